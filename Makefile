@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN := .venv/bin
+BENCH := .venv-bench/bin
+
+.PHONY: demo test lint notebooks bench
+
+demo: .venv/installed
+	$(BIN)/qlogic compare examples/choose_late.json examples/choose_early.json || [ $$? -eq 1 ]
+
+test: .venv/installed
+	$(BIN)/pytest -n auto --dist loadfile
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+notebooks: .venv/installed
+	$(BIN)/jupyter lab notebooks
+
+bench: .venv-bench/installed
+	$(BENCH)/python -m benchmarks.speed
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@
+
+# The peers get an environment of their own, since some pin or replace our dependencies.
+.venv-bench/installed: pyproject.toml benchmarks/requirements.txt
+	$(PYTHON) -m venv .venv-bench
+	$(BENCH)/pip install --quiet --editable '.[chem]' --requirement benchmarks/requirements.txt
+	touch $@

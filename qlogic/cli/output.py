@@ -1,0 +1,54 @@
+"""How commands speak: results to stdout, notes to stderr, and users' text never as markup."""
+
+import enum
+import json
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any, NoReturn
+
+import typer
+
+__all__ = ["Status", "finish", "note", "say", "say_json", "say_table"]
+
+
+class Status(enum.IntEnum):
+    YES = 0
+    NO = 1
+    BAD_INPUT = 2
+    UNKNOWN = 3
+    INTERRUPTED = 130
+
+
+def say(text: object = "") -> None:
+    print(_harmless(text))
+
+
+def note(text: object) -> None:
+    print(_harmless(text), file=sys.stderr)
+
+
+def say_json(value: Any) -> None:
+    print(json.dumps(value, default=str))
+
+
+def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Aligned columns. Lines are never wrapped or cut, so a formula can be copied whole."""
+    from rich.cells import cell_len
+
+    lines = [[_harmless(cell) for cell in row] for row in (header, *rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        cells = (cell + " " * (w - cell_len(cell)) for cell, w in zip(line, widths, strict=True))
+        print("  ".join(cells).rstrip())
+
+
+def finish(yes: bool) -> NoReturn:
+    """End the command with status 0 for yes, or 1 for no."""
+    raise typer.Exit(Status.YES if yes else Status.NO)
+
+
+def _harmless(text: object) -> str:
+    """A name from a file must not smuggle control codes into the terminal."""
+    from qlogic.logic.syntax import printable
+
+    return "\n".join(map(printable, str(text).split("\n")))

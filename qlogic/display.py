@@ -1,0 +1,16 @@
+"""The hook by which results show themselves in a notebook."""
+
+from typing import Any
+
+__all__ = ["Displayed"]
+
+
+class Displayed:
+    """A base for whatever `qlogic.view` can display. The view is loaded only when Jupyter asks."""
+
+    __slots__ = ()
+
+    def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> dict[str, Any]:
+        from qlogic.view.rich_display import mime_bundle
+
+        return mime_bundle(self)

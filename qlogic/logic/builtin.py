@@ -1,0 +1,126 @@
+"""The built-in quantifiers. Each test takes whole numbers, or numpy arrays of them."""
+
+import math
+from collections.abc import Callable, Hashable
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qlogic.errors import QuantifierError
+from qlogic.logic.quantifier import CellTable, Quantifier
+
+__all__ = [
+    "PARAMETRIC",
+    "PLAIN",
+    "SOME",
+    "Builtin",
+    "atleast",
+    "atmost",
+    "exactly",
+    "morethan",
+    "times",
+    "whole_parameter",
+]
+
+
+class Builtin(Quantifier):
+    """A quantifier that its text identifies. Its test takes the Venn cells, and is vectorized."""
+
+    def __init__(self, text: str, test: Callable[..., Any], width: int = 1) -> None:
+        self.name = self.text = text
+        self.width, self.condition = width, None
+        self._test = lambda cells: test(*cells)
+
+    def holds_for_each(self, table: CellTable) -> NDArray[np.bool_]:
+        columns: Any = table.T.astype(np.int64, copy=False)
+        return np.asarray(self._test(columns), dtype=bool)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _from_text, (self.text,)
+
+    @property
+    def _identity(self) -> Hashable:
+        return self.text
+
+
+def _counting(text: str, test: Callable[[Any, Any], Any]) -> Builtin:
+    return Builtin(text, lambda outside, k: test(outside + k, k))
+
+
+def times(counts: Any, factor: int) -> Any:
+    """counts * factor without overflow: counts fit in 31 bits, and a larger factor goes slowly."""
+    if isinstance(counts, np.ndarray) and abs(factor) >= 2**31:
+        counts = counts.astype(object)
+    return counts * factor
+
+
+def whole_parameter(name: str, value: Fraction | int, least: int = 0) -> int:
+    if value.denominator != 1 or value < least:
+        raise QuantifierError(f"{name} takes a whole number, {least} or more, not {value}")
+    return int(value)
+
+
+def atleast(c: Fraction | int) -> Builtin:
+    """k ≥ c."""
+    bound = whole_parameter("atleast", c)
+    return _counting(f"atleast({bound})", lambda n, k: k >= bound)
+
+
+def atmost(c: Fraction | int) -> Builtin:
+    """k ≤ c."""
+    bound = whole_parameter("atmost", c)
+    return _counting(f"atmost({bound})", lambda n, k: k <= bound)
+
+
+def exactly(c: Fraction | int) -> Builtin:
+    """k = c."""
+    count = whole_parameter("exactly", c)
+    return _counting(f"exactly({count})", lambda n, k: k == count)
+
+
+def morethan(r: Fraction | int) -> Builtin:
+    """k > r·n, exactly. False at a dead end.
+
+    >>> morethan(Fraction(28, 100))(n=25, k=7)
+    False
+    """
+    if not 0 <= r <= 1:
+        hint = f"; for a percentage, write {r}%" if 1 < r <= 100 and r.denominator == 1 else ""
+        raise QuantifierError(f"morethan takes a share from 0 to 1, not {r}{hint}")
+    return _counting(f"morethan({r})", lambda n, k: times(k, r.denominator) > times(n, r.numerator))
+
+
+def _is_prime(k: Any) -> Any:
+    prime = k >= 2
+    for divisor in range(2, math.isqrt(int(np.max(k, initial=0))) + 1):
+        prime = prime & ((k % divisor != 0) | (k == divisor))
+    return prime
+
+
+SOME = _counting("some", lambda n, k: k >= 1)
+
+PLAIN: dict[str, Quantifier] = {
+    quantifier.name: quantifier
+    for quantifier in (
+        SOME,
+        _counting("all", lambda n, k: k == n),
+        _counting("majority", lambda n, k: 2 * k > n),
+        _counting("even", lambda n, k: k % 2 == 0),
+        _counting("odd", lambda n, k: k % 2 == 1),
+        _counting("prime", lambda n, k: _is_prime(k)),
+        Builtin("more", lambda neither, first, second, both: first > second, width=2),
+        Builtin("equal", lambda neither, first, second, both: first == second, width=2),
+        Builtin("most", lambda neither, first, second, both: both > first, width=2),
+    )
+}
+
+PARAMETRIC: dict[str, Callable[[Fraction], Quantifier]] = {
+    make.__name__: make for make in (atleast, atmost, exactly, morethan)
+}
+
+
+def _from_text(text: str) -> Quantifier:
+    name, _, parameter = text.removesuffix(")").partition("(")
+    return PARAMETRIC[name](Fraction(parameter)) if parameter else PLAIN[name]

@@ -1,0 +1,149 @@
+"""Generalized quantifiers: tests on the sizes of the Venn cells of a world's successors."""
+
+import inspect
+import re
+from collections.abc import Callable, Hashable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qlogic.errors import LimitError, QuantifierError, whole_number
+from qlogic.logic.condition import MAX_WIDTH, Cells, argument_size, read_condition
+from qlogic.logic.syntax import written_name
+
+__all__ = ["CellTable", "Quantifier"]
+
+# Many Venn diagrams, one to a row.
+CellTable = NDArray[np.signedinteger[Any]]
+
+
+class Quantifier:
+    """A test on how many of a world's n successors satisfy the arguments.
+
+    `test` is the text of a condition, a sympy condition, or a function. A function is called by
+    keyword with those that it asks for of `n`, `k` (at width 1), `k1`, `k2`, .. and `cells`.
+    `cells[i]` counts the successors that satisfy exactly the arguments whose bits are set in i.
+    Any total test will do: it need not be monotone, and it may hold at a dead end.
+
+    >>> third = Quantifier("third", lambda n, k: 3 * k >= n)
+    >>> third(n=6, k=2), third(n=7, k=2), third.holds((5, 2))
+    (True, False, False)
+
+    With the name None, a condition is written out in braces wherever the quantifier is printed.
+    """
+
+    name: str
+    width: int
+    text: str  # how formulas and logics spell it
+    condition: str | None  # the text of its condition, if it has one
+
+    def __init__(self, name: str | None, test: Any, width: int | None = None) -> None:
+        if type(test).__module__.startswith("sympy"):
+            from qlogic.logic.sympy_condition import condition_text
+
+            test = condition_text(test)
+        if isinstance(test, str):
+            unbraced = re.sub(r"^\s*\{(.*)\}\s*$", r"\1", test, flags=re.S)
+            self.condition, least_width, self._test = read_condition(unbraced)
+        elif callable(test):
+            self.condition = None
+            least_width, self._test = _by_keyword(name, test, width)
+        else:
+            hint = "; in sympy, write Eq(a, b) for a == b" if isinstance(test, bool) else ""
+            raise QuantifierError(f"a test is a function or a condition, not {test!r}{hint}")
+        if name is None and self.condition is not None:
+            self.name = self.text = f"{{{self.condition}}}"
+        elif isinstance(name, str) and name:
+            self.name, self.text = name, written_name(name)
+        else:
+            raise QuantifierError(f"a quantifier needs a name, not {name!r}")
+        self.width = least_width if width is None else whole_number(width, "width", least_width)
+        if self.width > MAX_WIDTH:
+            raise LimitError(f"width {self.width} is past the limit of {MAX_WIDTH} arguments")
+        if self.condition and self.width > least_width and not name:
+            raise QuantifierError("a condition that is wider than it is written needs a name")
+        if self.condition and self.width > 1 and re.search(r"\bk\b", self.condition):
+            raise QuantifierError(f"k is ambiguous at width {self.width}; write k1, k2, ..")
+        self._definition = (name, self.condition or test, self.width)
+
+    def holds(self, cells: Cells) -> bool:
+        """The answer for one Venn diagram. At width 1, `cells` is (n - k, k)."""
+        try:
+            answer = self._test(cells)
+            if answer is None:
+                raise TypeError("it returned None, not True or False")
+            return bool(answer)
+        except LimitError as error:
+            raise LimitError(f"{self._failure(cells)}: {error}") from None
+        except ZeroDivisionError as error:
+            hint = "; guard it with 'n > 0 and ..'" if sum(cells) == 0 else ""
+            raise QuantifierError(f"{self._failure(cells)}: it divides by zero{hint}") from error
+        except Exception as error:
+            cause = f"{type(error).__name__}: {error}"
+            raise QuantifierError(f"{self._failure(cells)}: {cause}") from error
+
+    def holds_for_each(self, table: CellTable) -> NDArray[np.bool_]:
+        """The answer for each row of Venn cells."""
+        return np.fromiter(map(self.holds, table.tolist()), dtype=bool, count=len(table))
+
+    def __call__(self, n: int, k: int) -> bool:
+        """The answer, at width 1, when k of n successors satisfy the argument."""
+        if self.width != 1:
+            raise QuantifierError(f"{self} has width {self.width}; call holds(cells) instead")
+        return self.holds((n - k, k))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Quantifier) and self._identity == other._identity
+
+    def __hash__(self) -> int:
+        return hash(self.text)
+
+    def __str__(self) -> str:
+        return self.text
+
+    def __repr__(self) -> str:
+        return f"<Quantifier {self.text}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Quantifier, self._definition
+
+    @property
+    def _identity(self) -> Hashable:
+        return self._definition
+
+    def _failure(self, cells: Cells) -> str:
+        names = ["k"] if self.width == 1 else [f"k{i + 1}" for i in range(self.width)]
+        sizes = ", ".join(f"{k}={argument_size(cells, i + 1)}" for i, k in enumerate(names))
+        return f"the quantifier {self} failed at n={sum(cells)}, {sizes}"
+
+
+def _by_keyword(
+    name: str | None, function: Callable[..., Any], width: int | None
+) -> tuple[int, Callable[[Cells], Any]]:
+    """The least width that a function's parameters imply, and the function as a test on cells."""
+    try:
+        parameters = list(inspect.signature(function).parameters.values())
+    except ValueError as error:
+        raise QuantifierError(f"cannot tell which parameters {function!r} takes") from error
+    indices = [int(p.name[1:]) for p in parameters if re.fullmatch("k[1-9][0-9]*", p.name)]
+    least_width = max(indices, default=1)
+    width = whole_number(least_width if width is None else width, "width", least_width)
+    offered: dict[str, Callable[[Cells], Any]] = {"n": sum, "cells": tuple}
+    for index in range(1, min(width, MAX_WIDTH) + 1):
+        offered[f"k{index}"] = partial(argument_size, index=index)
+    if width == 1:
+        offered["k"] = offered["k1"]
+    wanted = {}
+    for parameter in parameters:
+        if parameter.kind is parameter.VAR_KEYWORD:
+            wanted.update(offered)
+        elif parameter.name in offered:
+            wanted[parameter.name] = offered[parameter.name]
+        elif parameter.default is parameter.empty and width <= MAX_WIDTH:
+            raise QuantifierError(
+                f"the test of {name!r} takes {parameter.name!r}, but at width {width} it is "
+                f"called by keyword with any of {', '.join(offered)}"
+            )
+    return least_width, lambda cells: function(**{key: get(cells) for key, get in wanted.items()})

@@ -1,0 +1,93 @@
+"""Rewrites by laws that hold on every model and for every quantifier."""
+
+from typing import NamedTuple
+
+from qlogic.logic.builtin import SOME
+from qlogic.logic.formula import (
+    FALSE,
+    TRUE,
+    And,
+    Box,
+    Constant,
+    Diamond,
+    Formula,
+    Implies,
+    Modality,
+    Not,
+    Or,
+    fold,
+)
+
+__all__ = ["simplify"]
+
+
+class _Forms(NamedTuple):
+    """The shortest known forms of a formula and of its negation."""
+
+    true: Formula
+    false: Formula
+
+    def negated(self) -> "_Forms":
+        return _Forms(self.false, self.true)
+
+
+_TRUE, _FALSE = _Forms(TRUE, FALSE), _Forms(FALSE, TRUE)
+
+
+def simplify(formula: Formula) -> Formula:
+    """An equivalent formula, with constants folded and negations placed where they cost least.
+
+    It is no deeper, and uses no new quantifier.
+
+    >>> from qlogic.logic import parse
+    >>> print(simplify(parse("~<>~p & ~(~q | false)")))
+    []p & q
+    """
+    return fold(formula, _step).true
+
+
+def _step(node: Formula, operands: list[_Forms]) -> _Forms:
+    match node:
+        case Constant():
+            return _TRUE if node.value else _FALSE
+        case Not():
+            return operands[0].negated()
+        case And():
+            return _both(*operands)
+        case Or():
+            return _both(operands[0].negated(), operands[1].negated()).negated()
+        case Implies():
+            return _both(operands[0], operands[1].negated()).negated()
+        case Diamond() if len(operands) == 1:
+            return _diamond(node, operands[0])
+        case Box():
+            return _diamond(node, operands[0].negated()).negated()
+    plain = node.with_children(operand.true for operand in operands)
+    return _Forms(plain, Not(plain))
+
+
+def _both(left: _Forms, right: _Forms) -> _Forms:
+    if _FALSE in (left, right) or left.true is right.false:
+        return _FALSE
+    if left in (_TRUE, right):
+        return right
+    if right == _TRUE:
+        return left
+    return _shortest(And(left.true, right.true), Or(left.false, right.false))
+
+
+def _diamond(node: Modality, operand: _Forms) -> _Forms:
+    if node.quantifier == SOME and operand == _FALSE:
+        return _FALSE
+    diamond = Diamond(node.quantifier, operand.true, relation=node.relation)
+    box = Box(node.quantifier, operand.false, relation=node.relation)
+    if node.quantifier != SOME and box.size > diamond.size:
+        return _Forms(diamond, Not(diamond))  # [Q] is hard to read, so it must save something
+    return _shortest(diamond, box)
+
+
+def _shortest(true: Formula, false: Formula) -> _Forms:
+    return _Forms(
+        true if true.size <= false.size + 1 else Not(false),
+        false if false.size <= true.size + 1 else Not(true),
+    )

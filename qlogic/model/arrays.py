@@ -1,0 +1,158 @@
+"""The arrays behind a model, and their one normal form."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qlogic.errors import LimitError, ModelError
+
+__all__ = [
+    "MAX_EDGES",
+    "MAX_WORLDS",
+    "Edges",
+    "Ints",
+    "Labels",
+    "check_size",
+    "encode",
+    "offsets_of",
+    "pack_edges",
+    "pack_labels",
+    "propositions_of",
+    "ranges",
+]
+
+MAX_WORLDS = 100_000_000
+MAX_EDGES = 500_000_000
+
+Ints = NDArray[np.signedinteger[Any]]
+T = TypeVar("T")
+
+
+class Labels(NamedTuple):
+    """World i has the propositions `sets[ids[i]]`. The sets are distinct, sorted and all in use."""
+
+    ids: Ints
+    sets: tuple[frozenset[str], ...]
+
+
+class Edges(NamedTuple):
+    """Distinct edges, sorted by source, relation and target.
+
+    World i's are those from `offsets[i]` to `offsets[i + 1]`. Edge e is in the relation
+    `names[relations[e]]`. The names are sorted and all in use; unnamed edges have the name None.
+    """
+
+    offsets: Ints
+    targets: Ints
+    relations: Ints
+    names: tuple[str | None, ...]
+
+    def sources(self) -> Ints:
+        return np.repeat(np.arange(len(self.offsets) - 1, dtype=np.int32), np.diff(self.offsets))
+
+
+def check_size(worlds: int, edges: int = 0) -> None:
+    """Refuse a model past the limits, before any memory is spent on it."""
+    for count, limit, what in ((worlds, MAX_WORLDS, "worlds"), (edges, MAX_EDGES, "edges")):
+        if count > limit:
+            raise LimitError(f"{count:,} {what} are more than the limit of {limit:,}")
+
+
+def offsets_of(sizes: Ints | Sequence[int]) -> Ints:
+    """Where each of several consecutive blocks starts, and where the last one ends."""
+    offsets = np.zeros(len(sizes) + 1, dtype=np.int64)
+    np.cumsum(sizes, out=offsets[1:], dtype=np.int64)
+    return offsets
+
+
+def ranges(starts: Ints, sizes: Ints) -> Ints:
+    """The ranges of the given starts and sizes, one after another.
+
+    >>> ranges(np.array([5, 0]), np.array([2, 3])).tolist()
+    [5, 6, 0, 1, 2]
+    """
+    offsets = offsets_of(sizes)
+    indices: Ints = np.repeat(starts - offsets[:-1], sizes) + np.arange(offsets[-1])
+    return indices
+
+
+def encode(values: Iterable[T]) -> tuple[Ints, list[T]]:
+    """Number values by first appearance. Returns each one's number, and the distinct values."""
+    numbers: dict[T, int] = {}
+    ids = np.fromiter((numbers.setdefault(value, len(numbers)) for value in values), np.int32)
+    return ids, list(numbers)
+
+
+def propositions_of(label: object) -> frozenset[str]:
+    """A list is several propositions, None is none, and any other value is one, by its text."""
+    if label is None:
+        return frozenset()
+    if isinstance(label, np.ndarray):
+        label = label.tolist()
+    if isinstance(label, list | tuple | set | frozenset):
+        return frozenset(map(str, label))
+    if isinstance(label, dict):
+        raise ModelError(f"a world's propositions must be a list of names, not {label!r}")
+    return frozenset([str(label)])
+
+
+def pack_labels(ids: Ints, sets: Sequence[frozenset[str]]) -> Labels:
+    """Labels in normal form, from ids into sets that may repeat or go unused."""
+    used = _used(ids, len(sets))
+    distinct = sorted({sets[i] for i in used}, key=sorted)
+    return Labels(_renumber(ids, used, sets, distinct), tuple(distinct))
+
+
+def pack_edges(
+    size: int, sources: Ints, targets: Ints, relations: Ints, names: Sequence[str | None]
+) -> Edges:
+    """Edges in normal form, from edges in any order, with ids into names that may repeat."""
+    check_size(size, len(sources))
+    used = _used(relations, len(names))
+    if any(names[i] is not None for i in used):
+        names = [name or "" for name in names]
+    distinct = sorted({names[i] for i in used}, key=str)
+    relations = _renumber(relations, used, names, distinct)
+    sources, relations, targets = _sorted_set(size, len(distinct), sources, relations, targets)
+    return Edges(
+        offsets_of(np.bincount(sources, minlength=size)),
+        targets.astype(np.int32),
+        relations.astype(np.int32, copy=False),
+        tuple(distinct),
+    )
+
+
+def _sorted_set(
+    size: int, relation_count: int, sources: Ints, relations: Ints, targets: Ints
+) -> tuple[Ints, Ints, Ints]:
+    world_bits, relation_bits = size.bit_length(), relation_count.bit_length()
+    if 2 * world_bits + relation_bits > 63:
+        rows = np.unique(np.column_stack([sources, relations, targets]), axis=0)
+        return rows[:, 0], rows[:, 1], rows[:, 2]
+    keys = sources.astype(np.int64) << relation_bits
+    keys |= relations
+    keys <<= world_bits
+    keys |= targets
+    if (keys[1:] > keys[:-1]).all():
+        return sources, relations, targets
+    keys.sort()
+    keys = keys[np.append(True, keys[1:] != keys[:-1])]
+    targets = keys & ((1 << world_bits) - 1)
+    keys >>= world_bits
+    return keys >> relation_bits, keys & ((1 << relation_bits) - 1), targets
+
+
+def _used(ids: Ints, count: int) -> list[int]:
+    seen = np.zeros(count, dtype=bool)
+    seen[ids] = True
+    used: list[int] = np.flatnonzero(seen).tolist()
+    return used
+
+
+def _renumber(ids: Ints, used: list[int], old: Sequence[T], new: Sequence[T]) -> Ints:
+    rank = {value: i for i, value in enumerate(new)}
+    table = np.zeros(len(old), dtype=np.int32)
+    table[used] = [rank[old[i]] for i in used]
+    return table[ids]

@@ -1,0 +1,69 @@
+"""Disjoint unions."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from qlogic.errors import ModelError, listing
+from qlogic.model.arrays import Ints, check_size, offsets_of, pack_edges, pack_labels
+from qlogic.model.kripke import KripkeModel, Pointed
+
+__all__ = ["check_comparable", "concatenate", "disjoint_union", "pointed_union"]
+
+
+def disjoint_union(*models: KripkeModel) -> KripkeModel:
+    """The models side by side. World w of the i-th becomes the world (i, w).
+
+    >>> disjoint_union(KripkeModel(["w"]), KripkeModel(["w", "v"])).worlds
+    ((0, 'w'), (1, 'w'), (1, 'v'))
+    """
+    union, _ = concatenate(models)
+    names = tuple((i, world) for i, model in enumerate(models) for world in model.worlds)
+    return KripkeModel.from_packed(names, union.labels, union.adjacency)
+
+
+def pointed_union(points: Sequence[Pointed]) -> tuple[KripkeModel, list[int]]:
+    """One model that holds all the pointed models, and the index of each point in it.
+
+    Points that all lie in one model get that model back. Otherwise it is the `disjoint_union` of
+    their distinct models.
+    """
+    models = list({id(point.model): point.model for point in points}.values())
+    offsets = offsets_of([len(model.worlds) for model in models])
+    start = {id(model): int(offset) for model, offset in zip(models, offsets, strict=False)}
+    union = models[0] if len(models) == 1 else disjoint_union(*models)
+    return union, [start[id(point.model)] + point.index for point in points]
+
+
+def check_comparable(relations: Iterable[tuple[str | None, ...]]) -> None:
+    """Refuse a mix of models with named and with unnamed edges, given each one's `relations`."""
+    names = {name for of_model in relations for name in of_model}
+    if None in names and len(names) > 1:
+        raise ModelError(
+            f"one model has named edges ({listing(sorted(names - {None}, key=str))}) and another "
+            "has unnamed ones. Name both, or drop the names with model.merge_relations() "
+            "(--merge-relations)"
+        )
+
+
+def concatenate(models: Sequence[KripkeModel]) -> tuple[KripkeModel, Ints]:
+    """The disjoint union on the worlds 0..n-1, and the offset of each model in it."""
+    check_comparable(model.relations for model in models)
+    offsets = offsets_of([len(model.worlds) for model in models])
+    size, edge_counts = int(offsets[-1]), [model.edge_count for model in models]
+    check_size(size, sum(edge_counts))
+    sets = [label for model in models for label in model.labels.sets]
+    names = [name for model in models for name in model.relations]
+
+    def stacked(arrays: list[Ints], shifts: Sequence[int] | Ints) -> Ints:
+        joined = np.concatenate([np.zeros(0, dtype=np.int32), *arrays])
+        shifted: Ints = joined + np.repeat(offsets_of(shifts)[:-1], [len(a) for a in arrays])
+        return shifted
+
+    label_ids = stacked([m.labels.ids for m in models], [len(m.labels.sets) for m in models])
+    relations = stacked([m.adjacency.relations for m in models], [len(m.relations) for m in models])
+    targets = stacked([m.adjacency.targets for m in models], np.diff(offsets))
+    starts = stacked([m.adjacency.offsets[:-1] for m in models], edge_counts)
+    sources = np.repeat(np.arange(size), np.diff(starts, append=len(targets)))
+    edges = pack_edges(size, sources, targets, relations, names)
+    return KripkeModel.from_packed(range(size), pack_labels(label_ids, sets), edges), offsets

@@ -1,0 +1,15 @@
+"""The model checker, and what needs nothing more than it."""
+
+from qlogic.semantics.extension import extension, truth_values
+from qlogic.semantics.local import Checker, holds
+from qlogic.semantics.shorten import confirm_separates, shorten, shorten_separator
+
+__all__ = [
+    "Checker",
+    "confirm_separates",
+    "extension",
+    "holds",
+    "shorten",
+    "shorten_separator",
+    "truth_values",
+]

@@ -1,0 +1,25 @@
+import os
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+from qlogic.cli import app
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of public data sets and reference cases."""
+    if not os.environ.get("QLOGIC_DATA"):
+        pytest.skip("QLOGIC_DATA does not name the data folder")
+    return Path(os.environ["QLOGIC_DATA"])
+
+
+@pytest.fixture
+def cli():
+    """Runs a command; the result has exit_code, stdout and stderr. A traceback fails the test."""
+
+    def run(*arguments, input=None):
+        return CliRunner().invoke(app, list(map(str, arguments)), input, catch_exceptions=False)
+
+    return run
