@@ -1,42 +1,72 @@
 """Conversion to and from networkx, and the choice of which attributes are labels."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from numbers import Real
 from typing import TYPE_CHECKING, Any
-
-import networkx as nx
 
 from qlogic.errors import ModelError, listing, suggestion
 
 if TYPE_CHECKING:
+    import networkx as nx
+
     from qlogic.model.kripke import Attribute, KripkeModel
 
-__all__ = ["choose_attribute", "read_networkx", "write_networkx"]
+__all__ = [
+    "Columns",
+    "choose_attribute",
+    "find_attribute",
+    "incidental_attributes",
+    "read_networkx",
+    "write_networkx",
+]
+
+# For each attribute, its value at the index of each node or edge that has it.
+Columns = Mapping[Any, Mapping[int, Any]]
 
 _DEFAULTS = {"node": ("props",), "edge": ("relation", "label")}
-
-# Ids, weights, and attributes that only draw. Nothing logical is lost with them.
-_IGNORED = frozenset(
-    """id key index name weight value x y z pos position size width height r g b a alpha
-    shape shape_type style fill fillcolor fontcolor fontname fontsize penwidth arrowhead arrowtail
-    arrowsize graphics labelgraphics viz""".split()  # noqa: SIM905
+_IDS_AND_WEIGHTS = {
+    "node": {"id", "index", "weight"},
+    "edge": {"id", "index", "key", "edge id", "weight", "weights", "value"},
+}
+_DRAWING = frozenset(
+    """pos size width height shape shape_type style fill fillcolor fontcolor fontname fontsize
+    penwidth arrowhead arrowtail arrowsize graphics labelgraphics viz""".split()  # noqa: SIM905
 )
+# Alone, a letter is as likely a proposition. Numbers under all of these names place or paint.
+_COORDINATES = (("x", "y"), ("x", "y", "z"), ("r", "g", "b"), ("r", "g", "b", "a"))
+_PAINT = re.compile(r"#[0-9a-fA-F]{3,8}|rgba?\(.*\)")
 
 
-def choose_attribute(kind: str, present: Iterable[Any], chosen: "Attribute") -> str | None:
-    """Which attribute labels the nodes or the edges (`kind`), given those that they carry."""
+def find_attribute(kind: str, present: Collection[Any], name: str) -> Any:
+    """The attribute of this name, in any letter case, among those of the nodes or edges."""
+    if (found := _lookup(present, name)) is None:
+        known = f"; they have {listing(present)}" if present else "; they have none"
+        hint = suggestion(name, present) or known
+        raise ModelError(f"no {kind} has the attribute {name!r}{hint}")
+    return found
+
+
+def choose_attribute(
+    kind: str,
+    present: Collection[Any],
+    chosen: "Attribute",
+    incidental: Collection[Any] = (),
+    defaults: Sequence[str] = (),
+) -> Any:
+    """Which attribute labels the nodes or the edges (`kind`), or None if none does.
+
+    Without a choice or a default, all that are present must be incidental.
+    """
     if chosen is False:
         return None
-    present = list(present)
     if chosen is not None:
-        if chosen not in present:
-            known = f"; they have {listing(present)}" if present else "; they have none"
-            hint = suggestion(chosen, present) or known
-            raise ModelError(f"no {kind} has the attribute {chosen!r}{hint}")
-        return chosen
-    for default in _DEFAULTS[kind]:
-        if default in present:
-            return default
-    if candidates := [name for name in present if str(name).casefold() not in _IGNORED]:
+        return find_attribute(kind, present, chosen)
+    for default in defaults or _DEFAULTS[kind]:
+        if (found := _lookup(present, default)) is not None:
+            return found
+    if candidates := [name for name in present if name not in incidental]:
         raise ModelError(
             f"the {kind}s carry {listing(candidates)}, and none was chosen as their label. "
             f"Choose one with {kind}_label={candidates[0]!r} (--{kind}-label), "
@@ -45,24 +75,53 @@ def choose_attribute(kind: str, present: Iterable[Any], chosen: "Attribute") -> 
     return None
 
 
+def incidental_attributes(kind: str, columns: Columns, nodes: Sequence[Any] = ()) -> set[Any]:
+    """The attributes that are ids or weights, or only draw. Nothing logical is lost with them.
+
+    Some names can be either, and there the values decide: a `name` is an id if no two nodes share
+    it, a `label` if it repeats the node's id, and a `color` only draws if it is a color code.
+
+    >>> incidental_attributes("node", {"color": {0: "red"}, "name": {0: "Ada"}, "r": {0: 1}})
+    {'name'}
+    """
+    folded = {str(name).casefold(): values for name, values in columns.items()}
+    found = {*_IDS_AND_WEIGHTS[kind], *_DRAWING}
+    for group in _COORDINATES:
+        if all(name in folded and all(map(_is_number, folded[name].values())) for name in group):
+            found.update(group)
+    if all(_PAINT.fullmatch(str(value)) for value in folded.get("color", {}).values()):
+        found.add("color")
+    if kind == "node":
+        names = folded.get("name", {})
+        if len(set(map(str, names.values()))) == len(names):
+            found.add("name")
+        if all(str(text) == str(nodes[i]) for i, text in folded.get("label", {}).items()):
+            found.add("label")
+    return {name for name in columns if str(name).casefold() in found}
+
+
 def read_networkx(
     graph: "nx.Graph", node_label: "Attribute", edge_label: "Attribute"
 ) -> tuple[dict[Any, Any], list[tuple[Any, Any, Any]], Any]:
     """A graph's worlds, edges and start, as `KripkeModel` takes them."""
+    import networkx as nx
+
     if not isinstance(graph, nx.Graph):
         raise ModelError(f"expected a networkx graph, not a {type(graph).__name__}")
-    nodes, edges = list(graph.nodes(data=True)), list(graph.edges(data=True))
-    props = choose_attribute("node", _attributes(nodes), node_label) if nodes else None
-    relation = choose_attribute("edge", _attributes(edges), edge_label) if edges else None
+    nodes, edges = list(graph), list(graph.edges(data=True))
+    props = _labels("node", [data for _, data in graph.nodes(data=True)], node_label, nodes)
+    relations = _labels("edge", [data for *_, data in edges], edge_label, nodes)
     start = graph.graph.get("start")
     return (
-        {node: data.get(props) for node, data in nodes},
-        [(source, target, data.get(relation)) for source, target, data in edges],
+        {node: props.get(i) for i, node in enumerate(nodes)},
+        [(source, target, relations.get(i)) for i, (source, target, _) in enumerate(edges)],
         start if start in graph else None,
     )
 
 
 def write_networkx(model: "KripkeModel") -> "nx.DiGraph":
+    import networkx as nx
+
     graph = nx.MultiDiGraph() if model.has_named_edges else nx.DiGraph()
     if model.start is not None:
         graph.graph["start"] = model.start
@@ -73,5 +132,26 @@ def write_networkx(model: "KripkeModel") -> "nx.DiGraph":
     return graph
 
 
-def _attributes(items: Iterable[tuple[Any, ...]]) -> Mapping[Any, None]:
-    return dict.fromkeys(name for *_, data in items for name in data)
+def _labels(
+    kind: str, records: list[dict[Any, Any]], chosen: "Attribute", nodes: Sequence[Any]
+) -> Mapping[int, Any]:
+    if not records or chosen is False:
+        return {}
+    columns: dict[Any, dict[int, Any]] = defaultdict(dict)
+    for i, record in enumerate(records):
+        for name, value in record.items():
+            columns[name][i] = value
+    incidental = incidental_attributes(kind, columns, nodes) if chosen is None else ()
+    return columns.get(choose_attribute(kind, columns, chosen, incidental), {})
+
+
+def _lookup(present: Iterable[Any], name: str) -> Any:
+    """The exact name if it is there, or else one that differs only in letter case."""
+    alike = [other for other in present if str(other).casefold() == str(name).casefold()]
+    return name if name in alike else next(iter(alike), None)
+
+
+def _is_number(value: object) -> bool:
+    if isinstance(value, str):
+        return re.fullmatch(r"[+-]?[\d.,]+([eE][+-]?\d+)?", value) is not None
+    return isinstance(value, Real) and not isinstance(value, bool)

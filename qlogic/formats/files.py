@@ -1,0 +1,168 @@
+"""Bytes and text to and from disk: gzip, limits on size, and writes that are all or nothing."""
+
+import gzip
+import io
+import os
+import shutil
+import uuid
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from qlogic.errors import ArgumentError, FormatError, LimitError, ModelError
+
+__all__ = [
+    "MAX_BYTES",
+    "MAX_NESTING",
+    "PathLike",
+    "as_path",
+    "atomic_write",
+    "blaming",
+    "check_unpacked",
+    "decode",
+    "excerpt",
+    "line_at",
+    "read_bytes",
+    "read_text",
+    "suffix_of",
+    "write_text",
+]
+
+MAX_BYTES = 2_000_000_000
+MAX_NESTING = 100
+# Real graph files shrink by a factor of 3 to 30, and bombs by 1,000. Small files may do either.
+MAX_RATIO = 200
+ANY_RATIO_BYTES = 64_000_000
+
+PathLike = str | os.PathLike[str]
+
+_BLOCK = 1 << 20
+
+
+def as_path(path: PathLike) -> Path:
+    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
+        raise ArgumentError(f"expected the path of a file, not {excerpt(repr(path))}")
+    return Path(os.path.expanduser(path))
+
+
+def suffix_of(path: Path) -> str:
+    """The extension that names a file's format.
+
+    >>> suffix_of(Path("vasy.AUT.gz"))
+    '.aut'
+    """
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+@contextmanager
+def blaming(path: Path) -> Iterator[None]:
+    """Turn whatever is wrong with a file into an error of ours that starts with its path."""
+    try:
+        yield
+    except (ArgumentError, FormatError, LimitError, ModelError) as error:
+        if str(error).startswith((f"{path}: ", f"{path}{os.sep}")):
+            raise
+        raise type(error)(f"{path}: {error}") from error.__cause__
+    except (EOFError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error) as error:
+        raise FormatError(f"{path}: cannot be unpacked: {error}") from error
+    except OSError as error:
+        if error.errno is None:
+            raise
+        raise FormatError(f"{path}: {error.strerror}") from error
+    except RecursionError:
+        raise LimitError(f"{path}: nested past the limit of {MAX_NESTING} levels") from None
+    except MemoryError:
+        raise LimitError(f"{path}: too large for the memory that is free") from None
+
+
+def check_unpacked(size: int, packed: int) -> None:
+    """Refuse `size` bytes of content that come from `packed` bytes on disk, if past the limits."""
+    if size > MAX_BYTES:
+        raise LimitError(f"the content is larger than the limit of {MAX_BYTES:,} bytes")
+    if size > max(ANY_RATIO_BYTES, MAX_RATIO * packed):
+        raise LimitError(
+            f"it unpacks to more than the limit of {MAX_RATIO} times its size. "
+            "If you trust it, unpack it first"
+        )
+
+
+def read_bytes(path: Path) -> bytes:
+    """A file's content, unpacked if its name ends in .gz."""
+    with blaming(path), path.open("rb") as raw, io.BytesIO() as content:
+        size = os.fstat(raw.fileno()).st_size
+        check_unpacked(size, size)
+        stream = gzip.GzipFile(fileobj=raw) if _is_gzipped(path) else raw
+        while block := stream.read(_BLOCK):
+            content.write(block)
+            check_unpacked(content.tell(), content.tell() if stream is raw else raw.tell())
+        return content.getvalue()
+
+
+def read_text(path: Path) -> str:
+    with blaming(path):
+        return decode(read_bytes(path))
+
+
+def decode(data: bytes) -> str:
+    """UTF-8 as text, without a byte-order mark, and with every kind of line end as a newline."""
+    try:
+        text = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig").read()
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+    else:
+        if "\0" not in text:
+            return text
+        line = line_at(text, text.index("\0"))
+    raise FormatError(f"line {line}: this is not UTF-8 text; save the file as UTF-8")
+
+
+def line_at(text: str, position: int) -> int:
+    return text.count("\n", 0, position) + 1
+
+
+def excerpt(text: str) -> str:
+    """The start of a piece of a file, quoted for a message."""
+    text = text.strip()
+    return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+@contextmanager
+def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
+    """A binary stream that replaces the file once all is written. A failure changes nothing."""
+    path = as_path(path)
+    with blaming(path):
+        if path.exists() and not path.is_file():  # a device or a pipe must not be replaced
+            with path.open("wb") as stream:
+                yield stream
+            return
+        target = Path(os.path.realpath(path))
+        if target.exists() and not os.access(target, os.W_OK):
+            raise FormatError("the file is read-only")
+        draft = target.with_name(f".{uuid.uuid4().hex}.part")
+        try:
+            with draft.open("xb") as stream:
+                if target.exists():
+                    shutil.copymode(target, draft)
+                yield stream
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def write_text(path: PathLike, pieces: Iterable[str]) -> None:
+    """Write UTF-8 through `atomic_write`, gzipped if the name ends in .gz."""
+    with atomic_write(path) as raw:
+        packed = _is_gzipped(as_path(path))
+        stream = gzip.GzipFile("", "wb", 6, raw, mtime=0) if packed else raw
+        with io.TextIOWrapper(stream, encoding="utf-8", newline="") as text:
+            try:
+                text.writelines(pieces)
+            except UnicodeEncodeError as error:
+                raise FormatError(f"{excerpt(error.object)} is not valid Unicode") from error
+
+
+def _is_gzipped(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"

@@ -1,0 +1,150 @@
+"""The model file, format 1: JSON with worlds, edges and perhaps a start."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from qlogic.errors import FormatError, listing, suggestion
+from qlogic.formats.files import excerpt, read_text
+from qlogic.formats.names import world_texts
+from qlogic.formats.options import Notify, Options
+from qlogic.model import KripkeModel
+
+__all__ = ["FORMAT", "from_json", "read", "to_json", "write"]
+
+FORMAT = 1
+
+_KEYS = ("worlds", "edges", "start", "directed", "format")
+
+
+def read(path: Path, options: Options) -> list[KripkeModel]:
+    """A model file, or node-link data, which shares its extension."""
+    content = _parse(read_text(path))
+    if isinstance(content, dict) and "nodes" in content and "worlds" not in content:
+        from qlogic.formats.node_link import from_node_link
+
+        return [from_node_link(content, options)]
+    return [options.apply_to_plain(from_json(content))]
+
+
+def from_json(content: Any) -> KripkeModel:
+    """The model that the content of a model file describes.
+
+    >>> from_json({"worlds": {"w": ["p"], "v": []}, "edges": [["w", "v"]], "start": "w"})
+    <KripkeModel: 2 worlds, 1 edges, start='w'>
+    """
+    _check_keys(content)
+    worlds, edges, start = content["worlds"], content["edges"], content.get("start")
+    directed = content.get("directed", True)
+    _expect(isinstance(worlds, dict | list), "'worlds' must be an object or a list", worlds)
+    _expect(isinstance(edges, list), "'edges' must be a list", edges)
+    _expect(isinstance(directed, bool), "'directed' must be true or false", directed)
+    if isinstance(worlds, dict):
+        worlds = {world: _propositions(world, given) for world, given in worlds.items()}
+    else:
+        worlds = [_name(world, "a world") for world in worlds]
+    # JSON's keys are always text, so 1 and "1" are one world unless both are declared.
+    declared = {str(world): world for world in worlds} | {world: world for world in worlds}
+
+    def world_of(name: Any) -> Any:
+        return declared.get(_name(name, "a world"), declared.get(str(name), name))
+
+    edges = [[*map(world_of, edge[:2]), *edge[2:]] for edge in map(_edge, edges)]
+    return KripkeModel(worlds, edges, None if start is None else world_of(start), directed=directed)
+
+
+def to_json(model: KripkeModel) -> dict[str, Any]:
+    """The content of a model file. Worlds are written as text, since JSON's keys must be.
+
+    >>> to_json(KripkeModel({0: ["p"]}, [(0, 0, "a")], start=0))
+    {'format': 1, 'worlds': {'0': ['p']}, 'edges': [['0', '0', 'a']], 'start': '0'}
+    """
+    names = world_texts(model)
+    text = dict(zip(model.worlds, names, strict=True))
+    content = {
+        "format": FORMAT,
+        "worlds": {name: sorted(model.propositions_at(i)) for i, name in enumerate(names)},
+        "edges": [[text[source], text[target], *rest] for source, target, *rest in model.edges],
+    }
+    return content if model.start is None else {**content, "start": text[model.start]}
+
+
+def write(model: KripkeModel, notify: Notify) -> Iterator[str]:
+    """A line for each world and each edge, so that files are easy to edit and to diff."""
+    content = to_json(model)
+    encode = json.JSONEncoder(ensure_ascii=False).encode
+    worlds = (f"\n    {encode(name)}: {encode(p)}" for name, p in content["worlds"].items())
+    edges = (f"\n    {encode(edge)}" for edge in content["edges"])
+    yield f'{{\n  "format": {FORMAT},\n'
+    if "start" in content:
+        yield f'  "start": {encode(content["start"])},\n'
+    yield f'  "worlds": {{{",".join(worlds)}\n  }},\n'
+    yield f'  "edges": [{",".join(edges)}\n  ]\n}}\n'
+
+
+def _parse(text: str) -> Any:
+    try:
+        return json.loads(text, object_pairs_hook=_without_repeats)
+    except json.JSONDecodeError as error:
+        found = text[error.pos : error.pos + 20].partition("\n")[0]
+        raise FormatError(
+            f"line {error.lineno}, column {error.colno}: this is not valid JSON: {error.msg}"
+            + (f", found {excerpt(found)}" if found else "")
+        ) from error
+    except FormatError:
+        raise
+    except ValueError as error:
+        raise FormatError("a number has too many digits") from error
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    content = dict(pairs)
+    if len(content) < len(pairs):
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise FormatError(f"the key {key!r} is given twice, and one of its values would be lost")
+    return content
+
+
+def _check_keys(content: Any) -> None:
+    _expect(isinstance(content, dict), "a model must be an object with worlds and edges", content)
+    version = content.get("format", FORMAT)
+    if version != FORMAT or isinstance(version, bool):
+        raise FormatError(f"the file has format {version!r}, and this qlogic reads format {FORMAT}")
+    for key in content:
+        if key not in _KEYS:
+            hint = suggestion(key, _KEYS) or f"; the keys are {listing(_KEYS)}"
+            raise FormatError(f"unknown key {key!r}{hint}")
+    for key in ("worlds", "edges"):
+        if key not in content:
+            raise FormatError(f"the key {key!r} is missing")
+
+
+def _propositions(world: str, given: Any) -> list[str | int]:
+    names = [] if given is None else given if isinstance(given, list) else [given]
+    return [_name(name, f"a proposition of {world!r}") for name in names]
+
+
+def _edge(edge: Any) -> list[Any]:
+    well_formed = isinstance(edge, list) and len(edge) in (2, 3)
+    _expect(well_formed, "an edge must be [source, target] or [source, target, relation]", edge)
+    if len(edge) == 3 and edge[2] is not None:
+        _name(edge[2], "a relation")
+    return list(edge)
+
+
+def _name(value: Any, what: str) -> str | int:
+    if type(value) is str or type(value) is int:
+        return value
+    raise FormatError(f"{what} must be named by text or a whole number, not {_shown(value)}")
+
+
+def _expect(holds: bool, rule: str, value: Any) -> None:
+    if not holds:
+        raise FormatError(f"{rule}, not {_shown(value)}")
+
+
+def _shown(value: Any) -> str:
+    text = json.dumps(value, ensure_ascii=False, default=repr)
+    return text if len(text) <= 60 else text[:57] + "..."

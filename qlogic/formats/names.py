@@ -1,0 +1,40 @@
+"""Worlds and propositions as the text that a file can hold."""
+
+import json
+from collections import Counter
+
+from qlogic.errors import FormatError
+from qlogic.model import KripkeModel
+
+__all__ = ["propositions_from_text", "propositions_text", "world_texts"]
+
+
+def world_texts(model: KripkeModel) -> list[str]:
+    """Each world's name as text. Two worlds are never merged by that."""
+    texts = [str(world) for world in model.worlds]
+    if len(set(texts)) < len(texts):
+        [(text, _)] = Counter(texts).most_common(1)
+        raise FormatError(f"several worlds would be written as {text!r}; rename them")
+    return texts
+
+
+def propositions_text(propositions: frozenset[str]) -> str:
+    """Propositions for a format without lists: a plain name as it is, all else as a JSON list.
+
+    >>> propositions_text(frozenset("p")), propositions_text(frozenset("pq"))
+    ('p', '["p", "q"]')
+    """
+    names = sorted(propositions)
+    plain = len(names) == 1 and names[0].isidentifier()
+    return names[0] if plain else json.dumps(names, ensure_ascii=False)
+
+
+def propositions_from_text(value: object) -> object:
+    """The list that a text spells in JSON, if it spells one of names; otherwise the value."""
+    if not (isinstance(value, str) and value.startswith("[")):
+        return value
+    try:
+        names = json.loads(value)
+    except ValueError:
+        return value
+    return names if all(isinstance(name, str) for name in names) else value

@@ -1,0 +1,54 @@
+"""What the user says about how to read a file."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from qlogic.errors import ArgumentError
+from qlogic.model import KripkeModel
+from qlogic.model.arrays import pack_labels
+from qlogic.model.kripke import Attribute
+
+__all__ = ["Notify", "Options", "quietly", "without_propositions"]
+
+Notify = Callable[[str], None]
+
+
+def quietly(note: str) -> None:
+    """Take a note on a file, and tell no one."""
+
+
+@dataclass(frozen=True)
+class Options:
+    """The arguments of `load` that readers need."""
+
+    node_label: Attribute = None
+    edge_label: Attribute = None
+    world_name: str | None = None
+    undirected: bool = False
+    nodes: Path | None = None
+    notify: Notify = quietly
+
+    def __post_init__(self) -> None:
+        for name in ("node_label", "edge_label", "world_name"):
+            value = getattr(self, name)
+            if not (value is None or value is False or isinstance(value, str)):
+                raise ArgumentError(f"{name} must be the name of an attribute, not {value!r}")
+
+    def apply_to_plain(self, model: KripkeModel) -> KripkeModel:
+        """The model as asked for, from a format that has no attributes to choose among."""
+        if self.nodes is not None:
+            raise ArgumentError("a table of nodes cannot be added to a file of this format")
+        for chosen in (self.node_label, self.edge_label, self.world_name):
+            if chosen:
+                self.notify(f"this format has no attributes, so {chosen!r} does not apply to it")
+        if self.node_label is False:
+            model = without_propositions(model)
+        return model.merge_relations() if self.edge_label is False else model
+
+
+def without_propositions(model: KripkeModel) -> KripkeModel:
+    labels = pack_labels(np.zeros(len(model.worlds), dtype=np.int32), [frozenset()])
+    return KripkeModel.from_packed(model.worlds, labels, model.adjacency, model.start)

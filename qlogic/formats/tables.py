@@ -1,0 +1,158 @@
+"""CSV as spreadsheets and people save it, and CSV that is safe to open in a spreadsheet."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import TYPE_CHECKING, NamedTuple
+
+from qlogic.errors import FormatError
+from qlogic.formats.files import PathLike, as_path, blaming, excerpt, read_text, write_text
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+__all__ = [
+    "Row",
+    "Table",
+    "csv_lines",
+    "is_number",
+    "opening_lines",
+    "parse_table",
+    "read_table",
+    "separator_of",
+    "split_rows",
+    "table_of",
+    "write_csv",
+]
+
+MAX_TITLE_LINES = 100
+
+_TWO_CELLS = re.compile(r"""[^,;\t\s"][ "]*+[,;\t][,;\t\s"]*+[^,;\t\s"]""")
+_COMMENT = re.compile(r"\s*+#(?:[\s#]|[^,;\t]*$)")
+_NUMBER = re.compile(r"[+-]?(?:\d++(?:[.,]\d*+)?|[.,]\d++)(?:[eE][+-]?\d++)?")
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+class Table(NamedTuple):
+    """Every row has a cell for each column. A column without a name is named by its place."""
+
+    header: list[str]
+    rows: list[Row]
+
+
+def read_table(path: PathLike) -> "pd.DataFrame":
+    """A CSV file as a table of text, where an empty cell is "".
+
+    The header is the first line with two cells, and tells the separator: a comma, a semicolon or
+    a tab. Lines above it, comments and empty rows are skipped. In a table of one column, a blank
+    line between two rows is an empty cell.
+    """
+    import pandas as pd
+
+    path = as_path(path)
+    with blaming(path):
+        header, rows = parse_table(read_text(path))
+    return pd.DataFrame([row.cells for row in rows], columns=header, dtype=str)
+
+
+def parse_table(text: str) -> Table:
+    """`read_table` on text, with each row's line."""
+    if not (lines := opening_lines(text)):
+        raise FormatError("the table is empty")
+    headers = [(number, line) for number, line in lines if _TWO_CELLS.search(line)]
+    number, line = (headers or lines)[0]
+    header, *rows = split_rows(text, separator_of(line), number)
+    while rows and not any(rows[-1].cells):
+        rows.pop()
+    return table_of(header.cells, [row for row in rows if any(row.cells) or not headers])
+
+
+def opening_lines(text: str) -> list[tuple[int, str]]:
+    """The first lines that are not blank or comments, with their numbers."""
+    lines = enumerate(io.StringIO(text), 1)
+    filled = ((n, line) for n, line in lines if line.strip(' ,;\t\n"') and not _COMMENT.match(line))
+    return list(islice(filled, MAX_TITLE_LINES))
+
+
+def separator_of(line: str, candidates: str = ",;\t") -> str:
+    try:
+        return csv.Sniffer().sniff(line[:1000], candidates).delimiter
+    except csv.Error:  # the line is a single cell
+        return candidates[0]
+
+
+def split_rows(text: str, separator: str, first_line: int = 1) -> Iterator[Row]:
+    """The rows from a line on, without comments, and without the spaces around their cells."""
+    start = 0  # the line on which the row being read starts, or 0 between rows
+
+    def lines() -> Iterator[str]:
+        nonlocal start
+        for number, line in islice(enumerate(io.StringIO(text), 1), first_line - 1, None):
+            if start or not _COMMENT.match(line):
+                start = start or number
+                yield line
+
+    try:
+        for cells in csv.reader(lines(), delimiter=separator, skipinitialspace=True, strict=True):
+            yield Row(start, [cell.strip() for cell in cells])
+            start = 0
+    except csv.Error as error:
+        raise FormatError(f"line {start}: {error}; check the quotes in this row") from error
+
+
+def table_of(header: Sequence[str], rows: list[Row]) -> Table:
+    """Rows fitted to a header. Short ones are filled up, and empty unnamed columns dropped."""
+    width = len(header)
+    for line, cells in rows:
+        if any(cells[width:]):
+            raise FormatError(
+                f"line {line}: the first row has {width} cells, and this one has more: "
+                f"{excerpt(' | '.join(cells))}. Quote any cell that holds the separator"
+            )
+        cells.extend([""] * (width - len(cells)))
+    kept = [i for i, name in enumerate(header) if name or any(row.cells[i] for row in rows)]
+    names = [header[i] or str(i + 1) for i in kept]
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise FormatError(f"there are {count} columns named {name!r}")
+    for _, cells in rows:
+        if len(cells) > len(kept):
+            cells[:] = [cells[i] for i in kept]
+    return Table(names, rows)
+
+
+def is_number(text: str) -> bool:
+    """Whether text is a decimal number, with a point or a comma."""
+    return _NUMBER.fullmatch(text) is not None
+
+
+def write_csv(path: PathLike, header: Sequence[object], rows: Iterable[Iterable[object]]) -> None:
+    """Write `csv_lines` to a file, whole or not at all."""
+    write_text(path, csv_lines(header, rows))
+
+
+def csv_lines(header: Sequence[object], rows: Iterable[Iterable[object]]) -> Iterator[str]:
+    r"""Lines of CSV. Text that a spreadsheet would run as a formula gets a ' in front.
+
+    >>> list(csv_lines(["name", "class"], [["=1+1", "-1"], [None, 0.5]]))
+    ['name,class\n', "'=1+1,-1\n", ',0.5\n']
+    """
+    buffer = io.StringIO()
+    writer = csv.writer(buffer)
+    for row in chain([header], rows):
+        writer.writerow([_inert(cell) if isinstance(cell, str) else cell for cell in row])
+        yield buffer.getvalue().removesuffix("\r\n") + "\n"
+        buffer.seek(0)
+        buffer.truncate()
+
+
+def _inert(text: str) -> str:
+    active = text.startswith(("\t", "\r")) or text.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{text}" if active and not is_number(text) else text
