@@ -1,0 +1,81 @@
+import _thread
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import clingo
+import joblib
+import numpy as np
+import pytest
+
+from qlogic import LimitError, OutOfTimeError, SelfCheckError, asp
+from qlogic.progress import time_limit
+
+ENDLESS_GROUNDING = "n(1..3000). :- n(A), n(B), n(C), n(D), A + B + C + D < 0."
+ENDLESS_SEARCH = "1 { in(P, 1..29) } 1 :- P = 1..30. :- in(P, H), in(Q, H), P < Q."
+ECHO = "out(X) :- given(X). #show out/1."
+
+both_ways = pytest.mark.parametrize("brief", [False, True])
+
+
+def echo(value, brief=False):
+    return asp.solve(ECHO, [("given", value)], brief=brief)["out"][0][0]
+
+
+@both_ways
+def test_terms_come_back_as_they_went_in(brief):
+    for value in (-3, "left", (1,), (1, ("a", 2)), ()):
+        assert echo(value, brief) == value
+    assert echo(np.int32(7), brief) == 7
+    assert echo(clingo.Function("f", [clingo.Number(1)]), brief) == ("f", 1)
+
+
+@both_ways
+def test_no_answer_all_answers_and_the_best(brief):
+    assert asp.solve("a. :- a.", brief=brief) is None
+    assert asp.solve("", brief=brief)["absent"] == []
+    with asp.Solver("{ p(1..3) }.", brief=brief) as solver:
+        assert len(solver.solve_all()) == 8
+        assert len(solver.solve_all(3)) == 3
+        assert solver.ground_rules() > 0
+    best = asp.solve("2 { p(1..9) } 2. #maximize { X : p(X) }.", brief=brief)
+    assert best["p"] == [(8,), (9,)]
+
+
+@both_ways
+def test_later_parts_see_added_facts(brief):
+    with asp.Solver("#program step(n). out(n, X) :- given(X).", brief=brief) as solver:
+        solver.add([("given", 5)])
+        solver.ground("step", 1)
+        assert solver.solve()["out"] == [(1, 5)]
+
+
+@both_ways
+def test_what_clingo_would_misread_is_refused(brief):
+    with pytest.raises(LimitError, match="32 bits"):
+        echo(2**31, brief)
+    with pytest.raises(SelfCheckError, match="cannot name"):
+        echo("a). b(", brief)
+    with pytest.raises(SelfCheckError, match="unsafe"):
+        asp.solve("p(X).", brief=brief)
+
+
+@pytest.mark.parametrize("program", [ENDLESS_GROUNDING, ENDLESS_SEARCH])
+def test_the_time_limit_stops_clingo(program):
+    with pytest.raises(OutOfTimeError, match="unknown"), time_limit(0.4):
+        asp.solve(program)
+    assert echo(1) == 1
+
+
+def test_an_interrupt_stops_grounding():
+    threading.Timer(0.4, _thread.interrupt_main).start()
+    with pytest.raises(KeyboardInterrupt):
+        asp.solve(ENDLESS_GROUNDING)
+    assert echo(1) == 1
+
+
+def test_threads_and_workers_get_their_own_answers():
+    with ThreadPoolExecutor(2) as threads:
+        assert list(threads.map(echo, range(20))) == list(range(20))
+    jobs = (joblib.delayed(asp.solve)(ECHO, [("given", i)]) for i in range(4))
+    answers = joblib.Parallel(2, backend="multiprocessing")(jobs)
+    assert [answer["out"] for answer in answers] == [[(i,)] for i in range(4)]
