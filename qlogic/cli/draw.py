@@ -1,3 +1,122 @@
+"""`qlogic draw`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from qlogic.cli.options import Depth, Timeout
+from qlogic.cli.output import note
+from qlogic.cli.reading import Reading, point_at, reads_graphs
+from qlogic.errors import ArgumentError
+
+if TYPE_CHECKING:
+    from qlogic.model import KripkeModel, Pointed
+
+__all__ = ["commands"]
+
 commands = typer.Typer()
+
+
+@commands.command()
+@reads_graphs
+def draw(
+    model: Annotated[Path, typer.Argument(metavar="MODEL", help="The model to draw.")],
+    other: Annotated[
+        Path | None, typer.Argument(metavar="[OTHER]", help="A model to draw beside it.")
+    ] = None,
+    output: Annotated[
+        list[Path] | None,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="A .png, .svg, .pdf, .dot, .tikz or .tex file; may be repeated. "
+            "By default, a PNG in the current folder, named after the model.",
+        ),
+    ] = None,
+    at: Annotated[
+        list[str] | None,
+        typer.Option(metavar="W", help="The chosen world; for two models, give --at twice."),
+    ] = None,
+    formula: Annotated[
+        str | None, typer.Option(metavar="F", help="Fill the worlds where this formula holds.")
+    ] = None,
+    logic: Annotated[
+        str | None,
+        typer.Option(metavar="L", help="Draw Q-WL's rounds or, for two models, their comparison."),
+    ] = None,
+    depth: Depth = None,
+    radius: Annotated[
+        int | None,
+        typer.Option(metavar="R", min=0, help="Draw only R steps around the chosen world."),
+    ] = None,
+    layout: Annotated[
+        str, typer.Option(metavar="NAME", help="auto, layers, spring or circle.")
+    ] = "auto",
+    names: Annotated[bool, typer.Option(help="Show the names of worlds.")] = True,
+    title: Annotated[str | None, typer.Option(metavar="TEXT", help="Replace the heading.")] = None,
+    timeout: Timeout = None,
+    *,
+    reading: Reading,
+) -> None:
+    """Draw a model, where a formula holds, the rounds of Q-WL, or a comparison.
+
+    A model past 150 worlds or 800 edges is drawn around its chosen world.
+    """
+    from qlogic import view
+    from qlogic.progress import time_limit
+    from qlogic.view.render.figure import format_of
+
+    paths = [model] if other is None else [model, other]
+    targets = output or [_default_output(paths)]
+    for target in targets:
+        format_of(target)
+        if target.exists() and any(path.exists() and target.samefile(path) for path in paths):
+            raise ArgumentError(f"{target} is the model itself; name another file with -o")
+    if formula is not None and logic is not None:
+        raise ArgumentError("give --formula or --logic, not both")
+    if depth is not None and logic is None:
+        raise ArgumentError("--depth needs --logic")
+    with time_limit(timeout):
+        sides = _sides(paths, at or [], reading)
+        subject = sides if logic is None else _analysis(sides, paths, logic, depth)
+        figure = view.draw(subject, formula, radius=radius, layout=layout, names=names, title=title)
+    for target in targets:
+        figure.save(target)
+        note(f"wrote {target}")
+
+
+def _default_output(paths: list[Path]) -> Path:
+    target = Path("-".join(path.stem for path in paths) + ".png")
+    if target.exists():
+        raise ArgumentError(f"{target} exists; to replace it, give -o {target}")
+    return target
+
+
+def _sides(paths: list[Path], at: list[str], reading: Reading) -> "list[KripkeModel | Pointed]":
+    if len(at) not in (0, len(paths)):
+        raise ArgumentError("give --at once for each model, as in --at w --at v")
+    models = [reading.load(path) for path in paths]
+    return [point_at(*side) for side in zip(models, at, paths, strict=True)] if at else [*models]
+
+
+def _analysis(
+    sides: "list[KripkeModel | Pointed]", paths: list[Path], logic: str, depth: int | None
+) -> object:
+    """The refinement of one model, or the comparison of two."""
+    from qlogic.model import KripkeModel, Pointed
+    from qlogic.wl import compare, refine
+
+    if len(sides) == 2:
+        if any(isinstance(side, Pointed) or side.start is not None for side in sides):
+            sides = [
+                side if isinstance(side, Pointed) else point_at(side, None, path)
+                for side, path in zip(sides, paths, strict=True)
+            ]
+        return compare(sides[0], sides[1], logic, depth)
+    model = sides[0]
+    if isinstance(model, Pointed):
+        whole, start = model.model, model.world
+        model = KripkeModel.from_packed(whole.worlds, whole.labels, whole.adjacency, start)
+    return refine(model, logic, depth)

@@ -1,0 +1,175 @@
+"""Named models to teach with, and pairs that one logic tells apart and another does not.
+
+>>> import qlogic as ql
+>>> late, early = ql.gallery.coffee_machines
+>>> f = ql.parse("<@coin>(<@tea>true & <@coffee>true)")
+>>> ql.holds(late, f), ql.holds(early, f)
+(True, False)
+
+`models`, `pairs` and `steps` list everything here.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from types import MappingProxyType
+
+from qlogic.display import Displayed
+from qlogic.errors import whole_number
+from qlogic.model import KripkeModel, Pointed
+
+__all__ = [
+    "Pair",
+    "chain",
+    "choose_early",
+    "choose_late",
+    "coffee_machines",
+    "committee",
+    "cycle",
+    "dead_end",
+    "dead_end_and_loop",
+    "hexagon",
+    "hexagon_and_triangles",
+    "loop",
+    "loop_and_two_cycle",
+    "models",
+    "pairs",
+    "role_swap",
+    "star",
+    "steps",
+    "traffic_light",
+    "two_triangles",
+    "union_of_colors",
+]
+
+
+@dataclass(frozen=True)
+class Pair(Displayed):
+    """Two pointed models, and what they show. It unpacks: `ql.compare(*pair, "basic")`."""
+
+    first: Pointed
+    second: Pointed
+    lesson: str
+
+    def __iter__(self) -> Iterator[Pointed]:
+        return iter((self.first, self.second))
+
+    def __str__(self) -> str:
+        return self.lesson
+
+
+def star(center: str = "w", /, plain: int = 0, **counts: int) -> KripkeModel:
+    """A start world that sees so many dead ends with each proposition, and `plain` with none.
+
+    >>> m = star(p=2, plain=1)
+    >>> [(leaf, *m.propositions(leaf)) for leaf in m.successors("w")]
+    [('w1', 'p'), ('w2', 'p'), ('w3',)]
+    """
+    labels = [[name] for name, count in counts.items() for _ in range(whole_number(count, name))]
+    labels += [[] for _ in range(whole_number(plain, "plain"))]
+    leaves = {f"{center}{i}": label for i, label in enumerate(labels, start=1)}
+    return KripkeModel({center: [], **leaves}, [(center, leaf) for leaf in leaves], center)
+
+
+def chain(length: int) -> KripkeModel:
+    """The start world 0, and `length` steps from it to a dead end."""
+    worlds = range(whole_number(length, "length") + 1)
+    return KripkeModel(worlds, [(w, w + 1) for w in worlds[:-1]], 0)
+
+
+def cycle(length: int, directed: bool = True) -> KripkeModel:
+    """A ring of the worlds 0..length-1, which starts at 0."""
+    worlds = range(whole_number(length, "length", least=1))
+    return KripkeModel(worlds, [(w, (w + 1) % length) for w in worlds], 0, directed=directed)
+
+
+def _stars(first: Mapping[str, int], second: Mapping[str, int], lesson: str) -> Pair:
+    return Pair(star("w", **first).at(), star("v", **second).at(), lesson)
+
+
+choose_late = KripkeModel(
+    ["s0", "s1", "s2", "s3"],
+    [("s0", "s1", "coin"), ("s1", "s2", "coffee"), ("s1", "s3", "tea")],
+    "s0",
+)
+choose_early = KripkeModel(
+    ["t0", "t1", "t2", "t3", "t4"],
+    [("t0", "t1", "coin"), ("t0", "t2", "coin"), ("t1", "t3", "coffee"), ("t2", "t4", "tea")],
+    "t0",
+)
+hexagon = cycle(6, directed=False)
+two_triangles = KripkeModel(
+    "abcdef", [tuple(ends) for ends in ("ab", "bc", "ca", "de", "ef", "fd")], "a", directed=False
+)
+dead_end = KripkeModel(["d"], [], "d")
+loop = KripkeModel(["w"], [("w", "w")], "w")
+traffic_light = KripkeModel(
+    {"red": ["stop"], "green": ["go"], "amber": ["stop"], "off": []},
+    [("red", "green"), ("green", "green"), ("green", "amber"), ("amber", "red"), ("amber", "off")],
+    "red",
+)
+# Two of three districts vote yes by a majority, though only four of the nine voters do.
+committee = KripkeModel(
+    {
+        **{name: [] for name in ("chair", "north", "east", "south")},
+        **{f"v{i}": ["yes"] if i in (1, 2, 4, 5) else [] for i in range(1, 10)},
+    },
+    [
+        *(("chair", district) for district in ("north", "east", "south")),
+        *((("north", "east", "south")[i // 3], f"v{i + 1}") for i in range(9)),
+    ],
+    "chair",
+)
+
+coffee_machines = Pair(
+    choose_late.at(),
+    choose_early.at(),
+    "The same traces, but only the first machine leaves you the choice after the coin.",
+)
+hexagon_and_triangles = Pair(
+    hexagon.at(),
+    two_triangles.at(),
+    "Every world has two neighbors, so no quantifier tells a hexagon from two triangles.",
+)
+dead_end_and_loop = Pair(
+    dead_end.at(), loop.at(), "Every box holds at a dead end, even []false; at a loop it fails."
+)
+loop_and_two_cycle = Pair(
+    loop.at(), cycle(2).at(), "Every world has one successor, so no formula counts the worlds."
+)
+role_swap = Pair(
+    loop.at(),
+    KripkeModel("vu", [(source, target) for source in "vu" for target in "vu"], "v").at(),
+    "Under exactly(1), Player 1 wins the game only through a swap of roles.",
+)
+union_of_colors = _stars(
+    {"p": 2, "q": 1, "r": 1},
+    {"p": 1, "q": 1, "r": 1},
+    "majority tells these apart on a union of colors, and on no single color.",
+)
+
+models: Mapping[str, KripkeModel] = MappingProxyType(
+    {name: value for name, value in globals().items() if isinstance(value, KripkeModel)}
+)
+pairs: Mapping[str, Pair] = MappingProxyType(
+    {name: value for name, value in globals().items() if isinstance(value, Pair)}
+)
+
+# For each (weaker, stronger) logic, a pair that only the stronger one tells apart.
+steps: Mapping[tuple[str, str], Pair] = MappingProxyType(
+    {
+        (weaker, stronger): _stars(first, second, f"{stronger} tells these apart; {weaker} cannot.")
+        for weaker, stronger, first, second in (
+            ("basic", "graded(2)", {"p": 2}, {"p": 1}),
+            ("graded(2)", "doubling", {"p": 4}, {"p": 2}),
+            ("doubling", "graded", {"p": 3}, {"p": 2}),
+            ("even", "graded", {"p": 2}, {}),
+            ("basic", "ratio(2)", {"p": 2, "q": 1}, {"p": 1, "q": 1}),
+            ("majority", "ratio(2)", {"p": 2, "q": 1}, {"p": 1}),
+            ("ratio(2)", "ratio(10)", {"p": 3, "q": 1}, {"p": 2, "q": 1}),
+            ("ratio(2)", "more", {"p": 2, "q": 2, "r": 1}, {"p": 1, "q": 1, "r": 1}),
+            ("more", "ratio", {"p": 3, "q": 1}, {"p": 2, "q": 1}),
+            ("ratio(10)", "ratio", {"p": 6, "q": 1}, {"p": 5, "q": 1}),
+            ("ratio", "graded", {"p": 2, "q": 2}, {"p": 1, "q": 1}),
+        )
+    }
+)

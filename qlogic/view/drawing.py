@@ -1,0 +1,65 @@
+"""`draw`: a figure of a model, or of a result about models."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from qlogic.logic import Formula, parse
+from qlogic.model import World
+from qlogic.view.options import Options
+from qlogic.view.picture import Line
+from qlogic.view.subjects import load_subject, picture_of
+from qlogic.view.wording import shown
+
+if TYPE_CHECKING:
+    from qlogic.view.render.figure import Drawing
+
+__all__ = ["draw"]
+
+
+def draw(
+    subject: object,
+    formula: Formula | str | None = None,
+    *,
+    around: World | None = None,
+    radius: int | None = None,
+    layout: str | Mapping[Any, Any] = "auto",
+    names: bool = True,
+    rounds: int | Iterable[int] | None = None,
+    title: str | None = None,
+) -> "Drawing":
+    """A matplotlib figure of the subject. Its `save` writes PNG, SVG, PDF, DOT and TikZ.
+
+    The subject is a model, a pointed model, a list of them, a refinement, a comparison, a game or
+    its solution, or what a search of the lab found.
+
+    - `formula` fills the worlds of a model where it holds. A rule, which is a Boolean combination
+      of `@*` modalities, fills the worlds that it counts.
+    - `around` and `radius` draw only the worlds within so many steps of one. A model past 150
+      worlds or 800 edges is drawn around its chosen world, and refused if it has none.
+    - `layout` is "auto", "layers", "spring", "circle", or an (x, y) for each world.
+    - `names=False` leaves out the names of worlds.
+    - `rounds` picks the rounds of a refinement or a play.
+    - `title` replaces the heading, and "" removes it.
+
+    >>> from qlogic import gallery
+    >>> print(draw(gallery.loop).dot())  # doctest: +ELLIPSIS
+    digraph {...p0n0 -> p0n0...
+    """
+    from qlogic.view.render.figure import Drawing
+
+    chosen = None if rounds is None else rounds if isinstance(rounds, Iterable) else [rounds]
+    options = Options(
+        None if formula is None else parse(formula),
+        around,
+        radius,
+        layout,
+        names,
+        None if chosen is None else list(chosen),
+    )
+    load_subject(subject)
+    picture = picture_of(subject, options)
+    if title is not None:
+        lines = str(title).split("\n")
+        picture = replace(picture, heading=[Line(shown(line, 400), "title") for line in lines])
+    return Drawing(picture)

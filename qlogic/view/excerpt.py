@@ -1,0 +1,146 @@
+"""The part of a model that a picture has room for, and that part as a panel."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from qlogic.errors import LimitError
+from qlogic.logic.syntax import printable
+from qlogic.model import KripkeModel, Pointed
+from qlogic.view.options import Options
+from qlogic.view.picture import Edge, Line, Node, Panel
+from qlogic.view.wording import counted, shown
+
+__all__ = ["MAX_EDGES", "MAX_WORLDS", "Excerpt", "excerpt", "fits", "legible", "neighborhood"]
+
+MAX_WORLDS = 150
+MAX_EDGES = 800
+# A neighborhood whose radius was not given stays small enough for a slide.
+NEAR_WORLDS = 30
+NEAR_EDGES = 120
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """Some worlds of a model, by index. `point` is the world that gets the start arrow."""
+
+    model: KripkeModel
+    indices: Sequence[int]
+    point: int | None = None
+    note: str = ""
+
+    def panel(
+        self,
+        options: Options,
+        caption: Sequence[Line] = (),
+        paint: Callable[[int, Node], Node] = lambda index, node: node,
+    ) -> Panel:
+        """The excerpt as a panel. `paint` may change the node of the world with each index."""
+        place = {index: i for i, index in enumerate(self.indices)}
+        return Panel(
+            tuple(paint(index, self._node(index, options.names)) for index in self.indices),
+            tuple(self._edges(place)),
+            (*caption, *([Line(self.note, "note")] if self.note else [])),
+            options.layout_of([self.model.worlds[index] for index in self.indices]),
+            None if self.point is None else place.get(self.point),
+        )
+
+    def _node(self, index: int, named: bool) -> Node:
+        return Node(
+            (printable(str(self.model.worlds[index])) or '""') if named else "",
+            tuple(name or '""' for name in sorted(self.model.propositions_at(index))),
+            pointed=index == self.point,
+            partial=not np.isin(_targets(self.model, index), self.indices).all(),
+        )
+
+    def _edges(self, place: dict[int, int]) -> Iterator[Edge]:
+        """One line for each pair of worlds, or two if their relations differ by direction."""
+        offsets, targets, relations, names = self.model.adjacency
+        between: dict[tuple[int, int], list[str | None]] = {}
+        for index in self.indices:
+            inside = np.flatnonzero(np.isin(_targets(self.model, index), self.indices))
+            for edge in (inside + offsets[index]).tolist():
+                pair = place[index], place[targets.item(edge)]
+                between.setdefault(pair, []).append(names[relations.item(edge)])
+        mutual = {pair for pair in between if between.get(pair[::-1]) == between[pair]}
+        # Without arrowheads, a loop or a pair of worlds would not look like a relation.
+        undirected = len(mutual) == len(between) and len(self.indices) > 2
+        for (source, target), shared in between.items():
+            label = ", ".join(name or '""' for name in shared if name is not None)
+            if (source, target) not in mutual:
+                yield Edge(source, target, label)
+            elif source <= target:
+                yield Edge(source, target, label, 0 if undirected else 1 + (source < target))
+
+
+def fits(model: KripkeModel) -> bool:
+    """Whether a model can be drawn whole."""
+    return len(model.worlds) <= MAX_WORLDS and model.edge_count <= MAX_EDGES
+
+
+def legible(model: KripkeModel) -> bool:
+    """Whether a model is small enough to be drawn unasked, at the width of a notebook."""
+    return len(model.worlds) <= 2 * NEAR_WORLDS and model.edge_count <= 2 * NEAR_EDGES
+
+
+def excerpt(subject: KripkeModel | Pointed, options: Options) -> Excerpt:
+    """All of a model or, if that is too much or less is asked for, a world's neighborhood."""
+    model, world = (
+        (subject.model, subject.world) if isinstance(subject, Pointed) else (subject, subject.start)
+    )
+    point = None if world is None else model.index(world)
+    if options.around is not None:
+        center = model.index(options.around)
+        return replace(neighborhood(model, center, options.radius), point=center)
+    if options.radius is None and fits(model):
+        return Excerpt(model, range(len(model.worlds)), point)
+    if point is not None:
+        return neighborhood(model, point, options.radius)
+    problem = "a radius needs a center" if fits(model) else _too_large(model)
+    raise LimitError(f"{problem}; choose a world to draw around, with around= (--at)")
+
+
+def neighborhood(model: KripkeModel, center: int, radius: int | None = None) -> Excerpt:
+    """The worlds within `radius` steps of the center. By default, as many steps as read well."""
+    worlds, edges = (NEAR_WORLDS, NEAR_EDGES) if radius is None else (MAX_WORLDS, MAX_EDGES)
+    name = shown(model.worlds[center])
+    near, frontier, steps = [center], [center], 0
+    while frontier and steps != radius:
+        frontier = np.setdiff1d(
+            np.concatenate([_targets(model, i) for i in frontier]), near
+        ).tolist()
+        if len(near) + len(frontier) <= worlds and _edge_count(model, near + frontier) <= edges:
+            near, steps = near + frontier, steps + bool(frontier)
+        elif radius is not None:
+            raise LimitError(
+                f"the worlds within {counted(steps + 1, 'step')} of {name} are past the limit of "
+                f"{MAX_WORLDS} worlds and {MAX_EDGES} edges; give a smaller radius, or none"
+            )
+        elif steps == 0:
+            some = frontier[: 12 if len(frontier) > 12 else -1]
+            note = f"{name} and {len(some)} of its {len(frontier):,} successors"
+            return Excerpt(model, [center, *some], center, note)
+        else:
+            break
+    if len(near) == len(model.worlds):
+        return Excerpt(model, range(len(near)), center)
+    within = f"within {counted(steps, 'step')} of" if frontier else "reachable from"
+    note = f"{len(near)} of {len(model.worlds):,} worlds: those {within} {name}"
+    return Excerpt(model, near, center, note)
+
+
+def _targets(model: KripkeModel, index: int) -> np.ndarray:
+    offsets, targets, _, _ = model.adjacency
+    return targets[offsets[index] : offsets[index + 1]]
+
+
+def _edge_count(model: KripkeModel, indices: list[int]) -> int:
+    return int(np.isin(np.concatenate([_targets(model, i) for i in indices]), indices).sum())
+
+
+def _too_large(model: KripkeModel) -> str:
+    return (
+        f"a model of {counted(len(model.worlds), 'world')} and {counted(model.edge_count, 'edge')} "
+        f"is too large to draw whole (the limit is {MAX_WORLDS} worlds and {MAX_EDGES} edges)"
+    )

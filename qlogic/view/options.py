@@ -1,0 +1,73 @@
+"""What a user may ask of any drawing."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from qlogic.errors import ArgumentError, LimitError, listing, suggestion, whole_number
+from qlogic.logic import Formula
+from qlogic.model import World
+from qlogic.view.picture import Layout
+
+__all__ = ["Options", "chosen_rounds"]
+
+LAYOUTS = ("auto", "layers", "spring", "circle")
+MAX_ROUNDS = 24
+
+
+@dataclass(frozen=True)
+class Options:
+    """The arguments of `draw`, which describes them."""
+
+    formula: Formula | None = None
+    around: World | None = None
+    radius: int | None = None
+    layout: str | Mapping[Any, Any] = "auto"
+    names: bool = True
+    rounds: Sequence[int] | None = None
+
+    def __post_init__(self) -> None:
+        if self.radius is not None:
+            whole_number(self.radius, "radius")
+        if not isinstance(self.layout, Mapping) and self.layout not in LAYOUTS:
+            raise ArgumentError(
+                f"layout is one of {listing(LAYOUTS)}, or a position for each world, "
+                f"not {self.layout!r}{suggestion(self.layout, LAYOUTS)}"
+            )
+
+    def refuse(self, name: str, subject: str) -> None:
+        """Raise if an argument was given that this subject has no use for."""
+        if getattr(self, name) is not None:
+            raise ArgumentError(f"{name} does not apply to a picture of {subject}")
+
+    def layout_of(self, worlds: Sequence[World]) -> Layout:
+        """The layout for a panel that shows these worlds."""
+        if isinstance(self.layout, str):
+            return self.layout  # type: ignore[return-value]
+        return tuple(_position(self.layout, world) for world in worlds)
+
+
+def chosen_rounds(last: int, asked: Sequence[int] | None, most: int = 6) -> list[int]:
+    """The rounds to show: those asked for, or the first few and the last.
+
+    >>> chosen_rounds(9, None, most=4), chosen_rounds(9, [5, 2])
+    ([0, 1, 2, 9], [2, 5])
+    """
+    if asked is None:
+        return [*range(min(last, most - 1)), last]
+    if not 1 <= len(asked) <= MAX_ROUNDS:
+        error = LimitError if asked else ArgumentError
+        raise error(f"a picture shows 1 to {MAX_ROUNDS} rounds, not {len(asked):,}")
+    return sorted({whole_number(d, "a round") for d in asked})
+
+
+def _position(layout: Mapping[Any, Any], world: World) -> complex:
+    try:
+        x, y = map(float, layout[world])
+    except (KeyError, TypeError, ValueError):
+        x = y = np.nan
+    if not np.isfinite([x, y]).all():
+        raise ArgumentError(f"the layout needs a position (x, y) for the world {world!r}")
+    return complex(x, -y)

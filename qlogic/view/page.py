@@ -1,0 +1,115 @@
+"""Sets a whole picture: its heading, rows of captioned panels, legend and notes."""
+
+from collections.abc import Sequence
+
+from qlogic.view.geometry import segment
+from qlogic.view.palette import FAINT, INK, MUTED
+from qlogic.view.panels import TAG_ROOM, set_panel, tag_shape
+from qlogic.view.picture import Key, Line, Panel, Picture
+from qlogic.view.scene import Arrow, Scene
+from qlogic.view.typesetting import Text, text_width, wrap
+
+__all__ = ["set_page"]
+
+PAGE_WIDTH = 760.0
+LEAST_TEXT_WIDTH = 400.0
+PANEL_GAP = 30.0
+_STYLES = {"title": (13.5, INK), "plain": (11.0, INK), "note": (9.5, MUTED)}
+
+
+def set_page(picture: Picture) -> Scene:
+    """Everything in a picture, centered on the line x = 0."""
+    graphs = [_graphs(panel) for panel in picture.panels]
+    frames = [graph.frame(TAG_ROOM) for graph in graphs]
+    captions = [
+        _paragraph(panel.caption, max((high - low).real, 300 if panel.partner else 170))
+        for panel, (low, high) in zip(picture.panels, frames, strict=True)
+    ]
+    widths = [
+        max((high - low).real, _extent(caption).real) + PANEL_GAP
+        for (low, high), caption in zip(frames, captions, strict=True)
+    ]
+    columns = _columns(widths)
+    widths = [max(widths[column::columns]) for column in range(columns)]
+    text_room = max(sum(widths) - PANEL_GAP, LEAST_TEXT_WIDTH)
+    page = Scene()
+    y = _append(page, _paragraph(picture.heading, text_room), 0) + 4
+    for first in range(0, len(graphs), columns):
+        row = range(first, min(first + columns, len(graphs)))
+        top = y + max(_extent(captions[i]).imag for i in row)
+        for i in row:
+            (low, high), column = frames[i], i - first
+            x = sum(widths[:column]) + widths[column] / 2 - sum(widths) / 2
+            page.add(captions[i], complex(x, y))
+            page.add(graphs[i], complex(x - (low + high).real / 2, top - low.imag))
+        bottom = top + max((frames[i][1] - frames[i][0]).imag for i in row)
+        for column in range(1, len(row)):
+            x = sum(widths[:column]) - sum(widths) / 2
+            page.arrows.append(Arrow(segment(complex(x, y), complex(x, bottom)), 0, color=FAINT))
+        y = bottom + 12
+    y = _append(page, _legend(picture.legend, text_room), y - 8)
+    _append(page, _paragraph(picture.notes, text_room), y)
+    return page
+
+
+def _graphs(panel: Panel) -> Scene:
+    """A panel's graph, with its partner on the right. Their topmost nodes are level."""
+    scene = set_panel(panel)
+    if panel.partner is not None:
+        partner = set_panel(panel.partner)
+        across = scene.frame(TAG_ROOM)[1].real + PANEL_GAP - partner.frame(TAG_ROOM)[0].real
+        scene.add(partner, complex(across, _top(scene) - _top(partner)))
+    return scene
+
+
+def _top(scene: Scene) -> float:
+    return min((node.box.center.imag for node in scene.nodes), default=0)
+
+
+def _columns(widths: Sequence[float]) -> int:
+    """How many panels go in a row: as many as fit, evened out over the rows."""
+    # Two models that are to be compared belong side by side, even if that is a little wide.
+    room = PAGE_WIDTH * (1.5 if len(widths) == 2 else 1)
+    rows = -(-len(widths) // max(int(room // max(widths)), 1))
+    return -(-len(widths) // rows)
+
+
+def _extent(scene: Scene) -> complex:
+    low, high = scene.frame()
+    return complex((high - low).real, high.imag)
+
+
+def _append(page: Scene, block: Scene, y: float) -> float:
+    page.add(block, 1j * y)
+    return y + _extent(block).imag + (6 if block.texts else 0)
+
+
+def _paragraph(lines: Sequence[Line], width: float) -> Scene:
+    scene, y = Scene(), 0.0
+    for line in lines:
+        size, color = _STYLES[line.style]
+        whole = text_width(line.text, size)
+        even = whole / (whole // width + 1) + 4 * size  # so that no word is left alone on a line
+        pieces = wrap(line.text, size, min(even, width))
+        # LaTeX cannot break a formula where we do, so it sets all of it on the first line.
+        latex = [line.latex, *[line.latex and ""] * len(pieces)]
+        for piece, source in zip(pieces, latex, strict=False):
+            scene.texts.append(Text(piece, 1j * (y + 0.7 * size), size, color=color, latex=source))
+            y += 1.4 * size
+    return scene
+
+
+def _legend(keys: Sequence[Key], width: float) -> Scene:
+    size, _ = _STYLES["note"]
+    legend, rows, x = Scene(), [Scene()], 0.0
+    for key in keys:
+        symbol, meaning = tag_shape(key.symbol).box.size.real, text_width(key.meaning, size)
+        if x and x + symbol + meaning > width:
+            rows.append(Scene())
+            x = 0.0
+        rows[-1].tags.append(tag_shape(key.symbol, x + symbol / 2))
+        rows[-1].texts.append(Text(key.meaning, x + symbol + 5 + meaning / 2, size))
+        x += symbol + meaning + 21
+    for i, row in enumerate(rows):
+        legend.add(row, complex(-_extent(row).real / 2, 8 + 19 * i))
+    return legend

@@ -1,0 +1,1 @@
+"""The output formats of a picture: a matplotlib figure, TikZ and DOT."""

@@ -1,0 +1,160 @@
+"""A picture as a matplotlib figure."""
+
+import base64
+import io
+import os
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+from matplotlib import patches, path
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+
+from qlogic.errors import FormatError
+from qlogic.view.geometry import Box
+from qlogic.view.page import set_page
+from qlogic.view.palette import INK, WHITE
+from qlogic.view.picture import Picture
+from qlogic.view.render.dot import to_dot
+from qlogic.view.render.tikz import to_tikz
+from qlogic.view.scene import Arrow, Shape
+from qlogic.view.typesetting import Text, font
+
+__all__ = ["Drawing", "format_of"]
+
+MARGIN = 8.0
+DPI = 192
+MAX_PIXELS = 6000
+_FORMATS = {
+    **{f".{name}": name for name in ("png", "svg", "pdf", "dot", "tikz", "tex")},
+    ".gv": "dot",
+}
+# Text stays text in SVG and PDF, and one picture always gives the same bytes.
+_SAVING: Any = {"svg.fonttype": "none", "svg.hashsalt": "qlogic", "pdf.fonttype": 42}
+_QUARTER_CIRCLE = (1, 1 + 0.5523j, 0.5523 + 1j, 1j)
+_UNDATED = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
+
+
+def format_of(file: str | os.PathLike[str]) -> str:
+    """The format that a file's suffix names."""
+    if (suffix := Path(file).suffix.lower()) not in _FORMATS:
+        raise FormatError(f"{file}: a picture's name must end in one of {', '.join(_FORMATS)}")
+    return _FORMATS[suffix]
+
+
+class Drawing(Figure):
+    """A matplotlib figure that can also be written as TikZ and DOT.
+
+    pyplot does not know of it, so a notebook shows it once, and it needs no closing.
+    """
+
+    def __init__(self, picture: Picture) -> None:
+        self.picture, self.scene = picture, set_page(picture)
+        low, high = self.scene.frame()
+        low, high = low - MARGIN * (1 + 1j), high + MARGIN * (1 + 1j)
+        inches = (high - low).real / 72, (high - low).imag / 72
+        dpi = min(DPI, MAX_PIXELS / max(inches))
+        super().__init__(inches, dpi, facecolor=WHITE)
+        self.set_layout_engine("none")
+        FigureCanvasAgg(self)
+        axes = self.add_axes((0, 0, 1, 1), xlim=(low.real, high.real), ylim=(high.imag, low.imag))
+        axes.set_axis_off()
+        for arrow in self.scene.arrows:
+            _draw_arrow(axes, arrow)
+        for text in self.scene.texts:
+            _draw_text(axes, text, layer=2)
+        for layer, shapes in ((3, self.scene.nodes), (5, self.scene.tags)):
+            for shape in shapes:
+                _draw_shape(axes, shape, layer)
+
+    def tikz(self, standalone: bool = False) -> str:
+        """A `tikzpicture` to put in a paper or, if `standalone`, a whole LaTeX document."""
+        return to_tikz(self.scene, standalone)
+
+    def dot(self) -> str:
+        """The picture in Graphviz's language, for Graphviz to lay out."""
+        return to_dot(self.picture)
+
+    def save(self, file: str | os.PathLike[str]) -> None:
+        """Write a .png, .svg, .pdf, .dot, .tikz (a `tikzpicture`) or .tex (a document) file."""
+        from qlogic.formats.files import atomic_write
+
+        content = self.encoded(format_of(file))
+        with atomic_write(Path(file)) as stream:
+            stream.write(content)
+
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        with matplotlib.rc_context(_SAVING):
+            super().savefig(*arguments, **options)
+
+    def __repr__(self) -> str:
+        return f"<Drawing: {self.get_figwidth():.1f} by {self.get_figheight():.1f} inches>"
+
+    def _repr_mimebundle_(
+        self, include: Any = None, exclude: Any = None
+    ) -> tuple[dict[str, Any], dict[str, Any]]:
+        image = base64.b64encode(self.encoded("png")).decode()
+        size = {"width": round(self.get_figwidth() * 96)}
+        return {"image/png": image, "text/plain": repr(self)}, {"image/png": size}
+
+    def encoded(self, kind: str) -> bytes:
+        if kind not in _UNDATED:
+            return (self.dot() if kind == "dot" else self.tikz(kind == "tex")).encode()
+        stream = io.BytesIO()
+        self.savefig(stream, format=kind, dpi=self.dpi, metadata=_UNDATED[kind])
+        return stream.getvalue()
+
+
+def _xy(point: complex) -> tuple[float, float]:
+    return point.real, point.imag
+
+
+def _draw_arrow(axes: Axes, arrow: Arrow) -> None:
+    codes = [path.Path.MOVETO, *[path.Path.CURVE4] * 3]
+    curve = path.Path([_xy(point) for point in arrow.curve], codes)
+    axes.add_artist(patches.PathPatch(curve, fill=False, edgecolor=arrow.color, linewidth=0.9))
+    for triangle in arrow.triangles:
+        points = [_xy(point) for point in triangle]
+        axes.add_artist(patches.Polygon(points, color=arrow.color, linewidth=0.5))
+
+
+def _outline(box: Box) -> path.Path:
+    """Four quarter circles, joined. matplotlib's own round corners are not circular."""
+    inner, points = box.size / 2 - box.radius * (1 + 1j), []
+    for quarter, (x, y) in enumerate(((1, 1), (-1, 1), (-1, -1), (1, -1))):
+        pivot = box.center + complex(x * inner.real, y * inner.imag)
+        points += [_xy(pivot + box.radius * 1j**quarter * point) for point in _QUARTER_CIRCLE]
+    codes = [path.Path.LINETO, *[path.Path.CURVE4] * 3] * 4
+    return path.Path([*points, points[0]], [path.Path.MOVETO, *codes[1:], path.Path.CLOSEPOLY])
+
+
+def _draw_shape(axes: Axes, shape: Shape, layer: int) -> None:
+    box = shape.box
+    outline = patches.PathPatch(
+        _outline(box),
+        facecolor=shape.fill,
+        edgecolor=INK,
+        linewidth=shape.thickness,
+        linestyle=(0, (3, 2)) if shape.dashed else "solid",
+        zorder=layer,
+    )
+    axes.add_artist(outline)
+    for line in shape.lines:
+        _draw_text(axes, line._replace(at=line.at + box.center), layer + 1)
+
+
+def _draw_text(axes: Axes, text: Text, layer: int) -> None:
+    axes.text(
+        *_xy(text.at + 0.34j * text.size),
+        text.text,
+        fontproperties=font(text.size, text.bold),
+        color=text.color,
+        horizontalalignment="center",
+        verticalalignment="baseline",
+        bbox={"facecolor": WHITE, "edgecolor": "none", "pad": 1} if text.backed else None,
+        zorder=layer,
+        parse_math=False,
+        usetex=False,
+    )

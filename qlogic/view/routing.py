@@ -1,0 +1,155 @@
+"""Draws edges around nodes, and finds free spots for loops, labels and tags."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from qlogic.view.geometry import Box, Curve, Points, clearance, segment, trace
+from qlogic.view.picture import Edge
+
+__all__ = ["Router"]
+
+_BENDS = (0.0, 0.14, -0.14, 0.24, -0.24, 0.36, -0.36, 0.5, -0.5, 0.7, -0.7)
+_BENDS_BESIDE_ANOTHER = (0.2, 0.3, 0.42, 0.56, 0.7)
+_LABEL_SPOTS = (0.5, 0.58, 0.42, 0.66, 0.34, 0.74, 0.26, 0.82, 0.18)
+_ALONG = np.linspace(0, 1, 33)
+_DIRECTIONS = np.exp(2j * np.pi * np.arange(24) / 24)
+LOOP_REACH = 34.0
+START_LENGTH = 20.0
+
+
+class Router:
+    """Places things among fixed nodes, one by one, each where least is in its way."""
+
+    def __init__(self, nodes: Sequence[Box]) -> None:
+        self._nodes = nodes
+        self._centers = np.array([node.center for node in nodes], dtype=complex)
+        self._sizes = np.array([node.size for node in nodes], dtype=complex)
+        self._boxes = list(nodes)
+        self._strokes: list[Points] = []
+        self._tips: list[complex] = []
+
+    def edge(self, edge: Edge, opposed: bool) -> Curve:
+        """A curve from rim to rim. It bends to miss other nodes, or an edge that runs back."""
+        source, target = self._nodes[edge.source], self._nodes[edge.target]
+        along, middle = target.center - source.center, (source.center + target.center) / 2
+        others = np.delete(np.arange(len(self._nodes)), [edge.source, edge.target])
+        outward = 1 if ((middle - self._centers.mean()) / (along * -1j)).real >= 0 else -1
+        best: tuple[float, complex] | None = None
+        for bend in _BENDS_BESIDE_ANOTHER if opposed else [outward * bend for bend in _BENDS]:
+            control = middle - 1j * along * bend
+            points = trace(_arc(source.center, control, target.center), _ALONG)
+            gaps = clearance(points[:, None], self._centers[others], self._sizes[others])
+            intrusion = np.maximum(6 - gaps.min(axis=0), 0).sum()
+            if best is None or intrusion + 8 * abs(bend) < best[0]:
+                best = intrusion + 8 * abs(bend), control
+            if intrusion == 0:
+                break
+        assert best is not None
+        return self._drawn(_between_rims(source, best[1], target), edge.heads)
+
+    def loop(self, node: int, label_size: complex) -> tuple[Curve, complex]:
+        """A loop on the node's freest side, and the center of its label."""
+        box = self._nodes[node]
+
+        def option(direction: complex) -> tuple[Curve, complex]:
+            rim, out, back = box.rim(direction), direction * (1 - 0.5j), direction * (1 + 0.5j)
+            start, end = (box.rim(rim + side * 7j * direction - box.center) for side in (-1, 1))
+            curve = start, start + LOOP_REACH * out, end + LOOP_REACH * back, end
+            beyond = complex(direction.real * label_size.real, direction.imag * label_size.imag)
+            return curve, complex(trace(curve, 0.5)) + 3 * direction + 0.55 * beyond
+
+        def cost(direction: complex) -> float:
+            curve, label = option(direction)
+            inside = Box(complex(trace(curve, 0.5)) - 6 * direction, 34 + 34j)
+            crowding = self._crowding(inside, node) + self._crowding(Box(label, label_size))
+            return crowding + 0.5 * abs(direction + 1j) + 0.6 * abs((direction**2).imag)
+
+        curve, label = option(min(_DIRECTIONS.tolist(), key=cost))
+        self._boxes.append(Box(label, label_size))
+        return self._drawn(curve, 1), label
+
+    def start(self, node: int) -> Curve:
+        """The short arrow from nowhere that marks a chosen world."""
+        box = self._nodes[node]
+
+        def cost(direction: complex) -> float:
+            around = Box(box.rim(direction) + 14 * direction, 24 + 24j)
+            askew = 1.5 * abs((direction**2).imag)
+            return self._crowding(around, node) + 0.5 * abs(direction + 1) + askew
+
+        direction = min(_DIRECTIONS.tolist(), key=cost)
+        tip = box.rim(direction) + direction
+        tail = tip + START_LENGTH * direction
+        return self._drawn(segment(tail, tip), 1)
+
+    def label(self, curve: Curve, size: complex) -> complex:
+        """The spot on a curve where its label hides least."""
+        own = trace(curve, _ALONG)
+
+        def cost(t: float) -> float:
+            box = Box(complex(trace(curve, t)), size + 3 + 2j)
+            hidden = np.count_nonzero(_covers(box, own))
+            return self._crowding(box) - hidden + 2 * abs(t - 0.5)
+
+        center = complex(trace(curve, min(_LABEL_SPOTS, key=cost)))
+        self._boxes.append(Box(center, size))
+        return center
+
+    def tag(self, node: int, size: complex) -> complex:
+        """A free spot for a tag on the node's rim, by preference at the top right."""
+        box = self._nodes[node]
+
+        def spot(direction: complex) -> complex:
+            reach = complex(direction.real * size.real, direction.imag * size.imag)
+            return box.rim(direction) + reach / 2 - 3.5 * direction
+
+        def cost(direction: complex) -> float:
+            crowding = self._crowding(Box(spot(direction), size + 2 + 2j), node)
+            return crowding + 0.4 * abs(direction - (0.7 - 0.7j))
+
+        center = spot(min(_DIRECTIONS.tolist(), key=cost))
+        self._boxes.append(Box(center, size))
+        return center
+
+    def _drawn(self, curve: Curve, heads: int) -> Curve:
+        self._strokes.append(trace(curve, _ALONG))
+        for tip, toward in [(curve[3], curve[2]), (curve[0], curve[1])][:heads]:
+            self._tips.append(tip + 5 * (toward - tip) / (abs(toward - tip) or 1))
+        return curve
+
+    def _crowding(self, box: Box, own_node: int | None = None) -> float:
+        """How much a box would hide: of lines a little, and of arrowheads and boxes a lot."""
+        centers, sizes = np.array(self._boxes).T
+        reach, apart = (sizes + box.size) / 2, centers - box.center
+        depth = np.minimum(reach.real - np.abs(apart.real), reach.imag - np.abs(apart.imag))
+        if own_node is not None:
+            depth[own_node] = 0
+        lines = np.count_nonzero(_covers(box, np.array(self._strokes, dtype=complex)))
+        grown = Box(box.center, box.size + 6 + 6j)
+        heads = np.count_nonzero(_covers(grown, np.array(self._tips, dtype=complex)))
+        return float(lines + 8 * heads + (10 + 3 * depth[depth > 0]).sum())
+
+
+def _covers(box: Box, points: Points) -> np.ndarray:
+    apart = points - box.center
+    return (np.abs(apart.real) < box.size.real / 2) & (np.abs(apart.imag) < box.size.imag / 2)
+
+
+def _arc(start: complex, control: complex, end: complex) -> Curve:
+    """A quadratic Bézier curve, as a cubic one."""
+    return start, (start + 2 * control) / 3, (end + 2 * control) / 3, end
+
+
+def _between_rims(source: Box, control: complex, target: Box) -> Curve:
+    """The part of the arc between two centers that lies outside both boxes."""
+    t = np.linspace(0, 1, int(2 * abs(target.center - source.center)) + 2)
+    points = trace(_arc(source.center, control, target.center), t)
+    free = t[(clearance(points, *source) > 0.4) & (clearance(points, *target) > 0.4)]
+    first, last = (free[0], free[-1]) if len(free) > 1 else (0.0, 1.0)
+
+    def blossom(u: float, v: float) -> complex:
+        mixed = (u * (1 - v) + v * (1 - u)) * control
+        return complex((1 - u) * (1 - v) * source.center + mixed + u * v * target.center)
+
+    return _arc(blossom(first, first), blossom(first, last), blossom(last, last))

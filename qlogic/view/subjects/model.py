@@ -1,0 +1,121 @@
+"""Models, alone or side by side; where a formula holds in them; and what a rule matches."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import networkx as nx
+
+from qlogic.errors import ArgumentError, LimitError
+from qlogic.gallery import Pair
+from qlogic.logic import Constant, Formula, Modality, Prop, Scope
+from qlogic.logic.printing import UNICODE
+from qlogic.model import GraphCollection, KripkeModel, Pointed
+from qlogic.semantics import truth_values
+from qlogic.view.account import Account
+from qlogic.view.excerpt import Excerpt, excerpt
+from qlogic.view.options import Options
+from qlogic.view.palette import ACCENT, WARM, WHITE
+from qlogic.view.picture import Key, Line, Node, Panel, Picture, Tag
+from qlogic.view.subjects import picture_of
+from qlogic.view.wording import brief, counted, formula_line, shown
+
+__all__ = ["side_by_side"]
+
+MAX_PANELS = 24
+
+
+def side_by_side(subjects: Sequence[KripkeModel | Pointed], options: Options) -> Picture:
+    """A panel for each model. With a formula, its worlds are filled; with a rule, its matches."""
+    options.refuse("rounds", "a model")
+    parts, formula = [excerpt(subject, options) for subject in subjects], options.formula
+    if formula is None:
+        return Picture([part.panel(options) for part in parts])
+    if patterns := _patterns(formula):
+        legend = [
+            Key(Tag(str(i) if len(patterns) > 1 else "", WARM), brief(pattern, UNICODE, 24))
+            for i, pattern in enumerate(patterns, start=1)
+        ]
+        panels = [_matches(part, formula, patterns, options) for part in parts]
+    else:
+        legend = [Key(Tag("", ACCENT), "holds"), Key(Tag("", WHITE), "fails")]
+        panels = [_extension(part, formula, options) for part in parts]
+    return Picture(panels, [formula_line(formula)], legend)
+
+
+@picture_of.register(KripkeModel)
+@picture_of.register(Pointed)
+@picture_of.register(nx.Graph)
+def _model(subject: object, options: Options) -> Picture:
+    return side_by_side([_as_model(subject)], options)
+
+
+@picture_of.register(list)
+@picture_of.register(tuple)
+@picture_of.register(GraphCollection)
+def _models(subjects: Sequence[object], options: Options) -> Picture:
+    if len(subjects) == 0:
+        raise ArgumentError("there are no models to draw")
+    if len(subjects) > MAX_PANELS:
+        raise LimitError(f"{len(subjects):,} models are too many; a picture holds {MAX_PANELS}")
+    return side_by_side([_as_model(subject) for subject in subjects], options)
+
+
+@picture_of.register
+def _pair(pair: Pair, options: Options) -> Picture:
+    return replace(side_by_side(list(pair), options), notes=[Line(pair.lesson)])
+
+
+@picture_of.register
+def _account(account: Account, options: Options) -> Picture:
+    return side_by_side([account.point], replace(options, formula=account.formula))
+
+
+def _as_model(subject: object) -> KripkeModel | Pointed:
+    if isinstance(subject, KripkeModel | Pointed):
+        return subject
+    if isinstance(subject, nx.Graph):
+        return KripkeModel.from_networkx(subject)
+    raise ArgumentError(f"a list to draw holds models, not a {type(subject).__name__}")
+
+
+def _extension(part: Excerpt, formula: Formula, options: Options) -> Panel:
+    truth = truth_values(part.model, formula)
+    if part.point is None:
+        caption = f"holds at {truth.sum():,} of {counted(len(truth), 'world')}"
+    else:
+        world = shown(part.model.worlds[part.point])
+        caption = f"{'holds' if truth[part.point] else 'fails'} at {world}"
+    return part.panel(
+        options, [Line(caption)], lambda i, node: replace(node, fill=ACCENT) if truth[i] else node
+    )
+
+
+def _patterns(formula: Formula) -> list[Formula]:
+    """What a rule counts: the arguments of its outer @* modalities. Other formulas have none."""
+    outer = {formula}
+    patterns: list[Formula] = []
+    for node in reversed(formula.subformulas()):
+        if node not in outer or isinstance(node, Constant):
+            continue
+        if isinstance(node, Modality) and node.relation is Scope.ALL_WORLDS:
+            patterns += reversed(node.children)
+        elif isinstance(node, Modality | Prop):
+            return []
+        else:
+            outer.update(node.children)
+    patterns = list(dict.fromkeys(reversed(patterns)))
+    return patterns if len(patterns) <= 9 else []
+
+
+def _matches(part: Excerpt, rule: Formula, patterns: list[Formula], options: Options) -> Panel:
+    matched = [truth_values(part.model, pattern) for pattern in patterns]
+
+    def paint(index: int, node: Node) -> Node:
+        tags = tuple(Tag(str(i), WARM) for i, mask in enumerate(matched, start=1) if mask[index])
+        return replace(node, fill=WARM, tags=tags if len(patterns) > 1 else ()) if tags else node
+
+    counts = ", ".join(f"{mask.sum():,}" for mask in matched)
+    caption = f"{counts} {'match' if counts == '1' else 'matches'}"
+    if len(part.model.worlds):
+        caption += f": it {'holds' if truth_values(part.model, rule)[0] else 'fails'}"
+    return part.panel(options, [Line(caption)], paint)

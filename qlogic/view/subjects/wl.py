@@ -1,0 +1,123 @@
+"""Q-WL round by round, and two models beside the formula that tells them apart."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from qlogic.model import KripkeModel, Pointed
+from qlogic.view import markup
+from qlogic.view.excerpt import Excerpt, excerpt, fits, legible
+from qlogic.view.options import Options, chosen_rounds
+from qlogic.view.palette import class_fill, class_letter
+from qlogic.view.picture import Line, Node, Panel, Picture, Tag
+from qlogic.view.subjects import html_of, picture_of, text_of
+from qlogic.view.subjects.model import side_by_side
+from qlogic.view.wording import counted, shown
+from qlogic.wl import Comparison, Refinement
+
+__all__: list[str] = []
+
+
+@picture_of.register
+def _refinement(refinement: Refinement, options: Options) -> Picture:
+    options.refuse("formula", "a refinement")
+    rounds = chosen_rounds(refinement.depth, options.rounds)
+    panels = _rounds(refinement, [(excerpt(refinement.model, options), 0)], rounds, options)
+    return Picture(panels, [Line(_headline(refinement), "title")])
+
+
+@picture_of.register
+def _comparison(comparison: Comparison, options: Options) -> Picture:
+    logic, formula = shown(comparison.logic, 80), options.formula or comparison.formula
+    if comparison.depth is None:
+        verdict = f"equivalent under {logic}, {comparison.reach}"
+    else:
+        verdict = f"{logic} tells them apart at depth {comparison.depth:,}"
+    sides = [_unstarted(side, options) for side in (comparison.first, comparison.second)]
+    if formula is not None and options.rounds is None:
+        picture = side_by_side(sides, replace(options, formula=formula))
+        return replace(picture, heading=[Line(verdict), *picture.heading])
+    parts = [excerpt(side, options) for side in sides]
+    # The refinement is of the disjoint union, or of the one model that holds both points.
+    offsets = 0, len(comparison.refinement.model.worlds) - len(parts[1].model.worlds)
+    rounds = chosen_rounds(comparison.round, options.rounds or [comparison.round])
+    placed = list(zip(parts, offsets, strict=True))
+    panels = _rounds(comparison.refinement, placed, rounds, options)
+    note = Line("In each round, worlds with the same letter are equivalent.", "note")
+    return Picture(panels, [Line(verdict, "title")], notes=[note])
+
+
+@html_of.register
+def _table(refinement: Refinement) -> markup.Html | None:
+    model = refinement.model
+    if legible(model):
+        return None
+    rounds = chosen_rounds(refinement.depth, None, most=16)
+    return markup.join(
+        markup.paragraph(f"{_headline(refinement)}, on {counted(len(model.worlds), 'world')}"),
+        markup.table(["round", "colors"], [(f"{d:,}", f"{refinement.count(d):,}") for d in rounds]),
+    )
+
+
+@text_of.register
+def _text(comparison: Comparison) -> str:
+    long = comparison.formula is not None and comparison.formula.size > 300
+    return repr(comparison) if long else str(comparison)
+
+
+def _unstarted(side: KripkeModel | Pointed, options: Options) -> KripkeModel | Pointed:
+    """A graph that was compared as a whole gets no start arrow, unless it is drawn around it."""
+    if isinstance(side, Pointed) or not fits(side) or options.radius is not None:
+        return side
+    return KripkeModel.from_packed(side.worlds, side.labels, side.adjacency)
+
+
+def _rounds(
+    refinement: Refinement,
+    parts: Sequence[tuple[Excerpt, int]],
+    rounds: Sequence[int],
+    options: Options,
+) -> list[Panel]:
+    """A panel for each round, of one or two excerpts and their offsets in the refined model."""
+    indices = [offset + index for part, offset in parts for index in part.indices]
+    colorings = _steady([refinement.colors(d)[indices] for d in rounds])
+    panels = []
+    for d, colors in zip(rounds, colorings, strict=True):
+        number = dict(zip(indices, colors, strict=True))
+        first, *rest = (_colored(part, offset, number, options) for part, offset in parts)
+        count = Line(f"round {d:,}: {counted(refinement.count(d), 'color')}")
+        caption = (count, *first.caption, *(line for panel in rest for line in panel.caption))
+        panels.append(replace(first, caption=caption, partner=rest[0] if rest else None))
+    return panels
+
+
+def _headline(refinement: Refinement) -> str:
+    ending = "stable after" if refinement.stable else "stopped after"
+    return f"Q-WL for {shown(refinement.logic, 80)}: {ending} round {refinement.depth:,}"
+
+
+def _steady(colorings: Sequence[np.ndarray]) -> Iterator[list[int]]:
+    """Ever finer colorings, renumbered so that the largest part of a class keeps its number."""
+    numbers, fresh = [0] * len(colorings[0]), 1
+    for colors in colorings:
+        classes: dict[int, list[int]] = {}
+        for world, color in enumerate(colors.tolist()):
+            classes.setdefault(color, []).append(world)
+        by_size = sorted(classes.values(), key=len, reverse=True)
+        heirs = {numbers[members[0]]: members for members in reversed(by_size)}
+        numbers = list(numbers)
+        for members in classes.values():
+            if heirs[numbers[members[0]]] is not members:
+                for world in members:
+                    numbers[world] = fresh
+                fresh += 1
+        yield numbers
+
+
+def _colored(part: Excerpt, offset: int, number: dict[int, int], options: Options) -> Panel:
+    def paint(index: int, node: Node) -> Node:
+        color = number[offset + index]
+        return replace(node, fill=class_fill(color), tags=(Tag(class_letter(color)),))
+
+    return part.panel(options, paint=paint)

@@ -1,0 +1,79 @@
+"""Names and formulas as text of a bounded length."""
+
+from collections.abc import Iterable, Sized
+from dataclasses import replace
+from itertools import islice
+
+from qlogic.logic import Formula, Prop
+from qlogic.logic.latex import LATEX
+from qlogic.logic.printing import ASCII, UNICODE, Notation, write
+from qlogic.logic.syntax import printable
+from qlogic.view.picture import Line
+
+__all__ = ["brief", "counted", "formula_line", "listed", "shown"]
+
+_OMITTED = Prop("\0omitted")
+
+
+def shown(name: object, most: int = 40) -> str:
+    """A name with its control codes escaped. A long one loses its middle.
+
+    >>> shown("a\\tb"), shown("abcdefghijk", most=7)
+    ('a\\\\tb', 'abc…ijk')
+    """
+    text = printable(str(name))
+    return text if len(text) <= most else f"{text[: most // 2]}…{text[-((most - 1) // 2) :]}"
+
+
+def listed(names: Iterable[object], total: int | None = None, most: int = 12) -> str:
+    """The first few of so many names.
+
+    >>> listed("abcd", most=2)
+    'a, b and 2 more'
+    """
+    if total is None:
+        total = len(names) if isinstance(names, Sized) else len(names := list(names))
+    text = ", ".join(map(shown, islice(names, most)))
+    return text if total <= most else f"{text} and {total - most:,} more"
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    """So many of something.
+
+    >>> counted(1, "world"), counted(1200, "class", "classes")
+    ('1 world', '1,200 classes')
+    """
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def brief(formula: Formula, notation: Notation = ASCII, most: int = 40) -> str:
+    """The top of a formula, in at most so many symbols, with an ellipsis for each part left out.
+
+    >>> from qlogic import parse
+    >>> brief(parse("<>(p & <>(q | r))"), most=4)
+    '<>(p & …)'
+    """
+    top, levels = formula if formula.size <= most else _OMITTED, 1
+    while top is not formula and (deeper := _top(formula, levels)).size <= most:
+        top, levels = deeper, levels + 1
+    dots = r"\dots " if notation is LATEX else "…"
+
+    def name(text: str) -> str:
+        if text == _OMITTED.name:
+            return dots
+        return notation.name(text if len(text) <= 60 else f"{text[:30]}…{text[-29:]}")
+
+    return write(top, replace(notation, name=name))
+
+
+def formula_line(formula: Formula) -> Line:
+    """A formula as a line of a heading."""
+    return Line(brief(formula, UNICODE, 60), "title", brief(formula, LATEX, 60))
+
+
+def _top(formula: Formula, levels: int) -> Formula:
+    if not formula.children:
+        return formula
+    if levels == 0:
+        return _OMITTED
+    return formula.with_children(_top(child, levels - 1) for child in formula.children)
