@@ -1,18 +1,27 @@
-"""Independent jobs, run through joblib on this machine or on a Dask cluster."""
+"""Independent jobs, run through joblib on this machine, or on a Dask cluster."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
-from typing import TypeVar
+import math
+import multiprocessing
+import numbers
+import time
+import warnings
+from collections import deque
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
+from functools import partial
+from typing import Any, TypeVar
 
-import joblib
-
-from qlogic.errors import ArgumentError, MissingExtraError
-from qlogic.progress import task
+from qlogic.errors import ArgumentError, MissingExtraError, OutOfTimeError, QLogicError
+from qlogic.progress import checkpoint, seconds_left, task, time_limit
 
 __all__ = ["run_jobs"]
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+CONNECT_SECONDS = 10.0
+_POLL_SECONDS = 0.2
+_QUEUED_PER_THREAD = 3
 
 
 def run_jobs(
@@ -22,28 +31,112 @@ def run_jobs(
     *,
     jobs: int = 1,
     scheduler: str | None = None,
-) -> Iterator[R]:
+) -> Generator[R, None, None]:
     """Yield `function(item)` for each item, in order, under a progress bar.
 
     `jobs` is the number of processes, or -1 for one per core. `scheduler` is the address of a
-    Dask scheduler to use instead.
+    Dask scheduler to use instead. The time limit in force binds the workers too. An error, Ctrl-C
+    or closing the generator cancels the jobs that have not started.
     """
-    if jobs == 0:
-        raise ArgumentError("jobs must be a number of processes, or -1 for one per core")
-    with ExitStack() as stack:
-        if scheduler is not None:
+    if isinstance(jobs, bool) or not isinstance(jobs, numbers.Integral) or jobs == 0:
+        raise ArgumentError(f"jobs must be a number of processes, or -1 for one per core: {jobs!r}")
+    if scheduler is not None:
+        results = _on_cluster(function, items, scheduler)
+    elif jobs == 1:
+        results = (function(item) for item in items)
+    else:
+        results = _in_processes(function, items, jobs)
+    with task(description, len(items)) as progress, closing(results):
+        try:
+            checkpoint()
+            for result in results:
+                yield result
+                progress.advance()
+        except (OutOfTimeError, multiprocessing.TimeoutError):
+            checkpoint()  # names the caller's limit, and not the part of it that a worker got
+            raise
+
+
+def _limited(function: Callable[[T], R], item: T, seconds: float) -> R:
+    with time_limit(max(seconds, 0)):
+        return function(item)
+
+
+def _in_processes(
+    function: Callable[[T], R], items: Sequence[T], jobs: int
+) -> Generator[R, None, None]:
+    import joblib
+
+    # joblib draws the calls in a thread of its own, where the time limit is not in force.
+    deadline = time.monotonic() + seconds_left()
+    calls = (joblib.delayed(_limited)(function, x, deadline - time.monotonic()) for x in items)
+    parallel = joblib.Parallel(n_jobs=jobs, return_as="generator")
+    results = parallel(calls)
+    try:
+        for _ in items:
+            parallel.timeout = None if deadline == math.inf else max(seconds_left(), 0)
+            yield next(results)
+        next(results, None)
+    finally:
+        with warnings.catch_warnings(action="ignore"):  # that results go unused is intended
+            results.close()
+
+
+def _on_cluster(
+    function: Callable[[T], R], items: Sequence[T], scheduler: str
+) -> Generator[R, None, None]:
+    """Through Dask's own client: joblib's back end waits forever on a job whose worker died."""
+    with _connect(scheduler) as client:
+        threads = sum(client.nthreads().values())
+        [shared] = client.scatter([partial(function)], hash=False)  # its data travels once
+        running: deque[Any] = deque()
+        for item in items:
+            job = partial(_limited, item=item, seconds=seconds_left())
+            running.append(client.submit(job, shared, pure=False))
+            if len(running) > _QUEUED_PER_THREAD * threads:
+                yield _result(running.popleft(), scheduler)
+        while running:
+            yield _result(running.popleft(), scheduler)
+
+
+def _connect(scheduler: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise MissingExtraError.naming("cluster", "a Dask scheduler") from error
+    if not isinstance(scheduler, str) or not scheduler.strip():
+        raise ArgumentError(f"a scheduler is an address such as tcp://host:8786, not {scheduler!r}")
+
+    def patience() -> float:
+        return max(min(CONNECT_SECONDS, seconds_left()), _POLL_SECONDS)
+
+    try:
+        client = Client(scheduler, timeout=patience(), set_as_default=False)
+    except (OSError, ValueError) as error:
+        checkpoint()
+        raise ArgumentError(f"no Dask scheduler answers at {scheduler}: {error}") from error
+    try:
+        client.wait_for_workers(1, timeout=patience())
+    except TimeoutError as error:
+        client.close()
+        checkpoint()
+        raise ArgumentError(f"the Dask scheduler at {scheduler} has no workers") from error
+    return client
+
+
+def _result(future: Any, scheduler: str) -> Any:
+    """Wait in short steps, so that the time limit and Ctrl-C are noticed."""
+    from concurrent.futures import CancelledError
+
+    from distributed import KilledWorker, wait
+
+    try:
+        while not future.done():
+            checkpoint()
             try:
-                from distributed import Client
-            except ImportError as error:
-                raise MissingExtraError.naming("cluster", "a Dask scheduler") from error
-            try:
-                client = stack.enter_context(Client(scheduler, timeout=10))
-            except (OSError, ValueError) as error:
-                raise ArgumentError(f"no Dask scheduler answers at {scheduler}") from error
-            stack.enter_context(joblib.parallel_config(backend="dask", client=client))
-            jobs = -1
-        progress = stack.enter_context(task(description, len(items)))
-        parallel = joblib.Parallel(n_jobs=jobs, return_as="generator")
-        for result in parallel(joblib.delayed(function)(item) for item in items):
-            yield result
-            progress.advance()
+                wait(future, timeout=_POLL_SECONDS)
+            except TimeoutError:
+                continue
+        return future.result()
+    except (CancelledError, KilledWorker) as error:
+        raise QLogicError(f"the Dask cluster at {scheduler} lost a job: {error}") from error

@@ -1,0 +1,123 @@
+"""Searches successor-count vectors for two that one logic tells apart and another does not.
+
+Say that a quantifier of width m tells two worlds apart. Merge the colors of their successors into
+the 2^m Venn cells of its arguments. The quantifier still tells the worlds apart, and a logic that
+did not still does not, as it has only lost sets to ask about. So 2^m colors are enough.
+"""
+
+from collections.abc import Sequence
+from itertools import combinations, product
+from math import comb
+from typing import cast
+
+import numpy as np
+
+from qlogic.errors import LimitError
+from qlogic.logic import Logic, Quantifier
+from qlogic.model.arrays import Ints
+from qlogic.progress import checkpoint, task
+
+__all__ = ["Counts", "separating_counts"]
+
+MAX_QUESTIONS = 50_000_000
+
+# Entry i counts the successors that have just the propositions whose bits are set in i.
+Counts = tuple[int, ...]
+
+
+def separating_counts(
+    finer: Logic, coarser: Logic, max_degree: int
+) -> tuple[Counts, Counts] | None:
+    """Two vectors that only `finer` tells apart: of least out-degree, and then of least sum."""
+    telling, blind = finer.representation(max_degree), coarser.representation(max_degree)
+    width = max((quantifier.width for quantifier in telling), default=1)
+    _check_cost(telling, blind, 2**width, max_degree)
+    direct, every = _Observer(telling), _Observer(blind)
+    # For each class of the coarser logic, the first vector to give each answer in the finer one.
+    classes: dict[bytes, dict[bytes, Counts]] = {}
+    with task("comparing count vectors", max_degree + 1) as progress:
+        for degree in range(max_degree + 1):
+            vectors = _vectors(degree, 2**width)
+            rows = vectors.tolist(), every.on_all_sets(vectors), direct.on_propositions(vectors)
+            found = []
+            for vector, signature, answer in zip(*rows, strict=True):
+                seen = classes.setdefault(signature, {})
+                other = next((v for its, v in seen.items() if its != answer), None)
+                if other is not None:
+                    found.append((tuple(vector), other))
+                seen.setdefault(answer, tuple(vector))
+            if found:
+                return min(found, key=_untidiness)
+            progress.advance()
+    return None
+
+
+def _untidiness(pair: tuple[Counts, Counts]) -> tuple[int, int]:
+    """The number of successors, and then of their propositions."""
+    labels = sum(count * cell.bit_count() for counts in pair for cell, count in enumerate(counts))
+    return sum(map(sum, pair)), labels
+
+
+def _check_cost(
+    telling: Sequence[Quantifier], blind: Sequence[Quantifier], colors: int, max_degree: int
+) -> None:
+    sets = sum((2**width) ** colors for width in {quantifier.width for quantifier in blind})
+    questions = comb(max_degree + colors, colors) * (sets + len(telling) + len(blind))
+    if questions > MAX_QUESTIONS:
+        raise LimitError(
+            f"comparing these logics up to out-degree {max_degree:,} is past the limit of "
+            f"{MAX_QUESTIONS:,} questions to quantifiers; lower max_degree (--max-degree)"
+        )
+
+
+def _vectors(total: int, length: int) -> Ints:
+    """All vectors of this length and sum, by stars and bars."""
+    slots = total + length - 1
+    bars = np.array(list(combinations(range(slots), length - 1)))
+    vectors: Ints = np.diff(bars, prepend=-1, append=slots)[::-1] - 1
+    return vectors
+
+
+class _Observer:
+    """What a list of quantifiers can see of count vectors, as bytes that are equal if that is."""
+
+    def __init__(self, quantifiers: Sequence[Quantifier]) -> None:
+        self._by_width: dict[int, list[Quantifier]] = {}
+        for quantifier in quantifiers:
+            self._by_width.setdefault(quantifier.width, []).append(quantifier)
+        self._ids: dict[bytes, int] = {}
+
+    def on_propositions(self, vectors: Ints) -> list[bytes]:
+        """Their answers when argument i is proposition i."""
+        colors = range(vectors.shape[1])
+        return self._observe(vectors, {w: [[c % 2**w for c in colors]] for w in self._by_width})
+
+    def on_all_sets(self, vectors: Ints) -> list[bytes]:
+        """Their answers when the arguments are any sets of colors."""
+        colors = vectors.shape[1]
+        ways = {w: list(product(range(2**w), repeat=colors)) for w in self._by_width}
+        return self._observe(vectors, dict(ways))
+
+    def _observe(self, vectors: Ints, ways: dict[int, Sequence[Sequence[int]]]) -> list[bytes]:
+        """`ways[w]` lists ways to put each color in a Venn cell of w arguments."""
+        columns = [np.zeros(len(vectors), dtype=np.int32)]
+        for width, cell_lists in ways.items():
+            known: dict[bytes, int] = {}
+            for cells in cell_lists:
+                checkpoint()
+                diagrams = vectors @ np.eye(2**width, dtype=np.int64)[list(cells)]
+                keys = _rows(diagrams)
+                if new := {key: row for row, key in enumerate(keys) if key not in known}:
+                    answers = self._answers(width, diagrams[list(new.values())])
+                    known.update(zip(new, answers, strict=True))
+                columns.append(np.fromiter(map(known.__getitem__, keys), np.int32))
+        return _rows(np.column_stack(columns))
+
+    def _answers(self, width: int, diagrams: Ints) -> list[int]:
+        table = np.column_stack([q.holds_for_each(diagrams) for q in self._by_width[width]])
+        return [self._ids.setdefault(row, len(self._ids)) for row in _rows(table.view(np.int8))]
+
+
+def _rows(table: Ints) -> list[bytes]:
+    whole_row = np.dtype((np.void, table.itemsize * table.shape[1]))
+    return cast(list[bytes], np.ascontiguousarray(table).view(whole_row).ravel().tolist())

@@ -1,0 +1,94 @@
+"""Quantifiers as binary decision diagrams, which is how the searches hand them to clingo.
+
+A diagram asks, of one world after another, whether it satisfies each argument. It takes any test,
+and once reduced it leaves the solver nothing to count that the quantifier does not care about.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from qlogic.asp import Fact
+from qlogic.errors import LimitError
+from qlogic.logic import Quantifier
+from qlogic.progress import checkpoint
+
+__all__ = ["NO", "YES", "Decisions"]
+
+NO, YES = 0, 1
+MAX_STATES = 1_000_000
+
+_Cells = tuple[int, ...]
+# An argument's index, or "edge" for whether the world is a successor at all.
+_Question = int | str
+
+
+class Decisions:
+    """Diagrams that share their nodes, so that equal functions have one root."""
+
+    def __init__(self) -> None:
+        self._nodes: dict[tuple[_Question, int, int, int], int] = {}
+
+    def __len__(self) -> int:
+        return len(self._nodes)
+
+    def add(
+        self,
+        quantifier: Quantifier,
+        weights: Sequence[tuple[int, int]],
+        *,
+        dual: bool = False,
+        optional: bool = False,
+    ) -> int:
+        """The root for <Q>, or with `dual` for [Q], over worlds that each count so many times.
+
+        With `optional`, the diagram first asks of each world whether it is a successor.
+        """
+        cells = range(2**quantifier.width)
+        layers = _reachable(quantifier, [weight for _, weight in weights], optional)
+        below = {s: int(quantifier.holds(s[::-1] if dual else s) != dual) for s in layers.pop()}
+        for (world, weight), states in zip(reversed(weights), reversed(layers), strict=True):
+            roots = {}
+            for state in states:
+                checkpoint()
+                root = self._ask(world, [below[_grown(state, cell, weight)] for cell in cells])
+                roots[state] = self._node("edge", world, below[state], root) if optional else root
+            below = roots
+        [root] = below.values()
+        return root
+
+    def facts(self) -> Iterator[Fact]:
+        """decision(Node, Question, World, IfNo, IfYes) for each node."""
+        return (("decision", node, *parts) for parts, node in self._nodes.items())
+
+    def _ask(self, world: int, by_cell: list[int]) -> int:
+        """The nodes that find out which Venn cell a world is in."""
+        for argument in range(len(by_cell).bit_length() - 1):
+            pairs = zip(by_cell[::2], by_cell[1::2], strict=True)
+            by_cell = [self._node(argument, world, no, yes) for no, yes in pairs]
+        return by_cell[0]
+
+    def _node(self, question: _Question, world: int, no: int, yes: int) -> int:
+        if no == yes:
+            return no
+        return self._nodes.setdefault((question, world, no, yes), len(self._nodes) + 2)
+
+
+def _reachable(
+    quantifier: Quantifier, weights: Sequence[int], optional: bool
+) -> list[list[_Cells]]:
+    """The sizes that the Venn cells can have before each world, and after the last."""
+    cells = range(2**quantifier.width)
+    layers, total = [[(0,) * len(cells)]], 0
+    for weight in weights:
+        checkpoint()
+        if (total := total + len(layers[-1]) * len(cells)) > MAX_STATES:
+            raise LimitError(
+                f"the quantifier {quantifier} over {len(weights):,} worlds is past the limit of "
+                f"{MAX_STATES:,} states in its decision diagram"
+            )
+        grown = [_grown(state, cell, weight) for state in layers[-1] for cell in cells]
+        layers.append(list(dict.fromkeys(grown + layers[-1] * optional)))
+    return layers
+
+
+def _grown(state: _Cells, cell: int, weight: int) -> _Cells:
+    return (*state[:cell], state[cell] + weight, *state[cell + 1 :])

@@ -1,0 +1,169 @@
+"""Pairs of worlds that are hard to tell apart.
+
+Two random worlds nearly always part in the first round, which tests nothing. Each construction
+here takes a pointed model, and returns one on the worlds v0, v1, .. that is much like it.
+"""
+
+from random import Random
+
+from qlogic.errors import LimitError, whole_number
+from qlogic.lab.arguments import Names, Seed, proposition_names, random_from, relation_names
+from qlogic.lab.random_models import random_model, random_tree
+from qlogic.lab.sketch import Edge, Pair, Sketch, pair_of
+from qlogic.model import Pointed
+
+__all__ = ["cover", "duplicate_successors", "hard_pair", "near_miss", "shuffled_copy", "unravel"]
+
+MAX_UNRAVELED = 100_000
+
+
+def shuffled_copy(point: Pointed, seed: Seed = 0) -> Pointed:
+    """An isomorphic copy, with its worlds in another order."""
+    return _shuffled(Sketch.of(point), random_from(seed)).model("v").at()
+
+
+def unravel(point: Pointed, depth: int) -> Pointed:
+    """The tree of paths of up to `depth` steps: equivalent in every logic, to that depth.
+
+    >>> from qlogic import KripkeModel
+    >>> unravel(KripkeModel("w", [("w", "w")]).at("w"), depth=2).model.edges
+    [('v0', 'v1'), ('v1', 'v2')]
+    """
+    return _unraveled(Sketch.of(point), whole_number(depth, "depth")).model("v").at()
+
+
+def cover(point: Pointed, sheets: int = 2, seed: Seed = 0) -> Pointed:
+    """So many copies, with each edge led across them at random: equivalent in every logic."""
+    sheets = whole_number(sheets, "sheets", least=1)
+    return _covered(Sketch.of(point), random_from(seed), sheets).model("v").at()
+
+
+def duplicate_successors(point: Pointed, times: int = 2) -> Pointed:
+    """The point sees each successor so many times: equivalent in `basic` and in `ratio`."""
+    sketch = Sketch.of(point)
+    # A fresh point, so that no other world's successors change.
+    fresh = _with_twin(sketch, 0).pointed_at(len(sketch.labels))
+    counts = dict.fromkeys(fresh.edges_from(0), whole_number(times, "times", least=1))
+    return _recounted(fresh, counts).model("v").at()
+
+
+def near_miss(point: Pointed, seed: Seed = 0) -> Pointed:
+    """A copy with one change, at a world that is as far from the point as any."""
+    sketch = Sketch.of(point)
+    props = sorted(frozenset().union(*sketch.labels))
+    relations = point.model.relations or (None,)
+    return _missed(sketch, random_from(seed), tuple(props), relations).model("v").at()
+
+
+def hard_pair(
+    seed: Seed = 0,
+    *,
+    max_worlds: int = 8,
+    max_degree: int = 4,
+    props: Names = 1,
+    relations: Names = 1,
+) -> Pair:
+    """Two pointed models, each within the bounds, that agree on the propositions at their points.
+
+    The second comes from the first, a random model or tree, by a random mix of the constructions:
+    a copy, cover or unraveling, then successors duplicated or recounted, or a near miss.
+    """
+    rng = random_from(seed)
+    whole_number(max_worlds, "max_worlds", least=1)
+    whole_number(max_degree, "max_degree", least=1)
+    while True:
+        make = rng.choice([random_model, random_model, random_tree])
+        size, degree = rng.randint(min(2, max_worlds), max_worlds), rng.randint(1, max_degree)
+        base = make(size, rng, max_degree=degree, props=props, relations=relations)
+        first = Sketch.of(base).reachable()
+        if not first.edges and rng.random() < 0.9:
+            continue
+        second = _lookalike(first, rng, max_worlds)
+        second = _disturbed(second, rng, proposition_names(props), relation_names(relations))
+        sketches = [first, _shuffled(second.reachable(), rng)]
+        if len(sketches[1].labels) <= max_worlds and first.labels[0] == second.labels[0]:
+            rng.shuffle(sketches)
+            pair = pair_of(sketches)
+            if all(point.model.max_degree <= max_degree for point in pair):
+                return pair
+
+
+def _lookalike(sketch: Sketch, rng: Random, max_worlds: int) -> Sketch:
+    kind = rng.choice(["copy", "copy", "cover", "unraveling"])
+    if kind == "cover":
+        return _covered(sketch, rng, sheets=2).reachable()
+    if kind == "unraveling":
+        try:
+            return _unraveled(sketch, rng.randint(1, 4), max_worlds)
+        except LimitError:
+            pass
+    return sketch
+
+
+def _disturbed(
+    sketch: Sketch, rng: Random, props: tuple[str, ...], relations: tuple[str | None, ...]
+) -> Sketch:
+    kind = rng.choice(["none", "duplicated", "recounted", "strangers", "near miss", "near miss"])
+    world = rng.choice(sketch.worlds)
+    if kind == "duplicated":
+        return _recounted(sketch, dict.fromkeys(sketch.edges_from(world), 2))
+    if kind == "recounted":
+        return _recounted(sketch, {edge: rng.randint(0, 3) for edge in sketch.edges_from(world)})
+    if kind == "strangers":  # new successors, which may be unlike all that the world had
+        edge = (rng.choice([0, world]), rng.choice(sketch.worlds), rng.choice(relations))
+        return _recounted(sketch, {edge: rng.randint(1, 3)})
+    return _missed(sketch, rng, props, relations) if kind == "near miss" else sketch
+
+
+def _shuffled(sketch: Sketch, rng: Random) -> Sketch:
+    others = sketch.worlds[1:]
+    return sketch.on([0, *rng.sample(others, len(others))])
+
+
+def _unraveled(sketch: Sketch, depth: int, max_worlds: int = MAX_UNRAVELED) -> Sketch:
+    paths, edges = [(0, 0)], []  # the last world of each path, and its length
+    for path, (world, length) in enumerate(paths):
+        for _, target, relation in sketch.edges_from(world) if length < depth else ():
+            edges.append((path, len(paths), relation))
+            paths.append((target, length + 1))
+        if len(paths) > max_worlds:
+            raise LimitError(f"the unraveling is past the limit of {max_worlds:,} worlds")
+    return Sketch.new((sketch.labels[world] for world, _ in paths), edges)
+
+
+def _covered(sketch: Sketch, rng: Random, sheets: int) -> Sketch:
+    size = len(sketch.labels)
+    edges = [
+        (source + size * sheet, target + size * other, relation)
+        for source, target, relation in sketch.edges
+        for sheet, other in enumerate(rng.sample(range(sheets), sheets))
+    ]
+    return Sketch.new(sketch.labels * sheets, edges)
+
+
+def _with_twin(sketch: Sketch, world: int) -> Sketch:
+    """The sketch with a new last world, which has this one's propositions and successors."""
+    edges = [(len(sketch.labels), t, r) for _, t, r in sketch.edges_from(world)]
+    return Sketch.new([*sketch.labels, sketch.labels[world]], [*sketch.edges, *edges])
+
+
+def _recounted(sketch: Sketch, counts: dict[Edge, int]) -> Sketch:
+    """Each of these edges is there so many times: once to its target, and else to twins of it."""
+    edges = [edge for edge, count in counts.items() if count]
+    for (source, target, relation), count in counts.items():
+        for _ in range(count - 1):
+            edges.append((source, len(sketch.labels), relation))
+            sketch = _with_twin(sketch, target)
+    return sketch.with_edges([*edges, *(edge for edge in sketch.edges if edge not in counts)])
+
+
+def _missed(
+    sketch: Sketch, rng: Random, props: tuple[str, ...], relations: tuple[str | None, ...]
+) -> Sketch:
+    distances = sketch.distances()
+    farthest = max(distances.values())
+    world = rng.choice([w for w, steps in distances.items() if steps == farthest])
+    if props and rng.random() < 0.4:
+        return sketch.with_label(world, sketch.labels[world] ^ {rng.choice(props)})
+    edge = (world, rng.choice(sketch.worlds), rng.choice(relations))
+    return sketch.with_edges(set(sketch.edges) ^ {edge})

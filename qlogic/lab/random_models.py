@@ -1,0 +1,69 @@
+"""Seeded random models, trees and regular graphs. Their worlds are w0, w1, .., from w0."""
+
+from collections.abc import Sequence
+from random import Random
+
+from qlogic.errors import ArgumentError, whole_number
+from qlogic.lab.arguments import Names, Seed, proposition_names, random_from, relation_names
+from qlogic.lab.sketch import Edge, Sketch
+from qlogic.model import KripkeModel
+
+__all__ = ["random_model", "random_regular_graph", "random_tree"]
+
+# Where labels are sparse, worlds part by their successors and not at round 0.
+LABEL_CHANCE = 0.3
+
+
+def random_model(
+    worlds: int, seed: Seed = 0, *, max_degree: int = 3, props: Names = 1, relations: Names = 1
+) -> KripkeModel:
+    """A model in which each world has from 0 to `max_degree` successors in each relation.
+
+    >>> random_model(5, seed=1) == random_model(5, seed=1)
+    True
+    """
+    rng, size = random_from(seed), whole_number(worlds, "worlds", least=1)
+    most = min(size, whole_number(max_degree, "max_degree"))
+    edges = [
+        (world, target, relation)
+        for relation in relation_names(relations)
+        for world in range(size)
+        for target in rng.sample(range(size), rng.randint(0, most))
+    ]
+    return _labeled(size, edges, props, rng)
+
+
+def random_tree(
+    worlds: int, seed: Seed = 0, *, max_degree: int = 3, props: Names = 1, relations: Names = 1
+) -> KripkeModel:
+    """A tree whose edges lead away from w0, and whose worlds have at most `max_degree` children."""
+    rng, size = random_from(seed), whole_number(worlds, "worlds", least=1)
+    most = min(size, whole_number(max_degree, "max_degree", least=1))
+    names = relation_names(relations)
+    vacancies, edges = [0] * most, []
+    for child in range(1, size):
+        edges.append((vacancies.pop(rng.randrange(len(vacancies))), child, rng.choice(names)))
+        vacancies += [child] * most
+    return _labeled(size, edges, props, rng)
+
+
+def random_regular_graph(
+    worlds: int, degree: int, seed: Seed = 0, *, props: Names = 0
+) -> KripkeModel:
+    """An undirected graph without loops, in which every world has `degree` neighbors."""
+    import networkx as nx
+
+    rng, size = random_from(seed), whole_number(worlds, "worlds", least=1)
+    if whole_number(degree, "degree") >= size or size * degree % 2:
+        raise ArgumentError(
+            f"no graph on {size} worlds is {degree}-regular: the degree must be less than the "
+            "number of worlds, and their product even"
+        )
+    graph = nx.random_regular_graph(degree, size, seed=rng).to_directed()
+    return _labeled(size, [(s, t, None) for s, t in graph.edges], props, rng)
+
+
+def _labeled(size: int, edges: Sequence[Edge], props: Names, rng: Random) -> KripkeModel:
+    names = proposition_names(props)
+    labels = [[name for name in names if rng.random() < LABEL_CHANCE] for _ in range(size)]
+    return Sketch.new(labels, edges).model()

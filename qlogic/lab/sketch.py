@@ -1,0 +1,104 @@
+"""Small models in a form that is cheap to edit, for the generators and the shrinker."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from qlogic.model import KripkeModel, Pointed
+from qlogic.model.kripke import pointed
+
+__all__ = ["Edge", "Pair", "Sketch", "describe", "pair_of", "side_by_side"]
+
+Edge = tuple[int, int, str | None]
+Pair = tuple[Pointed, Pointed]
+
+
+@dataclass(frozen=True)
+class Sketch:
+    """A model on the worlds 0..n-1, pointed at 0. Its edges are distinct and sorted."""
+
+    labels: tuple[frozenset[str], ...]
+    edges: tuple[Edge, ...]
+
+    @classmethod
+    def new(cls, labels: Iterable[Iterable[str]], edges: Iterable[Edge]) -> "Sketch":
+        return cls(tuple(map(frozenset, labels)), tuple(sorted(set(edges))))
+
+    @classmethod
+    def of(cls, point: Pointed | KripkeModel) -> "Sketch":
+        point = pointed(point)
+        model = point.model
+        edges = [(model.index(s), model.index(t), r) for s, t, r in model.triples()]
+        return cls.new(map(model.propositions, model.worlds), edges).pointed_at(point.index)
+
+    @property
+    def worlds(self) -> range:
+        return range(len(self.labels))
+
+    def edges_from(self, world: int) -> list[Edge]:
+        return [edge for edge in self.edges if edge[0] == world]
+
+    def distances(self) -> dict[int, int]:
+        """The steps from the point to each world that it reaches, nearest first."""
+        steps, queue = {0: 0}, [0]
+        for world in queue:
+            for _, target, _ in self.edges_from(world):
+                if target not in steps:
+                    steps[target] = steps[world] + 1
+                    queue.append(target)
+        return steps
+
+    def on(self, worlds: Iterable[int]) -> "Sketch":
+        """The submodel on these worlds, renumbered in the order given."""
+        new = {world: i for i, world in enumerate(worlds)}
+        edges = [(new[s], new[t], r) for s, t, r in self.edges if s in new and t in new]
+        return self.new((self.labels[world] for world in new), edges)
+
+    def pointed_at(self, world: int) -> "Sketch":
+        return self.on([world, *(other for other in self.worlds if other != world)])
+
+    def reachable(self) -> "Sketch":
+        return self.on(self.distances())
+
+    def with_edges(self, edges: Iterable[Edge]) -> "Sketch":
+        return self.new(self.labels, edges)
+
+    def with_label(self, world: int, label: Iterable[str]) -> "Sketch":
+        return self.new([*self.labels[:world], label, *self.labels[world + 1 :]], self.edges)
+
+    def model(self, prefix: str = "w") -> KripkeModel:
+        """The model on the worlds w0, w1, .., which starts at w0."""
+        worlds = {f"{prefix}{world}": label for world, label in enumerate(self.labels)}
+        edges = [(f"{prefix}{s}", f"{prefix}{t}", r) for s, t, r in self.edges]
+        return KripkeModel(worlds, edges, start=f"{prefix}0")
+
+
+def pair_of(sketches: Sequence[Sketch]) -> Pair:
+    """Two sketches as models pointed at w0 and v0. They share no world's name."""
+    first, second = sketches
+    return first.model("w").at(), second.model("v").at()
+
+
+def side_by_side(pair: Pair) -> KripkeModel:
+    """The two models of `pair_of` as one, with their worlds' names kept."""
+    worlds = {w: point.model.propositions(w) for point in pair for w in point.model.worlds}
+    edges = [edge for point in pair for edge in point.model.triples()]
+    return KripkeModel(worlds, edges, start=pair[0].world)
+
+
+def describe(*models: KripkeModel) -> str:
+    """Small models in full: a line for each world, with its propositions and successors.
+
+    >>> print(describe(KripkeModel({"w": [], "v": ["p"]}, [("w", "w"), ("w", "v")])))
+      w -> w, v
+      v {p}
+    """
+    lines = []
+    for model in models:
+        for index, world in enumerate(model.worlds):
+            label = ", ".join(sorted(model.propositions_at(index)))
+            parts = [f"  {world} {{{label}}}" if label else f"  {world}"]
+            for relation, targets in model.neighborhood_at(index).items():
+                parts.append("->" if relation is None else f"-{relation}->")
+                parts.append(", ".join(str(model.worlds[target]) for target in targets))
+            lines.append(" ".join(parts))
+    return "\n".join(lines)

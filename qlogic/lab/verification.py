@@ -1,0 +1,146 @@
+"""Holds the game, Q-WL and the model checker against one another on hard random pairs."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
+from random import Random
+from typing import NamedTuple
+
+from qlogic.errors import ArgumentError, whole_number
+from qlogic.game.rules import Rules
+from qlogic.jobs import run_jobs
+from qlogic.lab.checks import CHECKS, Case, Check, complaint
+from qlogic.lab.hard_pairs import hard_pair
+from qlogic.lab.random_logic import random_quantifier
+from qlogic.lab.report import Disagreement, Report, Settings
+from qlogic.lab.shrinking import Sketches, shrink
+from qlogic.lab.sketch import Sketch, pair_of
+from qlogic.lab.sweeps import batches, case_random, sweeping
+from qlogic.logic import Logic, LogicLike
+
+__all__ = ["BUILT_IN", "verify"]
+
+# Every built-in quantifier and family, and some mixtures.
+BUILT_IN = (
+    "basic", "graded", "exactly(1)", "ratio", "majority", "even", "more", "graded(2)", "doubling",
+    "ratio(3)", "all", "atleast(2)", "atmost(1)", "morethan(1/3)", "odd", "prime", "equal", "most",
+    "some, majority", "graded(2), ratio(2)",
+)  # fmt: skip
+# The width of a random quantifier, and whether it is monotone. Arbitrary tables test the most.
+_RANDOM = ((1, False),) * 4 + ((1, True), (1, True), (2, False), (2, True))
+_BATCH = 10
+
+
+class _Outcome(NamedTuple):
+    number: int
+    kind: str
+    parting_depth: int | None
+    games: int
+    complaints: dict[str, str]
+
+
+def verify(
+    logic: LogicLike | None = None,
+    models: int = 300,
+    seed: int = 0,
+    *,
+    without: Iterable[str] | str = (),
+    unfinished: str = "defender",
+    max_worlds: int = 8,
+    max_degree: int = 4,
+    rounds: int = 3,
+    checks: Mapping[str, Check] | None = None,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    timeout: float | None = None,
+) -> Report:
+    """Check the main theorem, and the known cases of it, on `models` random hard pairs.
+
+    Without a logic, the pairs take turns among the built-in logics and random quantifiers.
+    `without` and `unfinished` vary the game's rules, as in `solve_game`. `checks` replaces the
+    registry `CHECKS`. The first pair that fails each check is shrunk.
+
+    The report depends on the seed, and not on `jobs` or `scheduler`. After Ctrl-C it covers the
+    pairs done so far; when time runs out, the `OutOfTimeError` carries such a `report`.
+    """
+    settings = Settings(
+        logic=None if logic is None else Logic(logic),
+        models=whole_number(models, "models", least=1),
+        seed=whole_number(seed, "seed"),
+        max_worlds=whole_number(max_worlds, "max_worlds", least=1),
+        max_degree=whole_number(max_degree, "max_degree", least=1),
+        rounds=whole_number(rounds, "rounds", least=1),
+        rules=Rules.of(without, unfinished),
+    )
+    checks = dict(CHECKS if checks is None else checks)
+    if not checks:
+        raise ArgumentError("verify needs at least one check")
+    report = Report(settings, tuple(checks))
+    work, numbers = partial(_run_batch, settings, checks), batches(models, _BATCH)
+    results = run_jobs(work, numbers, "verifying", jobs=jobs, scheduler=scheduler)
+    with sweeping(report, timeout), closing(results):
+        for batch in results:
+            for outcome in batch:
+                for name in _record(report, outcome):
+                    _add_example(report, name, checks[name], outcome)
+    return report
+
+
+def _case(settings: Settings, number: int) -> tuple[str, Case]:
+    """The case with this number, and the kind of its logic."""
+    rng = case_random(settings.seed, number)
+    pair = hard_pair(
+        rng,
+        max_worlds=settings.max_worlds,
+        max_degree=settings.max_degree,
+        props=rng.choice([0, 1, 1, 2]),
+        relations=rng.choice([1, 1, 1, 2]),
+    )
+    given = settings.logic
+    kind, logic = _logic_in_turn(number, rng) if given is None else (str(given), given)
+    return kind, Case(pair, logic, settings, rng.getrandbits(32))
+
+
+def _logic_in_turn(number: int, rng: Random) -> tuple[str, Logic]:
+    turn = number % (len(BUILT_IN) + len(_RANDOM))
+    if turn < len(BUILT_IN):
+        return BUILT_IN[turn], Logic(BUILT_IN[turn])
+    width, monotone = _RANDOM[turn - len(BUILT_IN)]
+    kind = f"random {'monotone' if monotone else 'table'} of width {width}"
+    return kind, Logic(random_quantifier(rng, width=width, monotone=monotone))
+
+
+def _run_batch(settings: Settings, checks: Mapping[str, Check], numbers: range) -> list[_Outcome]:
+    outcomes = []
+    for number in numbers:
+        kind, case = _case(settings, number)
+        found = {name: text for name, test in checks.items() if (text := complaint(test, case))}
+        outcomes.append(_Outcome(number, kind, case.parting_depth, case.games, found))
+    return outcomes
+
+
+def _record(report: Report, outcome: _Outcome) -> list[str]:
+    """Count an outcome. Returns the checks that it is the first to fail."""
+    report.checked += 1
+    report.games += outcome.games
+    report.logics[outcome.kind] += 1
+    if outcome.parting_depth is None:
+        report.equivalent += 1
+    else:
+        report.parted[outcome.parting_depth] += 1
+    report.disagreements += bool(outcome.complaints)
+    report.failures.update(outcome.complaints.keys())
+    return [name for name in outcome.complaints if report.failures[name] == 1]
+
+
+def _add_example(report: Report, name: str, test: Check, outcome: _Outcome) -> None:
+    _, case = _case(report.settings, outcome.number)
+    example = Disagreement(name, outcome.number, case.logic, case.pair, outcome.complaints[name])
+    report.examples.append(example)
+
+    def fault(sketches: Sketches) -> str:
+        return complaint(test, replace(case, pair=pair_of(sketches))) or ""
+
+    for smaller in shrink(tuple(map(Sketch.of, case.pair)), lambda s: bool(fault(s))):
+        report.examples[-1] = replace(example, pair=pair_of(smaller), message=fault(smaller))
