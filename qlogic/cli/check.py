@@ -1,3 +1,66 @@
+"""`qlogic check`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from qlogic.cli.options import Json, Timeout
+from qlogic.cli.output import finish, note, say, say_json
+from qlogic.cli.reading import Reading, point_at, reads_graphs
+from qlogic.errors import suggestion
+from qlogic.progress import time_limit
+
+if TYPE_CHECKING:
+    from qlogic.logic import Formula
+    from qlogic.model import KripkeModel
+
+__all__ = ["commands"]
+
 commands = typer.Typer()
+
+
+@commands.command()
+@reads_graphs
+def check(
+    path: Annotated[Path, typer.Argument(metavar="MODEL", help="A graph file.")],
+    text: Annotated[str, typer.Argument(metavar="FORMULA", help="As in '<majority>p & []q'.")],
+    at: Annotated[str | None, typer.Option(metavar="W", help="Check at this world only.")] = None,
+    timeout: Timeout = None,
+    as_json: Json = False,
+    *,
+    reading: Reading,
+) -> None:
+    """List the worlds where a formula holds, or check it at one.
+
+    With --at, the exit status is 0 if it holds and 1 if it does not.
+    """
+    from qlogic.logic import parse
+    from qlogic.semantics import holds, truth_values
+
+    formula, model = parse(text), reading.load(path)
+    _note_missing_names(formula, model)
+    with time_limit(timeout):
+        if at is not None:
+            verdict = holds(point_at(model, at, path), formula)
+            if as_json:
+                say_json({"holds": verdict})
+            else:
+                say(f"{'holds' if verdict else 'does not hold'} at {at}")
+            finish(verdict)
+        worlds = [model.worlds[i] for i in truth_values(model, formula).nonzero()[0].tolist()]
+    if as_json:
+        say_json({"worlds": worlds})
+    else:
+        note(f"holds at {len(worlds):,} of {len(model.worlds):,} worlds")
+        for world in worlds:
+            say(world)
+
+
+def _note_missing_names(formula: "Formula", model: "KripkeModel") -> None:
+    propositions = sorted(model.propositions())
+    for name in sorted(formula.propositions.difference(propositions)):
+        note(f"note: no world has the proposition {name!r}{suggestion(name, propositions)}")
+    relations = [name for name in model.relations if name is not None]
+    for name in sorted(r for r in formula.relations.difference(relations) if isinstance(r, str)):
+        note(f"note: no edge is in the relation {name!r}{suggestion(name, relations)}")

@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 
 import typer
 
-__all__ = ["Status", "finish", "note", "say", "say_json", "say_table"]
+__all__ = ["Status", "finish", "note", "note_visible_steps", "say", "say_json", "say_table"]
 
 
 class Status(enum.IntEnum):
@@ -40,6 +40,12 @@ def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     for line in lines:
         cells = (cell + " " * (w - cell_len(cell)) for cell, w in zip(line, widths, strict=True))
         print("  ".join(cells).rstrip())
+
+
+def note_visible_steps(relations: Sequence[str | None]) -> None:
+    """Process algebra tools hide `i` and `tau`, so say that this one does not."""
+    if silent := [repr(name) for name in ("i", "tau") if name in relations]:
+        note(f"note: {' and '.join(silent)} steps are visible here: the equivalence is strong")
 
 
 def finish(yes: bool) -> NoReturn:

@@ -1,3 +1,62 @@
+"""`qlogic refine`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
 import typer
 
+from qlogic.cli.options import Depth, Json, LogicText, Timeout
+from qlogic.cli.output import note_visible_steps, say, say_json, say_table
+from qlogic.cli.reading import Reading, reads_graphs
+from qlogic.progress import time_limit
+
+__all__ = ["commands"]
+
 commands = typer.Typer()
+
+SHOWN_ROUNDS = 20
+
+
+@commands.command()
+@reads_graphs
+def refine(
+    path: Annotated[Path, typer.Argument(metavar="MODEL", help="A graph file.")],
+    logic: LogicText = "graded",
+    depth: Depth = None,
+    types: Annotated[
+        bool, typer.Option("--types", help="List each class with its type formula.")
+    ] = False,
+    timeout: Timeout = None,
+    as_json: Json = False,
+    *,
+    reading: Reading,
+) -> None:
+    """Color the worlds by Q-WL, and count the classes of each round."""
+    from qlogic import Logic, wl
+
+    chosen, model = Logic(logic), reading.load(path)
+    note_visible_steps(model.relations)
+    with time_limit(timeout):
+        result = wl.refine(model, chosen, depth)
+        listed = [(str(result.formula(c[0])), c) for c in result.classes()] if types else []
+    if as_json:
+        summary: dict[str, Any] = {
+            "logic": str(chosen),
+            "worlds": len(model.worlds),
+            "edges": model.edge_count,
+            "depth": result.depth,
+            "stable": result.stable,
+            "classes": result.counts,
+        }
+        if types:
+            summary["types"] = [{"formula": text, "worlds": worlds} for text, worlds in listed]
+        say_json(summary)
+        return
+    say(f"{len(model.worlds):,} worlds, {model.edge_count:,} edges, under {chosen}")
+    rows = [(f"{d:,}", f"{count:,}") for d, count in enumerate(result.counts)]
+    if len(rows) > SHOWN_ROUNDS:
+        rows[SHOWN_ROUNDS // 2 : -SHOWN_ROUNDS // 2 + 1] = [("..", "..")]
+    say_table(["round", "classes"], rows)
+    say(f"{'stable' if result.stable else 'stopped'} after round {result.depth:,}")
+    for text, worlds in listed:
+        say(f"\n{text}\n  {', '.join(map(str, worlds))}")

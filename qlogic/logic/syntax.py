@@ -35,6 +35,8 @@ def written_name(name: str) -> str:
 
 def printable(text: str) -> str:
     """The text with JSON's escapes for whatever a terminal would obey or hide."""
+    if text.isprintable():
+        return text
     return "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in text)
 
 

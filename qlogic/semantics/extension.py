@@ -32,6 +32,8 @@ __all__ = ["Evaluator", "Mask", "check_relations", "extension", "truth_values"]
 
 Mask = NDArray[np.bool_]
 
+REMEMBERED_BYTES = 64_000_000
+
 
 def extension(model: KripkeModel, formula: Formula | str) -> set[World]:
     """The set of worlds at which a formula holds.
@@ -70,7 +72,7 @@ class _Neighborhoods(NamedTuple):
 
 
 class Evaluator:
-    """`truth_values` for many formulas on one model; it prepares each relation once."""
+    """`truth_values` for many formulas on one model. Results are shared, so do not change them."""
 
     def __init__(self, model: KripkeModel | GraphCollection) -> None:
         if isinstance(model, GraphCollection):
@@ -80,6 +82,7 @@ class Evaluator:
         else:
             raise ArgumentError(f"expected a KripkeModel, not a {type(model).__name__}")
         self._prepared: dict[Relation, _Neighborhoods] = {}
+        self._recent: dict[Formula, Mask] = {}
 
     def __call__(self, formula: Formula) -> Mask:
         check_relations(self._model, formula.relations)
@@ -103,10 +106,15 @@ class Evaluator:
                 return ~operands[0] | operands[1]
             case Iff():
                 return ~(operands[0] ^ operands[1])
-            case Box():
-                return ~self._diamond(node, [~operands[0]])
         assert isinstance(node, Modality)
-        return self._diamond(node, operands)
+        if node not in self._recent:
+            if len(self._recent) * (len(self._model.worlds) + 200) > REMEMBERED_BYTES:
+                self._recent.clear()
+            if isinstance(node, Box):
+                self._recent[node] = ~self._diamond(node, [~operands[0]])
+            else:
+                self._recent[node] = self._diamond(node, operands)
+        return self._recent[node]
 
     def _diamond(self, node: Modality, operands: list[Mask]) -> Mask:
         if node.relation not in self._prepared:

@@ -1,0 +1,8 @@
+"""Q-WL: exact color refinement for any logic, comparison, and the formulas that justify both."""
+
+from qlogic.wl.comparison import Comparison, compare
+from qlogic.wl.refinement import Refinement, refine
+from qlogic.wl.table import count_table
+from qlogic.wl.vocabulary import Vocabulary
+
+__all__ = ["Comparison", "Refinement", "Vocabulary", "compare", "count_table", "refine"]

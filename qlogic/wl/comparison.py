@@ -1,0 +1,197 @@
+"""Whether any formula of a logic tells two worlds, or two whole graphs, apart."""
+
+import bisect
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from qlogic.display import Displayed
+from qlogic.errors import ArgumentError, LimitError, SelfCheckError, whole_number
+from qlogic.logic import SOME, Diamond, Formula, Logic, LogicLike, Not, Scope
+from qlogic.logic.families import at_least
+from qlogic.model import KripkeModel, Pointed, World, disjoint_union, pointed_union
+from qlogic.model.arrays import Ints
+from qlogic.progress import time_limit
+from qlogic.semantics import shorten
+from qlogic.semantics.extension import Evaluator
+from qlogic.wl.refinement import Refinement, refine
+from qlogic.wl.signature import DIAGRAM, form_of
+from qlogic.wl.splitting import Splitter
+
+__all__ = ["Comparison", "compare"]
+
+Whole = Literal["counts", "types"]
+
+# Rounds past the bound are run only where they are cheap: for closed forms, or small degrees.
+LOOK_AHEAD_DEGREE = 12
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Comparison(Displayed):
+    """A verdict with its evidence.
+
+    If the two differ, `formula` is true at the first and false at the second, and `depth` is the
+    least depth at which any formula does that. For whole graphs it is the round of the colors
+    that the formula counts. If they are equivalent, both are None and `classes` shows why.
+
+    `at_every_depth` says whether they are equivalent without any bound. It is None if the
+    comparison stopped at its `bound` and that is unknown.
+    """
+
+    first: Pointed | KripkeModel
+    second: Pointed | KripkeModel
+    logic: Logic
+    bound: int | None
+    whole: Whole | None
+    depth: int | None
+    formula: Formula | None
+    at_every_depth: bool | None
+    refinement: Refinement
+
+    @property
+    def equivalent(self) -> bool:
+        return self.formula is None
+
+    @property
+    def classes(self) -> list[list[World]]:
+        """The classes in the deciding round. Worlds of two models are named (0, w) and (1, v)."""
+        return self.refinement.classes(self.round)
+
+    @property
+    def round(self) -> int:
+        """The round whose colors decided the comparison."""
+        last = self.refinement.depth
+        if self.depth is not None:
+            return self.depth
+        return last if self.bound is None else min(self.bound, last)
+
+    def __bool__(self) -> bool:
+        return self.equivalent
+
+    def __str__(self) -> str:
+        what = {None: "", "types": " in their types", "counts": " in their counts of types"}
+        subject = f"{what[self.whole]} under {self.logic}"
+        if self.formula is not None:
+            return f"different{subject}, at depth {self.depth}: {self.formula}"
+        return f"equivalent{subject}, {self.reach}"
+
+    @property
+    def reach(self) -> str:
+        """In words, how far an equivalence is known to hold."""
+        if self.at_every_depth:
+            return "at every depth"
+        deeper = "deeper is unknown" if self.at_every_depth is None else "but not at every depth"
+        return f"up to depth {self.bound}, {deeper}"
+
+    def __repr__(self) -> str:
+        if self.formula is not None and self.formula.size > 300:
+            return f"<Comparison: different under {self.logic}, at depth {self.depth}>"
+        return f"<Comparison: {self}>"
+
+
+def compare(
+    first: Pointed | KripkeModel,
+    second: Pointed | KripkeModel,
+    logic: LogicLike = "graded",
+    depth: int | None = None,
+    *,
+    whole: Whole | None = None,
+    timeout: float | None = None,
+) -> Comparison:
+    """Decide whether a formula of the logic, of at most this depth, tells the two apart.
+
+    >>> edges = [("w", "a"), ("v", "a"), ("v", "b")]
+    >>> m = KripkeModel({"w": [], "v": [], "a": ["p"], "b": []}, edges)
+    >>> print(compare(m.at("w"), m.at("v"), "basic"))
+    different under basic, at depth 1: []p
+
+    Two models without a chosen world are compared as whole graphs: by whether they have as many
+    worlds of each type (`whole="counts"`, the default and the WL test), or just the same types
+    (`whole="types"`).
+    """
+    logic = Logic(logic)
+    depth = None if depth is None else whole_number(depth, "depth")
+    if whole not in (None, "counts", "types"):
+        raise ArgumentError(f"whole must be 'counts' or 'types', not {whole!r}")
+    with time_limit(timeout):
+        if isinstance(first, KripkeModel) and isinstance(second, KripkeModel):
+            return _compare_graphs(first, second, logic, depth, whole or "counts")
+        if isinstance(first, Pointed) and isinstance(second, Pointed) and whole is None:
+            return _compare_worlds(first, second, logic, depth)
+    raise ArgumentError(
+        "compare takes two pointed models, m.at(w) and n.at(v); or two models, with whole="
+    )
+
+
+def _compare_worlds(first: Pointed, second: Pointed, logic: Logic, bound: int | None) -> Comparison:
+    model, (w, v) = pointed_union([first, second])
+    splitter = Splitter(model, logic)
+    tree = splitter.run(bound, until_parted=(w, v))
+    refinement = Refinement(model, logic, tree)
+    if (depth := tree.parting_depth(w, v)) is not None:
+        formula = refinement.distinguish(model.worlds[w], model.worlds[v])
+        return Comparison(first, second, logic, bound, None, depth, formula, False, refinement)
+    forever = True if refinement.stable or w == v else None
+    if forever is None and _may_look_ahead(model, logic):
+        try:
+            forever = splitter.run(None, until_parted=(w, v)).parting_depth(w, v) is None
+        except LimitError:
+            forever = None
+    return Comparison(first, second, logic, bound, None, None, None, forever, refinement)
+
+
+def _may_look_ahead(model: KripkeModel, logic: Logic) -> bool:
+    return form_of(logic)[0] != DIAGRAM or model.max_degree <= LOOK_AHEAD_DEGREE
+
+
+def _compare_graphs(
+    first: KripkeModel, second: KripkeModel, logic: Logic, bound: int | None, whole: Whole
+) -> Comparison:
+    model, border = disjoint_union(first, second), len(first.worlds)
+    refinement = refine(model, logic, bound)
+    rounds = range(refinement.depth + 1)
+    # Graphs that differ in one round differ in all later ones.
+    depth = bisect.bisect_left(
+        rounds, True, key=lambda d: bool(len(_odd(refinement, d, border, whole)))
+    )
+    if depth in rounds:
+        formula = _graph_witness(refinement, depth, border, whole)
+        return Comparison(first, second, logic, bound, whole, depth, formula, False, refinement)
+    forever = True if refinement.stable else None
+    if forever is None and _may_look_ahead(model, logic):
+        try:
+            forever = not len(_odd(refine(model, logic), None, border, whole))
+        except LimitError:
+            forever = None
+    return Comparison(first, second, logic, bound, whole, None, None, forever, refinement)
+
+
+def _odd(refinement: Refinement, depth: int | None, border: int, whole: Whole) -> Ints:
+    """The worlds whose color the two graphs have in different numbers, or only one has."""
+    colors, count = refinement.colors(depth), refinement.count(depth)
+    ours, theirs = (np.bincount(part, minlength=count) for part in np.split(colors, [border]))
+    differs = ours != theirs if whole == "counts" else (ours > 0) != (theirs > 0)
+    return np.flatnonzero(differs[colors])
+
+
+def _graph_witness(refinement: Refinement, depth: int, border: int, whole: Whole) -> Formula:
+    evaluate = Evaluator(refinement.model)
+
+    def sentence(formula: Formula) -> Formula | None:
+        """What the first graph says, and the second does not, about how many worlds satisfy it."""
+        ours, theirs = (int(part.sum()) for part in np.split(evaluate(formula), [border]))
+        quantifier = at_least(min(ours, theirs) + 1)
+        if ours == theirs or (whole == "types" and quantifier != SOME):
+            return None
+        counted = Diamond(quantifier, formula, relation=Scope.ALL_WORLDS)
+        return counted if ours > theirs else Not(counted)
+
+    odd = _odd(refinement, depth, border, whole)
+    candidates = []
+    for world in dict.fromkeys([odd[0], odd[-1]]):
+        type_formula = refinement.formula(refinement.model.worlds[world], depth)
+        candidates.append(sentence(shorten(type_formula, lambda f: sentence(f) is not None)))
+    if None in candidates:
+        raise SelfCheckError("the model checker found no difference in a type that Q-WL counted")
+    return min(filter(None, candidates), key=lambda formula: formula.size)

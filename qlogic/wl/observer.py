@@ -1,0 +1,98 @@
+"""What a logic can observe about one Venn diagram of successors.
+
+The built-in infinite families have closed forms here, so their representations, which can hold
+millions of quantifiers, are never listed.
+"""
+
+from fractions import Fraction
+from math import ceil
+
+import numpy as np
+
+from qlogic.logic import SOME, Family, Logic, Quantifier
+from qlogic.logic.builtin import times
+from qlogic.logic.condition import Cells
+from qlogic.logic.families import Doubling, Graded, Ratio, above, at_least
+from qlogic.model.arrays import MAX_WORLDS, Ints
+from qlogic.progress import checkpoint
+
+__all__ = ["Observer"]
+
+_Counting = Graded | Doubling | Ratio
+
+
+class Observer:
+    """A logic's view of Venn diagrams with at most `max_degree` elements."""
+
+    def __init__(self, logic: Logic, max_degree: int) -> None:
+        members: list[Quantifier | _Counting] = []
+        for member in logic.members:
+            if isinstance(member, Family) and not isinstance(member, _Counting):
+                members += member.representation(max_degree)
+            else:
+                members.append(member)
+        # Simplest first, which is the order in which formulas try them.
+        self._members = sorted(members, key=lambda member: (_width(member), member != SOME))
+        self.widths = sorted({_width(member) for member in members} or {1})
+
+    def observe(self, table: Ints) -> Ints:
+        """For each row of Venn cells, a row that is equal exactly when all answers are."""
+        narrowed = {w: table.reshape(len(table), -1, 2**w).sum(axis=1) for w in self.widths}
+        columns, bits = [], np.zeros(len(table), dtype=np.int64)
+        for i, member in enumerate(self._members):
+            checkpoint()
+            if isinstance(member, Quantifier):
+                bits = bits << 1 | member.holds_for_each(narrowed[member.width])
+            else:
+                columns.append(_closed_form(member, narrowed[1].sum(axis=1), narrowed[1][:, 1]))
+            if i % 62 == 61:
+                columns.append(bits)
+                bits = np.zeros_like(bits)
+        return np.column_stack([*columns, bits])
+
+    def separator(self, first: Cells, second: Cells) -> Quantifier | None:
+        """The simplest quantifier, of these diagrams' width, that answers them differently."""
+        found = []
+        for member in self._members:
+            if 2 ** _width(member) != len(first):
+                continue
+            if not isinstance(member, Quantifier):
+                found.append(_threshold_between(member, first, second))
+            elif member.holds(first) != member.holds(second):
+                found.append(member)
+                break
+        return min(filter(None, found), key=lambda q: (q != SOME, len(q.text)), default=None)
+
+
+def _width(member: Quantifier | Family) -> int:
+    return member.width if isinstance(member, Quantifier) else 1
+
+
+def _closed_form(family: _Counting, n: Ints, k: Ints) -> Ints:
+    observed: Ints
+    n = np.maximum(n, 1)  # a dead end has the share 0
+    if isinstance(family, Graded):
+        observed = np.minimum(k, min(family.cap or MAX_WORLDS, MAX_WORLDS))
+    elif isinstance(family, Doubling):
+        observed = np.frexp(k)[1]  # the bit length
+    elif family.steps is None or family.steps > MAX_WORLDS**2:
+        divisor = np.gcd(k, n)
+        observed = (k // divisor) << 32 | n // divisor
+    else:
+        observed = -(times(-k, family.steps) // n)  # how many thresholds k/n exceeds
+    return observed.astype(np.int64)
+
+
+def _threshold_between(family: _Counting, first: Cells, second: Cells) -> Quantifier | None:
+    if isinstance(family, Ratio):
+        low, high = sorted(Fraction(cells[1], sum(cells) or 1) for cells in (first, second))
+        if family.threshold_from(low) >= high:
+            return None
+        shares = (Fraction(ceil(low * d), d) for d in range(1, low.denominator + 1))
+        return above(next(t for t in map(family.threshold_from, shares) if t < high))
+    fewer, more = sorted((first[1], second[1]))
+    if isinstance(family, Doubling):
+        bound = 1 << fewer.bit_length()
+    else:
+        bound, more = fewer + 1, min(more, family.cap or more)
+    return at_least(bound) if bound <= more else None

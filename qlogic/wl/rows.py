@@ -1,0 +1,131 @@
+"""Numbers rows of integers so that equal rows, and only those, get equal numbers.
+
+A hash says where to look. Equality is always decided by comparing the rows themselves.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from qlogic.jit import Kernel, inline
+from qlogic.model.arrays import Ints
+
+__all__ = ["Ragged", "Rows", "add_rows", "clear", "draft", "intern"]
+
+# With 0 here every row collides, which is how the tests show that no hash is trusted.
+HASH_MULTIPLIER = -0x61C8864680B583EB
+
+COUNT, MASK, MULTIPLIER = range(3)
+
+
+class Ragged(NamedTuple):
+    """Row i is `data[starts[i]:starts[i + 1]]`."""
+
+    starts: Ints
+    data: Ints
+
+    @classmethod
+    def of(cls, matrix: Ints) -> "Ragged":
+        starts = np.arange(len(matrix) + 1) * matrix.shape[1]
+        return cls(starts, np.ascontiguousarray(matrix, dtype=np.int64).ravel())
+
+    @property
+    def size(self) -> int:
+        return len(self.starts) - 1
+
+
+class Rows(NamedTuple):
+    """An open-addressing table of distinct rows, numbered in order of arrival."""
+
+    starts: Ints
+    data: Ints
+    slots: Ints  # a row's number plus 1, or 0 if free
+    state: Ints  # indexed by COUNT, MASK and MULTIPLIER
+
+    @classmethod
+    def empty(cls, rows: int, items: int) -> "Rows":
+        """A table with room for this many rows and items. Untouched room costs no memory."""
+        slots = 1 << (2 * rows + 1).bit_length()
+        return cls(
+            np.zeros(rows + 1, dtype=np.int64),
+            np.empty(items, dtype=np.int64),
+            np.zeros(slots, dtype=np.int32),
+            np.array([0, slots - 1, HASH_MULTIPLIER], dtype=np.int64),
+        )
+
+    @property
+    def size(self) -> int:
+        return int(self.state[COUNT])
+
+    def contents(self) -> Ragged:
+        return Ragged(self.starts[: self.size + 1], self.data[: self.starts[self.size]])
+
+    def with_room(self, rows: int, items: int) -> "Rows":
+        """This table if it has room for that much more, or else a larger copy."""
+        held = self.contents()
+        rows, items = held.size + rows, len(held.data) + items
+        if rows < len(self.starts) and items <= len(self.data):
+            return self
+        larger = Rows.empty(2 * rows, 2 * items)
+        add_rows(larger, held)
+        return larger
+
+
+def add_rows(table: Rows, rows: Ragged) -> Ints:
+    """The number of each row in a table that has room for them."""
+    numbers = np.empty(rows.size, dtype=np.int32)
+    if rows.size:
+        _add_rows.sized(len(rows.data) // 2)(table, rows, numbers)
+    return numbers
+
+
+@inline
+def draft(table: Rows) -> int:
+    """Where in `table.data` to write the next candidate row."""
+    return int(table.starts[table.state[COUNT]])
+
+
+@inline
+def intern(table: Rows, end: int) -> int:
+    """The number of the row written from `draft(table)` to `end`. It is kept if it is new."""
+    starts, data, slots, state = table
+    start = draft(table)
+    code = np.int64(end - start)
+    for i in range(start, end):
+        code = (code ^ data[i] ^ (code >> 29)) * state[MULTIPLIER]
+    slot = (((code ^ (code >> 32)) * state[MULTIPLIER]) >> 32) & state[MASK]
+    while slots[slot]:
+        number = int(slots[slot]) - 1
+        other = starts[number]
+        if starts[number + 1] - other == end - start:
+            i = start
+            while i < end and data[i] == data[other + i - start]:
+                i += 1
+            if i == end:
+                return number
+        slot = (slot + 1) & state[MASK]
+    state[COUNT] += 1
+    slots[slot] = state[COUNT]
+    starts[state[COUNT]] = end
+    return int(state[COUNT]) - 1
+
+
+@inline
+def clear(table: Rows, expected: int) -> None:
+    """Empty the table, at a cost that depends only on how many rows are expected next."""
+    size = 4
+    while size < 2 * expected:
+        size *= 2
+    for slot in range(size):
+        table.slots[slot] = 0
+    table.state[COUNT], table.state[MASK] = 0, size - 1
+
+
+@Kernel
+def _add_rows(table: Rows, rows: Ragged, numbers: Ints) -> None:
+    for row in range(len(numbers)):
+        end = draft(table)
+        for i in range(rows.starts[row], rows.starts[row + 1]):
+            table.data[end] = rows.data[i]
+            end += 1
+        numbers[row] = intern(table, end)

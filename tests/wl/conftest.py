@@ -1,0 +1,15 @@
+import pytest
+
+from qlogic import jit
+from qlogic.wl import hubs, rows
+
+
+@pytest.fixture(params=["interpreted", "compiled", "colliding hashes", "all hubs"])
+def engine(request, monkeypatch):
+    """Runs a test on every path through the kernels."""
+    monkeypatch.setattr(jit, "INTERPRETED_WORK", 10**18 if request.param == "interpreted" else -1)
+    if request.param == "colliding hashes":
+        monkeypatch.setattr(rows, "HASH_MULTIPLIER", 0)
+    if request.param == "all hubs":
+        monkeypatch.setattr(hubs, "HUB_DEGREE", 1)
+    return request.param

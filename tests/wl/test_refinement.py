@@ -1,0 +1,156 @@
+import json
+import pickle
+import random
+
+import numpy as np
+import pytest
+
+import qlogic as ql
+from qlogic.wl import hubs, signature
+from tests import oracle
+from tests.wl.cases import assert_in_logic, cases, chain, reparsed, stars, with_near_copy
+
+
+def all_rounds(refinement):
+    return [refinement.colors(d).tolist() for d in range(refinement.depth + 1)]
+
+
+def test_every_round_equals_brute_force(engine):
+    for model, logic, expected in cases():
+        refinement = ql.refine(model, logic)
+        assert all_rounds(refinement) == expected, (logic, model.edges)
+        assert refinement.counts == [max(colors) + 1 for colors in expected]
+        assert refinement.stable
+
+
+def test_the_cases_are_not_trivial():
+    assert sum(len(expected) > 3 for _, _, expected in cases()) > 20
+    assert sum(max(expected[-1]) + 1 < len(m.worlds) for m, _, expected in cases()) > 50
+
+
+def test_a_bound_stops_the_rounds():
+    refinement = ql.refine(chain(10), "basic", depth=3)
+    assert (refinement.depth, refinement.counts, refinement.stable) == (3, [1, 2, 3, 4], False)
+    with pytest.raises(ql.ArgumentError, match="round 4 was not computed"):
+        refinement.colors(4)
+    assert ql.refine(chain(2), "basic").count(10**30) == 3
+    assert ql.refine(chain(2), "basic", depth=10**30).depth == 2
+
+
+def test_renaming_and_reordering_change_nothing():
+    rng = random.Random(2)
+    for model, logic, expected in cases()[::3]:
+        order = rng.sample(list(model.worlds), len(model.worlds))
+        edges = [(f"w{s}", f"w{t}", r) for s, t, r in model.triples()]
+        other = ql.KripkeModel({f"w{w}": model.propositions(w) for w in order}, edges[::-1])
+        shuffled = [oracle.partition(colors[w] for w in order) for colors in expected]
+        assert all_rounds(ql.refine(other, logic)) == shuffled
+
+
+def test_type_formulas_hold_at_exactly_one_class():
+    rng = random.Random(3)
+    for model, logic, expected in cases():
+        refinement = ql.refine(model, logic)
+        for depth, colors in enumerate(expected):
+            world = rng.choice(model.worlds)
+            formula = reparsed(refinement.formula(world, depth))
+            assert formula.depth <= depth
+            assert_in_logic(formula, logic, model)
+            assert oracle.extension(model, formula) == {
+                w for w in model.worlds if colors[w] == colors[world]
+            }
+
+
+@pytest.mark.parametrize("logic", ["basic", "graded", "graded(2)", "ratio"])
+def test_closed_forms_equal_the_general_diagram(logic, monkeypatch):
+    rng = random.Random(4)
+    models = [with_near_copy(rng, oracle.random_model(rng, 30, 9, "p", "ab")) for _ in range(8)]
+    closed = [all_rounds(ql.refine(model, logic)) for model in models]
+    monkeypatch.setattr(signature, "form_of", lambda logic: (signature.DIAGRAM, 1))
+    assert [all_rounds(ql.refine(model, logic)) for model in models] == closed
+
+
+@pytest.mark.parametrize("logic", ["basic", "graded", "graded(2)"])
+def test_tallying_only_changes_at_hubs_changes_nothing(logic, monkeypatch):
+    rng = random.Random(5)
+    for _ in range(60):
+        edges = [(i, i + 1, "a") for i in range(20) if rng.random() < 0.9]
+        for hub in range(21, 27):
+            edges += [(hub, v, r) for v in range(27) for r in "ab" if rng.random() < 0.93]
+        model = ql.KripkeModel(range(27), edges)
+        monkeypatch.setattr(hubs, "HUB_DEGREE", 1000)
+        plain = all_rounds(ql.refine(model, logic))
+        for degree in (0, 49):
+            monkeypatch.setattr(hubs, "HUB_DEGREE", degree)
+            assert all_rounds(ql.refine(model, logic)) == plain
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "same_under"),
+    [
+        ((2, 2), (1, 1), {"basic", "ratio", "majority", "more"}),
+        ((2, 1, 1), (1, 1, 1), {"basic"}),
+        ((3, 2, 2), (1, 1, 1), {"basic", "majority"}),
+        ((3, 1), (1, 0), {"majority"}),
+        ((2,), (), {"even"}),
+    ],
+)
+def test_successor_counts_that_defeat_any_normal_form(first, second, same_under):
+    logics = ["basic", "graded", "ratio", "majority", "even", "more"]
+    model = stars(first, second)
+    assert {lg for lg in logics if ql.refine(model, lg).parting_depth(0, 1) is None} == same_under
+
+
+def test_many_colors_take_polynomial_time():
+    model = stars([1] * 60, [2] * 60, [1] * 59 + [3])
+    refinement = ql.refine(model, "majority")
+    assert (refinement.parting_depth(0, 1), refinement.parting_depth(0, 2)) == (None, 1)
+
+
+def test_a_hub_under_a_wide_quantifier_is_refused_by_name():
+    with pytest.raises(ql.LimitError, match=r"world [01] has 30[01] successors.*graded"):
+        ql.refine(stars([1] * 300, [1] * 301), "more")
+    assert ql.refine(stars([1] * 300, [1] * 300), "more").parting_depth(0, 1) is None
+    assert ql.refine(stars([3000, 1], [3000, 2]), "more").parting_depth(0, 1) is None
+
+
+def test_a_family_is_asked_at_the_largest_degree():
+    squares = ql.Family("squares", lambda top: [f"atleast({i * i})" for i in range(1, top + 1)])
+    refinement = ql.refine(stars([4], [8], [9]), squares)
+    assert (refinement.parting_depth(0, 1), refinement.parting_depth(1, 2)) == (None, 1)
+
+
+def test_a_test_need_only_be_defined_where_it_is_asked():
+    loops = ql.KripkeModel({0: ["p"], 1: [], 2: []}, [(0, 0), (1, 0), (2, 2)])
+    assert ql.refine(loops, "{k/n > 1/2}").count() == 3
+    with pytest.raises(ql.QuantifierError, match="divides by zero"):
+        ql.refine(chain(2), "{k/n > 1/2}")
+
+
+def test_labels_sinks_and_isolated_worlds():
+    assert ql.refine(ql.KripkeModel({0: "α", 1: -1, 2: -2}), "graded").counts == [3]
+    model = ql.KripkeModel(range(3), [(0, 1)])
+    assert ql.refine(model, "graded").classes() == [[0], [1, 2]]
+    empty = ql.refine(ql.KripkeModel([]), "majority")
+    assert (empty.counts, empty.colors().tolist(), empty.stable) == ([0], [], True)
+
+
+def test_a_long_chain_and_its_type_formulas():
+    model = chain(2000)
+    refinement = pickle.loads(pickle.dumps(ql.refine(model, "majority")))
+    assert (refinement.depth, refinement.count(700)) == (2000, 701)
+    formula = refinement.formula(500)
+    assert ql.extension(model, formula) == {500}
+    assert formula.size < 3100
+
+
+def test_out_of_time_is_no_verdict():
+    with pytest.raises(ql.OutOfTimeError, match="unknown"):
+        ql.refine(chain(10), "basic", timeout=0)
+
+
+def test_reference_cases(data, engine):
+    for case in json.loads((data / "cases/refinement.json").read_text()):
+        refinement = ql.refine(ql.KripkeModel(**case["model"]), case["logic"])
+        assert all_rounds(refinement) == [oracle.partition(c) for c in case["colors"]]
+        assert np.issubdtype(refinement.colors().dtype, np.integer)

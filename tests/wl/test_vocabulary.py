@@ -1,0 +1,70 @@
+import random
+
+import numpy as np
+import pytest
+
+import qlogic as ql
+from qlogic.wl import Vocabulary, count_table
+from tests import oracle
+from tests.wl.cases import assert_in_logic, cases, stars
+
+
+def test_plain_rounds_equal_brute_force(engine):
+    for model, logic, rounds in cases():
+        vocabulary, colors = Vocabulary.learn(model, logic, 3)
+        expected = [rounds[min(d, len(rounds) - 1)] for d in range(4)]
+        assert [oracle.partition(c.tolist()) for c in colors] == expected
+        assert vocabulary.sizes == [max(c) + 1 for c in expected]
+
+
+def test_new_worlds_get_the_color_of_equivalent_training_worlds():
+    for union, logic, rounds in cases():
+        half = len(union.worlds) // 2
+        training, new = union.restrict(range(half)), union.restrict(range(half, 2 * half))
+        vocabulary, learned = Vocabulary.learn(training, logic, 3)
+        vocabulary = Vocabulary.from_arrays(logic, vocabulary.to_arrays())
+        for depth, colors in enumerate(vocabulary.color(new)):
+            true = rounds[min(depth, len(rounds) - 1)]
+            known = dict(zip(true[:half], learned[depth].tolist(), strict=True))
+            assert colors.tolist() == [known.get(color, -1) for color in true[half:]]
+
+
+def test_each_color_has_an_exact_formula():
+    rng = random.Random(7)
+    for model, logic, _ in cases()[::2]:
+        vocabulary, colors = Vocabulary.learn(model, logic, 3)
+        for depth, short in [(0, True), (1, False), (2, True), (3, True), (3, False)]:
+            color = rng.randrange(vocabulary.sizes[depth])
+            formula = vocabulary.formula(depth, color, short)
+            assert formula.depth <= depth
+            assert_in_logic(formula, logic, model)
+            assert oracle.extension(model, formula) == set(np.flatnonzero(colors[depth] == color))
+
+
+def test_unseen_colors_relations_and_degrees():
+    vocabulary, learned = Vocabulary.learn(stars([1]), "majority", 1)
+    # One unseen color is inessential beside three known successors; four distinct ones are not.
+    assert vocabulary.color(stars([3, 1], [3, 1, 1, 1, 1]))[1][:2].tolist() == [learned[1][0], -1]
+
+    dead_end = ql.KripkeModel(range(2), [(1, 1, "b")])
+    vocabulary, learned = Vocabulary.learn(dead_end, "even", 1)
+    new = ql.KripkeModel(range(3), [(0, 1, "a"), (0, 2, "a"), (1, 1, "b"), (2, 2, "a")])
+    assert vocabulary.color(new)[1].tolist() == [*learned[1].tolist(), -1]
+
+    counting = ql.Family("counting", lambda top: [f"atleast({c + 1})" for c in range(top)])
+    vocabulary, learned = Vocabulary.learn(stars([2]), counting, 1)
+    assert vocabulary.color(stars([2], [3]))[1][:2].tolist() == [learned[1][0], -1]
+
+
+def test_damaged_arrays_are_refused():
+    arrays = Vocabulary.learn(stars([2, 1], [1]), "majority", 2)[0].to_arrays()
+    for name, array in arrays.items():
+        for damaged in (array[:-1], array + 100, array.astype(float)):
+            with pytest.raises(ql.FormatError, match="damaged"):
+                Vocabulary.from_arrays("majority", arrays | {name: damaged})
+
+
+def test_the_table_counts_each_graph_and_skips_unseen_types():
+    colors = [np.array([1, 1, 0, -1]), np.array([2, -1, 2, 0])]
+    table = count_table(np.array([0, 3, 3, 4]), colors, [2, 3])
+    assert table.toarray().tolist() == [[1, 2, 0, 0, 2], [0] * 5, [0, 0, 1, 0, 0]]
