@@ -1,0 +1,158 @@
+"""The facts that go with each encoding. Pebbles are 1 and 2; all else is numbered from 0."""
+
+import itertools
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from qlogic.asp import Fact
+from qlogic.errors import LimitError
+from qlogic.game.outlook import Outlook
+from qlogic.game.rules import RULE_NAMES, Rules
+from qlogic.game.venn import MAX_TABLE, Diagram, diagrams, grown
+from qlogic.logic import Quantifier
+from qlogic.progress import checkpoint
+
+__all__ = ["Instance", "Numbered", "class_numbers", "forced_facts", "round_facts", "slots"]
+
+# A quantifier's number in the facts, and the quantifier.
+Numbered = Sequence[tuple[int, Quantifier]]
+
+_VECTORIZE_FROM = 16
+
+
+class Instance(NamedTuple):
+    """A round, in one relation or in several, with the quantifiers on offer in each."""
+
+    outlooks: Sequence[Outlook]
+    quantifiers: Sequence[Numbered]
+    pebbles: tuple[int, ...] = (1, 2)
+
+
+def class_numbers(outlooks: Sequence[Outlook]) -> list[tuple[int, int]]:
+    """For each class of forced.lp, its relation and its place among that one's twins."""
+    return [(r, i) for r, outlook in enumerate(outlooks) for i in range(len(outlook.twins))]
+
+
+def slots(outlooks: Sequence[Outlook]) -> list[tuple[int, int, int, int]]:
+    """For each successor U of round.lp: its relation, pebble, place among the twins, and world."""
+    return [
+        (r, pebble, i, world)
+        for r, outlook in enumerate(outlooks)
+        for pebble in (1, 2)
+        for i, twins in enumerate(outlook.twins)
+        for world in twins[pebble - 1]
+    ]
+
+
+def forced_facts(instance: Instance) -> list[Fact]:
+    """The input of forced.lp."""
+    facts = _sides(instance)
+    for k, (r, i) in enumerate(class_numbers(instance.outlooks)):
+        facts.append(("class", k, r, *instance.outlooks[r].sizes[i]))
+    made: dict[Diagram, None] = {}
+    for r, width, numbered in _by_width(instance):
+        outlook = instance.outlooks[r]
+        first, second = zip(*outlook.sizes, strict=True)
+        surpluses = _sums(b - a for a, b in outlook.sizes)
+        _check_size(outlook, 2**width * len(_sums(first)) * (len(surpluses) + len(first)))
+        both = _made_of(first, 2**width), _made_of(second, 2**width)
+        for pebble, at_pebble in enumerate(both, 1):
+            facts += (("diagram", pebble, r, width, diagram) for diagram in at_pebble)
+            made.update(dict.fromkeys(at_pebble))
+        facts += _tables(outlook, r, numbered, both)
+    facts += (("size", diagram, *cell) for diagram in made for cell in enumerate(diagram))
+    return facts
+
+
+def round_facts(instance: Instance, rules: Rules, attacker: int) -> list[Fact]:
+    """The input of round.lp."""
+    facts = _sides(instance)
+    facts += (("rule", name.replace("-", "_")) for name in RULE_NAMES if name not in rules.without)
+    most: dict[int, int] = {}
+    for r, width, numbered in _by_width(instance):
+        outlook, cells = instance.outlooks[r], 2**width
+        n, m = outlook.degrees
+        most[width] = max(most.get(width, 0), n, m)
+        counting = 4 * cells * math.comb(max(n, m) + cells - 1, cells)
+        _check_size(outlook, counting + 4 * width * (n + m) ** 2)
+        facts += _tables(outlook, r, numbered, (list(diagrams(n, cells)), list(diagrams(m, cells))))
+    for width, degree in most.items():
+        facts.append(("empty", width, (0,) * 2**width))
+        for diagram in itertools.chain(*(diagrams(size, 2**width) for size in range(degree))):
+            facts += (("add", diagram, cell, grown(diagram, cell)) for cell in range(2**width))
+    numbered_slots = list(enumerate(slots(instance.outlooks)))
+    for r, outlook in enumerate(instance.outlooks):
+        here = [(u, pebble, i) for u, (relation, pebble, i, _) in numbered_slots if relation == r]
+        facts += _successors(outlook, r, here)
+        for (u, _, i), (other, _, j) in itertools.product(here, repeat=2):
+            if outlook.values[i][j] & attacker:
+                facts.append(("wins", u, other))
+            if not outlook.values[i][j] & (3 - attacker):
+                facts.append(("wins_swapped", u, other))
+    return facts
+
+
+def _sides(instance: Instance) -> list[Fact]:
+    return [("side", w, 3 - w, r) for r in range(len(instance.outlooks)) for w in instance.pebbles]
+
+
+def _successors(outlook: Outlook, r: int, here: list[tuple[int, int, int]]) -> Iterator[Fact]:
+    for pebble, degree in enumerate(outlook.degrees, 1):
+        yield "degree", pebble, r, degree
+        own = [(u, i) for u, side, i in here if side == pebble]
+        yield from (("succ", pebble, r, j, u) for j, (u, _) in enumerate(own, 1))
+        yield from (("twin", u, other) for (u, i), (other, j) in itertools.pairwise(own) if i == j)
+
+
+def _by_width(instance: Instance) -> Iterator[tuple[int, int, Numbered]]:
+    for r, numbered in enumerate(instance.quantifiers):
+        for width in sorted({q.width for _, q in numbered}):
+            yield r, width, [(number, q) for number, q in numbered if q.width == width]
+
+
+def _tables(
+    outlook: Outlook, r: int, numbered: Numbered, both: tuple[list[Diagram], list[Diagram]]
+) -> list[Fact]:
+    """The answers at both pebbles. Of quantifiers that answer alike, only the first is listed."""
+    asked = [(pebble, diagram) for pebble in (1, 2) for diagram in both[pebble - 1]]
+    rows = both[0] + both[1]
+    table = np.array(rows) if len(rows) >= _VECTORIZE_FROM else None
+    facts: list[Fact] = []
+    seen = set()
+    for number, q in numbered:
+        checkpoint()
+        answers = bytes(map(q.holds, rows)) if table is None else q.holds_for_each(table).tobytes()
+        if answers not in seen:
+            seen.add(answers)
+            facts.append(("width", number, q.width))
+            facts += (("accepts", number, w, r, s) for w, s in itertools.compress(asked, answers))
+            _check_size(outlook, len(facts))
+    return facts
+
+
+def _sums(numbers: Iterable[int]) -> set[int]:
+    sums = {0}
+    for number in numbers:
+        sums |= {total + number for total in sums}
+    return sums
+
+
+def _made_of(sizes: Iterable[int], cells: int) -> list[Diagram]:
+    """The diagrams that arise when each class, of these sizes, lies within one cell."""
+    made = {(0,) * cells}
+    for size in filter(None, sizes):
+        checkpoint()
+        made = {grown(diagram, cell, size) for diagram in made for cell in range(cells)}
+    return sorted(made)
+
+
+def _check_size(outlook: Outlook, rules: int) -> None:
+    if rules > MAX_TABLE:
+        n, m = outlook.degrees
+        raise LimitError(
+            f"a round at out-degrees {n:,} and {m:,} needs more than {MAX_TABLE:,} ground rules, "
+            "which is the game's limit; compare has no such limit"
+        )

@@ -1,0 +1,46 @@
+"""What a round depends on: the successors of both pebbles, and who wins from each pair of them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from qlogic.logic import Quantifier
+
+__all__ = ["EITHER", "NEITHER", "Outlook", "Twins"]
+
+# The value of a pair of worlds is the sum of the players, 1 and 2, who win if they attack there.
+NEITHER, EITHER = 0, 3
+
+# The successors of the first pebble, and of the second, that no position tells apart.
+Twins = tuple[list[int], list[int]]
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """A round in one relation. `values[i][j]` is the value, a round later, of a pair of worlds
+    from `twins[i]` and `twins[j]`."""
+
+    pebbles: tuple[int, int]
+    relation: str | None
+    quantifiers: tuple[Quantifier, ...]
+    twins: Sequence[Twins]
+    values: tuple[tuple[int, ...], ...]
+
+    @cached_property
+    def sizes(self) -> tuple[tuple[int, int], ...]:
+        return tuple((len(first), len(second)) for first, second in self.twins)
+
+    @property
+    def degrees(self) -> tuple[int, int]:
+        return sum(n for n, _ in self.sizes), sum(n for _, n in self.sizes)
+
+    @cached_property
+    def is_equivalence(self) -> bool:
+        """Whether the defender's winning positions are reflexive, symmetric and transitive.
+
+        They are exactly when the defender wins between twins, and nowhere else.
+        """
+        return all(
+            row[i] == NEITHER and row.count(EITHER) == len(row) - 1
+            for i, row in enumerate(self.values)
+        )

@@ -1,0 +1,178 @@
+"""Has clingo decide one round, given who wins with one round fewer."""
+
+import functools
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from qlogic import asp
+from qlogic.errors import ArgumentError
+from qlogic.game.instances import Instance, Numbered, forced_facts, round_facts, slots
+from qlogic.game.moves import Attack
+from qlogic.game.outlook import Outlook
+from qlogic.game.rules import Rules
+from qlogic.game.venn import Sets, cell_of, diagram_of, sets_of
+
+__all__ = ["FORCED", "SATURATION", "Plan", "RoundSolver"]
+
+FORCED: tuple[str, ...] = ("forced.lp",)
+SATURATION: tuple[str, ...] = ("round.lp", "attack.lp")
+_REPLY = ("round.lp", "reply.lp")
+
+# A round with so few facts, and so few yes-or-no choices, takes clingo milliseconds.
+_BRIEF_FACTS, _BRIEF_CHOICES = 1000, 12
+
+
+class Plan(NamedTuple):
+    """An attack, and the sets P that go with it, which together beat every defense."""
+
+    attack: Attack
+    spill: Sets
+
+
+class RoundSolver:
+    """Solves the rounds of one game. `solved` counts the different rounds that it has decided."""
+
+    def __init__(self, rules: Rules, method: str = "auto") -> None:
+        if method not in ("auto", "saturation"):
+            raise ArgumentError(f"method must be 'auto' or 'saturation', not {method!r}")
+        self._rules = rules
+        self._may_force = method == "auto" and rules.standard
+        self._decided: dict[Hashable, bool] = {}
+
+    @property
+    def solved(self) -> int:
+        return len(self._decided)
+
+    def is_forced(self, outlook: Outlook) -> bool:
+        """Whether the shortcut of forced.lp applies."""
+        return self._may_force and outlook.is_equivalence
+
+    def attacker_wins(self, outlook: Outlook, attacker: int) -> bool:
+        """Rounds that differ only in the names of their worlds are decided once."""
+        key = outlook.sizes, None if self.is_forced(outlook) else (outlook.values, attacker)
+        if key not in self._decided:
+            self._decided[key] = self.plan(outlook, attacker) is not None
+        return self._decided[key]
+
+    def plan(self, outlook: Outlook, attacker: int) -> Plan | None:
+        """How the attacker wins this round, if there is a way."""
+        for width in sorted({q.width for q in outlook.quantifiers}):
+            numbered = [(i, q) for i, q in enumerate(outlook.quantifiers) if q.width == width]
+            if self.is_forced(outlook):
+                plan = _forced_plan(outlook, numbered)
+            else:
+                facts = round_facts(Instance([outlook], [numbered]), self._rules, attacker)
+                plan = _saturation_plan(outlook, facts, width)
+            if plan is not None:
+                return plan
+        return None
+
+    def spill(self, outlook: Outlook, attacker: int, attack: Attack) -> Sets | None:
+        """Sets P that win, once the defender has accepted this attack's X."""
+        if self.is_forced(outlook):
+            plan = _forced_plan(outlook, _only(outlook, attack), attack)
+        else:
+            facts = self._facts_after(outlook, attacker, attack, None)
+            plan = _saturation_plan(outlook, facts, attack.quantifier.width)
+        return None if plan is None else plan.spill
+
+    def reply(self, outlook: Outlook, attacker: int, attack: Attack, spill: Sets) -> Sets | None:
+        """Sets X' that win against this attack and spill, for a defender who does not contest."""
+        width, far = attack.quantifier.width, 2 - _pebble(outlook, attack)
+        if self.is_forced(outlook):
+            cells = {
+                world: _class_cell(twins[1 - far], attack.sets) | _class_cell(twins[far], spill)
+                for twins in outlook.twins
+                for world in twins[far]
+            }
+            forced = sets_of(cells, width)
+            return forced if attack.quantifier.holds(diagram_of(cells, forced)) else None
+        facts = self._facts_after(outlook, attacker, attack, spill)
+        answer = _solve(_REPLY, facts, width * sum(outlook.degrees))
+        return None if answer is None else _read_sets(outlook, answer["reply"], width)
+
+    def _facts_after(
+        self, outlook: Outlook, attacker: int, attack: Attack, spill: Sets | None
+    ) -> list[asp.Fact]:
+        """The facts of round.lp when X, and perhaps P, have been played and not contested."""
+        pebble = _pebble(outlook, attack)
+        rules = replace(self._rules, without=self._rules.without | {"contest-x"})
+        facts = round_facts(
+            Instance([outlook], [_only(outlook, attack)], (pebble,)), rules, attacker
+        )
+        for u, (_, side, _, world) in enumerate(slots([outlook])):
+            if side == pebble:
+                facts.append(("given", "x", u, cell_of(world, attack.sets)))
+            elif spill is not None:
+                facts.append(("given", "p", u, cell_of(world, spill)))
+        return facts
+
+
+def _forced_plan(outlook: Outlook, numbered: Numbered, given: Attack | None = None) -> Plan | None:
+    width = numbered[0][1].width
+    pebbles = (1, 2) if given is None else (_pebble(outlook, given),)
+    facts = forced_facts(Instance([outlook], [numbered], pebbles))
+    if given is not None:
+        # The reply depends only on the classes that X meets. X itself was legal, even if it split
+        # a class, so whatever diagram those classes make at its pebble stands accepted.
+        pebble, number = pebbles[0], numbered[0][0]
+        made = [fact[-1] for fact in facts if fact[:2] == ("diagram", pebble)]
+        facts += (("accepts", number, pebble, 0, diagram) for diagram in made)
+        for k, twins in enumerate(outlook.twins):
+            if near := twins[pebble - 1]:
+                facts.append(("given", k, _class_cell(near, given.sets)))
+    answer = _solve(FORCED, facts, width * len(outlook.twins))
+    if answer is None:
+        return None
+    [(pebble, other, _)] = answer["attack"]
+    x: dict[int, int] = {}
+    p: dict[int, int] = {}
+    for k, cell in answer["class"]:
+        near, far = outlook.twins[k][pebble - 1], outlook.twins[k][other - 1]
+        x.update(dict.fromkeys(near, cell))
+        p.update(dict.fromkeys([] if near else far, cell))
+    return Plan(_read_attack(outlook, answer, sets_of(x, width)), sets_of(p, width))
+
+
+def _saturation_plan(outlook: Outlook, facts: list[asp.Fact], width: int) -> Plan | None:
+    answer = _solve(SATURATION, facts, width * (sum(outlook.degrees) + max(outlook.degrees)))
+    if answer is None:
+        return None
+    attack = _read_attack(outlook, answer, _read_sets(outlook, answer["x"], width))
+    return Plan(attack, _read_sets(outlook, answer["p"], width))
+
+
+def _solve(files: tuple[str, ...], facts: list[asp.Fact], choices: int) -> asp.AnswerSet | None:
+    if len(facts) <= _BRIEF_FACTS and choices <= _BRIEF_CHOICES:
+        return _solve_briefly(files, tuple(facts))
+    return asp.solve(asp.encoding("qlogic.game", *files), facts)
+
+
+@functools.lru_cache(maxsize=4096)
+def _solve_briefly(files: tuple[str, ...], facts: tuple[asp.Fact, ...]) -> asp.AnswerSet | None:
+    """Small games meet the same small rounds again and again."""
+    return asp.solve(asp.encoding("qlogic.game", *files, "simplest.lp"), facts, brief=True)
+
+
+def _pebble(outlook: Outlook, attack: Attack) -> int:
+    return outlook.pebbles.index(attack.pebble) + 1
+
+
+def _only(outlook: Outlook, attack: Attack) -> Numbered:
+    return [(outlook.quantifiers.index(attack.quantifier), attack.quantifier)]
+
+
+def _class_cell(worlds: Sequence[int], sets: Sets) -> int:
+    """The cell that has a bit for each set that meets these worlds."""
+    return sum((not chosen.isdisjoint(worlds)) << i for i, chosen in enumerate(sets))
+
+
+def _read_attack(outlook: Outlook, answer: asp.AnswerSet, sets: Sets) -> Attack:
+    [(pebble, _, _)], [(number,)] = answer["attack"], answer["quantifier"]
+    return Attack(outlook.pebbles[pebble - 1], outlook.relation, outlook.quantifiers[number], sets)
+
+
+def _read_sets(outlook: Outlook, atoms: list[tuple[int, ...]], width: int) -> Sets:
+    worlds = [world for *_, world in slots([outlook])]
+    return sets_of({worlds[u]: cell for u, cell in atoms}, width)

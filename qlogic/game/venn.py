@@ -1,0 +1,111 @@
+"""Tuples of subsets, seen as Venn diagrams, which is all that a quantifier sees of them.
+
+A world's cell has bit i set if it is in the i-th set. A diagram gives the size of each cell.
+"""
+
+import itertools
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from qlogic.errors import LimitError
+from qlogic.logic import Quantifier
+from qlogic.progress import checkpoint
+
+__all__ = [
+    "MAX_TABLE",
+    "Diagram",
+    "Sets",
+    "accepted_supersets",
+    "cell_of",
+    "check_diagram_count",
+    "diagram_of",
+    "diagrams",
+    "grown",
+    "sets_of",
+    "supersets",
+]
+
+Diagram = tuple[int, ...]
+Sets = tuple[frozenset[int], ...]
+
+MAX_TABLE = 2_000_000
+
+
+def cell_of(world: int, sets: Sets) -> int:
+    return sum((world in chosen) << i for i, chosen in enumerate(sets))
+
+
+def sets_of(cells: Mapping[int, int], width: int) -> Sets:
+    """The sets in which each world has the given cell."""
+    return tuple(frozenset(u for u in cells if cells[u] >> i & 1) for i in range(width))
+
+
+def diagram_of(domain: Iterable[int], sets: Sets) -> Diagram:
+    """The size of each cell.
+
+    >>> diagram_of(range(5), (frozenset({0, 1}), frozenset({1})))
+    (3, 1, 0, 1)
+    """
+    sizes = Counter(cell_of(world, sets) for world in domain)
+    return tuple(sizes[cell] for cell in range(2 ** len(sets)))
+
+
+def grown(diagram: Diagram, cell: int, by: int = 1) -> Diagram:
+    return (*diagram[:cell], diagram[cell] + by, *diagram[cell + 1 :])
+
+
+def diagrams(size: int, cells: int) -> Iterator[Diagram]:
+    """Every way to spread this many worlds over the cells, the first cell fullest first.
+
+    >>> list(diagrams(2, 2))
+    [(2, 0), (1, 1), (0, 2)]
+    """
+    for cuts in itertools.combinations_with_replacement(range(size, -1, -1), cells - 1):
+        ends = (0, *reversed(cuts), size)
+        yield tuple(b - a for a, b in itertools.pairwise(ends))
+
+
+def check_diagram_count(degree: int, width: int) -> None:
+    """Refuse a quantifier whose table of answers could not be written down."""
+    if math.comb(degree + 2**width - 1, degree) * 2**width > MAX_TABLE:
+        raise LimitError(
+            f"at out-degree {degree:,}, the Venn diagrams of a quantifier of width {width} have "
+            f"more than {MAX_TABLE:,} cells in all, which is the game's limit"
+        )
+
+
+def supersets(domain: Sequence[int], least: Sets) -> Iterator[Sets]:
+    """Every tuple of subsets of the domain that includes `least`, set by set."""
+    choices = [_cells_above(cell_of(world, least), len(least)) for world in domain]
+    for cells in itertools.product(*choices):
+        yield sets_of(dict(zip(domain, cells, strict=True)), len(least))
+
+
+def accepted_supersets(q: Quantifier, domain: Sequence[int], least: Sets) -> Iterator[Sets]:
+    """One of the `supersets` for each diagram among them that the quantifier accepts.
+
+    Worlds that come early in the domain are put in the sets first.
+    """
+    groups: dict[int, list[int]] = {}
+    for world in domain:
+        groups.setdefault(cell_of(world, least), []).append(world)
+    targets = [_cells_above(cell, q.width) for cell in groups]
+    spreads = [diagrams(len(g), len(t)) for g, t in zip(groups.values(), targets, strict=True)]
+    seen = set()
+    for spread in itertools.product(*spreads):
+        checkpoint()
+        sizes = [0] * 2**q.width
+        for cell, size in zip(itertools.chain(*targets), itertools.chain(*spread), strict=True):
+            sizes[cell] += size
+        if (diagram := tuple(sizes)) not in seen and q.holds(diagram):
+            cells: dict[int, int] = {}
+            for group, above, part in zip(groups.values(), targets, spread, strict=True):
+                filled = [c for c, size in zip(above, part, strict=True) for _ in range(size)]
+                cells.update(zip(group, reversed(filled), strict=True))
+            yield sets_of(cells, q.width)
+        seen.add(diagram)
+
+
+def _cells_above(cell: int, width: int) -> list[int]:
+    return [other for other in range(2**width) if other & cell == cell]
