@@ -118,7 +118,7 @@ def _layout(node: Formula, context: int, notation: Notation) -> list[str | tuple
             return [modality_text(node, notation), (node.children[0], _TIGHTEST)]
         case Modality():
             listed = [item for child in node.children for item in (", ", (child, 0))]
-            return [modality_text(node, notation), "(", *listed[1:], ")"]  # type: ignore[list-item]
+            return [modality_text(node, notation), "(", *listed[1:], ")"]
     tightness, to_the_right = _TIGHTNESS[type(node)], isinstance(node, Implies | Iff)
     parts: list[str | tuple[Formula, int]] = [
         (node.children[0], tightness + to_the_right),

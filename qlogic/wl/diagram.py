@@ -99,7 +99,7 @@ class Diagrams:
 
     def _steps(self, counts: list[int]) -> int:
         """A bound on the work for one diagram, which must be within the limit."""
-        cells = 2**self._width
+        cells = 1 << self._width
         unit = gcd(*counts) or 1
         steps = cells
         choices, total, repeats = 1, 0, Counter[int]()

@@ -37,7 +37,7 @@ class Hubs(NamedTuple):
     listed_in: Ints  # the round for which a bundle was last listed
     next_listed: Ints
     head: Ints  # by world: its last listed bundle, valid if that was listed in this round
-    count: Ints  # of bundles. Bundle 0 is unused, and ends each list
+    used: Ints  # how many bundles there are. Bundle 0 holds no edges, and ends each list
 
     @classmethod
     def of(cls, model: KripkeModel, wanted: bool) -> "Hubs":
@@ -74,8 +74,8 @@ def follow_class(hubs: Hubs, p: Partition, color: int, round_number: int) -> Non
             old = heir = int(hubs.bundle[edge])
             if hubs.leaving[old]:
                 if hubs.leaving[old] < hubs.size[old]:
-                    heir = hubs.count[0]
-                    hubs.count[0] += 1
+                    heir = hubs.used[0]
+                    hubs.used[0] += 1
                     hubs.owner[heir], hubs.relation[heir] = hubs.owner[old], hubs.relation[old]
                     hubs.size[heir] = hubs.leaving[old]
                     hubs.size[old] -= hubs.leaving[old]

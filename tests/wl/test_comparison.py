@@ -74,7 +74,8 @@ def test_a_hexagon_and_two_triangles():
 def test_formulas_are_fit_to_read():
     late = ql.KripkeModel(range(4), [(0, 1, "a"), (1, 2, "b"), (1, 3, "c")])
     early = ql.KripkeModel(range(5), [(0, 1, "a"), (0, 2, "a"), (1, 3, "b"), (2, 4, "c")])
-    for logic in ("basic", "graded", "ratio"):
+    assert str(ql.compare(early.at(0), late.at(0), "graded").formula) == "<atleast(2)@a>true"
+    for logic in ("basic", "ratio"):
         formula = ql.compare(late.at(0), early.at(0), logic).formula
         assert str(formula) in ("[@a]<@b>true", "[@a]<@c>true")
     steps = [(i, i + 1, "a") for i in range(31)]
