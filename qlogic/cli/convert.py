@@ -1,3 +1,53 @@
+"""qlogic convert: a graph file in another format."""
+
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from qlogic.cli.options import Json, Output
+from qlogic.cli.output import note, say, say_json
+from qlogic.cli.reading import Reading, point_at, reads_graphs
+from qlogic.errors import ArgumentError
+
+__all__ = ["commands"]
+
 commands = typer.Typer()
+
+
+@commands.command()
+@reads_graphs
+def convert(
+    source: Annotated[Path, typer.Argument(metavar="IN", help="A graph file of any format.")],
+    target: Annotated[
+        Path | None,
+        typer.Argument(metavar="OUT", help="A .json, .graphml, .dot or .aut file, or one in .gz."),
+    ] = None,
+    output: Output = None,
+    at: Annotated[str | None, typer.Option(metavar="W", help="Make this world the start.")] = None,
+    drop_propositions: Annotated[
+        bool, typer.Option("--drop-propositions", help="Leave out propositions, as .aut must.")
+    ] = False,
+    as_json: Json = False,
+    *,
+    reading: Reading,
+) -> None:
+    """Write a graph as a model file, GraphML, DOT or .aut, as the extension of OUT says."""
+    from qlogic.formats import save
+
+    path = target or output
+    if path is None or (target and output):
+        raise ArgumentError("name one file to write: qlogic convert IN OUT")
+    model = reading.load(source)
+    if path.exists() and path.samefile(source):
+        raise ArgumentError(f"{path} is the input, and only its model would be kept; name another")
+    save(
+        model if at is None else point_at(model, at, source),
+        path,
+        drop_propositions=drop_propositions,
+        notify=lambda text: note(f"note: {text}"),
+    )
+    if as_json:
+        say_json({"file": path, "worlds": len(model.worlds), "edges": model.edge_count})
+    else:
+        say(f"Wrote {path}: {len(model.worlds):,} worlds, {model.edge_count:,} edges.")

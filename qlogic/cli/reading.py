@@ -3,18 +3,21 @@
 import dataclasses
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
-from qlogic.errors import ModelError
+from qlogic.cli.output import note
+from qlogic.errors import ArgumentError, ModelError
 
 if TYPE_CHECKING:
     from qlogic.model import KripkeModel, Pointed
 
 __all__ = ["Reading", "point_at", "reads_graphs"]
+
+T = TypeVar("T")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -36,8 +39,26 @@ class Reading:
     world_name: Annotated[
         str | None, typer.Option(metavar="ATTRIBUTE", help="Name worlds by this attribute.")
     ] = None
+    undirected: Annotated[
+        bool, typer.Option("--undirected", help="Add the reverse of every edge.")
+    ] = False
+    nodes: Annotated[
+        list[Path] | None,
+        typer.Option(
+            metavar="TABLE", help="A CSV table of node labels. Give it twice for two files."
+        ),
+    ] = None
+    graph: Annotated[
+        list[int] | None,
+        typer.Option(
+            metavar="N",
+            min=0,
+            help="Pick one graph of a file, counting from 0. Give it twice for two files.",
+        ),
+    ] = None
 
     def load(self, path: Path) -> "KripkeModel":
+        """The model in a file. Notes on how it was read go to stderr."""
         from qlogic.formats import load
 
         model = load(
@@ -45,13 +66,22 @@ class Reading:
             node_label=self.node_label or (False if self.unlabeled else None),
             edge_label=self.edge_label or (False if self.unlabeled else None),
             world_name=self.world_name,
+            graph=_each(self.graph, "--graph", files=1)[0],
+            undirected=self.undirected,
+            nodes=_each(self.nodes, "--nodes", files=1)[0],
+            notify=lambda text: note(f"note: {text}"),
         )
         return model.merge_relations() if self.merge_relations else model
 
     def load_pair(self, first: Path, second: Path) -> "tuple[KripkeModel, KripkeModel]":
-        """Both models of a comparison. One file named twice is read once."""
-        model = self.load(first)
-        return model, model if first == second else self.load(second)
+        """Both models of a comparison. One graph named twice is read once."""
+        own = zip(_each(self.nodes, "--nodes", 2), _each(self.graph, "--graph", 2), strict=True)
+        left, right = (
+            dataclasses.replace(self, nodes=_listed(table), graph=_listed(number))
+            for table, number in own
+        )
+        model = left.load(first)
+        return model, model if (first, left) == (second, right) else right.load(second)
 
 
 def reads_graphs(command: Callable[..., None]) -> Callable[..., None]:
@@ -91,3 +121,16 @@ def point_at(model: "KripkeModel", typed: str | None, path: Path) -> "Pointed":
         return model.at(world)
     except ModelError as error:
         raise ModelError(f"{path}: {error}") from None
+
+
+def _each(values: list[T] | None, option: str, files: int) -> Sequence[T | None]:
+    """An option's value for each file. Given once, it holds for all."""
+    if not values:
+        return [None] * files
+    if len(values) > files:
+        raise ArgumentError(f"{option} is given {len(values)} times; give it once for each file")
+    return values * (files // len(values))
+
+
+def _listed(value: T | None) -> list[T] | None:
+    return None if value is None else [value]

@@ -15,10 +15,12 @@ from qlogic.model.arrays import Edges, check_size, pack_edges, pack_labels
 
 __all__ = ["read", "write"]
 
-_PREAMBLE = re.compile(rb"(?:\s++|[#%].*+)*+")
+_PREAMBLE = re.compile(rb"(?:\s++|[#%].*+)*")
 _HEADER = re.compile(r"des\s*\(\s*(\d{1,30})\s*,\s*(\d{1,30})\s*,\s*(\d{1,30})\s*\)", re.I | re.A)
 _TRANSITION = re.compile(r"\(\s*(\d{1,30})\s*,.*,\s*(\d{1,30})\s*\)", re.A)
 _DISTRIBUTION = re.compile(r"\d\s++\d++/\d++\s++\d[\d\s/,]*+\)$")
+_QUOTED = re.compile(r'"[^"]*"')
+_JOINT = re.compile(r",\s*\d+\s*\)[\s,;]*\(\s*\d+\s*,")
 _SHORTEST_LINE = len("(0,,0)\n")
 _BYTES_PER_UNIT_OF_WORK = 20
 
@@ -79,6 +81,8 @@ def _transitions(data: bytes, header: int, declared: int, states: int) -> Edges:
 
 def _relation(data: bytes, start: int, end: int) -> str | None:
     label = data[start:end].decode().strip()
+    if not _QUOTED.fullmatch(label) and _JOINT.search(label):
+        raise FormatError(_at(data, start, "there are several transitions on this line"))
     if len(label) >= 2 and label[0] == label[-1] == '"':
         return label[1:-1] or None
     if not label or '"' in (label[0], label[-1]):

@@ -21,6 +21,7 @@ __all__ = [
     "as_path",
     "atomic_write",
     "blaming",
+    "check_implied",
     "check_unpacked",
     "decode",
     "excerpt",
@@ -33,6 +34,7 @@ __all__ = [
 
 MAX_BYTES = 2_000_000_000
 MAX_NESTING = 100
+MAX_IMPLIED = 10_000_000
 # Real graph files shrink by a factor of 3 to 30, and bombs by 1,000. Small files may do either.
 MAX_RATIO = 200
 ANY_RATIO_BYTES = 64_000_000
@@ -86,6 +88,15 @@ def check_unpacked(size: int, packed: int) -> None:
         raise LimitError(
             f"it unpacks to more than the limit of {MAX_RATIO} times its size. "
             "If you trust it, unpack it first"
+        )
+
+
+def check_implied(count: int) -> None:
+    """Refuse a small file that stands for a huge graph, through defaults or other shorthand."""
+    if count > MAX_IMPLIED:
+        raise LimitError(
+            f"it implies more edges or values than the limit of {MAX_IMPLIED:,} "
+            "without spelling them out"
         )
 
 

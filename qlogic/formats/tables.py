@@ -9,7 +9,15 @@ from itertools import chain, islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from qlogic.errors import FormatError
-from qlogic.formats.files import PathLike, as_path, blaming, excerpt, read_text, write_text
+from qlogic.formats.files import (
+    PathLike,
+    as_path,
+    blaming,
+    check_implied,
+    excerpt,
+    read_text,
+    write_text,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -47,23 +55,24 @@ class Table(NamedTuple):
     rows: list[Row]
 
 
-def read_table(path: PathLike) -> "pd.DataFrame":
-    """A CSV file as a table of text, where an empty cell is "".
+def read_table(path: PathLike, *, keep_empty: bool = False) -> "pd.DataFrame":
+    """A CSV file as a table of text, indexed by line number, where an empty cell is "".
 
     The header is the first line with two cells, and tells the separator: a comma, a semicolon or
-    a tab. Lines above it, comments and empty rows are skipped. In a table of one column, a blank
-    line between two rows is an empty cell.
+    a tab. Lines above it and comments are skipped. So are empty rows, except those before the last
+    row with `keep_empty`, or in a table of one column, where a blank line is an empty cell.
     """
     import pandas as pd
 
     path = as_path(path)
     with blaming(path):
-        header, rows = parse_table(read_text(path))
-    return pd.DataFrame([row.cells for row in rows], columns=header, dtype=str)
+        header, rows = parse_table(read_text(path), keep_empty=keep_empty)
+    lines = pd.Index([row.line for row in rows], dtype=int, name="line")
+    return pd.DataFrame([row.cells for row in rows], lines, header, dtype=str)
 
 
-def parse_table(text: str) -> Table:
-    """`read_table` on text, with each row's line."""
+def parse_table(text: str, *, keep_empty: bool = False) -> Table:
+    """`read_table` on text, and without pandas."""
     if not (lines := opening_lines(text)):
         raise FormatError("the table is empty")
     headers = [(number, line) for number, line in lines if _TWO_CELLS.search(line)]
@@ -71,7 +80,8 @@ def parse_table(text: str) -> Table:
     header, *rows = split_rows(text, separator_of(line), number)
     while rows and not any(rows[-1].cells):
         rows.pop()
-    return table_of(header.cells, [row for row in rows if any(row.cells) or not headers])
+    keep_empty = keep_empty or not headers
+    return table_of(header.cells, [row for row in rows if keep_empty or any(row.cells)])
 
 
 def opening_lines(text: str) -> list[tuple[int, str]]:
@@ -81,11 +91,14 @@ def opening_lines(text: str) -> list[tuple[int, str]]:
     return list(islice(filled, MAX_TITLE_LINES))
 
 
-def separator_of(line: str, candidates: str = ",;\t") -> str:
+def separator_of(line: str, candidates: str = "\t;,") -> str:
+    """Of several candidates that occur, the earlier wins: 1;2;0,5 has a decimal comma."""
+    sniffer = csv.Sniffer()
+    sniffer.preferred = list(candidates)
     try:
-        return csv.Sniffer().sniff(line[:1000], candidates).delimiter
+        return sniffer.sniff(line.strip()[:1000], candidates).delimiter
     except csv.Error:  # the line is a single cell
-        return candidates[0]
+        return ","
 
 
 def split_rows(text: str, separator: str, first_line: int = 1) -> Iterator[Row]:
@@ -110,6 +123,7 @@ def split_rows(text: str, separator: str, first_line: int = 1) -> Iterator[Row]:
 def table_of(header: Sequence[str], rows: list[Row]) -> Table:
     """Rows fitted to a header. Short ones are filled up, and empty unnamed columns dropped."""
     width = len(header)
+    check_implied(sum(max(width - len(row.cells), 0) for row in rows))
     for line, cells in rows:
         if any(cells[width:]):
             raise FormatError(

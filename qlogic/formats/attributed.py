@@ -1,0 +1,161 @@
+"""A graph with attributes, as most formats describe one, and the model that it stands for."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from qlogic.errors import FormatError, listing
+from qlogic.formats.files import blaming, check_implied, read_text
+from qlogic.formats.names import propositions_from_text
+from qlogic.formats.options import Options
+from qlogic.formats.tables import parse_table
+from qlogic.model import KripkeModel, World
+from qlogic.model.networkx_graphs import choose_attribute, find_attribute, incidental_attributes
+
+__all__ = ["AttributedGraph"]
+
+_ID_COLUMNS = ("id", "node_id", "node", "world", "vertex", "name")
+
+
+class AttributedGraph:
+    """Nodes and edges by index, with their attributes by column. An empty value is no value.
+
+    `incidental` holds further attributes that, in the format at hand, are known to be no labels.
+    """
+
+    def __init__(self) -> None:
+        self.nodes: dict[World, int] = {}
+        self.sources: list[int] = []
+        self.targets: list[int] = []
+        self.columns: dict[str, dict[Any, dict[int, Any]]] = {
+            "node": defaultdict(dict),
+            "edge": defaultdict(dict),
+        }
+        self.incidental: dict[str, set[Any]] = {"node": set(), "edge": set()}
+        self.start: object = None
+        self._implied = 0
+
+    def node(self, name: World) -> int:
+        """The index of a node, which is added if it is new."""
+        return self.nodes.setdefault(name, len(self.nodes))
+
+    def declare(self, name: World, attributes: Mapping[Any, Any]) -> None:
+        """Add a node that must be new."""
+        if name in self.nodes:
+            raise FormatError(f"the node {name!r} is declared twice")
+        self.describe("node", self.node(name), attributes)
+
+    def connect(
+        self, source: World, target: World, attributes: Mapping[Any, Any], directed: bool = True
+    ) -> None:
+        """Add an edge between nodes that exist. An undirected edge is two pairs."""
+        for end in (source, target):
+            if end not in self.nodes:
+                raise FormatError(f"the edge {source!r} -> {target!r} names no node {end!r}")
+        for tail, head in [(source, target)] if directed else [(source, target), (target, source)]:
+            self.describe("edge", len(self.sources), attributes)
+            self.sources.append(self.nodes[tail])
+            self.targets.append(self.nodes[head])
+
+    def describe(self, kind: str, index: int, attributes: Mapping[Any, Any]) -> None:
+        for name, value in attributes.items():
+            if value is not None and value != "":
+                self.columns[kind][name][index] = value
+
+    def imply(self, count: int) -> None:
+        """Account for edges or values that the file implies and does not spell out."""
+        self._implied += count
+        check_implied(self._implied)
+
+    def to_model(self, options: Options, *, declares_nodes: bool = True) -> KripkeModel:
+        """The model. A table of nodes may add some only if the format has no way to."""
+        node_label = options.node_label
+        if options.nodes is not None:
+            offered = self._join(options.nodes, options, may_add=not declares_nodes)
+            if node_label is None and len(offered) == 1 and "props" not in self.columns["node"]:
+                node_label = offered[0]
+        worlds = self._worlds(options.world_name)
+        props = self._labels("node", node_label, len(worlds))
+        relations = self._labels("edge", options.edge_label, len(self.sources))
+        model = KripkeModel.from_arrays(
+            len(worlds),
+            np.array(self.sources, dtype=np.int64),
+            np.array(self.targets, dtype=np.int64),
+            props and map(propositions_from_text, props),
+            relations,
+        )
+        start = self._start(options.notify)
+        return KripkeModel.from_packed(
+            worlds, model.labels, model.adjacency, None if start is None else worlds[start]
+        )
+
+    def _labels(self, kind: str, chosen: Any, count: int) -> list[Any] | None:
+        columns = self.columns[kind]
+        incidental = self._incidental(kind) if chosen is None else ()
+        name = choose_attribute(kind, columns, chosen, incidental) if count else None
+        return None if name is None else [columns[name].get(i) for i in range(count)]
+
+    def _incidental(self, kind: str) -> Collection[Any]:
+        usual = incidental_attributes(kind, self.columns[kind], list(self.nodes))
+        return usual | self.incidental[kind]
+
+    def _worlds(self, attribute: str | None) -> tuple[World, ...]:
+        columns = self.columns["node"]
+        if attribute is None or (attribute == "id" and "id" not in columns):
+            return tuple(self.nodes)
+        name = find_attribute("node", columns, attribute)
+        self.incidental["node"].add(name)
+        if lacking := [node for node, i in self.nodes.items() if i not in columns[name]]:
+            raise FormatError(f"{name!r} cannot name the worlds: {listing(lacking)} lack it")
+        worlds = tuple(str(columns[name][i]) for i in range(len(self.nodes)))
+        if len(set(worlds)) < len(worlds):
+            [(shared, count)] = Counter(worlds).most_common(1)
+            raise FormatError(f"{name!r} cannot name the worlds: {count} nodes have {shared!r}")
+        return worlds
+
+    def _start(self, notify: Callable[[str], None]) -> int | None:
+        if self.start is None:
+            return None
+        if (index := self._by_text().get(str(self.start))) is None:
+            notify(f"the graph's start, {self.start!r}, is no node, so the model has no start")
+        return self.nodes.get(self.start, index) if isinstance(self.start, str | int) else index
+
+    def _by_text(self) -> dict[str, int]:
+        return {str(node): i for node, i in self.nodes.items()}
+
+    def _join(self, path: Path, options: Options, may_add: bool) -> list[str]:
+        """Take node attributes from a table. Returns its columns that could be labels."""
+        known, before, listed = self._by_text(), len(self.nodes), set()
+        with blaming(path):
+            header, rows = parse_table(read_text(path))
+            key = _id_column(header)
+            for line, cells in rows:
+                attributes = dict(zip(header, cells, strict=True))
+                if not any(cells):
+                    continue
+                if (name := attributes.pop(key)) in listed:
+                    raise FormatError(f"line {line}: the node {name!r} is listed twice")
+                if not name or (name not in known and not may_add):
+                    raise FormatError(f"line {line}: the graph has no node {name!r}")
+                listed.add(name)
+                self.describe("node", known[name] if name in known else self.node(name), attributes)
+            if known and listed.isdisjoint(known):
+                raise FormatError(f"the column {key!r} names none of the nodes {listing(known)}")
+        options.notify(
+            f"{path} describes {len(listed):,} of the {len(self.nodes):,} nodes, "
+            f"and {len(self.nodes) - before:,} occur only there"
+        )
+        incidental = {*self._incidental("node"), options.world_name}
+        return [name for name in header if name in self.columns["node"] and name not in incidental]
+
+
+def _id_column(header: list[str]) -> str:
+    """It must be named, since a table without a header would otherwise lose its first row."""
+    folded = {name.casefold(): name for name in header}
+    for name in _ID_COLUMNS:
+        if name in folded:
+            return folded[name]
+    raise FormatError(f"a header must name the column of nodes 'id'; it has {listing(header)}")

@@ -1,0 +1,84 @@
+"""Edge lists: CSV with or without a header, and text with an edge on each line."""
+
+import ast
+import re
+from pathlib import Path
+
+from qlogic.errors import FormatError, listing
+from qlogic.formats.attributed import AttributedGraph
+from qlogic.formats.edge_table import EdgeTable, edge_table
+from qlogic.formats.files import excerpt, read_text, suffix_of
+from qlogic.formats.options import Options
+from qlogic.formats.tables import is_number, opening_lines
+from qlogic.model import KripkeModel
+
+__all__ = ["read"]
+
+_TEXT_COMMENT = re.compile(r"^[ \t]*+[#%].*|[ \t]#(?:[ \t].*)?$", re.M)
+_NETWORKX_LINE = re.compile(r"\s*+(\S++)\s++(\S++)\s++(\{.*\})\s*+")
+_ARROWS = frozenset(["->", "--", "-", "-->", "<-", "<->", "=>", "→"])
+_DIRECTIONS = frozenset(["directed", "undirected"])
+
+
+def read(path: Path, options: Options) -> list[KripkeModel]:
+    """Worlds are named by their text, in order of appearance. Edges are directed by default."""
+    text, graph = read_text(path), AttributedGraph()
+    if plain := suffix_of(path) not in (".csv", ".tsv"):
+        text = _TEXT_COMMENT.sub("", text)
+    if not (opening := opening_lines(text)):
+        raise FormatError("there are no edges in this file")
+    if plain and _NETWORKX_LINE.fullmatch(opening[0][1]):
+        layout, undirected = _add_networkx_lines(graph, text), 0
+    else:
+        table = edge_table(text, spaces=plain)
+        layout, undirected = table.layout, _add_rows(graph, table)
+    model = graph.to_model(options, declares_nodes=False)
+    direction = "directed (--undirected adds the reverse edges)"
+    if options.undirected or undirected:
+        direction = "undirected" if options.undirected else f"{undirected:,} rows as undirected"
+    relations = (
+        f"relations {listing(model.relations, 3)}" if model.has_named_edges else "unnamed edges"
+    )
+    options.notify(f"read as an edge list, {direction}; {layout}; {relations}")
+    return [model]
+
+
+def _add_rows(graph: AttributedGraph, table: EdgeTable) -> int:
+    """Returns how many edges a column, like Gephi's Type, calls undirected."""
+    columns = {name: [row.cells[i] for row in table.rows] for i, name in enumerate(table.header)}
+    sources, targets = columns.pop(table.source), columns.pop(table.target)
+    kinds = [""] * len(sources)
+    for name, cells in list(columns.items()):
+        if name.casefold() == "type" and {cell.casefold() for cell in cells} <= {*_DIRECTIONS, ""}:
+            kinds = [cell.casefold() for cell in columns.pop(name)]
+        elif name.isdigit() and all(map(is_number, cells)):  # unnamed weights or times
+            graph.incidental["edge"].add(name)
+    for i, (source, target) in enumerate(zip(sources, targets, strict=True)):
+        if not source or not target or target in _ARROWS:
+            line, cells = table.rows[i]
+            found = excerpt(" ".join(cells))
+            raise FormatError(f"line {line}: expected a source and a target, found {found}")
+        graph.node(source)
+        graph.node(target)
+        attributes = {name: cells[i] for name, cells in columns.items()}
+        graph.connect(source, target, attributes, kinds[i] != "undirected")
+    return kinds.count("undirected")
+
+
+def _add_networkx_lines(graph: AttributedGraph, text: str) -> str:
+    """Lines such as `a b {'weight': 2}`, which networkx's write_edgelist makes."""
+    for number, line in enumerate(text.split("\n"), 1):
+        if not line.strip():
+            continue
+        match = _NETWORKX_LINE.fullmatch(line)
+        try:
+            attributes = ast.literal_eval(match[3]) if match else None
+        except (SyntaxError, TypeError, ValueError):
+            attributes = None
+        if not match or not isinstance(attributes, dict):
+            expected = "a source, a target and {attributes}"
+            raise FormatError(f"line {number}: expected {expected}, found {excerpt(line)}")
+        graph.node(match[1])
+        graph.node(match[2])
+        graph.connect(match[1], match[2], attributes)
+    return "attributes as networkx writes them"

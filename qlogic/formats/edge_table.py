@@ -1,0 +1,133 @@
+"""Which rows of an edge list are edges, and which columns hold their ends."""
+
+import re
+from typing import NamedTuple
+
+from qlogic.errors import FormatError
+from qlogic.formats.files import excerpt
+from qlogic.formats.tables import Row, is_number, opening_lines, separator_of, split_rows, table_of
+
+__all__ = ["EdgeTable", "edge_table"]
+
+_END_NAMES = [
+    ("source", "target"),
+    ("source", "destination"),
+    ("sourceid", "targetid"),
+    ("from", "to"),
+    ("fromid", "toid"),
+    ("fromnodeid", "tonodeid"),
+    ("src", "dst"),
+    ("src", "dest"),
+    ("node1", "node2"),
+    ("id1", "id2"),
+]
+_SEPARATOR_NAMES = {",": "commas", ";": "semicolons", "\t": "tabs", " ": "spaces"}
+_ADD_HEADER = "Name the columns source and target in a header line"
+
+
+class EdgeTable(NamedTuple):
+    """`source` and `target` are in `header`. `layout` tells the user what was found."""
+
+    header: list[str]
+    rows: list[Row]
+    source: str
+    target: str
+    layout: str
+
+
+def edge_table(text: str, *, spaces: bool) -> EdgeTable:
+    """A header is a line that names the ends. Without one, they are the first two columns."""
+    candidates = "\t;, " if spaces else "\t;,"
+    opening = opening_lines(text)
+    for number, line in opening:
+        separator = separator_of(line, candidates)
+        if _end_columns(line.split(separator)):
+            above = [title for n, title in opening if n < number]
+            return _with_header(_rows(text, separator, number), separator, above)
+    separator = separator_of(opening[0][1], candidates)
+    if spaces and separator == "\t":  # spaces are part of a name only on a line that has a tab
+        text = re.sub(r"(?m)^[^\t\n]++$", lambda line: "\t".join(line[0].split()), text)
+    return _without_header(_rows(text, separator, opening[0][0]), separator, spaces)
+
+
+def _end_columns(cells: list[str]) -> tuple[int, int] | None:
+    names = [re.sub(r"[\W_]", "", cell).casefold() for cell in cells]
+    pairs = (pair for pair in _END_NAMES if pair[0] in names and pair[1] in names)
+    return next(((names.index(source), names.index(target)) for source, target in pairs), None)
+
+
+def _rows(text: str, separator: str, first_line: int) -> list[Row]:
+    if separator == " ":
+        text = text.replace("\t", " ")
+    rows = [row for row in split_rows(text, separator, first_line) if any(row.cells)]
+    if not rows:
+        raise FormatError("there are no edges in this file")
+    lines = text.split("\n")
+    for line, cells in rows:
+        if lines[line - 1].lstrip().startswith("#") and not _end_columns(cells):
+            raise FormatError(
+                f"line {line}: {excerpt(lines[line - 1])} could be a comment or an edge. "
+                "Put a space after the #, or quotes around the name"
+            )
+    return rows
+
+
+def _with_header(rows: list[Row], separator: str, above: list[str]) -> EdgeTable:
+    (line, names), *rest = rows
+    if not (ends := _end_columns(names)):
+        raise FormatError(f"line {line}: the header's quotes join its columns")
+    header, edges = table_of(names, [row for row in rest if row.cells != names])
+    source, target = (names[i] for i in ends)
+    if above:
+        nodes = {row.cells[header.index(end)] for row in edges for end in (source, target)}
+        for title in above:
+            cells = [cell.strip('" \n') for cell in title.split(separator)]
+            if len(cells) == len(names) and any(cells[i] in nodes - {""} for i in ends):
+                raise FormatError(
+                    f"line {line} reads as a header, but {excerpt(title)} above it reads as an "
+                    f"edge. {_ADD_HEADER}, above all edges"
+                )
+    layout = f"split at {_SEPARATOR_NAMES[separator]}, from {source!r} to {target!r}"
+    return EdgeTable(header, edges, source, target, f"{layout} under the header in line {line}")
+
+
+def _without_header(rows: list[Row], separator: str, spaces: bool) -> EdgeTable:
+    name = _SEPARATOR_NAMES[separator]
+    for _, cells in rows:
+        while not cells[-1]:
+            cells.pop()
+    width = len(rows[0].cells)
+    for line, cells in rows:
+        if len(cells) < 2:
+            found = excerpt(cells[0])
+            raise FormatError(f"line {line}: expected a source and a target, found {found}")
+        if len(cells) != width:
+            raise FormatError(
+                f"line {line}: split at {name}, it has {len(cells)} cells, and line "
+                f"{rows[0].line} has {width}. {_ADD_HEADER}, or put # before a title"
+            )
+    if len(rows) == width > 2 and all(set(row.cells) <= {"0", "1"} for row in rows):
+        raise FormatError(f"this could be an adjacency matrix. If it lists edges: {_ADD_HEADER}")
+    if _stands_apart(rows, spaces):
+        raise FormatError(
+            f"line {rows[0].line}: {excerpt(separator.join(rows[0].cells))} could be a header or "
+            f"an edge. {_ADD_HEADER}"
+        )
+    header = [str(place) for place in range(1, width + 1)]
+    return EdgeTable(header, rows, "1", "2", f"split at {name}, from column 1 to 2, no header")
+
+
+def _stands_apart(rows: list[Row], spaces: bool) -> bool:
+    """Whether the first row could be a header in words that we do not know.
+
+    Its ends occur nowhere else, and it has words above numbers, or is in a format that usually
+    has a header.
+    """
+    first, *rest = (row.cells for row in rows)
+    others = {cell for cells in rest for cell in cells[:2]}
+    if not rest or not others.isdisjoint(first[:2]) or all(map(is_number, first[:2])):
+        return False
+    return not spaces or any(
+        not is_number(top) and all(is_number(cells[i]) for cells in rest)
+        for i, top in enumerate(first)
+    )

@@ -1,0 +1,112 @@
+import networkx as nx
+import pytest
+
+import qlogic as ql
+
+PATH = ql.KripkeModel(["a", "b", "c"], [("a", "b"), ("b", "c")])
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("e.csv", "source,target\na,b\nb,c\n"),
+        ("e.csv", "a,b\nb,c"),
+        ("e.csv", "a;b;0,5\nb;c;1,5"),
+        ("e.csv", "Weight;TARGET;Source\n0,5;b;a\n1;c;b\n"),
+        ("e.csv", 'Who knows whom, 2024\n\n"From", "To"\n"a", "b"\n,\n# a note, too\nb , c\n'),
+        ("e.csv", "sep=;\nsource;target;;\na;b;;\nsource;target;;\nb;c;;\n"),
+        ("e.csv", ",source,target\n0,a,b\n1,b,c\n"),
+        ("e.tsv", "source\ttarget\na\tb\nb\tc\n"),
+        ("e.txt", "# a title\n% sym\n  a   b  # first\n\nb\tc\n"),
+        ("e.txt", "a\tb\nb c\n"),
+        ("e.txt", "A title\nsource target\na b\nb c\n"),
+        ("e.edges", "a,b,1\nb,c,2\n"),
+        ("e.edgelist", "a b {}\nb c {'weight': 1, 'id': 2}\n"),
+    ],
+)
+def test_layouts(read, name, text):
+    assert read(name, text) == PATH
+
+
+def test_names_stay_text(read):
+    model = read("e.csv", 'source,target\nNA,007\n7,7.0\n"Lee, A",null\n"#tag",New York\n')
+    assert model.worlds == ("NA", "007", "7", "7.0", "Lee, A", "null", "#tag", "New York")
+    assert read("e.txt", "New York\tRome\n").edges == [("New York", "Rome")]
+
+
+def test_direction_and_its_summary(read):
+    notes = []
+    assert read("e.txt", "a b", notify=notes.append).edges == [("a", "b")]
+    assert read("e.txt", "a b", undirected=True, notify=notes.append).edge_count == 2
+    assert "edge list, directed" in notes[0]
+    assert "edge list, undirected" in notes[1]
+    gephi = "Source,Target,Type,Id,Label,Weight\na,b,Undirected,0,,1\nb,c,Directed,1,,1\n"
+    assert read("e.csv", gephi).edges == [("a", "b"), ("b", "a"), ("b", "c")]
+
+
+def test_relations(read, tmp_path):
+    both = [("a", "b", "x"), ("a", "b", "y")]
+    assert read("e.csv", "source,target,Label\na,b,x\na,b,y").edges == both
+    assert read("e.txt", "a b x\na b y", edge_label="3").edges == both
+    for name, text in [("e.txt", "a b x\na b y"), ("e.csv", "source,target,type\na,b,x")]:
+        with pytest.raises(ql.ModelError, match="none was chosen"):
+            read(name, text)
+    graph = nx.MultiDiGraph([(s, t, {"relation": r}) for s, t, r in both])
+    nx.write_edgelist(graph, tmp_path / "nx.txt")
+    assert ql.load(tmp_path / "nx.txt").edges == both
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("e.csv", "person,friend\na,b\nb,c", "line 1: .* could be a header or an edge"),
+        ("e.txt", "My graph\n1 2\n2 3", "line 1: .* could be a header or an edge"),
+        ("e.txt", "A long title\n1 2\n2 3", "line 2: .* has 2 cells, and line 1 has 3"),
+        ("e.txt", "go from\nfrom to\nto go", "line 2 reads as a header"),
+        ("e.txt", "1 2\n3\n", "line 2: expected a source and a target"),
+        ("e.txt", "1 -> 2\n", "line 1: expected a source and a target"),
+        ("e.txt", "0 1 0\n1 0 1\n0 1 0", "adjacency matrix"),
+        ("e.csv", "source,target\na,b\n#b,c", "line 3: .* could be a comment or an edge"),
+        ("e.csv", "source,target\na,\n", "line 2: expected a source and a target"),
+        ("e.csv", "source,target\nLee, A,b\n", "line 2: .*Quote any cell"),
+        ("e.csv", 'source,target\na,"b\nb,c\n', "line 2: .*check the quotes"),
+        ("e.csv", "source,target,source\na,b,c\n", "2 columns named 'source'"),
+        ("e.csv", "# nothing\n", "no edges"),
+    ],
+)
+def test_ambiguity_and_faults_are_named(read, name, text, message):
+    with pytest.raises(ql.FormatError, match=message):
+        read(name, text, edge_label=False)
+
+
+def test_a_table_of_nodes_gives_labels_and_isolated_worlds(read, file):
+    nodes = file("n.csv", "Kind;ID\np;a\n;b\nq;alone\n")
+    expected = ql.KripkeModel({"a": "p", "b": [], "c": [], "alone": "q"}, PATH.edges)
+    assert read("e.txt", "a b\nb c", nodes=nodes) == expected
+
+
+def test_a_table_with_several_columns_needs_a_choice(read, file):
+    nodes = file("n.csv", "id,kind,town\n1,p,Rome\n2,q,Oslo\n")
+    with pytest.raises(ql.ModelError, match="'kind', 'town'"):
+        read("e.txt", "1 2", nodes=nodes)
+    model = read("e.txt", "1 2", nodes=nodes, world_name="town")
+    assert model == ql.KripkeModel({"Rome": "p", "Oslo": "q"}, [("Rome", "Oslo")])
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        ("z,p\na,q\nb,q", "a header must name the column of nodes 'id'"),
+        ("id,props\na,p\na,q", "line 3: the node 'a' is listed twice"),
+        ("id,props\nA,p\nB,q", "names none of the nodes"),
+    ],
+)
+def test_faults_in_a_table_of_nodes(read, file, table, message):
+    with pytest.raises(ql.FormatError, match=rf"n\.csv: .*{message}"):
+        read("e.txt", "a b", nodes=file("n.csv", table))
+
+
+def test_a_table_adds_no_nodes_to_a_format_that_declares_them(read, file):
+    assert read("g.dot", "graph {a}", nodes=file("n.csv", "id,x1\na,p")).propositions() == {"p"}
+    with pytest.raises(ql.FormatError, match="line 3: the graph has no node 'b'"):
+        read("g.dot", "graph {a}", nodes=file("n.csv", "id,props\na,p\nb,q"))

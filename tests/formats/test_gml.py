@@ -1,0 +1,34 @@
+import networkx as nx
+import pytest
+
+import qlogic as ql
+
+
+def test_a_file_from_networkx_is_the_same_model_as_its_graph(tmp_path):
+    graph = nx.MultiDiGraph(start="é")
+    graph.add_nodes_from([("é", {"props": ["p", "q"]}), ("b", {"props": ["p"]}), ("c", {})])
+    graph.add_edges_from([("é", "b", {"label": "x"}), ("é", "b", {"label": "y"})])
+    nx.write_gml(graph, path := tmp_path / "g.gml")
+    assert ql.load(path) == ql.KripkeModel.from_networkx(graph)
+
+
+def test_what_networkx_alone_refuses(read):
+    text = """# a 5" disk
+    graph [ directed 1 comment "graph [ over
+    two lines" node [ id 1 label "Zoë" ] node [ id 2 label "#2" ]
+    edge [ source 1 target 2 label "x" weight 1e-5 ] edge [ source 1 target 2 label "y" ] ]"""
+    assert read("g.gml", text).edges == [("Zoë", "#2", "x"), ("Zoë", "#2", "y")]
+    assert read("g.gml", text, world_name="id").worlds == (1, 2)
+
+
+@pytest.mark.parametrize("attribute", ["label", "value"])
+def test_shared_labels_and_node_values_need_a_choice(read, attribute):
+    text = f'graph [ node [ id 1 {attribute} "C" ] node [ id 2 {attribute} "C" ] ]'
+    with pytest.raises(ql.ModelError, match=f"node_label='{attribute}'"):
+        read("g.gml", text)
+    assert read("g.gml", text, node_label=attribute) == ql.KripkeModel({1: "C", 2: "C"})
+
+
+def test_a_fault_has_its_line(read):
+    with pytest.raises(ql.FormatError, match="at line 3"):
+        read("g.gml", 'graph [ name "a\nb"\n node ] ]')

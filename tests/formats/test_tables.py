@@ -1,0 +1,45 @@
+import csv
+
+import pytest
+
+import qlogic as ql
+from qlogic.formats.tables import read_table, write_csv
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "smiles,y\nC#N,NA\n,007\n",
+        "\ufeffsmiles;y\r\nC#N;NA\r\n;007\r\n;\r\n",
+        "Results\t\n\n# of 2024, all\nsmiles\ty\nC#N\tNA\n\n\t007",
+        '"smiles", "y",\n"C#N", "NA",\n"", "007",\n',
+    ],
+)
+def test_cells_stay_text(file, text):
+    table = read_table(file("t.csv", text))
+    assert table.to_dict("list") == {"smiles": ["C#N", ""], "y": ["NA", "007"]}
+
+
+def test_empty_cells_and_rows_keep_their_place(file):
+    column = read_table(file("t.csv", "smiles\nCCO\n\n[Na+].[Cl-]\n\n"))["smiles"]
+    assert column.to_dict() == {2: "CCO", 3: "", 4: "[Na+].[Cl-]"}
+    path = file("t.csv", "smiles,y\nC,1\n,\nO,0\n,\n")
+    assert list(read_table(path).index) == [2, 4]
+    assert list(read_table(path, keep_empty=True).index) == [2, 3, 4]
+
+
+def test_a_quoted_cell_may_span_lines(file):
+    assert read_table(file("t.csv", 'a,b\n"x\n# y",1\nz,2'))["a"].to_dict() == {2: "x\n# y", 4: "z"}
+
+
+def test_another_encoding_is_refused_with_its_line(file):
+    with pytest.raises(ql.FormatError, match="line 2: this is not UTF-8"):
+        read_table(file("t.csv", "a,b\né,1\n".encode("cp1252")))
+
+
+def test_exported_text_stays_text(tmp_path):
+    active = ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\t=1", "\r=1", " =1"]
+    inert = ["-1", "+2.5", "a=b", 'say "x", y', "two\rlines", "é"]
+    write_csv(path := tmp_path / "t.csv", active, [inert, [-1, None]])
+    with path.open(newline="", encoding="utf-8") as stream:
+        assert list(csv.reader(stream)) == [["'" + text for text in active], inert, ["-1", ""]]
