@@ -29,7 +29,7 @@ from qlogic.progress import checkpoint
 if TYPE_CHECKING:
     import clingo
 
-__all__ = ["AnswerSet", "Fact", "Solver", "encoding", "solve", "write_facts"]
+__all__ = ["AnswerSet", "Fact", "Solver", "encoding", "end_idle_children", "solve", "write_facts"]
 
 # A predicate and its arguments, such as ("edge", 1, 2). An argument is an integer, the name of a
 # constant, a tuple of arguments or a clingo symbol. Users' text never is: number it first.
@@ -308,7 +308,8 @@ _idle: defaultdict[int, list[_Child]] = defaultdict(list)
 
 
 @atexit.register
-def _end_idle_children() -> None:
+def end_idle_children() -> None:
+    """End the child processes that are kept for later calls."""
     for child in _idle.pop(os.getpid(), []):
         child.abort()
 

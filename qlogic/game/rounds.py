@@ -130,8 +130,7 @@ def _forced_plan(outlook: Outlook, numbered: Numbered, given: Attack | None = No
     p: dict[int, int] = {}
     for k, cell in answer["class"]:
         near, far = outlook.twins[k][pebble - 1], outlook.twins[k][other - 1]
-        x.update(dict.fromkeys(near, cell))
-        p.update(dict.fromkeys([] if near else far, cell))
+        (x if near else p).update((world, cell) for world in near or far)
     return Plan(_read_attack(outlook, answer, sets_of(x, width)), sets_of(p, width))
 
 

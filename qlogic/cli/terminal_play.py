@@ -1,0 +1,188 @@
+"""`qlogic game --play`: asks a person for moves, a question at a time."""
+
+import contextlib
+import json
+import re
+import sys
+from collections.abc import Callable, Sequence
+
+from qlogic.cli.output import say
+from qlogic.errors import ArgumentError, ModelError, QLogicError, listing
+from qlogic.game import Match, Move, Option, Phase, Pool
+from qlogic.game.arena import written
+from qlogic.game.narration import counted
+from qlogic.logic.parser import as_quantifier
+
+__all__ = ["play_in_terminal"]
+
+HELP = """\
+Type worlds by name, with spaces or commas between them; for a set, also 'all' or 'none'.
+At any question: hint, auto (play the hint), back (begin this move again), undo, help, quit.
+If a world has one of those names, put it in quotes."""
+
+_COMMANDS = ("hint", "auto", "back", "undo", "help", "?", "quit", "exit")
+_NAME = re.compile(r'(?:[AB]:)?"(?:[^"\\]|\\.)*"(?:#\d+)?|[^\s,{}]+')
+
+
+class _Command(Exception):
+    """The person typed a command that abandons the move in hand."""
+
+
+def play_in_terminal(match: Match) -> None:
+    """Play until the person wins, or quits."""
+    _Dialogue(match).run()
+
+
+class _Dialogue:
+    def __init__(self, match: Match) -> None:
+        self._match, self._game, self._referee = match, match.game, match.referee
+        self._lines_shown = 0
+
+    def run(self) -> None:
+        game, rounds = self._game, counted(self._referee.rounds, "round")
+        say(f"You are Player {self._match.human}. Logic: {game.logic}; {game.rules}; {rounds}.")
+        say(HELP)
+        while self._show_news():
+            try:
+                if self._match.over:
+                    self._ask("Type undo to try again, or press Enter to end")
+                    return
+                self._match.play(self._ask_move())
+            except _Command as command:
+                if self._match.over and command.args != ("undo",):
+                    return
+                if command.args == ("quit",):
+                    say("You left the play unfinished.")
+                    return
+                self._obey(*command.args)
+            except (ArgumentError, ModelError) as error:
+                say(f"Not allowed: {error}")
+
+    def _show_news(self) -> bool:
+        """Show what has happened since last time, and say whether there is more to ask."""
+        transcript = self._referee.transcript
+        say("\n".join(["", *transcript[self._lines_shown :]]))
+        self._lines_shown = len(transcript)
+        if self._match.over:
+            won = self._referee.winner == self._match.human
+            say("You win." if won else "The solver wins.")
+            return self._match.can_undo and not won
+        if self._referee.phase is Phase.ATTACK:
+            for pebble in dict.fromkeys(self._referee.state.pebbles):
+                self._show_successors(pebble)
+        say(self._referee.instruction)
+        return True
+
+    def _show_successors(self, world: int) -> None:
+        game = self._game
+        for relation in game.relations_at(world, world):
+            along = "" if relation is None else f" along {written(relation)}"
+            seen = ", ".join(map(self._labeled, game.successors(world, relation)))
+            say(f"  {game.name(world)} sees{along}: {seen}")
+        if not game.relations_at(world, world):
+            say(f"  {game.name(world)} is a dead end")
+
+    def _labeled(self, world: int) -> str:
+        propositions = " ".join(map(written, sorted(self._game.model.propositions_at(world))))
+        return self._game.name(world) + (f" [{propositions}]" if propositions else "")
+
+    def _obey(self, command: str) -> None:
+        if command == "auto":
+            self._match.play(self._match.hint().move)
+        elif command == "undo" and self._match.can_undo:
+            self._match.undo()
+            self._lines_shown = len(transcript := self._referee.transcript)
+            say(f"Taken back. The play now ends:\n{transcript[-1]}")
+        elif command == "undo":
+            say("You have made no move to take back.")
+
+    def _ask_move(self) -> Move:
+        options = self._referee.options()
+        if self._referee.phase is Phase.ATTACK:
+            options = self._narrow(options, "Pebble", self._pebble_name)
+            options = self._narrow(options, "Relation", lambda o: written(o.relation))
+            options = self._narrow(options, "Quantifier", lambda o: str(o.quantifier))
+        else:
+            options = self._narrow(options, "Move", lambda o: o.kind)
+            options = self._narrow(options, "Within set", lambda o: str(o.index + 1))
+        [option] = options
+        if option.kind == "attack":
+            relation = "" if option.relation is None else f" along {written(option.relation)}"
+            say(f"Attacking with {option.quantifier} at {self._pebble_name(option)}{relation}.")
+        return option.move([self._ask_worlds(option, pool) for pool in option.pools])
+
+    def _pebble_name(self, option: Option) -> str:
+        assert option.pebble is not None
+        return self._game.name(option.pebble)
+
+    def _narrow(
+        self, options: list[Option], what: str, key: Callable[[Option], str]
+    ) -> list[Option]:
+        """The options that fit the answer to one question, which is not asked if all agree."""
+        keys = list(dict.fromkeys(map(key, options)))
+        chosen = keys[:1]
+        if len(keys) > 1:
+            shown = ", ".join(keys[:40]) + (", .." if len(keys) > 40 else "")
+            while len(chosen := _matches(self._ask(f"{what} ({shown})"), keys)) != 1:
+                say(f"That could be {listing(chosen)}." if chosen else "That is not on offer here.")
+        return [option for option in options if key(option) == chosen[0]]
+
+    def _ask_worlds(self, option: Option, pool: Pool) -> list[int]:
+        where = f"{pool.name}, within" if option.picks_sets else f"A world in {pool.name} ="
+        typed = _NAME.findall(self._ask(f"{where} {self._game.names(pool.worlds)}"))
+        by_name = {self._game.name(world): world for world in pool.worlds}
+        if typed in (["all"], ["none"], ["∅"]) and not _named(typed[0], list(by_name)):
+            return list(pool.worlds) if typed == ["all"] else []
+        worlds = []
+        for word in typed:
+            if len(names := _named(word, list(by_name))) > 1:
+                raise ArgumentError(f"{word} could be {' or '.join(names)}")
+            # A world from elsewhere goes to the referee, who says what is wrong with it.
+            worlds.append(by_name[names[0]] if names else self._game.world(word))
+        return worlds
+
+    def _ask(self, question: str) -> str:
+        while True:
+            try:
+                typed = input(f"{question}: ").strip()
+            except EOFError:
+                typed = "quit"
+            if not sys.stdin.isatty():
+                say(typed)  # as a terminal would echo it
+            if (command := typed.lower()) not in _COMMANDS:
+                return typed
+            if command in ("help", "?"):
+                say(f"{HELP}\n{self._referee.instruction}")
+            elif command == "hint":
+                say(self._referee.instruction if self._match.over else self._match.hint().text)
+            else:
+                raise _Command("quit" if command == "exit" else command)
+
+
+def _named(word: str, names: Sequence[str]) -> list[str]:
+    """The names that a word can mean. It may leave out A: or B:, and quotes."""
+    if word in names:
+        return [word]
+    return [
+        name for name in names if _bare(word) in (_bare(name), _bare(re.sub("^[AB]:", "", name)))
+    ]
+
+
+def _bare(name: str) -> str:
+    with contextlib.suppress(ValueError):
+        if name.startswith('"'):
+            return str(json.loads(name))
+    return name
+
+
+def _matches(typed: str, keys: Sequence[str]) -> list[str]:
+    """The keys that the text names: exactly, as a quantifier spelled otherwise, or by a prefix."""
+    if found := _named(typed, keys):
+        return found
+    with contextlib.suppress(QLogicError):
+        text = str(as_quantifier(typed))
+        if (text := "some" if text in ("atleast(1)", "morethan(0)") else text) in keys:
+            return [text]
+    if not typed[:1].isalpha() or typed[-1].isdigit():
+        return []  # w1 must not stand for w10
+    return [key for key in keys if key.lower().startswith(typed.lower())]

@@ -1,0 +1,113 @@
+import json
+
+import pytest
+
+from qlogic import asp
+
+
+def write(path, worlds, edges, start):
+    path.write_text(json.dumps({"worlds": worlds, "edges": edges, "start": start}))
+    return path
+
+
+@pytest.fixture
+def pair(tmp_path):
+    """Two of three successors have p, against one of two."""
+    a = {"w": [], "x": ["p"], 'y "é"\t': ["p"], "quit": []}
+    b = {"w": [], "x": ["p"], "z": []}
+    return (
+        write(tmp_path / "a.json", a, [["w", u] for u in list(a)[1:]], "w"),
+        write(tmp_path / "b.json", b, [["w", u] for u in list(b)[1:]], "w"),
+    )
+
+
+def test_the_verdict_comes_with_a_formula_and_a_play(cli, pair):
+    result = cli("game", *pair, "--logic", "majority")
+    assert result.exit_code == 1
+    assert result.stdout.startswith("Player 1 wins the unbounded game for majority at A:w and B:w")
+    assert "false at B:w: <majority>p" in result.stdout
+    assert result.stdout.splitlines()[-1].startswith("Player 1 wins: ")
+
+
+@pytest.mark.parametrize(
+    ("options", "winner", "rounds"),
+    [
+        (["--logic", "basic"], 2, None),
+        (["--logic", "majority"], 1, 1),
+        (["--logic", "majority", "--rounds", 0], 2, 0),
+        (["--logic", "majority", "--rounds", 10**9], 1, 10**9),
+        (["--logic", "basic", "--at", "x", "z"], 1, 0),
+        (["--logic", "majority", "--rounds", 1, "--without", "contest-reply"], 1, 1),
+        (["--logic", "majority", "--rounds", 1, "--without", "too-many, spill"], 2, 1),
+    ],
+)
+def test_json_and_status(cli, pair, options, winner, rounds):
+    result = cli("game", *pair, *options, "--json")
+    answer = json.loads(result.stdout)
+    assert (answer["winner"], answer["rounds"], result.exit_code) == (winner, rounds, 2 - winner)
+
+
+@pytest.mark.parametrize(
+    ("options", "status", "message"),
+    [
+        (["--without", "spill"], 2, "needs a number of rounds"),
+        (["--rounds", 1, "--without", "spil"], 2, "did you mean 'spill'"),
+        (["--at", "w", "nowhere"], 2, "no world 'nowhere'"),
+        (["--play", 1, "--json"], 2, "choose one"),
+        (["--encoding", "forced"], 2, "add --export"),
+        (["--timeout", 0], 3, "unknown"),
+    ],
+)
+def test_no_verdict(cli, pair, options, status, message):
+    result = cli("game", *pair, "--logic", "basic", *options)
+    assert (result.exit_code, result.stdout) == (status, "")
+    assert message in result.stderr
+
+
+def test_export(cli, pair, tmp_path):
+    for logic, wins in (("majority", True), ("basic", False)):
+        cli("game", *pair, "--logic", logic, "--export", tmp_path / "round.lp")
+        program = (tmp_path / "round.lp").read_text("utf-8")
+        assert (asp.solve(program, brief=True) is not None) == wins
+    model = pair[0].read_text()
+    assert cli("game", *pair, "--logic", "basic", "--export", pair[0]).exit_code == 2
+    assert pair[0].read_text() == model
+
+
+def play(cli, pair, logic, player, *lines):
+    typed = "".join(f"{line}\n" for line in lines)
+    result = cli("game", *pair, "--logic", logic, "--play", player, input=typed)
+    assert result.exit_code == 0
+    return result.stdout
+
+
+def test_a_person_wins_after_some_slips(cli, pair):
+    slips = ["w", "A:w", "x", "A:w", "x B:z", "A:w", "nobody", "A:w", "back", "undo", "hint"]
+    said = play(cli, pair, "majority", 1, *slips, "A:w", r'{x, "y \"é\"\t"}', "none", "z")
+    for phrase in (
+        "That could be 'A:w', 'B:w'",
+        "Not allowed: majority does not hold of 1 out of 3 successors",
+        "B:z is not one of them",
+        "no world 'nobody'",
+        "no move to take back",
+        "You can win from here. Play majority at A:w",
+    ):
+        assert phrase in said
+    assert said.endswith("You win.\n")
+
+
+def test_a_person_loses_takes_it_back_and_leaves(cli, pair):
+    said = play(cli, pair, "majority", 2, "hint", "con", "x", '"quit"', "undo", "accept")
+    assert "No move wins from here" in said
+    assert "Player 1 wins: p holds at A:x and not at A:quit.\nThe solver wins." in said
+    assert "Taken back" in said and said.endswith("You left the play unfinished.\n")
+
+
+def test_a_swap_of_roles_is_announced(cli, pair):
+    said = play(cli, pair, "graded", 1, "B:w", "atleast(1)", "z", "", "too-few", "x", "z")
+    assert "The roles swap: Player 1 now defends." in said
+
+
+def test_hints_win_at_width_2(cli, pair):
+    said = play(cli, pair, "more", 1, *["auto"] * 5)
+    assert "X1 = " in said and said.endswith("You win.\n")
