@@ -7,7 +7,7 @@ import time
 import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 from typing import Any, TypeVar
 
@@ -58,8 +58,12 @@ def run_jobs(
 
 
 def _limited(function: Callable[[T], R], item: T, seconds: float) -> R:
-    with time_limit(max(seconds, 0)):
-        return function(item)
+    try:
+        with time_limit(max(seconds, 0)):
+            return function(item)
+    except QLogicError as error:
+        error.__cause__ = error.__context__ = None  # Dask would pickle them, and some cannot be
+        raise
 
 
 def _in_processes(
@@ -128,15 +132,13 @@ def _result(future: Any, scheduler: str) -> Any:
     """Wait in short steps, so that the time limit and Ctrl-C are noticed."""
     from concurrent.futures import CancelledError
 
-    from distributed import KilledWorker, wait
+    from distributed import KilledWorker
 
     try:
         while not future.done():
             checkpoint()
-            try:
-                wait(future, timeout=_POLL_SECONDS)
-            except TimeoutError:
-                continue
+            with suppress(TimeoutError):
+                future.exception(timeout=_POLL_SECONDS)
         return future.result()
     except (CancelledError, KilledWorker) as error:
         raise QLogicError(f"the Dask cluster at {scheduler} lost a job: {error}") from error

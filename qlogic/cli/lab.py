@@ -34,7 +34,7 @@ def verify(
     ] = None,
     models: Annotated[
         int, typer.Option(metavar="N", min=1, help="How many pairs of models to check.")
-    ] = 300,
+    ] = 200,
     seed: Seed = 0,
     without: Annotated[
         list[str] | None, typer.Option(metavar="RULE", help="Drop a rule of the game; repeatable.")

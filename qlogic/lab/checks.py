@@ -68,11 +68,12 @@ class Case:
         """The model checker's answer at each world of the union."""
         return [self._checker.holds(formula, world) for world in range(len(self.model.worlds))]
 
-    def winner(self, rounds: int | None) -> int:
+    def winner(self, rounds: int | None, method: str = "auto") -> int:
         """The game solver's answer, under the rules of this run."""
         self.games += 1
         rules = self.settings.rules
-        return solve_game(*self.pair, self.logic, rounds, rules.without, rules.unfinished).winner
+        game = (*self.pair, self.logic, rounds, rules.without, rules.unfinished)
+        return solve_game(*game, method=method).winner
 
 
 Check = Callable[[Case], Iterator[str]]
@@ -104,6 +105,20 @@ def game_agrees_with_colors(case: Case) -> Iterator[str]:
     for rounds in range(1, most + 1 if parting is None else min(parting + 1, most) + 1):
         together = parting is None or rounds < parting
         if (winner := case.winner(rounds)) != (2 if together else 1):
+            yield f"Player {winner} wins the game of {counted(rounds, 'round')}, but {_qwl(case)}"
+
+
+@check("saturation")
+def game_without_shortcut_agrees_with_colors(case: Case) -> Iterator[str]:
+    """The same when clingo weighs every reply, and not just the one that the contests force.
+
+    It costs more, so only the game that decides is played. Variants never take the shortcut.
+    """
+    if case.settings.rules.standard:
+        parting, most = case.parting_depth, case.settings.rounds
+        rounds = most if parting is None else min(parting, most)
+        winner = case.winner(rounds, method="saturation")
+        if winner != (1 if rounds == parting else 2):
             yield f"Player {winner} wins the game of {counted(rounds, 'round')}, but {_qwl(case)}"
 
 

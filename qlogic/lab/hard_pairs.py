@@ -103,14 +103,14 @@ def _lookalike(sketch: Sketch, rng: Random, max_worlds: int) -> Sketch:
 def _disturbed(
     sketch: Sketch, rng: Random, props: tuple[str, ...], relations: tuple[str | None, ...]
 ) -> Sketch:
-    kind = rng.choice(["none", "duplicated", "recounted", "strangers", "near miss", "near miss"])
-    world = rng.choice(sketch.worlds)
+    kind = rng.choice(["none", "duplicated", *["recounted", "strangers", "near miss"] * 2])
+    world = rng.choice(sketch.worlds if rng.random() < 0.7 else [0])
     if kind == "duplicated":
         return _recounted(sketch, dict.fromkeys(sketch.edges_from(world), 2))
     if kind == "recounted":
         return _recounted(sketch, {edge: rng.randint(0, 3) for edge in sketch.edges_from(world)})
     if kind == "strangers":  # new successors, which may be unlike all that the world had
-        edge = (rng.choice([0, world]), rng.choice(sketch.worlds), rng.choice(relations))
+        edge = (world, rng.choice(sketch.worlds), rng.choice(relations))
         return _recounted(sketch, {edge: rng.randint(1, 3)})
     return _missed(sketch, rng, props, relations) if kind == "near miss" else sketch
 

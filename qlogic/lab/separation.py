@@ -135,7 +135,7 @@ def separate_logics(
 ) -> LogicDiagram: ...
 def separate_logics(
     a: Any,
-    b: LogicLike | None = None,
+    b: "LogicLike | None" = None,
     max_degree: int = DEFAULT_DEGREE,
     *,
     timeout: float | None = None,

@@ -1,9 +1,11 @@
 """Holds the game, Q-WL and the model checker against one another on hard random pairs."""
 
-from collections.abc import Iterable, Mapping
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from random import Random
 from typing import NamedTuple
 
@@ -21,14 +23,17 @@ from qlogic.logic import Logic, LogicLike
 
 __all__ = ["BUILT_IN", "verify"]
 
-# Every built-in quantifier and family, and some mixtures.
+# Every built-in quantifier and family, and some mixtures. Those that are not monotone need the
+# most of the game's rules, so they come early enough for a short run to meet them.
 BUILT_IN = (
-    "basic", "graded", "exactly(1)", "ratio", "majority", "even", "more", "graded(2)", "doubling",
-    "ratio(3)", "all", "atleast(2)", "atmost(1)", "morethan(1/3)", "odd", "prime", "equal", "most",
+    "even", "exactly(1)", "basic", "graded", "odd", "prime", "ratio", "majority", "more", "equal",
+    "graded(2)", "doubling", "ratio(3)", "all", "atleast(2)", "atmost(1)", "morethan(1/3)", "most",
     "some, majority", "graded(2), ratio(2)",
 )  # fmt: skip
-# The width of a random quantifier, and whether it is monotone. Arbitrary tables test the most.
-_RANDOM = ((1, False),) * 4 + ((1, True), (1, True), (2, False), (2, True))
+# The width of a random quantifier, and whether it is monotone.
+_RANDOM = ((1, False), (1, True), (1, False), (2, False), (1, False), (2, True), (1, False))
+# Shrinking can get stuck. Past this many worlds, so many small pairs are tried as fresh starts.
+_HANDFUL, _FRESH_STARTS = 5, 300
 _BATCH = 10
 
 
@@ -41,8 +46,8 @@ class _Outcome(NamedTuple):
 
 
 def verify(
-    logic: LogicLike | None = None,
-    models: int = 300,
+    logic: "LogicLike | None" = None,
+    models: int = 200,
     seed: int = 0,
     *,
     without: Iterable[str] | str = (),
@@ -103,10 +108,12 @@ def _case(settings: Settings, number: int) -> tuple[str, Case]:
 
 
 def _logic_in_turn(number: int, rng: Random) -> tuple[str, Logic]:
-    turn = number % (len(BUILT_IN) + len(_RANDOM))
-    if turn < len(BUILT_IN):
-        return BUILT_IN[turn], Logic(BUILT_IN[turn])
-    width, monotone = _RANDOM[turn - len(BUILT_IN)]
+    """Two built-in logics, then a random quantifier."""
+    turn, place = divmod(number, 3)
+    if place < 2:
+        name = BUILT_IN[(2 * turn + place) % len(BUILT_IN)]
+        return name, Logic(name)
+    width, monotone = _RANDOM[turn % len(_RANDOM)]
     kind = f"random {'monotone' if monotone else 'table'} of width {width}"
     return kind, Logic(random_quantifier(rng, width=width, monotone=monotone))
 
@@ -142,5 +149,23 @@ def _add_example(report: Report, name: str, test: Check, outcome: _Outcome) -> N
     def fault(sketches: Sketches) -> str:
         return complaint(test, replace(case, pair=pair_of(sketches))) or ""
 
-    for smaller in shrink(tuple(map(Sketch.of, case.pair)), lambda s: bool(fault(s))):
+    for smaller in _smaller_failures(case, lambda sketches: bool(fault(sketches))):
         report.examples[-1] = replace(example, pair=pair_of(smaller), message=fault(smaller))
+
+
+def _smaller_failures(case: Case, fails: Callable[[Sketches], bool]) -> Iterator[Sketches]:
+    """Pairs on which the same logic fails too, none larger than the one before."""
+    rng, degree = Random(case.seed), case.settings.max_degree
+    fresh = (
+        hard_pair(rng, max_worlds=rng.randint(2, 4), max_degree=degree, props=rng.randint(0, 1))
+        for _ in range(_FRESH_STARTS)
+    )
+    fewest = math.inf
+    for pair in chain([case.pair], fresh):
+        start = tuple(map(Sketch.of, pair))
+        if sum(len(sketch.labels) for sketch in start) < fewest and fails(start):
+            for sketches in chain([start], shrink(start, fails)):
+                fewest = sum(len(sketch.labels) for sketch in sketches)
+                yield sketches
+        if fewest <= _HANDFUL:
+            return

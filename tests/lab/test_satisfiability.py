@@ -1,0 +1,69 @@
+import random
+
+import pytest
+
+import qlogic as ql
+from qlogic import lab
+from qlogic.logic import conjunction
+from tests import oracle
+
+
+def fewest_worlds(formula, collections):
+    return next((n for n, all_ in collections if ql.truth_values(all_, formula).any()), None)
+
+
+@pytest.mark.parametrize(
+    ("names", "scopes", "most"),
+    [(1, [None], 3), (1, [None, *ql.Scope], 3), (["a", "other"], ["a", *ql.Scope], 2)],
+)
+def test_the_fewest_worlds_match_brute_force(names, scopes, most):
+    rng = random.Random(1)
+    collections = [
+        (n, ql.GraphCollection.of(list(lab.all_models(n, props=1, relations=names))))
+        for n in range(1, most + 1)
+    ]
+    sizes = set()
+    for _ in range(70):
+        quantifiers = [*ql.Logic(rng.sample(oracle.LOGICS, 3)).representation(3)]
+        quantifiers.append(oracle.random_quantifier(rng, rng.choice([1, 2, 3])))
+        parts = (oracle.random_formula(rng, quantifiers, scopes, "p", 5) for _ in range(30))
+        formula = conjunction([part for part in parts if part.depth][:3])
+        point = lab.find_model(formula, most)
+        size = point and len(point.model.worlds)
+        assert size == fewest_worlds(formula, collections), formula
+        assert point is None or point.world in oracle.extension(point.model, formula)
+        sizes.add(size)
+    assert sizes >= {None, 1, 2}
+
+
+@pytest.mark.parametrize(
+    ("formula", "worlds"),
+    [
+        ("<>p & <>~p", 2),
+        ("<atleast(5)>true", 5),
+        ("<exactly(3)>[]false", 4),
+        ("<><><>[]false & [][][][]false", 4),
+        ("<prime>p & <even>p & <more>(~p, p)", 5),
+        ("[]false & <atleast(3)@*>true", 3),
+        ("<@_>p & [@other]false", 1),
+        ('<@"a b">"Cl-" & ~"Cl-"', 2),
+    ],
+)
+def test_known_sizes(formula, worlds):
+    point = lab.find_model(formula, 6)
+    assert len(point.model.worlds) == worlds and ql.holds(point, formula)
+    assert worlds == 1 or lab.find_model(formula, worlds - 1) is None
+
+
+def test_nothing_is_there_to_spare():
+    model = lab.find_model("<atleast(3)>true & (p | q)", 3).model
+    assert model.edge_count == 3 and sum(len(model.propositions(w)) for w in model.worlds) == 1
+
+
+def test_bad_input_and_time_limits():
+    with pytest.raises(ql.ArgumentError, match="@_"):
+        lab.find_model("<>p & <@a>p", 2)
+    with pytest.raises(ql.ArgumentError, match="max_worlds"):
+        lab.find_model("p", 0)
+    with pytest.raises(ql.OutOfTimeError):
+        lab.find_model("<>p & []~p", 10**6, timeout=0.2)

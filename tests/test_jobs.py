@@ -1,0 +1,126 @@
+import os
+import signal
+import socket
+import threading
+import time
+
+import pytest
+
+import qlogic as ql
+from qlogic import jobs, lab
+from qlogic.jobs import run_jobs
+from qlogic.progress import seconds_left, time_limit
+
+# Even without a dashboard, a scheduler serves its health over HTTP at the dashboard's address.
+LOCAL = {
+    "host": "127.0.0.1",
+    "dashboard_address": None,
+    "scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+}
+
+
+def local_cluster(workers):
+    distributed = pytest.importorskip("distributed")
+    return distributed.LocalCluster(n_workers=workers, threads_per_worker=2, **LOCAL)
+
+
+@pytest.fixture(scope="module")
+def scheduler():
+    with local_cluster(workers=1) as cluster:
+        yield cluster.scheduler_address
+
+
+@pytest.fixture(params=["processes", "cluster"])
+def elsewhere(request):
+    if request.param == "cluster":
+        return {"scheduler": request.getfixturevalue("scheduler")}
+    return {"jobs": 2}
+
+
+def test_one_job_runs_here_and_lazily():
+    done = []
+    results = run_jobs(done.append, range(5), "test")
+    next(results)
+    results.close()
+    assert done == [0]
+
+
+def test_results_come_in_order_from_other_processes(elsewhere):
+    def work(item):
+        time.sleep(0.05 * (item[0] == 0))
+        return item, os.getpid()
+
+    items = [(i, [i]) for i in range(20)]
+    results = list(run_jobs(work, items, "test", **elsewhere))
+    assert [item for item, _ in results] == items
+    assert os.getpid() not in {pid for _, pid in results}
+    assert list(run_jobs(work, [], "test", **elsewhere)) == []
+
+
+def test_workers_get_the_time_limit(elsewhere):
+    with time_limit(1000):
+        left = list(run_jobs(lambda _: seconds_left(), range(20), "test", **elsewhere))
+    assert all(0 < seconds < 1000 for seconds in left)
+
+
+def test_a_sweep_gives_the_same_report(scheduler):
+    here, there = (lab.verify(models=15, scheduler=address) for address in (None, scheduler))
+    assert here.to_json() == there.to_json() and there.checked == 15
+
+
+def test_a_workers_error_keeps_its_type(elsewhere):
+    with pytest.raises(ql.FormulaSyntaxError):
+        list(run_jobs(ql.parse, ["p", "p &"], "test", **elsewhere))
+
+
+@pytest.fixture
+def stuck(tmp_path):
+    """A job that heeds no time limit, and ends only when the test has."""
+    released = tmp_path / "released"
+
+    def job(wait):
+        while wait and not released.exists():
+            time.sleep(0.05)
+
+    yield job
+    released.touch()
+
+
+def test_the_time_limit_ends_the_wait_for_a_stuck_job(elsewhere, stuck):
+    with pytest.raises(ql.OutOfTimeError, match=r"limit of 0\.5 s"), time_limit(0.5):
+        list(run_jobs(stuck, [True], "test", **elsewhere))
+
+
+def test_ctrl_c_ends_the_wait(elsewhere, stuck):
+    results = run_jobs(stuck, [False, True], "test", **elsewhere)
+    next(results)
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
+            next(results)
+    finally:
+        signal.signal(signal.SIGINT, before)
+
+
+def test_a_job_that_kills_its_worker_is_reported():
+    with local_cluster(workers=1) as cluster, pytest.raises(ql.QLogicError, match="lost a job"):
+        cluster.scheduler.allowed_failures = 0
+        list(run_jobs(os._exit, [1], "test", scheduler=cluster.scheduler_address))
+
+
+def test_a_scheduler_that_is_absent_or_idle_is_named(monkeypatch):
+    monkeypatch.setattr(jobs, "CONNECT_SECONDS", 1)
+    with local_cluster(workers=0) as cluster, pytest.raises(ql.ArgumentError, match="no workers"):
+        list(run_jobs(abs, [1], "test", scheduler=cluster.scheduler_address))
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{unheard.getsockname()[1]}"
+        with pytest.raises(ql.ArgumentError, match="no Dask scheduler answers"):
+            list(run_jobs(abs, [1], "test", scheduler=address))
+
+
+@pytest.mark.parametrize("count", [0, 1.5, "2", True])
+def test_a_bad_number_of_jobs_is_refused(count):
+    with pytest.raises(ql.ArgumentError, match="jobs"):
+        list(run_jobs(abs, [1], "test", jobs=count))
