@@ -4,6 +4,7 @@ Nothing here imports matplotlib or anywidget until a picture or a board is asked
 """
 
 from qlogic.view.account import Account, why
+from qlogic.view.board import play
 from qlogic.view.drawing import draw
 
-__all__ = ["Account", "draw", "why"]
+__all__ = ["Account", "draw", "play", "why"]

@@ -8,6 +8,7 @@ __all__ = [
     "HIGHLIGHT",
     "INK",
     "MUTED",
+    "PALE",
     "WARM",
     "WHITE",
     "class_fill",
@@ -23,6 +24,7 @@ FAINT = "#c3c8cf"
 ACCENT = "#1f5fa8"
 WARM = "#f6c453"
 HIGHLIGHT = "#cfe3f7"
+PALE = "#fdf0cd"
 
 # Neighbors in this list differ widely in lightness, and the first five all differ.
 _CLASS_FILLS = (

@@ -72,11 +72,13 @@ class Router:
     def start(self, node: int) -> Curve:
         """The short arrow from nowhere that marks a chosen world."""
         box = self._nodes[node]
+        toward_middle = np.exp(1j * np.angle(self._centers.mean() - box.center))
 
         def cost(direction: complex) -> float:
             around = Box(box.rim(direction) + 14 * direction, 24 + 24j)
             askew = 1.5 * abs((direction**2).imag)
-            return self._crowding(around, node) + 0.5 * abs(direction + 1) + askew
+            inward = 2.5 * max((direction.conjugate() * toward_middle).real, 0) ** 2
+            return self._crowding(around, node) + 0.5 * abs(direction + 1) + askew + inward
 
         direction = min(_DIRECTIONS.tolist(), key=cost)
         tip = box.rim(direction) + direction
@@ -102,11 +104,14 @@ class Router:
 
         def spot(direction: complex) -> complex:
             reach = complex(direction.real * size.real, direction.imag * size.imag)
-            return box.rim(direction) + reach / 2 - 3.5 * direction
+            return box.rim(direction) + reach / 2 - 2.5 * direction
 
         def cost(direction: complex) -> float:
             crowding = self._crowding(Box(spot(direction), size + 2 + 2j), node)
-            return crowding + 0.4 * abs(direction - (0.7 - 0.7j))
+            # Halfway between two nodes, a tag could belong to either.
+            gaps = np.delete(clearance(spot(direction), self._centers, self._sizes), node)
+            doubt = max(size.real / 2 + 6 - gaps.min(initial=np.inf), 0)
+            return crowding + 0.5 * float(doubt) + 0.4 * abs(direction - (0.7 - 0.7j))
 
         center = spot(min(_DIRECTIONS.tolist(), key=cost))
         self._boxes.append(Box(center, size))

@@ -55,10 +55,14 @@ class Scene:
             ends = arrow.ends and (arrow.ends[0] + before, arrow.ends[1] + before)
             self.arrows.append(arrow._replace(curve=(a, b, c, d), ends=ends))
 
-    def frame(self, around_nodes: float = 0) -> tuple[complex, complex]:
-        """The top left and bottom right of everything, with a margin around each node."""
-        boxes = [Box(s.box.center, s.box.size + around_nodes * (2 + 2j)) for s in self.nodes]
-        boxes += [tag.box for tag in self.tags]
+    def frame(self, tag_room: float = 0) -> tuple[complex, complex]:
+        """The top left and bottom right of everything.
+
+        With `tag_room`, that margin around each node stands in for the tags, so that the frame
+        stays put as they come and go.
+        """
+        boxes = [Box(s.box.center, s.box.size + tag_room * (2 + 2j)) for s in self.nodes]
+        boxes += [] if tag_room else [tag.box for tag in self.tags]
         boxes += [Box(text.at, complex(text.width, text.size * LEADING)) for text in self.texts]
         along = np.linspace(0, 1, 9)
         boxes += [Box(point, 0) for arrow in self.arrows for point in trace(arrow.curve, along)]

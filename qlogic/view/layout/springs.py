@@ -55,7 +55,10 @@ def _lengths(graph: nx.DiGraph) -> Reals:
     """How long each edge should be. Most get one length, so that regular shapes stay regular."""
     diameters = _diameters(graph)
     needed = np.array([diameters[[u, v]].mean() + w for u, v, w in graph.edges(data="label")])
-    crowding = np.sqrt(max(1, graph.to_undirected().size() / len(graph) / 1.3))
+    # An edge with a label takes the room of two.
+    lines = sum(1 + bool(label) for _, _, label in graph.to_undirected().edges(data="label"))
+    dense = graph.to_undirected().size() > 1.2 * len(graph)
+    crowding = np.sqrt(lines / len(graph) / 1.2) if dense else 1
     usual = np.quantile(needed, 0.75) if len(needed) else 0
     lengths: Reals = (np.maximum(needed, usual) + EDGE_GAP) * crowding
     return lengths

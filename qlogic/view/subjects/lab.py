@@ -5,6 +5,7 @@ from dataclasses import replace
 from qlogic.lab.counterexamples import CounterexampleSearch
 from qlogic.lab.report import Disagreement, Report
 from qlogic.lab.separation import LogicDiagram, Separation
+from qlogic.lab.shortest import Shortest
 from qlogic.logic.printing import UNICODE
 from qlogic.view import markup
 from qlogic.view.options import Options
@@ -77,6 +78,12 @@ def _search_html(search: CounterexampleSearch) -> markup.Html:
 def _report_html(report: Report) -> markup.Html:
     pictures = [figure_html(example, str(example)) for example in report.examples]
     return markup.join(_verdict(report.verdict), markup.facts(report.coverage()), *pictures)
+
+
+@html_of.register
+def _shortest_html(found: Shortest) -> markup.Html:
+    text = [] if found.formula is None else [markup.preformatted(brief(found.formula, most=200))]
+    return markup.join(*text, markup.paragraph(found.verdict))
 
 
 def _verdict(text: str) -> markup.Html:

@@ -32,7 +32,7 @@ def side_by_side(subjects: Sequence[KripkeModel | Pointed], options: Options) ->
         return Picture([part.panel(options) for part in parts])
     if patterns := _patterns(formula):
         legend = [
-            Key(Tag(str(i) if len(patterns) > 1 else "", WARM), brief(pattern, UNICODE, 24))
+            Key(Tag(f"#{i}" if len(patterns) > 1 else "", WARM), brief(pattern, UNICODE, 24))
             for i, pattern in enumerate(patterns, start=1)
         ]
         panels = [_matches(part, formula, patterns, options) for part in parts]
@@ -111,11 +111,13 @@ def _matches(part: Excerpt, rule: Formula, patterns: list[Formula], options: Opt
     matched = [truth_values(part.model, pattern) for pattern in patterns]
 
     def paint(index: int, node: Node) -> Node:
-        tags = tuple(Tag(str(i), WARM) for i, mask in enumerate(matched, start=1) if mask[index])
+        tags = tuple(Tag(f"#{i}", WARM) for i, mask in enumerate(matched, start=1) if mask[index])
         return replace(node, fill=WARM, tags=tags if len(patterns) > 1 else ()) if tags else node
 
-    counts = ", ".join(f"{mask.sum():,}" for mask in matched)
-    caption = f"{counts} {'match' if counts == '1' else 'matches'}"
+    caption = ", ".join(
+        counted(int(mask.sum()), "match", "matches") + f" of #{i}" * (len(matched) > 1)
+        for i, mask in enumerate(matched, start=1)
+    )
     if len(part.model.worlds):
-        caption += f": it {'holds' if truth_values(part.model, rule)[0] else 'fails'}"
+        caption = f"{'holds' if truth_values(part.model, rule)[0] else 'fails'}, with {caption}"
     return part.panel(options, [Line(caption)], paint)

@@ -1,0 +1,40 @@
+"""The game board for notebooks."""
+
+from collections.abc import Iterable
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+from qlogic.errors import MissingExtraError
+from qlogic.logic import LogicLike
+from qlogic.model import KripkeModel, Pointed
+
+if TYPE_CHECKING:
+    from qlogic.view.board.widget import Board
+
+__all__ = ["play"]
+
+
+def play(
+    first: Pointed | KripkeModel,
+    second: Pointed | KripkeModel,
+    logic: LogicLike,
+    rounds: int | None = None,
+    *,
+    player: int = 1,
+    without: Iterable[str] | str = (),
+    unfinished: str = "defender",
+    timeout: float | None = None,
+) -> "Board":
+    """A board on which you play the game against the solver, as Player 1 or 2, in a notebook.
+
+    Without `rounds`, the play lasts as long as Player 1 needs to win, or 3 rounds if he cannot.
+    The other arguments are those of `solve_game`. It needs the `notebook` extra.
+    """
+    if find_spec("anywidget") is None:
+        raise MissingExtraError.naming("notebook", "the game board")
+    from qlogic.game import solve_game
+    from qlogic.view.board.session import Session
+    from qlogic.view.board.widget import Board
+
+    solution = solve_game(first, second, logic, rounds, without, unfinished, timeout)
+    return Board(Session(solution, player))
