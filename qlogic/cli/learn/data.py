@@ -1,0 +1,164 @@
+"""What the learning commands share: the options that read a data set, and writing a table."""
+
+import dataclasses
+import functools
+import inspect
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from qlogic.cli.output import note, say
+from qlogic.errors import ArgumentError
+
+if TYPE_CHECKING:
+    from qlogic.learn import Dataset
+    from qlogic.learn.exports import Sheet
+
+__all__ = [
+    "Data",
+    "DataOptions",
+    "Logics",
+    "Metric",
+    "MinGraphs",
+    "SmilesColumn",
+    "SplitPath",
+    "check_output",
+    "reads_data",
+    "report_problems",
+    "write_sheet",
+]
+
+MAX_REPORTED = 12
+
+Data = Annotated[
+    str,
+    typer.Argument(
+        metavar="DATA", help="A TU zip, folder or name; a table of SMILES; or an OGB folder."
+    ),
+]
+Logics = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--logic", metavar="L", help="A logic, such as 'some, majority'. May be repeated."
+    ),
+]
+Metric = Annotated[
+    str | None, typer.Option(metavar="NAME", help="accuracy, roc_auc or average_precision.")
+]
+MinGraphs = Annotated[
+    int, typer.Option(metavar="N", min=1, help="Keep the types that occur in this many graphs.")
+]
+SmilesColumn = Annotated[str | None, typer.Option(metavar="C", help="The column of SMILES.")]
+SplitPath = Annotated[
+    Path | None,
+    typer.Option("--split", metavar="PATH", help="Training and test rows: JSON, or OGB's folder."),
+]
+
+
+@dataclasses.dataclass(frozen=True)
+class DataOptions:
+    """How to read a data set. Each field is a command-line option."""
+
+    smiles_column: SmilesColumn = None
+    target: Annotated[
+        list[str] | None, typer.Option(metavar="C", help="A column of labels. May be repeated.")
+    ] = None
+    atom_features: Annotated[
+        str | None,
+        typer.Option(
+            metavar="LIST",
+            help="Some of element, degree, hydrogens, charge, ring, aromatic. By default all.",
+        ),
+    ] = None
+    node_label: Annotated[
+        str | None, typer.Option(metavar="ATTRIBUTE", help="Take propositions from this attribute.")
+    ] = None
+    edge_label: Annotated[
+        str | None, typer.Option(metavar="ATTRIBUTE", help="Take relations from this attribute.")
+    ] = None
+    unlabeled: Annotated[
+        bool, typer.Option("--unlabeled", help="Ignore the labels of nodes and edges.")
+    ] = False
+    merge_relations: Annotated[
+        bool, typer.Option("--merge-relations", help="Treat all edges as one unnamed relation.")
+    ] = False
+    world_name: Annotated[
+        str | None, typer.Option(metavar="ATTRIBUTE", help="No effect: a table names no worlds.")
+    ] = None
+
+    def load(self, data: str, split: Path | None = None, labeled: bool | None = True) -> "Dataset":
+        """The data set. Rows that cannot be used are reported on stderr."""
+        from qlogic.learn import load_dataset
+
+        dataset = load_dataset(
+            data,
+            self.node_label or (False if self.unlabeled else None),
+            self.edge_label or (False if self.unlabeled else None),
+            smiles_column=self.smiles_column,
+            target=self.target,
+            split=split,
+            atom_features=self.atom_features,
+            merge_relations=self.merge_relations,
+            labeled=labeled,
+        )
+        report_problems(dataset)
+        if dataset.smiles and dataset.targets and not self.target:
+            note(f"note: the labels are taken from {', '.join(dataset.targets)}")
+        if labeled and (unlabeled := len(dataset.readable) - len(dataset.usable)):
+            note(f"note: rows without a label are left out: {unlabeled:,}")
+        return dataset
+
+
+def reads_data(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the options of `DataOptions`, gathered in its keyword argument `options`."""
+    signature, keyword = inspect.signature(command), inspect.Parameter.KEYWORD_ONLY
+    shared = [p.replace(kind=keyword) for p in inspect.signature(DataOptions).parameters.values()]
+    parameters = [p for p in signature.parameters.values() if p.name != "options"] + shared
+
+    @functools.wraps(command)
+    def gathering(**arguments: Any) -> None:
+        options = DataOptions(**{p.name: arguments.pop(p.name) for p in shared})
+        command(**arguments, options=options)
+
+    vars(gathering)["__signature__"] = signature.replace(parameters=parameters)
+    gathering.__annotations__ = {p.name: p.annotation for p in parameters}
+    return gathering
+
+
+def report_problems(data: "Dataset") -> None:
+    if data.problems and data.lines:
+        note(f"note: {len(data.problems):,} of {len(data):,} molecules cannot be read:")
+        for row in list(data.problems)[:MAX_REPORTED]:
+            note(f"  row {row} (line {data.lines[row]}): {data.problems[row]}")
+        if len(data.problems) > MAX_REPORTED:
+            note(f"  and {len(data.problems) - MAX_REPORTED:,} more")
+
+
+def check_output(path: Path | None, *inputs: str | Path | None) -> None:
+    """Refuse, before any long work, a file that cannot be written or that is one of the inputs."""
+    if path is None:
+        return
+    if os.path.isdir(path):
+        raise ArgumentError(f"{path} is a folder; name a file to write")
+    if not os.path.exists(path):
+        if not os.path.isdir(path.parent) or not os.access(path.parent, os.W_OK):
+            raise ArgumentError(f"{path}: there is no folder {path.parent} that can be written to")
+    elif any(source and os.path.exists(source) and path.samefile(source) for source in inputs):
+        raise ArgumentError(f"{path} is an input, and writing would destroy it; name another file")
+
+
+def write_sheet(sheet: "Sheet", path: Path | None) -> None:
+    """Write CSV to a file, or else to stdout."""
+    from qlogic.formats.tables import csv_lines, write_csv
+
+    if path is not None:
+        write_csv(path, *sheet)
+    elif sys.stdout.isatty():
+        for line in csv_lines(*sheet):
+            say(line.removesuffix("\n"))
+    else:
+        sys.stdout.writelines(csv_lines(*sheet))

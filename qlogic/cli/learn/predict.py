@@ -1,0 +1,51 @@
+"""qlogic predict"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from qlogic.cli.learn.data import SmilesColumn, check_output, report_problems, write_sheet
+from qlogic.cli.options import Json, Output
+from qlogic.cli.output import say_json
+from qlogic.errors import ArgumentError
+
+__all__ = ["predict"]
+
+_STORED = "By default as in training."
+
+
+def predict(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="From qlogic classify --save.")],
+    data: Annotated[str, typer.Argument(metavar="DATA", help="A table of SMILES, or graphs.")],
+    output: Output = None,
+    smiles_column: SmilesColumn = None,
+    node_label: Annotated[
+        str | None, typer.Option(metavar="ATTRIBUTE", help=f"The nodes' label. {_STORED}")
+    ] = None,
+    edge_label: Annotated[
+        str | None, typer.Option(metavar="ATTRIBUTE", help=f"The edges' label. {_STORED}")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Predict with a saved classifier.
+
+    It writes CSV with a row for each row of DATA: the class, its probability and the share of
+    types that training never saw, or else the error. DATA is read as the training data was.
+    """
+    from qlogic.learn import QWLClassifier
+    from qlogic.learn.data.loading import load_like
+    from qlogic.learn.exports import predictions
+
+    check_output(output, file, data)
+    if as_json and output:
+        raise ArgumentError("--json prints to stdout, and -o writes CSV; choose one")
+    classifier = QWLClassifier.load(file)
+    how = classifier.vectorizer_.featurization_
+    dataset = load_like(data, how, smiles_column, node_label, edge_label)
+    report_problems(dataset)
+    sheet = predictions(classifier, dataset)
+    if as_json:
+        say_json([dict(zip(sheet.header, row, strict=True)) for row in sheet.rows])
+    else:
+        write_sheet(sheet, output)

@@ -1,0 +1,151 @@
+"""The table of Q-WL types and a random forest, as one scikit-learn classifier."""
+
+from collections.abc import Iterable
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+
+from qlogic.errors import ArgumentError, whole_number
+from qlogic.formats.files import PathLike
+from qlogic.learn.featurization import Featurization, read_graphs
+from qlogic.learn.forest import Forest
+from qlogic.learn.learners import EstimatorLearner, ForestLearner, Predictor
+from qlogic.learn.selection import candidate_depths, candidate_logics, try_tables
+from qlogic.learn.storage import Stored, read_classifier, write_classifier
+from qlogic.learn.targets import Targets, encode_labels
+from qlogic.learn.vectorizer import QWLVectorizer, check_fitted
+from qlogic.logic import Logic, LogicLike
+from qlogic.model.kripke import Attribute
+
+__all__ = ["QWLClassifier"]
+
+
+class QWLClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """Classifies graphs by how many worlds of each Q-WL type they have.
+
+    `depth` is a number, a list to choose among, or None for 1 to 4. `logic` is one logic, or a list
+    of logics to choose among. The choice is made on the training graphs alone, by the Brier score
+    of out-of-bag predictions. `estimator` is any scikit-learn classifier to use in place of the
+    random forest of `trees` trees; it is judged by 3-fold cross-validation instead.
+
+    `y` has a class for each graph or, for several targets, a row of 0 and 1. None or NaN is a
+    missing label. The graphs, `min_graphs` and the labels' attributes are as in `QWLVectorizer`.
+
+    >>> import networkx as nx
+    >>> graphs = [make(n) for n in range(3, 9) for make in (nx.path_graph, nx.cycle_graph)]
+    >>> classifier = QWLClassifier(trees=20).fit(graphs, ["path", "cycle"] * 6)
+    >>> classifier.predict([nx.cycle_graph(12), nx.path_graph(12)]).tolist()
+    ['cycle', 'path']
+
+    After `fit`, `logic_` and `depth_` are the choice, `trials_` the evidence for it, and
+    `vectorizer_` makes the table, whose columns have the `feature_importances_`.
+    """
+
+    def __init__(
+        self,
+        logic: LogicLike = "graded",
+        depth: int | Iterable[int] | None = None,
+        min_graphs: int = 2,
+        node_label: Attribute = None,
+        edge_label: Attribute = None,
+        *,
+        estimator: Any = None,
+        trees: int = 500,
+        random_state: int | None = 0,
+    ) -> None:
+        self.logic = logic
+        self.depth = depth
+        self.min_graphs = min_graphs
+        self.node_label = node_label
+        self.edge_label = edge_label
+        self.estimator = estimator
+        self.trees = trees
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Choose the logic and the depth, and train. Graphs without any label are left out."""
+        logics, depths = candidate_logics(self.logic), candidate_depths(self.depth)
+        graphs = read_graphs(X, Featurization(None, self.node_label, self.edge_label))
+        targets, codes = encode_labels(y, len(graphs))
+        if len(labeled := np.flatnonzero((codes >= 0).any(axis=1))) < len(codes):
+            graphs, codes = read_graphs(graphs[labeled], graphs.featurization), codes[labeled]
+        learner, trials = self._learner(targets), []
+        logic, depth = logics[0], depths[0]
+        if len(logics) * len(depths) > 1:
+            trials = try_tables(graphs, codes, logics, depths, self.min_graphs, learner)
+            logic, depth, *_ = min(trials, key=lambda trial: trial.loss)
+        vectorizer = QWLVectorizer(logic, depth, self.min_graphs, self.node_label, self.edge_label)
+        self._adopt(vectorizer, targets, *learner.train(vectorizer.fit_transform(graphs), codes))
+        self.trials_ = trials
+        return self
+
+    def probabilities(self, X: Any) -> NDArray[np.float64]:
+        """By graph, target and class, whatever the kind of task."""
+        check_fitted(self, "predictor_")
+        return self.predictor_.probabilities(self.vectorizer_.transform(X))
+
+    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+        """A column for each of `classes_` or, with several targets, for each target being 1."""
+        probabilities = self.probabilities(X)
+        return probabilities[:, :, 1] if self.targets_.is_multilabel else probabilities[:, 0]
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """The most probable class of each graph, as `y` spelled it."""
+        probabilities = self.probabilities(X)
+        return self.targets_.decode(probabilities.argmax(axis=2))
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of the known labels that are predicted right."""
+        predicted = self.predict(X)
+        targets, codes = encode_labels(y, len(predicted))
+        if len(targets.names) != len(self.targets_.names):
+            raise ArgumentError(
+                f"y has {len(targets.names)} targets, not {len(self.targets_.names)}"
+            )
+        right = (targets.decode(codes) == predicted).reshape(codes.shape)
+        weights = np.reshape(1 if sample_weight is None else sample_weight, (-1, 1))
+        return float(np.average(right, weights=weights * (codes >= 0)))
+
+    def save(self, path: PathLike) -> None:
+        """Store the forest, its vocabulary and its featurization in a file that holds no code."""
+        check_fitted(self, "predictor_")
+        if not isinstance(self.predictor_, Forest):
+            raise ArgumentError("only the default forest can be saved; an estimator needs pickle")
+        stored = Stored(self.vectorizer_, self.targets_, self.predictor_, self.feature_importances_)
+        write_classifier(path, stored)
+
+    @classmethod
+    def load(cls, path: PathLike) -> Self:
+        """The classifier that `save` stored, ready to predict."""
+        vectorizer, targets, forest, importances = read_classifier(path)
+        classifier = cls(**vectorizer.get_params(), trees=len(forest.roots))
+        classifier._adopt(vectorizer, targets, forest, importances)
+        classifier.trials_ = []
+        return classifier
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.two_d_array, tags.classifier_tags.multi_label = False, True
+        return tags
+
+    def _learner(self, targets: Targets) -> ForestLearner | EstimatorLearner:
+        if self.random_state is None:
+            seed = int(np.random.default_rng().integers(2**31))
+        else:
+            seed = whole_number(self.random_state, "random_state")
+        if self.estimator is None:
+            return ForestLearner(len(targets.classes), seed, whole_number(self.trees, "trees", 1))
+        if getattr(self.estimator, "__sklearn_tags__", None) is None:
+            raise ArgumentError(f"estimator must be a scikit-learn classifier: {self.estimator!r}")
+        return EstimatorLearner(targets.classes, seed % 2**32, self.estimator)
+
+    def _adopt(
+        self, vectorizer: QWLVectorizer, targets: Targets, predictor: Predictor, importances: Any
+    ) -> None:
+        self.vectorizer_, self.targets_, self.predictor_ = vectorizer, targets, predictor
+        self.logic_, self.depth_ = Logic(vectorizer.logic), vectorizer.depth
+        self.feature_importances_ = importances
+        classes = targets.classes
+        self.classes_ = [classes] * len(targets.names) if targets.is_multilabel else classes

@@ -1,0 +1,78 @@
+"""Graphs with their labels, row for row as in the file."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from qlogic.errors import ArgumentError
+from qlogic.learn.data.splits import Split
+from qlogic.learn.featurization import Featurization, FeaturizedGraphs, read_graphs
+from qlogic.learn.targets import encode_labels
+from qlogic.model.arrays import Ints
+from qlogic.model.kripke import Attribute
+
+__all__ = ["Dataset"]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset:
+    """Row i of the data is `graphs[i]` with the label, or the row of labels, `y[i]`.
+
+    A missing label is NaN or None. `problems` says, by row, why a molecule could not be read; its
+    graph is empty, and `usable` leaves it out. `targets` names the columns of `y`, `split` is the
+    data's own split if it has one, and `metric` is the score that the task calls for.
+    """
+
+    name: str
+    graphs: FeaturizedGraphs
+    y: NDArray[Any] | None = None
+    targets: tuple[str, ...] = ()
+    metric: str = "accuracy"
+    split: Split | None = None
+    problems: Mapping[int, str] = field(default_factory=dict)
+    smiles: tuple[str, ...] | None = None
+    lines: tuple[int, ...] | None = None  # where each row is in its table
+
+    @classmethod
+    def from_graphs(
+        cls, graphs: Any, y: Any, node_label: Attribute = None, edge_label: Attribute = None
+    ) -> "Dataset":
+        """The data set of a list of networkx graphs or models, and their labels."""
+        collection = read_graphs(graphs, Featurization(None, node_label, edge_label))
+        targets, codes = encode_labels(y, len(collection))
+        values = targets.decode(codes)
+        if (missing := (codes < 0).reshape(values.shape)).any():
+            values = np.where(missing, np.nan, values.astype(object))
+        metric = "average_precision" if targets.is_multilabel else "accuracy"
+        return cls("graphs", collection, values, targets.names, metric)
+
+    @property
+    def readable(self) -> Ints:
+        """The rows that have a graph."""
+        return np.setdiff1d(np.arange(len(self)), list(self.problems))
+
+    @property
+    def usable(self) -> Ints:
+        """The rows that have a graph and at least one label."""
+        unlabeled = self.labels(np.arange(len(self))).isna().all(axis=1)
+        return np.setdiff1d(self.readable, np.flatnonzero(unlabeled))
+
+    def labels(self, rows: Ints) -> pd.DataFrame:
+        """The labels of some rows, under the targets' names."""
+        if self.y is None:
+            raise ArgumentError(f"{self.name} has no labels")
+        values = self.y[rows]
+        if values.dtype.kind == "f" and (abs(values) < 2**53).all() and not (values % 1).any():
+            values = values.astype(np.int64)  # they were floats only to make room for NaN
+        return pd.DataFrame(values, columns=self.targets)
+
+    def __len__(self) -> int:
+        return len(self.graphs)
+
+    def __repr__(self) -> str:
+        unread = f", {len(self.problems):,} unreadable" if self.problems else ""
+        return f"<Dataset {self.name}: {len(self):,} graphs{unread}>"

@@ -1,0 +1,71 @@
+"""Tables of molecules: a column of SMILES, and perhaps columns of labels."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from qlogic.errors import ArgumentError, FormatError, listing
+from qlogic.formats.files import blaming, read_text, suffix_of
+from qlogic.formats.tables import Row, Table, parse_table
+from qlogic.learn.data.label_columns import Columns, LabelColumns, find_column, read_labels
+from qlogic.learn.molecules import is_smiles
+
+__all__ = ["TABLE_SUFFIXES", "SmilesTable", "read_smiles_table"]
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".smi")
+
+_SAMPLED_CELLS = 30
+
+
+class SmilesTable(NamedTuple):
+    smiles: tuple[str, ...]
+    lines: tuple[int, ...]
+    labels: LabelColumns | None
+
+
+def read_smiles_table(
+    path: Path, smiles_column: str | None, targets: Sequence[str], labeled: bool | None
+) -> SmilesTable:
+    """The SMILES and labels in a table. The arguments are those of `load_dataset`."""
+    with blaming(path):
+        header, rows = (_parse_smi if suffix_of(path) == ".smi" else parse_table)(read_text(path))
+        columns = {name: [row.cells[i] for row in rows] for i, name in enumerate(header)}
+        name = (
+            _find_smiles(columns) if smiles_column is None else find_column(smiles_column, columns)
+        )
+        if smiles_column is None and is_smiles(name):
+            raise FormatError(
+                f"the first row holds the molecule {name!r}, but it must name the columns; "
+                "add a header such as smiles,label"
+            )
+        if not rows:
+            raise FormatError("the table has no rows below its header")
+        smiles, lines = tuple(columns.pop(name)), tuple(row.line for row in rows)
+        if labeled is False or not (labeled or targets or columns):
+            return SmilesTable(smiles, lines, None)
+        return SmilesTable(smiles, lines, read_labels(columns, lines, targets))
+
+
+def _parse_smi(text: str) -> Table:
+    """A SMILES on each line, and perhaps a name after it."""
+    lines = enumerate(text.rstrip().split("\n"), 1)
+    rows = [Row(n, line.split()[:1] or [""]) for n, line in lines if not line.startswith("#")]
+    has_header = bool(rows) and rows[0].cells[0].casefold() == "smiles"
+    return Table(["smiles"], rows[has_header:])
+
+
+def _find_smiles(columns: Columns) -> str:
+    named = [name for name in columns if "smiles" in name.casefold()]
+    found = named or [name for name, cells in columns.items() if _holds_smiles(cells or [name])]
+    if len(found) != 1:
+        problem = "several columns could hold the SMILES" if found else "no column holds SMILES"
+        raise ArgumentError(
+            f"{problem}: {listing(found or columns, 20)}. "
+            "Name the right one with --smiles-column (smiles_column=)"
+        )
+    return found[0]
+
+
+def _holds_smiles(cells: Sequence[str]) -> bool:
+    sample = [cell for cell in cells if cell][:_SAMPLED_CELLS]
+    return 2 * sum(map(is_smiles, sample)) > len(sample)

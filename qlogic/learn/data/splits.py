@@ -1,0 +1,95 @@
+"""A data set's own split: OGB's folder of index files, or a JSON object of index lists."""
+
+import json
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from qlogic.errors import FormatError, suggestion
+from qlogic.formats.files import blaming, excerpt, read_text
+from qlogic.model.arrays import Ints
+
+__all__ = ["Split", "read_split"]
+
+_PARTS = {
+    **dict.fromkeys(["train", "training"], "train"),
+    **dict.fromkeys(["valid", "val", "validation"], "valid"),
+    "test": "test",
+}
+
+
+class Split(NamedTuple):
+    """Rows, counted from 0. No row is in two parts, and `valid` may be empty."""
+
+    train: Ints
+    valid: Ints
+    test: Ints
+
+
+def read_split(path: Path, rows: int) -> Split:
+    """The split in a JSON file, or in a folder of train.csv, valid.csv and test.csv (or .gz)."""
+    with blaming(path):
+        parts: dict[str, Ints] = {}
+        for name, indices in _in_folder(path) if path.is_dir() else _in_json(path):
+            if (part := _PARTS.get(name.strip().lower())) is None:
+                hint = suggestion(name, _PARTS) or "; the parts are train, valid and test"
+                raise FormatError(f"a split has no part {name!r}{hint}")
+            if part in parts:
+                raise FormatError(f"the {part} part is given twice")
+            parts[part] = _rows(indices, part, rows)
+        for part in ("train", "test"):
+            if not len(parts.get(part, ())):
+                raise FormatError(f"the split has no {part} rows")
+        split = Split(parts["train"], parts.get("valid", np.zeros(0, np.int64)), parts["test"])
+        _check_disjoint(split)
+        return split
+
+
+def _in_json(path: Path) -> Iterable[tuple[str, Any]]:
+    expected = 'a split is a folder, or JSON such as {"train": [0, 2], "test": [1]}'
+    try:
+        pairs = json.loads(read_text(path), object_pairs_hook=tuple)
+    except json.JSONDecodeError as error:
+        raise FormatError(f"line {error.lineno}: {error.msg}; {expected}") from None
+    if not isinstance(pairs, tuple):
+        raise FormatError(expected)
+    return pairs
+
+
+def _in_folder(folder: Path) -> Iterable[tuple[str, Any]]:
+    for file in sorted(folder.iterdir()):
+        found = re.fullmatch(r"(\w+)\.(?:csv|txt)(?:\.gz)?", file.name.lower())
+        if found and found[1] in _PARTS:
+            with blaming(file):
+                yield found[1], list(_numbers(read_text(file)))
+
+
+def _numbers(text: str) -> Iterable[int]:
+    for number, line in enumerate(text.split("\n"), 1):
+        if cell := line.partition("#")[0].strip().strip(',;"').strip():
+            if not (found := re.fullmatch(r"([0-9]{1,18})(?:\.0)?", cell)):
+                raise FormatError(f"line {number}: expected one row number, found {excerpt(line)}")
+            yield int(found[1])
+
+
+def _rows(indices: Any, part: str, rows: int) -> Ints:
+    if not isinstance(indices, list):
+        raise FormatError(f"the {part} part must be a list of row numbers")
+    for index in indices:
+        if type(index) not in (int, float) or not 0 <= index < rows or index % 1:
+            raise FormatError(
+                f"the {part} part has {excerpt(json.dumps(index))}, "
+                f"but the {rows:,} rows are numbered 0 to {rows - 1}"
+            )
+    return np.array(indices, dtype=np.int64)
+
+
+def _check_disjoint(split: Split) -> None:
+    uses = np.bincount(np.concatenate(split))
+    if uses.max() > 1:
+        row = int(uses.argmax())
+        parts = [name for name, rows in split._asdict().items() if row in rows]
+        raise FormatError(f"row {row} is listed more than once, in {' and '.join(parts)}")

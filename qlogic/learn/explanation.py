@@ -1,0 +1,99 @@
+"""Explains a data set in formulas: a few rules, and the types that the forest relies on most."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from qlogic.display import Displayed
+from qlogic.errors import whole_number
+from qlogic.learn.classifier import QWLClassifier
+from qlogic.learn.data import Dataset
+from qlogic.learn.evaluation import Labeled
+from qlogic.learn.metrics import check_metric
+from qlogic.learn.rules import RuleClassifier
+from qlogic.logic import Formula, Logic, LogicLike
+from qlogic.progress import time_limit
+
+__all__ = ["Explanation", "ImportantType", "explain"]
+
+HELD_OUT_PARTS = 5
+
+
+class ImportantType(NamedTuple):
+    """`importance` is the type's share of all that the forest's splits tell about the classes."""
+
+    importance: float
+    depth: int
+    formula: Formula
+
+
+@dataclass(frozen=True, repr=False)
+class Explanation(Displayed):
+    """Rules and a forest, trained on the same graphs, and scored on the same `held_out` rows."""
+
+    rules: RuleClassifier
+    forest: QWLClassifier
+    metric: str
+    rule_score: float
+    forest_score: float
+    held_out: tuple[int, ...]
+    types: tuple[ImportantType, ...]
+
+    def __str__(self) -> str:
+        lines = [
+            self.rules.describe(),
+            "",
+            f"{self.metric} on {len(self.held_out):,} held-out graphs: "
+            f"rules {self.rule_score:.3f}, forest {self.forest_score:.3f}",
+        ]
+        if self.types:
+            lines += ["", "The forest's most important types:"]
+            lines += [f"{each.importance:6.1%}  {each.formula}" for each in self.types]
+        return "\n".join(lines)
+
+    def __repr__(self) -> str:
+        return f"<Explanation: {len(self.rules.rules_) - 1} rules, scoring {self.rule_score:.3f}>"
+
+
+def explain(
+    data: Dataset,
+    logic: LogicLike = "graded",
+    depth: int | None = None,
+    *,
+    max_rules: int = 5,
+    types: int = 10,
+    metric: str | None = None,
+    seed: int = 0,
+    timeout: float | None = None,
+) -> Explanation:
+    """Train rules and a forest, and score both on the data's test part or on a fifth of it.
+
+    Without a `depth`, the rules' formulas are at most 2 deep, and the forest chooses its own.
+    """
+    labeled, metric = Labeled.of(data), check_metric(metric or data.metric)
+    train, _, test = labeled.splits(HELD_OUT_PARTS, whole_number(seed, "seed"))[0]
+    rules = RuleClassifier(logic, 2 if depth is None else depth, max_rules, random_state=seed)
+    forest = QWLClassifier(Logic(logic), depth, random_state=seed)
+    with time_limit(timeout):
+        scores = [labeled.scores(labeled.fit(each, train), test) for each in (rules, forest)]
+        important = _important_types(forest, whole_number(types, "types"))
+    if math.isnan(scores[0][metric]):  # the held-out graphs are of one class
+        metric = "accuracy"
+    rule_score, forest_score = (each[metric] for each in scores)
+    held_out = tuple(test.tolist())
+    return Explanation(rules, forest, metric, rule_score, forest_score, held_out, important)
+
+
+def _important_types(forest: QWLClassifier, most: int) -> tuple[ImportantType, ...]:
+    """A type that the next round did not split has two columns, but is listed once."""
+    importances, vectorizer = forest.feature_importances_, forest.vectorizer_
+    found: dict[Formula, ImportantType] = {}
+    for column in np.argsort(-importances, kind="stable").tolist():
+        if len(found) == most or not importances[column]:
+            break
+        formula = vectorizer.formula(column)
+        share = float(importances[column]) + (found[formula].importance if formula in found else 0)
+        found[formula] = ImportantType(share, formula.depth, formula)
+    return tuple(sorted(found.values(), key=lambda each: -each.importance))

@@ -1,0 +1,114 @@
+"""Results as tables for other programs: predictions, and the table of types with its formulas."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import scipy.sparse
+
+from qlogic.errors import LimitError
+from qlogic.formats.files import atomic_write
+from qlogic.formats.tables import write_csv
+from qlogic.learn.classifier import QWLClassifier
+from qlogic.learn.data import Dataset
+from qlogic.learn.vectorizer import QWLVectorizer
+
+__all__ = ["Sheet", "TypeTable", "predictions"]
+
+MAX_CSV_CELLS = 200_000_000
+
+
+class Sheet(NamedTuple):
+    header: list[str]
+    rows: Iterator[list[Any]]
+
+
+def predictions(classifier: QWLClassifier, data: Dataset) -> Sheet:
+    """A row for each row of the data: its prediction, or why it has none."""
+    targets = classifier.targets_
+    classes, probabilities = targets.classes.tolist(), classifier.probabilities(data.graphs)
+    unseen = classifier.vectorizer_.unseen_share(data.graphs).round(4).tolist()
+    if targets.is_multilabel:
+        names = [column for name in targets.names for column in (f"class({name})", f"p({name})")]
+    else:
+        names = ["class", "probability", *(f"p({label})" for label in classes)]
+
+    def cells(row: int) -> list[Any]:
+        if row in data.problems:
+            return [None] * (len(names) + 1) + [data.problems[row]]
+        best, shares = probabilities[row].argmax(axis=1), probabilities[row].round(6).tolist()
+        if targets.is_multilabel:
+            found = [x for i, p in zip(best, shares, strict=True) for x in (classes[i], p[1])]
+        else:
+            found = [classes[best[0]], max(shares[0]), *shares[0]]
+        return [*found, unseen[row], None]
+
+    rows = ([*_key(data, row), *cells(row)] for row in range(len(data)))
+    return Sheet([*_key_names(data), *names, "unseen_share", "error"], rows)
+
+
+class TypeTable:
+    """A data set's table of types. A molecule that could not be read has a row without counts."""
+
+    def __init__(self, data: Dataset, vectorizer: QWLVectorizer) -> None:
+        self.data, self.vectorizer = data, vectorizer
+        self.counts = vectorizer.fit_transform(data.graphs)
+
+    def sheet(self) -> Sheet:
+        """The whole table, with each column's formula as its heading."""
+        graphs, columns = self.counts.shape
+        if graphs * columns > MAX_CSV_CELLS:
+            raise LimitError(
+                f"{graphs:,} rows of {columns:,} columns are past the limit of {MAX_CSV_CELLS:,} "
+                "cells for CSV. Write a sparse .npz file, lower --depth or raise --min-graphs"
+            )
+        header, described = self._described()
+        rows = ([*cells, *self._counts_of(row)] for row, cells in enumerate(described))
+        return Sheet([*header, *self.vectorizer.get_feature_names_out()], rows)
+
+    def write_sparse(self, path: Path) -> list[Path]:
+        """Write the counts for `scipy.sparse.load_npz`, and their rows and columns as CSV."""
+        rows, columns = self.companions(path)
+        graphs = np.bincount(self.counts.indices, minlength=self.counts.shape[1]).tolist()
+        facts = self.vectorizer.depths_.tolist(), graphs, self.vectorizer.get_feature_names_out()
+        with atomic_write(path) as stream:
+            scipy.sparse.save_npz(stream, self.counts)
+            header = ["column", "depth", "graphs", "formula"]
+            write_csv(columns, header, zip(range(len(graphs)), *facts, strict=True))
+            write_csv(rows, *self._described())
+        return [path, rows, columns]
+
+    @staticmethod
+    def companions(path: Path) -> tuple[Path, Path]:
+        return path.with_suffix(".rows.csv"), path.with_suffix(".columns.csv")
+
+    def _described(self) -> Sheet:
+        data = self.data
+        labels = [()] * len(data) if data.y is None else data.y.reshape(len(data), -1).tolist()
+        errors = ["error"] if data.problems else []
+        rows = (
+            [*_key(data, row), *map(_label, labels[row]), *(data.problems.get(row) for _ in errors)]
+            for row in range(len(data))
+        )
+        return Sheet([*_key_names(data), *data.targets, *errors], rows)
+
+    def _counts_of(self, row: int) -> list[Any]:
+        if row in self.data.problems:
+            return [None] * int(self.counts.shape[1])
+        counts: list[int] = self.counts[row].toarray()[0].tolist()
+        return counts
+
+
+def _key_names(data: Dataset) -> list[str]:
+    return ["row"] if data.smiles is None else ["row", "smiles"]
+
+
+def _key(data: Dataset, row: int) -> list[Any]:
+    return [row] if data.smiles is None else [row, data.smiles[row]]
+
+
+def _label(value: Any) -> Any:
+    if isinstance(value, float):
+        return None if np.isnan(value) else int(value) if value.is_integer() else value
+    return value

@@ -1,0 +1,113 @@
+"""What learns from the table: our forest, or any scikit-learn classifier, behind one interface."""
+
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+import scipy.special
+from numpy.typing import NDArray
+from sklearn.base import clone
+from sklearn.utils import get_tags
+
+from qlogic.learn.folds import stratified_folds
+from qlogic.learn.forest import train_forest
+from qlogic.model.arrays import Ints
+
+__all__ = ["EstimatorLearner", "Estimators", "ForestLearner", "Predictor"]
+
+TRIAL_TREES = 100
+TRIAL_FOLDS = 3
+
+Floats = NDArray[np.float64]
+
+
+class Predictor(Protocol):
+    def probabilities(self, table: Any) -> Floats:
+        """By row, target and class."""
+
+
+@dataclass(frozen=True)
+class ForestLearner:
+    classes: int
+    seed: int
+    trees: int
+
+    def train(self, table: Any, codes: Ints) -> tuple[Predictor, Floats | None]:
+        """What was learned, and the importance of each column."""
+        trained = train_forest(table, codes, self.classes, self.trees, self.seed)
+        return trained.forest, trained.importances
+
+    def held_out(self, table: Any, codes: Ints) -> Floats:
+        """Probabilities for each row from the trees of a small forest that did not see it."""
+        trees = min(self.trees, TRIAL_TREES)
+        return train_forest(table, codes, self.classes, trees, self.seed).out_of_bag
+
+
+@dataclass(frozen=True)
+class EstimatorLearner:
+    labels: NDArray[Any]  # the classes by name, which a class_weight refers to
+    seed: int
+    estimator: Any
+
+    def train(self, table: Any, codes: Ints) -> tuple[Predictor, Floats | None]:
+        """A copy of the estimator for each target, fitted on the rows that have its label."""
+        fitted = [self._fit(table[column >= 0], column[column >= 0]) for column in codes.T]
+        found = [getattr(one, "feature_importances_", None) for one in fitted]
+        importances = [each for each in found if each is not None and len(each) == table.shape[1]]
+        mean = np.mean(importances, axis=0) if importances else None
+        return Estimators(fitted, self.labels), mean
+
+    def held_out(self, table: Any, codes: Ints) -> Floats:
+        """Probabilities for each row from the fold of a cross-validation that did not see it."""
+        probabilities = np.empty((*codes.shape, len(self.labels)))
+        for train, test in stratified_folds(codes, TRIAL_FOLDS, self.seed):
+            predictor, _ = self.train(table[train], codes[train])
+            probabilities[test] = predictor.probabilities(table[test])
+        return probabilities
+
+    def _fit(self, table: Any, classes: Ints) -> Any:
+        if len(np.unique(classes)) < 2 or not table.shape[1]:  # most classifiers refuse these
+            counts = np.bincount(classes, minlength=len(self.labels)) + 1e-12
+            return counts / counts.sum()
+        estimator = clone(self.estimator)
+        unseeded = [
+            name
+            for name, value in estimator.get_params().items()
+            if name.endswith("random_state") and value is None
+        ]
+        estimator.set_params(**dict.fromkeys(unseeded, self.seed))
+        return estimator.fit(_input_for(estimator, table), self.labels[classes])
+
+
+@dataclass(frozen=True)
+class Estimators:
+    """For each target a fitted classifier or, where there was nothing to learn, class shares."""
+
+    fitted: list[Any]
+    labels: NDArray[Any]
+
+    def probabilities(self, table: Any) -> Floats:
+        """For a classifier without probabilities, the softmax of its scores, or its verdicts."""
+        probabilities = np.zeros((table.shape[0], len(self.fitted), len(self.labels)))
+        for target, one in enumerate(self.fitted if table.shape[0] else []):
+            if isinstance(one, np.ndarray):
+                probabilities[:, target] = one
+            else:
+                seen = np.searchsorted(self.labels, one.classes_)
+                probabilities[:, target, seen] = _probabilities(one, _input_for(one, table))
+        return probabilities
+
+
+def _probabilities(estimator: Any, table: Any) -> Any:
+    if hasattr(estimator, "predict_proba"):
+        return estimator.predict_proba(table)
+    if hasattr(estimator, "decision_function"):
+        scores = estimator.decision_function(table)
+        by_class = np.column_stack([np.zeros_like(scores), scores]) if scores.ndim == 1 else scores
+        return scipy.special.softmax(by_class, axis=1)
+    return estimator.predict(table)[:, None] == estimator.classes_
+
+
+def _input_for(estimator: Any, table: Any) -> Any:
+    table = table.astype(np.float64)
+    return table if get_tags(estimator).input_tags.sparse else table.toarray()

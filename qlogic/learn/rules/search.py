@@ -1,0 +1,85 @@
+"""A beam search for the test "at least c worlds match this pattern" that best parts the classes."""
+
+import math
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import xlogy
+
+from qlogic.learn.rules.patterns import Batch, Pattern, PatternSpace, length_of
+from qlogic.model.arrays import Ints
+from qlogic.progress import checkpoint
+
+__all__ = ["Test", "best_test", "entropy"]
+
+BEAM_WIDTH = 6
+MAX_STEPS = 10
+PATIENCE = 2  # steps without a better test, after which the search stops
+MAX_COUNT = 255
+
+
+class Test(NamedTuple):
+    """`worth` is the information gained about the classes, less that needed to state the test."""
+
+    worth: float
+    pattern: Pattern
+    least: int
+
+
+def entropy(counts: NDArray[Any]) -> Any:
+    """The entropy of the class counts along the last axis, in nats, times their sum."""
+    total = counts.sum(axis=-1)
+    return xlogy(total, total) - xlogy(counts, counts).sum(axis=-1)
+
+
+def best_test(space: PatternSpace, rows: Ints, classes: Ints) -> Test | None:
+    """The best test found for some of the space's graphs; None if none is worth stating."""
+    if len(np.unique(classes)) < 2:
+        return None
+    table, cost = space.table[rows].tocsc(), math.log(max(space.choices, 2))
+    best, idle = Test(cost, (), 0), 0  # the count has to be stated too
+    beam: list[Pattern] = [()]
+    # Patterns that count alike in every graph are one pattern, or the beam would fill with them.
+    expanded: dict[bytes, float] = {}
+    for _ in range(MAX_STEPS):
+        batches = (batch for pattern in beam for batch in space.neighbors(pattern))
+        found = [each for batch in batches for each in _best_of(batch, table, classes, cost)]
+        found.sort(key=lambda each: (-each[0].worth, space.formula(each[0].pattern).size))
+        beam, idle = [], idle + 1
+        for test, counts in found:
+            if len(beam) < BEAM_WIDTH and test.worth > expanded.get(counts, -math.inf):
+                expanded[counts] = test.worth
+                beam.append(test.pattern)
+        if found and found[0][0].worth > best.worth:
+            best, idle = found[0][0], 0
+        if idle > PATIENCE:
+            break
+    return best if best.least else None
+
+
+def _best_of(batch: Batch, table: Any, classes: Ints, cost: float) -> Iterator[tuple[Test, bytes]]:
+    """The most promising patterns of a batch, each with its counts in all graphs."""
+    checkpoint()
+    if not batch.truth.size:
+        return
+    counts = np.minimum(table[:, batch.types] @ batch.truth, MAX_COUNT).astype(np.uint8)
+    gains, thresholds = _best_thresholds(counts, classes)
+    for i in np.argsort(-gains, kind="stable")[: 3 * BEAM_WIDTH].tolist():
+        pattern = batch.make(i)
+        if gains[i] > 0:
+            worth = float(gains[i]) - cost * length_of(pattern)
+            yield Test(worth, pattern, int(thresholds[i])), counts[:, i].tobytes()
+
+
+def _best_thresholds(counts: NDArray[np.uint8], classes: Ints) -> tuple[NDArray[Any], Ints]:
+    """For each column, the most information gained by a test `count >= c`, and the least such c."""
+    totals = np.bincount(classes)
+    shape = counts.shape[1], int(counts.max()) + 2, len(totals)
+    rows = np.flatnonzero(counts.any(axis=1))
+    cells = (counts[rows] + shape[1] * np.arange(shape[0])) * shape[2] + classes[rows, None]
+    histogram = np.bincount(cells.ravel(), minlength=math.prod(shape)).reshape(shape)
+    passing = histogram[:, :0:-1].cumsum(axis=1)[:, ::-1]
+    gains = (entropy(totals) - entropy(passing) - entropy(totals - passing)).round(6)
+    return gains.max(axis=1), gains.argmax(axis=1) + 1

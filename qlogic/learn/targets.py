@@ -1,0 +1,98 @@
+"""Labels of every kind in one form: a class number for each row and target, or -1 if missing."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import scipy.sparse
+from numpy.typing import NDArray
+
+from qlogic.errors import ArgumentError, listing
+from qlogic.model.arrays import Ints
+
+__all__ = ["Targets", "encode_labels", "strata"]
+
+
+@dataclass(frozen=True, eq=False)
+class Targets:
+    """What is predicted: one target with any classes, or several with the classes 0 and 1."""
+
+    names: tuple[str, ...]
+    classes: NDArray[Any]
+
+    @property
+    def is_multilabel(self) -> bool:
+        return len(self.names) > 1
+
+    def decode(self, codes: Ints) -> NDArray[Any]:
+        """Class numbers as the classes that they stand for, in the shape of `y`."""
+        return self.classes[codes if self.is_multilabel else codes[:, 0]]
+
+
+def encode_labels(y: Any, rows: int) -> tuple[Targets, Ints]:
+    """The targets of `y`, and its class numbers. None and NaN are missing labels.
+
+    >>> targets, codes = encode_labels([1, -1, None], 3)
+    >>> targets.classes.tolist(), codes.tolist()
+    ([-1, 1], [[1], [0], [-1]])
+    """
+    values = _table(y)
+    if len(values) != rows:
+        raise ArgumentError(f"there are {len(values):,} labels for {rows:,} graphs")
+    known = ~pd.isna(values)
+    if not known.any():
+        raise ArgumentError("no graph has a label")
+    classes, numbers = _classes(values[known])
+    if values.shape[1] > 1:
+        if not set(classes.tolist()) <= {0, 1}:
+            found = listing(classes.tolist())
+            raise ArgumentError(f"with several targets, labels are 0, 1 or missing; found {found}")
+        classes, numbers = np.arange(2), classes[numbers].astype(int)
+    codes = np.full(values.shape, -1, dtype=np.int32)
+    codes[known] = numbers
+    return Targets(_names(y, values.shape[1]), classes), codes
+
+
+def strata(codes: Ints) -> Ints:
+    """What to stratify folds by: the class or, with several targets, the rarest that holds."""
+    if codes.shape[1] == 1:
+        return codes[:, 0]
+    positive = codes[:, np.argsort((codes == 1).sum(axis=0), kind="stable")] == 1
+    rarest: Ints = np.where(positive.any(axis=1), positive.argmax(axis=1), codes.shape[1])
+    return rarest
+
+
+def _table(y: Any) -> NDArray[Any]:
+    if y is None:
+        raise ArgumentError("a classifier needs labels, and y is None")
+    # Without dtype=object, numpy would turn a NaN among strings into the class "nan".
+    dtype = object if isinstance(y, list | tuple) else None
+    values = np.asarray(y.toarray() if scipy.sparse.issparse(y) else y, dtype=dtype)
+    if values.ndim not in (1, 2):
+        raise ArgumentError("y must have a label, or a row of labels, for each graph")
+    return values[:, None] if values.ndim == 1 else values
+
+
+def _classes(values: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
+    try:
+        classes, numbers = np.unique(values, return_inverse=True)
+        classes = np.array(classes.tolist()) if classes.dtype == object else classes
+    except (TypeError, ValueError):
+        raise ArgumentError("the labels must be all numbers or all text") from None
+    if classes.ndim != 1 or classes.dtype.kind not in "biufU":
+        raise ArgumentError("each label must be one number or one text")
+    if strays := [c for c in classes.tolist() if isinstance(c, float) and not c.is_integer()]:
+        raise ArgumentError(
+            f"a label such as {strays[0]} is a measurement, not a class. For regression, "
+            "put a QWLVectorizer and a regressor in a Pipeline"
+        )
+    return classes, numbers
+
+
+def _names(y: Any, count: int) -> tuple[str, ...]:
+    if isinstance(y, pd.DataFrame):
+        return tuple(map(str, y.columns))
+    if count == 1:
+        return (str(getattr(y, "name", None) or "class"),)
+    return tuple(f"label{i}" for i in range(count))
