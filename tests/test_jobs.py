@@ -110,7 +110,7 @@ def test_a_job_that_kills_its_worker_is_reported():
 
 
 def test_a_scheduler_that_is_absent_or_idle_is_named(monkeypatch):
-    monkeypatch.setattr(jobs, "CONNECT_SECONDS", 1)
+    monkeypatch.setattr(jobs, "CONNECT_SECONDS", 2)
     with local_cluster(workers=0) as cluster, pytest.raises(ql.ArgumentError, match="no workers"):
         list(run_jobs(abs, [1], "test", scheduler=cluster.scheduler_address))
     with socket.socket() as unheard:

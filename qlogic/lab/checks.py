@@ -21,7 +21,7 @@ from qlogic.model import KripkeModel
 from qlogic.semantics import Checker
 from qlogic.wl import Refinement, refine
 
-__all__ = ["CHECKS", "Case", "Check", "check", "complaint"]
+__all__ = ["CHECKS", "STANDARD_ONLY", "Case", "Check", "check", "complaint"]
 
 FORMULAS_PER_DEPTH = 2
 
@@ -78,13 +78,16 @@ class Case:
 
 Check = Callable[[Case], Iterator[str]]
 CHECKS: dict[str, Check] = {}
+STANDARD_ONLY: set[Check] = set()
 
 
-def check(name: str) -> Callable[[Check], Check]:
-    """Register a check under a name."""
+def check(name: str, *, standard_only: bool = False) -> Callable[[Check], Check]:
+    """Register a check under a name. With `standard_only`, a rule variant leaves it out."""
 
     def register(function: Check) -> Check:
         CHECKS[name] = function
+        if standard_only:
+            STANDARD_ONLY.add(function)
         return function
 
     return register
@@ -108,27 +111,25 @@ def game_agrees_with_colors(case: Case) -> Iterator[str]:
             yield f"Player {winner} wins the game of {counted(rounds, 'round')}, but {_qwl(case)}"
 
 
-@check("saturation")
+@check("saturation", standard_only=True)
 def game_without_shortcut_agrees_with_colors(case: Case) -> Iterator[str]:
     """The same when clingo weighs every reply, and not just the one that the contests force.
 
     It costs more, so only the game that decides is played. Variants never take the shortcut.
     """
-    if case.settings.rules.standard:
-        parting, most = case.parting_depth, case.settings.rounds
-        rounds = most if parting is None else min(parting, most)
-        winner = case.winner(rounds, method="saturation")
-        if winner != (1 if rounds == parting else 2):
-            yield f"Player {winner} wins the game of {counted(rounds, 'round')}, but {_qwl(case)}"
+    parting, most = case.parting_depth, case.settings.rounds
+    rounds = most if parting is None else min(parting, most)
+    winner = case.winner(rounds, method="saturation")
+    if winner != (1 if rounds == parting else 2):
+        yield f"Player {winner} wins the game of {counted(rounds, 'round')}, but {_qwl(case)}"
 
 
-@check("unbounded game")
+@check("unbounded game", standard_only=True)
 def unbounded_game_agrees_with_colors(case: Case) -> Iterator[str]:
     """Player 2 wins the unbounded game iff the points never part. Variants have no such game."""
-    if case.settings.rules.standard:
-        winner = case.winner(None)
-        if (winner == 2) != (case.parting_depth is None):
-            yield f"Player {winner} wins the unbounded game, but {_qwl(case)}"
+    winner = case.winner(None)
+    if (winner == 2) != (case.parting_depth is None):
+        yield f"Player {winner} wins the unbounded game, but {_qwl(case)}"
 
 
 @check("types")

@@ -47,15 +47,17 @@ def separating_counts(
                     found.append((tuple(vector), other))
                 seen.setdefault(answer, tuple(vector))
             if found:
-                return min(found, key=_untidiness)
+                return _relabeled(*min(found, key=lambda pair: sum(pair[1])))
             progress.advance()
     return None
 
 
-def _untidiness(pair: tuple[Counts, Counts]) -> tuple[int, int]:
-    """The number of successors, and then of their propositions."""
-    labels = sum(count * cell.bit_count() for counts in pair for cell, count in enumerate(counts))
-    return sum(map(sum, pair)), labels
+def _relabeled(first: Counts, second: Counts) -> tuple[Counts, Counts]:
+    """The commonest colors get the fewest propositions. No logic minds which color is which."""
+    columns = sorted(zip(first, second, strict=True), key=sum, reverse=True)
+    by_cell = dict(zip(sorted(range(len(first)), key=int.bit_count), columns, strict=True))
+    first, second = zip(*(by_cell[cell] for cell in range(len(first))), strict=True)
+    return first, second
 
 
 def _check_cost(

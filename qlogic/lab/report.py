@@ -31,7 +31,7 @@ class Settings:
 
 @dataclass(frozen=True, repr=False)
 class Disagreement(Displayed):
-    """A pair on which a check fails. `case` is its number in the sweep, before it was shrunk."""
+    """A pair on which a check fails. `case` numbers the sweep's pair that led to it."""
 
     check: str
     case: int

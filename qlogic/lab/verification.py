@@ -12,7 +12,7 @@ from typing import NamedTuple
 from qlogic.errors import ArgumentError, whole_number
 from qlogic.game.rules import Rules
 from qlogic.jobs import run_jobs
-from qlogic.lab.checks import CHECKS, Case, Check, complaint
+from qlogic.lab.checks import CHECKS, STANDARD_ONLY, Case, Check, complaint
 from qlogic.lab.hard_pairs import hard_pair
 from qlogic.lab.random_logic import random_quantifier
 from qlogic.lab.report import Disagreement, Report, Settings
@@ -20,6 +20,7 @@ from qlogic.lab.shrinking import Sketches, shrink
 from qlogic.lab.sketch import Sketch, pair_of
 from qlogic.lab.sweeps import batches, case_random, sweeping
 from qlogic.logic import Logic, LogicLike
+from qlogic.progress import checkpoint
 
 __all__ = ["BUILT_IN", "verify"]
 
@@ -78,9 +79,13 @@ def verify(
         rounds=whole_number(rounds, "rounds", least=1),
         rules=Rules.of(without, unfinished),
     )
-    checks = dict(CHECKS if checks is None else checks)
+    checks = {
+        name: test
+        for name, test in (CHECKS if checks is None else checks).items()
+        if settings.rules.standard or test not in STANDARD_ONLY
+    }
     if not checks:
-        raise ArgumentError("verify needs at least one check")
+        raise ArgumentError("verify needs at least one check that applies under these rules")
     report = Report(settings, tuple(checks))
     work, numbers = partial(_run_batch, settings, checks), batches(models, _BATCH)
     results = run_jobs(work, numbers, "verifying", jobs=jobs, scheduler=scheduler)
@@ -121,6 +126,7 @@ def _logic_in_turn(number: int, rng: Random) -> tuple[str, Logic]:
 def _run_batch(settings: Settings, checks: Mapping[str, Check], numbers: range) -> list[_Outcome]:
     outcomes = []
     for number in numbers:
+        checkpoint()
         kind, case = _case(settings, number)
         found = {name: text for name, test in checks.items() if (text := complaint(test, case))}
         outcomes.append(_Outcome(number, kind, case.parting_depth, case.games, found))

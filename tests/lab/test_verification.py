@@ -72,6 +72,7 @@ def test_the_classical_algorithms_match_brute_force():
 def test_workers_change_nothing():
     one, two = (lab.verify(models=25, without="spill", jobs=n) for n in (1, 2))
     assert one.to_json() == two.to_json() and one.disagreements
+    assert "game" in one.checks and "unbounded game" not in one.checks
 
 
 @pytest.mark.parametrize("stop", [KeyboardInterrupt, ql.OutOfTimeError])
