@@ -10,7 +10,7 @@ from qlogic.errors import FormatError
 from qlogic.jit import Kernel
 from qlogic.model.arrays import Ints, offsets_of
 
-__all__ = ["Forest", "compressed"]
+__all__ = ["Forest"]
 
 # Rows pass through this many trees at a time, so that the nodes stay in the processor's cache.
 _TREES_AT_ONCE = 16
@@ -71,7 +71,7 @@ class Forest(NamedTuple):
         sums = np.zeros((rows, self.shares[0].size))
         _vote.sized(rows * len(self.roots) * 10)(
             self._replace(shares=self.shares.reshape(len(self.shares), -1)),
-            *compressed(table.tocsr()),
+            *_compressed(table.tocsr()),
             np.zeros(table.shape[1], dtype=np.int32),
             sums,
         )
@@ -99,8 +99,8 @@ class Forest(NamedTuple):
         return None
 
 
-def compressed(table: Any) -> tuple[Ints, Ints, Ints]:
-    """The starts, indices and counts of a CSR or CSC table, in the types that kernels take."""
+def _compressed(table: Any) -> tuple[Ints, Ints, Ints]:
+    """The starts, indices and counts of a CSR table, in the types that the kernel is compiled for."""
     return (
         table.indptr.astype(np.int64),
         table.indices.astype(np.int32),

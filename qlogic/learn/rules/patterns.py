@@ -116,7 +116,8 @@ class PatternSpace:
     def _truth_of(self, literal: Literal, depth: int) -> Mask:
         relation, test, body = literal
         if relation == PROPOSITION:
-            return np.not_equal(self._has[test // 2], test % 2)[self._labels[depth]]
+            of_label: Mask = self._has[test // 2] ^ bool(test % 2)
+            return of_label[self._labels[depth]]
         counts = self._successors[depth, relation] @ self._truth(body, depth - 1)
         places: Ints = self._starts[depth, relation] + counts
         return self._operators.answers[test][places]
