@@ -68,6 +68,17 @@ def test_a_sweep_gives_the_same_report(scheduler):
     assert here.to_json() == there.to_json() and there.checked == 15
 
 
+def test_folds_give_the_same_scores(scheduler):
+    graphs = [lab.random_model(5, seed) for seed in range(30)]
+    data = ql.learn.Dataset.from_graphs(graphs, [g.edge_count > 7 for g in graphs])
+    classifier = ql.learn.QWLClassifier(depth=1, trees=5)
+    here, there = (
+        ql.learn.evaluate(data, classifier, folds=3, scheduler=address).values("accuracy")
+        for address in (None, scheduler)
+    )
+    assert here == there and len(there) == 3
+
+
 def test_a_workers_error_keeps_its_type(elsewhere):
     with pytest.raises(ql.FormulaSyntaxError):
         list(run_jobs(ql.parse, ["p", "p &"], "test", **elsewhere))
