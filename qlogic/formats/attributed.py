@@ -1,7 +1,7 @@
 """A graph with attributes, as most formats describe one, and the model that it stands for."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +9,8 @@ import numpy as np
 
 from qlogic.errors import FormatError, listing
 from qlogic.formats.files import blaming, check_implied, read_text
-from qlogic.formats.names import propositions_from_text
-from qlogic.formats.options import Options
+from qlogic.formats.names import loose_text, propositions_from_text
+from qlogic.formats.options import Notify, Options
 from qlogic.formats.tables import parse_table
 from qlogic.model import KripkeModel, World
 from qlogic.model.networkx_graphs import choose_attribute, find_attribute, incidental_attributes
@@ -116,15 +116,15 @@ class AttributedGraph:
             raise FormatError(f"{name!r} cannot name the worlds: {count} nodes have {shared!r}")
         return worlds
 
-    def _start(self, notify: Callable[[str], None]) -> int | None:
+    def _start(self, notify: Notify) -> int | None:
         if self.start is None:
             return None
-        if (index := self._by_text().get(str(self.start))) is None:
+        if (index := self._by_text().get(loose_text(self.start))) is None:
             notify(f"the graph's start, {self.start!r}, is no node, so the model has no start")
         return self.nodes.get(self.start, index) if isinstance(self.start, str | int) else index
 
     def _by_text(self) -> dict[str, int]:
-        return {str(node): i for node, i in self.nodes.items()}
+        return {loose_text(node): i for node, i in self.nodes.items()}
 
     def _join(self, path: Path, options: Options, may_add: bool) -> list[str]:
         """Take node attributes from a table. Returns its columns that could be labels."""
@@ -136,7 +136,7 @@ class AttributedGraph:
                 attributes = dict(zip(header, cells, strict=True))
                 if not any(cells):
                     continue
-                if (name := attributes.pop(key)) in listed:
+                if (name := loose_text(attributes.pop(key))) in listed:
                     raise FormatError(f"line {line}: the node {name!r} is listed twice")
                 if not name or (name not in known and not may_add):
                     raise FormatError(f"line {line}: the graph has no node {name!r}")
@@ -144,9 +144,10 @@ class AttributedGraph:
                 self.describe("node", known[name] if name in known else self.node(name), attributes)
             if known and listed.isdisjoint(known):
                 raise FormatError(f"the column {key!r} names none of the nodes {listing(known)}")
+        added = list(self.nodes)[before:]
         options.notify(
-            f"{path} describes {len(listed):,} of the {len(self.nodes):,} nodes, "
-            f"and {len(self.nodes) - before:,} occur only there"
+            f"{path} describes {len(listed):,} of the {len(self.nodes):,} nodes"
+            + (f", and adds {listing(added, 3)} without edges" if added else "")
         )
         incidental = {*self._incidental("node"), options.world_name}
         return [name for name in header if name in self.columns["node"] and name not in incidental]

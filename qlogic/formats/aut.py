@@ -23,6 +23,7 @@ _QUOTED = re.compile(r'"[^"]*"')
 _JOINT = re.compile(r",\s*\d+\s*\)[\s,;]*\(\s*\d+\s*,")
 _SHORTEST_LINE = len("(0,,0)\n")
 _BYTES_PER_UNIT_OF_WORK = 20
+_USUAL_LABELS = 1 << 16
 
 
 def read(path: Path, options: Options) -> list[KripkeModel]:
@@ -66,10 +67,13 @@ def _header(data: bytes, position: int) -> tuple[int, int, int]:
 
 def _transitions(data: bytes, header: int, declared: int, states: int) -> Edges:
     room = min(declared, len(data) // _SHORTEST_LINE)  # a header may lie
-    edges, spans = np.empty((3, room), dtype=np.int32), np.empty((room, 2), dtype=np.int64)
-    table = np.zeros(2 * room + 1, dtype=np.int32)
+    edges, body = np.empty((3, room), dtype=np.int32), data.index(b"\n", header) + 1
     run = scan.sized(len(data) // _BYTES_PER_UNIT_OF_WORK)
-    count, labels, stop = run(data, data.index(b"\n", header) + 1, states, edges, spans, table)
+    for capacity in (_USUAL_LABELS, room + 1):  # a table that fits in the cache is much faster
+        spans, table = np.empty((capacity, 2), np.int64), np.zeros(2 * capacity, np.int32)
+        count, labels, stop = run(data, body, states, edges, spans, table)
+        if labels < capacity:
+            break
     if stop < len(data):
         raise _fault(data, stop, states, declared if count == declared else None)
     if count < declared:

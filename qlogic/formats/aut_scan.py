@@ -19,7 +19,7 @@ def scan(
     of label i lies between the positions `spans[i]`. `table` is a zeroed hash table for them.
 
     Returns the numbers of transitions and of labels, and where reading stopped: at the end, or at
-    a line that is malformed, names a state that does not exist, or finds `edges` full.
+    a line that is malformed, names a state that does not exist, or finds `edges` or `spans` full.
     """
     count = labels = 0
     while line < len(data):
@@ -30,7 +30,8 @@ def scan(
         if first < end and data[first] != HASH and data[first] != PERCENT:
             # A label may hold any punctuation, so the states are read from both ends inward.
             last = _skip(data, end - 1, -1)
-            if data[first] != OPEN or data[last] != CLOSE or count == edges.shape[1]:
+            full = count == edges.shape[1] or labels == len(spans)
+            if full or data[first] != OPEN or data[last] != CLOSE:
                 break
             source, left = _state(data, first, 1)
             target, right = _state(data, last, -1)

@@ -2,6 +2,7 @@
 
 import ast
 import re
+import unicodedata
 from pathlib import Path
 
 from qlogic.errors import FormatError, listing
@@ -22,7 +23,8 @@ _DIRECTIONS = frozenset(["directed", "undirected"])
 
 def read(path: Path, options: Options) -> list[KripkeModel]:
     """Worlds are named by their text, in order of appearance. Edges are directed by default."""
-    text, graph = read_text(path), AttributedGraph()
+    # Any new spelling makes a world, so both ways to encode an accent must count as one.
+    text, graph = unicodedata.normalize("NFC", read_text(path)), AttributedGraph()
     if plain := suffix_of(path) not in (".csv", ".tsv"):
         text = _TEXT_COMMENT.sub("", text)
     if not (opening := opening_lines(text)):
@@ -33,6 +35,10 @@ def read(path: Path, options: Options) -> list[KripkeModel]:
         table = edge_table(text, spaces=plain)
         layout, undirected = table.layout, _add_rows(graph, table)
     model = graph.to_model(options, declares_nodes=False)
+    if not model.worlds:
+        raise FormatError("there are no edges below the header")
+    if twin := next((w for w in map(str, graph.nodes) if f"{w}.0" in graph.nodes), None):
+        options.notify(f"names are text, so {twin!r} and '{twin}.0' are two worlds")
     direction = "directed (--undirected adds the reverse edges)"
     if options.undirected or undirected:
         direction = "undirected" if options.undirected else f"{undirected:,} rows as undirected"

@@ -100,21 +100,35 @@ def _without_header(rows: list[Row], separator: str, spaces: bool) -> EdgeTable:
     for line, cells in rows:
         if len(cells) < 2:
             found = excerpt(cells[0])
-            raise FormatError(f"line {line}: expected a source and a target, found {found}")
+            hint = "; put # before a title" if line == rows[0].line else ""
+            raise FormatError(f"line {line}: expected a source and a target, found {found}{hint}")
         if len(cells) != width:
             raise FormatError(
                 f"line {line}: split at {name}, it has {len(cells)} cells, and line "
                 f"{rows[0].line} has {width}. {_ADD_HEADER}, or put # before a title"
             )
-    if len(rows) == width > 2 and all(set(row.cells) <= {"0", "1"} for row in rows):
-        raise FormatError(f"this could be an adjacency matrix. If it lists edges: {_ADD_HEADER}")
+    if other := _other_reading([row.cells for row in rows], spaces and separator in ",;"):
+        raise FormatError(f"{other}. {_ADD_HEADER}")
     if _stands_apart(rows, spaces):
         raise FormatError(
             f"line {rows[0].line}: {excerpt(separator.join(rows[0].cells))} could be a header or "
             f"an edge. {_ADD_HEADER}"
         )
     header = [str(place) for place in range(1, width + 1)]
-    return EdgeTable(header, rows, "1", "2", f"split at {name}, from column 1 to 2, no header")
+    return EdgeTable(
+        header, rows, "1", "2", f"split at {name}, from column 1 to 2 of {width}, no header"
+    )
+
+
+def _other_reading(rows: list[list[str]], could_split_at_spaces: bool) -> str | None:
+    """What else rows without a header may be, if their first two columns are in doubt."""
+    if len(rows) == len(rows[0]) > 2 and all(set(cells) <= {"0", "1"} for cells in rows):
+        return "this could be an edge list or an adjacency matrix"
+    if all(list(map(is_number, cells)) == [True, False, True] for cells in rows):
+        return "the rows could be source, target, weight or source, relation, target"
+    if could_split_at_spaces and all(" " in cells[0] for cells in rows):
+        return "the spaces could be part of the names, or separate them"
+    return None
 
 
 def _stands_apart(rows: list[Row], spaces: bool) -> bool:

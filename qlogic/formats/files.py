@@ -123,11 +123,12 @@ def decode(data: bytes) -> str:
         text = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig").read()
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
+        byte = f"the byte {error.object[error.start]:#x}"
     else:
         if "\0" not in text:
             return text
-        line = line_at(text, text.index("\0"))
-    raise FormatError(f"line {line}: this is not UTF-8 text; save the file as UTF-8")
+        line, byte = line_at(text, text.index("\0")), "a NUL byte"
+    raise FormatError(f"line {line}: this is not UTF-8 text, at {byte}; save the file as UTF-8")
 
 
 def line_at(text: str, position: int) -> int:

@@ -8,7 +8,7 @@ from typing import Any
 
 from qlogic.errors import FormatError, listing, suggestion
 from qlogic.formats.files import excerpt, read_text
-from qlogic.formats.names import world_texts
+from qlogic.formats.names import loose_text, world_texts
 from qlogic.formats.options import Notify, Options
 from qlogic.model import KripkeModel
 
@@ -46,10 +46,10 @@ def from_json(content: Any) -> KripkeModel:
     else:
         worlds = [_name(world, "a world") for world in worlds]
     # JSON's keys are always text, so 1 and "1" are one world unless both are declared.
-    declared = {str(world): world for world in worlds} | {world: world for world in worlds}
+    declared, spelled = set(worlds), {loose_text(world): world for world in worlds}
 
     def world_of(name: Any) -> Any:
-        return declared.get(_name(name, "a world"), declared.get(str(name), name))
+        return name if _name(name, "a world") in declared else spelled.get(loose_text(name), name)
 
     edges = [[*map(world_of, edge[:2]), *edge[2:]] for edge in map(_edge, edges)]
     return KripkeModel(worlds, edges, None if start is None else world_of(start), directed=directed)

@@ -1,12 +1,18 @@
 """Worlds and propositions as the text that a file can hold."""
 
 import json
+import unicodedata
 from collections import Counter
 
 from qlogic.errors import FormatError
 from qlogic.model import KripkeModel
 
-__all__ = ["propositions_from_text", "propositions_text", "world_texts"]
+__all__ = ["loose_text", "propositions_from_text", "propositions_text", "world_texts"]
+
+
+def loose_text(name: object) -> str:
+    """What names are matched by where none is equal: their text, however accents are encoded."""
+    return unicodedata.normalize("NFC", str(name))
 
 
 def world_texts(model: KripkeModel) -> list[str]:

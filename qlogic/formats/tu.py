@@ -31,7 +31,7 @@ from qlogic.model.networkx_graphs import choose_attribute
 __all__ = ["TUDataset", "read", "read_tu"]
 
 _SEPARATORS = str.maketrans(",;\t", "   ")
-_CONTENT = re.compile(r"^[^\S\n]*+[^\s#]", re.M)
+_COMMENT = re.compile(r"#(?:[ #].*)?$", re.M)  # not a spreadsheet's #N/A
 
 
 @dataclass(frozen=True)
@@ -95,15 +95,15 @@ class _Files:
         return f"{self.name}_{part}.txt"
 
     def text(self, part: str) -> str:
-        """The part, with a space for each separator."""
+        """The part, without comments, and with a space for each separator."""
         if not self.has(part):
             raise FormatError(f"{self.file(part)} is missing")
-        return self._texts[self.file(part).lower()]().translate(_SEPARATORS)
+        return _COMMENT.sub("", self._texts[self.file(part).lower()]()).translate(_SEPARATORS)
 
     def rows(self, part: str) -> Iterator[tuple[int, list[str]]]:
         """Each line that is not blank or a comment: its number, and its cells."""
         for number, line in enumerate(io.StringIO(self.text(part)), 1):
-            if cells := line.partition("#")[0].split():
+            if cells := line.split():
                 yield number, cells
 
     def fault(self, part: str, row: int, problem: str) -> FormatError:
@@ -112,10 +112,12 @@ class _Files:
 
     def integers(self, part: str, width: int) -> Ints:
         text = self.text(part)
-        if not _CONTENT.search(text):
+        if not text.strip():
             return np.zeros((0, width), dtype=np.int64)
         try:
-            table = np.loadtxt(io.BytesIO(text.encode()), dtype=np.int64, ndmin=2, encoding="utf-8")
+            table = np.loadtxt(
+                io.BytesIO(text.encode()), np.int64, comments=None, ndmin=2, encoding="utf-8"
+            )
         except ValueError:
             raise self._first_malformed(part, width) from None
         if table.shape[1] != width:
@@ -185,7 +187,7 @@ def _labels(
 def _distinct_rows(files: _Files, part: str) -> tuple[Ints, list[str]]:
     """Each row's number among the distinct rows, and those, with commas between their cells."""
     line_ids, lines = encode(files.text(part).split("\n"))
-    rows = [line.partition("#")[0].split() for line in lines]
+    rows = [line.split() for line in lines]
     widths = np.array([len(row) for row in rows])[line_ids]
     line_ids, widths = line_ids[widths > 0], widths[widths > 0]
     if (ragged := widths != widths[:1]).any():

@@ -5,6 +5,7 @@ import pytest
 
 import qlogic as ql
 from qlogic import jit
+from qlogic.formats import aut
 from qlogic.formats.aut_scan import scan
 
 
@@ -59,7 +60,9 @@ def test_faults_have_their_line(read, text, message):
         read("m.aut", text)
 
 
-def test_random_systems_with_many_labels(read):
+@pytest.mark.parametrize("usual_labels", [16, 1024])
+def test_random_systems_with_many_labels(read, monkeypatch, usual_labels):
+    monkeypatch.setattr(aut, "_USUAL_LABELS", usual_labels)
     rng = random.Random(0)
     labels = ["".join(rng.choices("ab, (é)1", k=rng.randint(1, 6))) for _ in range(700)]
     edges = [(rng.randrange(300), rng.randrange(300), rng.choice(labels)) for _ in range(1500)]

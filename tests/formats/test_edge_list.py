@@ -34,6 +34,11 @@ def test_names_stay_text(read):
     assert read("e.txt", "New York\tRome\n").edges == [("New York", "Rome")]
 
 
+def test_both_encodings_of_an_accent_are_one_name(read, file):
+    model = read("e.txt", "\u00e9 e\u0301", nodes=file("n.csv", "id,props\ne\u0301,p"))
+    assert model == ql.KripkeModel({"\u00e9": "p"}, [("\u00e9", "\u00e9")])
+
+
 def test_direction_and_its_summary(read):
     notes = []
     assert read("e.txt", "a b", notify=notes.append).edges == [("a", "b")]
@@ -64,6 +69,8 @@ def test_relations(read, tmp_path):
         ("e.txt", "A long title\n1 2\n2 3", "line 2: .* has 2 cells, and line 1 has 3"),
         ("e.txt", "go from\nfrom to\nto go", "line 2 reads as a header"),
         ("e.txt", "1 2\n3\n", "line 2: expected a source and a target"),
+        ("e.txt", "0 a 1\n1 b 2", "could be source, target, weight or"),
+        ("e.txt", "a b 0,5\nb c 1,5", "spaces could be part of the names"),
         ("e.txt", "1 -> 2\n", "line 1: expected a source and a target"),
         ("e.txt", "0 1 0\n1 0 1\n0 1 0", "adjacency matrix"),
         ("e.csv", "source,target\na,b\n#b,c", "line 3: .* could be a comment or an edge"),
@@ -72,6 +79,7 @@ def test_relations(read, tmp_path):
         ("e.csv", 'source,target\na,"b\nb,c\n', "line 2: .*check the quotes"),
         ("e.csv", "source,target,source\na,b,c\n", "2 columns named 'source'"),
         ("e.csv", "# nothing\n", "no edges"),
+        ("e.csv", "source,target\n", "no edges"),
     ],
 )
 def test_ambiguity_and_faults_are_named(read, name, text, message):

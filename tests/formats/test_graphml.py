@@ -47,6 +47,12 @@ def test_a_file_from_networkx_is_the_same_model_as_its_graph(tmp_path, values):
     assert ql.load(path, "kind") == ql.KripkeModel.from_networkx(graph, "kind")
 
 
+def test_an_external_entity_is_not_read(read, file):
+    entity = f'<!DOCTYPE graphml [<!ENTITY e SYSTEM "{file("other.txt", "p").as_uri()}">]>'
+    with pytest.raises(ql.FormatError, match="undefined entity"):
+        read("g.graphml", entity + graphml('<node id="a"><data key="props">&e;</data></node>'))
+
+
 def test_the_declared_encoding_holds(read):
     text = '<?xml version="1.0" encoding="ISO-8859-1"?>' + graphml('<node id="é"/>')
     assert read("g.graphml", text.encode("latin-1")).worlds == ("é",)

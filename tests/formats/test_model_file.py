@@ -28,6 +28,12 @@ def test_a_number_names_the_world_whose_key_spells_it(read):
     assert read("m.json", '{"worlds": [1, "1"], "edges": [[1, "1"]]}').edges == [(1, "1")]
 
 
+def test_an_accent_matches_in_either_encoding(read):
+    assert (
+        read("m.json", '{"worlds": ["\u00e9"], "edges": [], "start": "e\u0301"}').start == "\u00e9"
+    )
+
+
 def test_labels_can_be_ignored(read):
     model = read("m.json", FORMAT_1, node_label=False, edge_label=False)
     assert (model.propositions(), model.relations, model.start) == (set(), (None,), "v")

@@ -80,6 +80,7 @@ def test_attributes_are_not_dropped_unasked(tu_folder):
         ("A", "1,2\n\n0,1\n3,4", "T_A.txt, line 3: there is no node 0"),
         ("A", "1,2\n2,3\n3,4", "line 2: the edge joins two different graphs"),
         ("A", "1,2\n2,x\n3,4", "line 2: expected 2 whole numbers"),
+        ("A", "1,2\n#N/A,1\n3,4", "line 2: expected 2 whole numbers"),
         ("A", "1,2\n2,1.5\n3,4", "line 2: expected 2 whole numbers"),
         ("A", "1,2,1\n2,1,1\n3,4,1", "line 1: expected 2 whole numbers"),
     ],
