@@ -11,7 +11,7 @@ import numpy as np
 from qlogic.jit import inline
 from qlogic.model.arrays import Ints, offsets_of
 
-__all__ = ["CLASSES", "TOUCHED", "Partition", "mark", "split"]
+__all__ = ["CLASSES", "TOUCHED", "Partition", "mark", "mark_all", "split"]
 
 CLASSES, TOUCHED = range(2)
 
@@ -59,6 +59,15 @@ def mark(p: Partition, world: int) -> None:
         other = p.members[front]
         p.members[p.position[world]], p.position[other] = other, p.position[world]
         p.members[front], p.position[world] = world, front
+
+
+@inline
+def mark_all(p: Partition) -> None:
+    """Mark every world, when none is marked yet."""
+    for color in range(p.counts[CLASSES]):
+        if p.size[color] > 1:
+            p.marked[color], p.touched[p.counts[TOUCHED]] = p.size[color], color
+            p.counts[TOUCHED] += 1
 
 
 @inline

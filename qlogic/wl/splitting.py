@@ -16,7 +16,7 @@ from qlogic.model.arrays import Ints, offsets_of
 from qlogic.progress import task
 from qlogic.wl.diagram import DiagramTooLarge
 from qlogic.wl.hubs import Hubs, follow_class, tally_changes
-from qlogic.wl.partition import CLASSES, TOUCHED, Partition, mark, split
+from qlogic.wl.partition import CLASSES, TOUCHED, Partition, mark, mark_all, split
 from qlogic.wl.rows import COUNT, Ragged, Rows, clear
 from qlogic.wl.signature import CAPPED, WHOLE, Signer, Signing, blame, sign_rows
 from qlogic.wl.split_tree import SplitTree
@@ -27,6 +27,10 @@ __all__ = ["Splitter"]
 STABLE, STOPPED, PAUSED, WAITING = range(4)
 ROUND, FRESH = range(2)
 
+# When more than one world in this many has moved, signing all worlds in order is quicker than
+# chasing predecessors through memory. That can happen in only O(log n) rounds.
+CROWD = 6
+
 
 class _Loop(NamedTuple):
     graph: Graph
@@ -36,7 +40,7 @@ class _Loop(NamedTuple):
     hubs: Hubs
     tallies: Rows  # of the class being signed
     signatures: Rows
-    numbers: Ints  # scratch: the signature of each tally, or the worlds of a new class
+    numbers: Ints  # scratch: the signature of each tally, or the worlds that moved
     state: Ints  # ROUND is the last finished one; classes from FRESH on are still to be announced
 
 
@@ -103,9 +107,7 @@ def _run(loop: _Loop, signing: Signing, last_round: int, left: int, right: int, 
         if budget < 0:
             return PAUSED
         round_number = state[ROUND] + 1
-        for color in range(state[FRESH], p.counts[CLASSES]):
-            budget -= _announce(loop, color, round_number)
-        state[FRESH] = p.counts[CLASSES]
+        budget -= _announce(loop, round_number)
         complete = True
         for i in range(p.counts[TOUCHED]):
             work = _group(loop, signing, p.touched[i], round_number)
@@ -121,14 +123,20 @@ def _run(loop: _Loop, signing: Signing, last_round: int, left: int, right: int, 
 
 
 @inline
-def _announce(loop: _Loop, color: int, round_number: int) -> int:
-    """Mark the predecessors of a new class. Returns the work done."""
-    p, work = loop.partition, 0
-    if len(loop.hubs.bundle):
-        follow_class(loop.hubs, p, color, round_number)
-    for i in range(p.size[color]):  # a copy, since marking reorders the members
-        loop.numbers[i] = p.members[p.first[color] + i]
-    for i in range(p.size[color]):
+def _announce(loop: _Loop, round_number: int) -> int:
+    """Mark the predecessors of the worlds in fresh classes. Returns the work done."""
+    p, moved, work = loop.partition, 0, 0
+    for color in range(loop.state[FRESH], p.counts[CLASSES]):
+        if len(loop.hubs.bundle):
+            follow_class(loop.hubs, p, color, round_number)
+        for i in range(p.first[color], p.first[color] + p.size[color]):
+            loop.numbers[moved] = p.members[i]  # a copy, since marking reorders the members
+            moved += 1
+    loop.state[FRESH] = p.counts[CLASSES]
+    if moved * CROWD > len(loop.numbers):
+        mark_all(p)
+        return moved
+    for i in range(moved):
         for edge in range(loop.incoming[loop.numbers[i]], loop.incoming[loop.numbers[i] + 1]):
             mark(p, loop.predecessors[edge])
             work += 1

@@ -1,0 +1,1 @@
+"""Speed and memory against peers, as ratios from one run. Run it with `make bench`."""

@@ -1,0 +1,36 @@
+"""Prints the tables of docs/performance.md."""
+
+import argparse
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from benchmarks.speed import comparisons, scaling
+
+
+def print_table(header: list[str], rows: Iterable[list[str]]) -> None:
+    print(f"\n| {' | '.join(header)} |\n{'|---' * len(header)}|")
+    for row in rows:
+        print(f"| {' | '.join(row)} |", flush=True)
+
+
+def main() -> None:
+    parts = [*comparisons.GROUPS, "scaling"]
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.speed", description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--plot", type=Path, help="write the scaling plot here")
+    arguments = parser.parse_args()
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+    if groups := [group for name, group in comparisons.GROUPS.items() if name in arguments.only]:
+        rows = (row.cells() for group in groups for row in group())
+        print_table(["Work", "qlogic", "Against", "Ratio", "Target"], rows)
+    if "scaling" in arguments.only:
+        series = list(scaling.all_series())
+        header = ["Work", "Size", "Time", "Growth", "Peak memory", "Growth"]
+        print_table(header, (line.cells() for line in series))
+        if arguments.plot:
+            scaling.plot(series, arguments.plot)
+
+
+if __name__ == "__main__":
+    main()
