@@ -4,6 +4,7 @@ import difflib
 import numbers
 from collections.abc import Collection, Iterable
 from itertools import islice
+from typing import Any
 
 __all__ = [
     "ArgumentError",
@@ -32,6 +33,8 @@ class ArgumentError(QLogicError, ValueError):
 
 class FormulaSyntaxError(QLogicError, ValueError):
     """The text of a formula, a logic or a condition cannot be read."""
+
+    fault: Any  # what is wrong and where, apart from the text
 
 
 class QuantifierError(QLogicError, ValueError):

@@ -30,7 +30,6 @@ _GRAMMAR = Grammar(
         "TIMES": "an operator such as *, >= or ==",
         "_INTERSECTION": "& or |",
         "_CLOSE": "')'",
-        "_OPEN": "'('",
     },
 )
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from qlogic.errors import ArgumentError, QuantifierError, suggestion
+from qlogic.errors import ArgumentError, FormulaSyntaxError, QuantifierError, suggestion
 from qlogic.logic import formula as ast
 from qlogic.logic.builtin import PARAMETRIC, PLAIN, SOME
 from qlogic.logic.families import FAMILIES, Family
@@ -146,7 +146,11 @@ class _Builder:
 
     def condition(self, token: "Token") -> Quantifier | Family:
         if (token, None) not in self._read:
-            self._read[token, None] = Quantifier(None, str(token))
+            try:
+                self._read[token, None] = Quantifier(None, token[1:-1])
+            except FormulaSyntaxError as error:
+                error.fault.start += (token.start_pos or 0) + 1
+                raise error.fault from None
         return self._read[token, None]
 
     def named(self, token: "Token", parameter: "Token | None") -> Quantifier | Family:
@@ -180,6 +184,8 @@ class _Builder:
         hint = suggestion(name, [*plain, *PARAMETRIC, *families])
         if not hint and not self._families:
             hint = f"; a relation is written @{token}"
+        elif not hint:
+            hint = f"; the families are {', '.join(FAMILIES)}"
         raise SyntaxFault.at(token, f"unknown quantifier {name!r}", hint)
 
 

@@ -44,6 +44,7 @@ class SyntaxFault(Exception):
     """A fault at a span of the text being read. `Grammar.parse` adds the caret."""
 
     def __init__(self, problem: str, start: int, length: int = 1, hint: str = "") -> None:
+        super().__init__(problem, start, length, hint)
         self.problem, self.start, self.length, self.hint = problem, start, length, hint
 
     @classmethod
@@ -51,6 +52,7 @@ class SyntaxFault(Exception):
         return cls(problem, token.start_pos or 0, len(token), hint)
 
     def error(self, text: str) -> FormulaSyntaxError:
+        """The error to raise. Its `fault` lets a grammar that encloses this text place it anew."""
         line_start = text.rfind("\n", 0, self.start) + 1
         line = text[line_start:].partition("\n")[0]
         column = self.start - line_start
@@ -61,7 +63,9 @@ class SyntaxFault(Exception):
         first = max(0, column - 60)
         shown = "".join(c if c.isprintable() else " " for c in line[first : column + 40])
         caret = " " * (column - first) + "^" * min(max(self.length, 1), 40)
-        return FormulaSyntaxError(f"{self.problem} at {place}{self.hint}\n  {shown}\n  {caret}")
+        error = FormulaSyntaxError(f"{self.problem} at {place}{self.hint}\n  {shown}\n  {caret}")
+        error.fault = self
+        return error
 
 
 class Grammar:
@@ -100,6 +104,8 @@ class Grammar:
         wanted = dict.fromkeys(p for name, p in self._phrases.items() if name in expected)
         quoting = "NAME" in expected and re.match(r"['\w]", text[start:])
         hint = "; a name that is no identifier goes in double quotes" if quoting else ""
+        if "_TRUE" in expected and re.match(r"let\s+\w+\s*=", text[start:]):
+            hint = "; inside an operand, let needs parentheses"
         return SyntaxFault(f"expected {' or '.join(wanted)}", start, len(token or ""), hint)
 
     @cached_property

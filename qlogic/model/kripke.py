@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from operator import length_hint
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -61,6 +62,7 @@ class KripkeModel(Displayed):
     ) -> None:
         if not isinstance(worlds, Iterable) or not isinstance(edges, Iterable):
             raise ModelError("a model takes a list or a mapping of worlds, and a list of edges")
+        check_size(length_hint(worlds))
         names = vars(self)["worlds"] = tuple(worlds)
         vars(self)["_indices"] = _index_worlds(names)
         given = worlds.values() if isinstance(worlds, Mapping) else [None] * len(names)
@@ -323,7 +325,6 @@ def pointed(value: object) -> Pointed:
 
 
 def _index_worlds(worlds: Sequence[World]) -> dict[World, int]:
-    check_size(len(worlds))
     indices: dict[World, int] = {}
     for i, world in enumerate(worlds):
         try:

@@ -1,0 +1,72 @@
+import random
+
+import pytest
+
+import qlogic as ql
+from qlogic.logic.parser import as_quantifier
+from qlogic.semantics import shorten_separator
+from tests import oracle
+
+
+def random_cases(seed, count):
+    rng = random.Random(seed)
+    builtin = [as_quantifier(q) for q in ("some", "some", "all", "majority", "prime", "most")]
+    for _ in range(count):
+        relations = rng.choice([(None,), "ab"])
+        quantifiers = builtin + [oracle.random_quantifier(rng, width) for width in (1, 1, 2, 3)]
+        yield (
+            oracle.random_model(rng, 6, 4, "pq", relations),
+            oracle.random_formula(rng, quantifiers, [*relations * 3, "absent", *ql.Scope], size=12),
+        )
+
+
+def test_both_evaluators_equal_brute_force():
+    for model, formula in random_cases(0, 500):
+        expected = oracle.extension(model, formula)
+        assert ql.extension(model, formula) == expected
+        assert {w for w in model.worlds if ql.holds(model.at(w), formula)} == expected
+
+
+def test_simplifying_keeps_the_meaning():
+    for model, formula in random_cases(1, 500):
+        simple = ql.simplify(formula)
+        assert oracle.extension(model, simple) == oracle.extension(model, formula)
+        assert simple.quantifiers <= formula.quantifiers
+        assert simple.depth <= formula.depth
+
+
+def test_shortening_keeps_the_examples():
+    saved = 0
+    for model, formula in random_cases(2, 150):
+        true = oracle.extension(model, formula)
+        short = shorten_separator(formula, model, list(true), list(set(model.worlds) - true))
+        assert oracle.extension(model, short) == true
+        saved += short.size < ql.simplify(formula).size
+    assert saved > 75
+
+
+def test_at_a_dead_end():
+    end = ql.KripkeModel(["w"]).at("w")
+    assert ql.holds(end, "[]false & <all>false & <even>p & ~<majority>p & ~<majority>~p")
+
+
+def test_holds_looks_only_where_it_must():
+    asked = []
+    spy = ql.Quantifier("spy", lambda n, k: asked.append(n) or k > 0)
+    n = 20_000
+    chain = ql.KripkeModel.from_arrays(n + 1, range(n), range(1, n + 1))
+    assert ql.holds(chain.at(0), ql.parse("<spy>" * n + "true", [spy]))
+    assert len(asked) == n
+
+
+def test_in_a_collection_each_graph_counts_its_own_worlds():
+    models = [ql.KripkeModel({0: "p", 1: []}), ql.KripkeModel([]), ql.KripkeModel([0])]
+    values = ql.truth_values(ql.GraphCollection.of(models), "<@*>p")
+    assert values.tolist() == [True, True, False]
+
+
+def test_a_modality_must_name_a_relation_if_edges_are_named():
+    model = ql.KripkeModel([0], [(0, 0, "send")])
+    for check in (lambda f: ql.holds(model.at(0), f), lambda f: ql.extension(model, f)):
+        with pytest.raises(ql.ModelError, match=r"@_.*'send'"):
+            check("true | <>true")
