@@ -1,3 +1,4 @@
+from . import exercises as exercises
 from . import gallery as gallery
 from . import lab as lab
 from . import learn as learn

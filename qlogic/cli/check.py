@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from qlogic.logic import Formula
     from qlogic.model import KripkeModel
 
-__all__ = ["commands"]
+__all__ = ["commands", "note_missing_names"]
 
 commands = typer.Typer()
 
@@ -39,7 +39,7 @@ def check(
     from qlogic.semantics import holds, truth_values
 
     formula, model = parse(text), reading.load(path)
-    _note_missing_names(formula, model)
+    note_missing_names(formula, model)
     with time_limit(timeout):
         if at is not None:
             verdict = holds(point_at(model, at, path), formula)
@@ -57,7 +57,7 @@ def check(
             say(world)
 
 
-def _note_missing_names(formula: "Formula", model: "KripkeModel") -> None:
+def note_missing_names(formula: "Formula", model: "KripkeModel") -> None:
     propositions = sorted(model.propositions())
     for name in sorted(formula.propositions.difference(propositions)):
         note(f"note: no world has the proposition {name!r}{suggestion(name, propositions)}")

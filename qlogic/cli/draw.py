@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from qlogic.cli.check import note_missing_names
 from qlogic.cli.options import Depth, Timeout
 from qlogic.cli.output import note
 from qlogic.cli.reading import Reading, point_at, reads_graphs
@@ -55,6 +56,10 @@ def draw(
         str, typer.Option(metavar="NAME", help="auto, layers, spring or circle.")
     ] = "auto",
     names: Annotated[bool, typer.Option(help="Show the names of worlds.")] = True,
+    proposition: Annotated[
+        list[str] | None,
+        typer.Option(metavar="P", help="Show only this proposition; may be repeated."),
+    ] = None,
     title: Annotated[str | None, typer.Option(metavar="TEXT", help="Replace the heading.")] = None,
     timeout: Timeout = None,
     *,
@@ -65,6 +70,8 @@ def draw(
     A model past 150 worlds or 800 edges is drawn around its chosen world.
     """
     from qlogic import view
+    from qlogic.logic import parse
+    from qlogic.model import Pointed
     from qlogic.progress import time_limit
     from qlogic.view.render.figure import format_of
 
@@ -80,8 +87,21 @@ def draw(
         raise ArgumentError("--depth needs --logic")
     with time_limit(timeout):
         sides = _sides(paths, at or [], reading)
+        if formula is not None:
+            for side in sides:
+                note_missing_names(
+                    parse(formula), side.model if isinstance(side, Pointed) else side
+                )
         subject = sides if logic is None else _analysis(sides, paths, logic, depth)
-        figure = view.draw(subject, formula, radius=radius, layout=layout, names=names, title=title)
+        figure = view.draw(
+            subject,
+            formula,
+            radius=radius,
+            layout=layout,
+            names=names,
+            propositions=proposition or None,
+            title=title,
+        )
     for target in targets:
         figure.save(target)
         note(f"wrote {target}")
@@ -97,7 +117,7 @@ def _default_output(paths: list[Path]) -> Path:
 def _sides(paths: list[Path], at: list[str], reading: Reading) -> "list[KripkeModel | Pointed]":
     if len(at) not in (0, len(paths)):
         raise ArgumentError("give --at once for each model, as in --at w --at v")
-    models = [reading.load(path) for path in paths]
+    models = reading.load_pair(*paths) if len(paths) == 2 else [reading.load(*paths)]
     return [point_at(*side) for side in zip(models, at, paths, strict=True)] if at else [*models]
 
 
