@@ -49,7 +49,7 @@ def compare(
     *,
     reading: Reading,
 ) -> None:
-    """Say whether any formula tells two pointed graphs apart, and show one.
+    """Find a formula that tells two pointed graphs apart, if any does.
 
     The formula is true in A and false in B. Files without start worlds are compared as whole
     graphs. The exit status is 0 if they are equivalent under every logic tried, and otherwise 1.

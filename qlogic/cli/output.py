@@ -24,6 +24,7 @@ def say(text: object = "") -> None:
 
 
 def note(text: object) -> None:
+    sys.stdout.flush()  # keeps the order when both streams go to one place
     print(_harmless(text), file=sys.stderr)
 
 

@@ -84,7 +84,8 @@ def show(rows: Sequence[Row], paths: tuple[Path, Path]) -> None:
     ]
     say_table(["logic", *(["same"] if whole else []), "verdict", "depth", "formula"], lines)
     if any(not row.comparison.equivalent for row in rows):
-        note(f"each formula is true in {paths[0]} and false in {paths[1]}")
+        first, second = map(_place, (rows[0].comparison.first, rows[0].comparison.second), paths)
+        note(f"each formula is true {first}, and false {second}")
     for row in rows:
         if row.shortest is not None:
             proof = "proved minimal" if row.proved_minimal else "time ran out before a proof"
@@ -94,6 +95,10 @@ def show(rows: Sequence[Row], paths: tuple[Path, Path]) -> None:
         say_table(["logic", "game", "Q-WL", "type formula"], map(_cross_check_line, rows))
     if len(rows) == 1 and rows[0].comparison.equivalent:
         _show_classes(rows[0].comparison)
+
+
+def _place(side: Pointed | KripkeModel, path: Path) -> str:
+    return f"at {side.world} in {path}" if isinstance(side, Pointed) else f"in {path}"
 
 
 def _to_json(comparison: Comparison) -> dict[str, Any]:
@@ -130,5 +135,9 @@ def _show_classes(comparison: Comparison) -> None:
         first = comparison.first
         one_model = isinstance(first, Pointed) and refinement.model is first.model
         for members in comparison.classes:
-            pairs: list[Any] = members
-            say("  " + ", ".join(str(w) if one_model else f"{'AB'[w[0]]}:{w[1]}" for w in pairs))
+            say("  " + ", ".join(map(str if one_model else _in_union, members)))
+
+
+def _in_union(world: Any) -> str:
+    side, name = world
+    return f"{'AB'[side]}:{name}"

@@ -81,8 +81,8 @@ def _diamond(node: Modality, operand: _Forms) -> _Forms:
         return _FALSE
     diamond = Diamond(node.quantifier, operand.true, relation=node.relation)
     box = Box(node.quantifier, operand.false, relation=node.relation)
-    if node.quantifier != SOME and box.size > diamond.size:
-        return _Forms(diamond, Not(diamond))  # [Q] is hard to read, so it must save something
+    if node.quantifier != SOME and box.size >= diamond.size:
+        return _Forms(diamond, Not(diamond))  # [Q] is hard to read, so it must save two negations
     return _shortest(diamond, box)
 
 
