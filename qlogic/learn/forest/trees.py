@@ -100,7 +100,7 @@ class Forest(NamedTuple):
 
 
 def _compressed(table: Any) -> tuple[Ints, Ints, Ints]:
-    """The starts, indices and counts of a CSR table, in the types that the kernel is compiled for."""
+    """The starts, columns and counts of a CSR table, in the types that the kernel takes."""
     return (
         table.indptr.astype(np.int64),
         table.indices.astype(np.int32),

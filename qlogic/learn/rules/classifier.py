@@ -45,8 +45,8 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     its length. After `fit`, `rules_` lists them; the last has the formula `true`.
 
     >>> molecules = ["CC=O", "CCO", "O=CCC", "COC", "NC=O", "NCO", "CC(C)=O", "C=CO"] * 3
-    >>> print(RuleClassifier().fit(molecules, [1, 0] * 12).describe())  # doctest: +ELLIPSIS
-    if <@*>(...O...)
+    >>> print(RuleClassifier().fit(molecules, [1, 0] * 12).describe())
+    if <@*><@double>O
       then 1  (12 of 12 training graphs)
     else 0  (12 of 12 training graphs)
     """

@@ -1,0 +1,124 @@
+import csv
+import io
+import json
+import subprocess
+import sys
+
+import pytest
+import scipy.sparse
+
+from qlogic import extension, save
+from qlogic.learn import read_smiles
+from tests.learn.samples import molecules, planted, write_table, write_tu
+
+QUICK = ["--trees", 30, "--folds", 3]
+
+
+@pytest.fixture
+def table(tmp_path):
+    return write_table(tmp_path / "carbonyl.csv", ["smiles", "active"], [("C(", 1), *molecules()])
+
+
+def rows_of(text):
+    return list(csv.DictReader(io.StringIO(text)))
+
+
+def test_classify(cli, table):
+    result = cli("classify", table, *QUICK, "--json", "--logic", "basic", "--logic", "graded")
+    found = json.loads(result.stdout)
+    assert (result.exit_code, found["metric"], len(found["runs"])) == (0, "roc_auc", 3)
+    assert found["score"] > 0.95 and found["std"] < 0.1 and found["seconds"] > 0
+    assert "row 0 (line 2): this is not valid SMILES" in result.stderr
+
+
+def test_classify_on_a_split(cli, table, tmp_path):
+    split = {"train": list(range(25)), "val": [25, 26], "test": list(range(27, 37))}
+    (tmp_path / "split.json").write_text(json.dumps(split))
+    text = cli("classify", table, *QUICK, "--split", tmp_path / "split.json", "--depth", 1).stdout
+    assert "24 to train and 10 to test" in text
+    assert "validation: accuracy" in text and "graded at depth 1" in text
+
+
+def test_a_fresh_process_predicts_a_row_for_each_row(cli, table, tmp_path):
+    model, new = tmp_path / "model.qlc", tmp_path / "new.csv"
+    cli("classify", table, *QUICK, "--atom-features", "element", "--save", model)
+    new.write_text("smiles\nCCCCC=O\n=cmd()\n\nCCCCCO\n[Xe]\n")
+    command = [sys.executable, "-m", "qlogic", "predict", model, new]
+    rows = rows_of(subprocess.run(command, capture_output=True, text=True, check=True).stdout)
+    assert [row["class"] for row in rows[:4]] == ["1", "", "", "0"]
+    assert [bool(row["error"]) for row in rows] == [False, True, True, False, False]
+    assert rows[0]["probability"] == rows[0]["p(1)"] and rows[1]["smiles"] == "'=cmd()"
+    assert float(rows[0]["unseen_share"]) < 0.3 and float(rows[4]["unseen_share"]) == 1
+
+
+def test_predict_several_targets(cli, tmp_path):
+    rows = [
+        (smiles, y if i % 5 else "", int("N" in smiles))
+        for i, (smiles, y) in enumerate(molecules())
+    ]
+    table, model = write_table(tmp_path / "t.csv", ["smiles", "co", "n"], rows), tmp_path / "m"
+    cli("classify", table, *QUICK, "--save", model)
+    found = json.loads(cli("predict", model, table, "--json").stdout)
+    assert [row["class(n)"] for row in found] == [n for *_, n in rows]
+    assert [int(row["p(co)"] > 0.5) for row in found] == [row["class(co)"] for row in found]
+
+
+def test_predict_graphs(cli, table, tmp_path):
+    graphs, y = planted("p & <>p", 30)
+    model, out = tmp_path / "model", tmp_path / "out.csv"
+    cli("classify", write_tu(tmp_path / "A.zip", graphs, 2 * y - 1), *QUICK, "--save", model)
+    assert cli("predict", model, write_tu(tmp_path / "B.zip", graphs), "-o", out).exit_code == 0
+    assert [int(row["class"]) for row in rows_of(out.read_text())] == (2 * y - 1).tolist()
+    save(graphs[3], tmp_path / "one.json")
+    (alone,) = rows_of(cli("predict", model, tmp_path / "one.json").stdout)
+    assert alone["probability"] == rows_of(out.read_text())[3]["probability"]
+    assert "trained on graphs" in cli("predict", model, table).stderr
+
+
+def test_tabulate(cli, table, tmp_path):
+    options = [table, "--depth", 1, "--atom-features", "element"]
+    header, refused, *rows = csv.reader(io.StringIO(cli("tabulate", *options).stdout))
+    assert header[:4] == ["row", "smiles", "active", "error"]
+    assert refused[3] and not any(refused[4:])
+    graphs, _ = read_smiles([row[1] for row in rows], "element")
+    counts = [[len(extension(graph, formula)) for formula in header[4:]] for graph in graphs]
+    assert [list(map(int, row[4:])) for row in rows] == counts
+    cli("tabulate", *options, "-o", tmp_path / "t.npz")
+    assert scipy.sparse.load_npz(tmp_path / "t.npz").toarray()[1:].tolist() == counts
+    assert [r["formula"] for r in rows_of((tmp_path / "t.columns.csv").read_text())] == header[4:]
+    assert [r["active"] for r in rows_of((tmp_path / "t.rows.csv").read_text())][:3] == list("110")
+
+
+def test_explain(cli, table):
+    found = json.loads(cli("explain", table, "--atom-features", "element", "--json").stdout)
+    assert found["rules"][0]["formula"] == "<@*><@double>O"
+    assert found["score"] == 1 and found["types"]
+    assert cli("explain", table, "--timeout", 0).exit_code == 3
+
+
+def test_audit(cli, tmp_path):
+    table = write_table(tmp_path / "t.csv", ["smiles", "y"], [("", 0), ("CCO", 0), ("COC", 1)])
+    options = [table, "--atom-features", "element", "--logic", "basic"]
+    found = json.loads(cli("audit", *options, "--depth", 1, "--json").stdout)
+    assert [(c["types"], c["best_accuracy"]) for c in found] == [(2, 0.5), (4, 1)]
+    assert "basic: 1 = 2" in cli("audit", *options, "--depth", 0).stdout
+
+
+def test_bad_input_is_status_2_and_destroys_nothing(cli, table, tmp_path):
+    before, single = (
+        table.read_bytes(),
+        write_table(tmp_path / "s.csv", ["smiles", "y"], ["C1", "N1"]),
+    )
+    for arguments, message in [
+        (["classify", table, "--save", table], "is an input"),
+        (["classify", table, "--save", tmp_path / "no" / "model"], "no folder"),
+        (["classify", table, "--target", "toxic"], "no column 'toxic'"),
+        (["classify", single], "single class"),
+        (["classify", tmp_path / "absent.csv"], "No such file"),
+        (["predict", table, table], "not a saved classifier"),
+        (["tabulate", table, "-o", table], "is an input"),
+        (["tabulate", table, "-o", tmp_path / "t.xlsx"], ".npz"),
+    ]:
+        result = cli(*arguments)
+        assert (result.exit_code, result.stdout) == (2, "") and message in result.stderr
+    assert table.read_bytes() == before

@@ -1,0 +1,87 @@
+import dataclasses
+
+import numpy as np
+import pytest
+from sklearn.metrics import average_precision_score, roc_auc_score
+
+from qlogic import QLogicError
+from qlogic.learn import Dataset, QWLClassifier, Split, evaluate
+from qlogic.learn.folds import stratified_folds
+from qlogic.learn.metrics import score
+from tests.learn.samples import planted
+
+GRAPHS, Y = planted("p & <>p", 60)
+SMALL = QWLClassifier(depth=1, trees=20)
+
+
+def test_folds_are_a_seeded_stratified_partition():
+    codes = np.repeat([0, 1, 2], [31, 14, 2])[:, None]
+    folds = stratified_folds(codes, 5, seed=3)
+    assert sorted(np.concatenate([test for _, test in folds])) == list(range(47))
+    assert all(sorted([*train, *test]) == list(range(47)) for train, test in folds)
+    by_class = np.array([np.bincount(codes[test, 0], minlength=3) for _, test in folds])
+    assert np.ptp(by_class, axis=0).max() == np.ptp(by_class.sum(axis=1)) == 1
+    assert np.array_equal(folds[0][1], stratified_folds(codes, 5, seed=3)[0][1])
+    assert not np.array_equal(folds[0][1], stratified_folds(codes, 5, seed=4)[0][1])
+
+
+@pytest.mark.parametrize(
+    ("metric", "reference"),
+    [("roc_auc", roc_auc_score), ("average_precision", average_precision_score)],
+)
+def test_rankings_leave_out_missing_labels_and_constant_targets(metric, reference):
+    rng = np.random.default_rng(0)
+    codes, p = rng.integers(-1, 2, (50, 3)), rng.random((50, 3))
+    codes[:, 2] = 0
+    expected = [reference(c[c >= 0], q[c >= 0]) for c, q in zip(codes.T[:2], p.T, strict=False)]
+    assert score(metric, codes, np.stack([1 - p, p], axis=2)) == pytest.approx(np.mean(expected))
+
+
+def test_it_learns_a_pattern_and_cannot_learn_noise():
+    assert evaluate(Dataset.from_graphs(GRAPHS, Y), SMALL, folds=4, metric="roc_auc").score > 0.85
+    noise = np.random.default_rng(0).integers(0, 2, 60)
+    assert (
+        evaluate(Dataset.from_graphs(GRAPHS, noise), QWLClassifier(trees=20), folds=4).score < 0.65
+    )
+
+
+def test_a_split_trains_on_its_training_rows_alone():
+    split = Split(np.arange(30), np.arange(30, 40), np.arange(40, 60))
+    classifier = QWLClassifier(trees=20)
+    by_hand = QWLClassifier(trees=20, random_state=7).fit(GRAPHS[:30], Y[:30])
+    for y in (Y, np.append(Y[:30], 1 - Y[30:])):
+        data = dataclasses.replace(Dataset.from_graphs(GRAPHS, y), split=split)
+        result = evaluate(data, classifier, seed=7)
+        assert (result.score, result.std) == (by_hand.score(GRAPHS[40:], y[40:]), None)
+        assert result.runs[0].validation["accuracy"] == by_hand.score(GRAPHS[30:40], y[30:40])
+
+
+def test_parallel_folds_give_the_same_runs(monkeypatch):
+    import joblib
+
+    monkeypatch.setattr("qlogic.learn.evaluation.PARALLEL_WORLDS", 0)
+    data = Dataset.from_graphs(GRAPHS, Y)
+    with joblib.parallel_config(backend="threading"):
+        runs = [evaluate(data, SMALL, folds=3, repeats=2, jobs=jobs).runs for jobs in (1, 2)]
+    assert runs[0] == runs[1] and [run.seed for run in runs[0]] == [0, 0, 0, 1, 1, 1]
+
+
+def test_a_class_smaller_than_the_folds_is_noted():
+    data = Dataset.from_graphs(GRAPHS[:21], ["a rare one"] + ["common"] * 19 + [None])
+    result = evaluate(data, SMALL, folds=4)
+    assert result.score == pytest.approx(0.95) and "'a rare one' has fewer" in result.notes[0]
+    assert "leaves out 3 folds" in evaluate(data, SMALL, folds=4, metric="roc_auc").notes[1]
+
+
+@pytest.mark.parametrize(
+    ("y", "options", "message"),
+    [
+        ([5] * 4, {}, "single class, 5"),
+        ([0, 1, 0, 1], {"metric": "roc_auc"}, "fewer folds"),
+        ([0, 1, 0, 1], {"metric": "roc-auc"}, "did you mean 'roc_auc'"),
+        ([0, 1, 0, 1], {"folds": 1}, "folds must be"),
+    ],
+)
+def test_what_cannot_be_scored_is_named(y, options, message):
+    with pytest.raises(QLogicError, match=message):
+        evaluate(Dataset.from_graphs(GRAPHS[:4], y), SMALL, **options)
