@@ -23,10 +23,10 @@ __all__ = [
     "choose_early",
     "choose_late",
     "coffee_machines",
-    "committee",
     "cycle",
     "dead_end",
     "dead_end_and_loop",
+    "election",
     "hexagon",
     "hexagon_and_triangles",
     "loop",
@@ -87,14 +87,19 @@ def _stars(first: Mapping[str, int], second: Mapping[str, int], lesson: str) -> 
 
 
 choose_late = KripkeModel(
-    ["s0", "s1", "s2", "s3"],
-    [("s0", "s1", "coin"), ("s1", "s2", "coffee"), ("s1", "s3", "tea")],
-    "s0",
+    ["idle", "paid", "coffee", "tea"],
+    [("idle", "paid", "coin"), ("paid", "coffee", "coffee"), ("paid", "tea", "tea")],
+    "idle",
 )
 choose_early = KripkeModel(
-    ["t0", "t1", "t2", "t3", "t4"],
-    [("t0", "t1", "coin"), ("t0", "t2", "coin"), ("t1", "t3", "coffee"), ("t2", "t4", "tea")],
-    "t0",
+    ["idle", "left", "right", "coffee", "tea"],
+    [
+        ("idle", "left", "coin"),
+        ("idle", "right", "coin"),
+        ("left", "coffee", "coffee"),
+        ("right", "tea", "tea"),
+    ],
+    "idle",
 )
 hexagon = cycle(6, directed=False)
 two_triangles = KripkeModel(
@@ -108,16 +113,16 @@ traffic_light = KripkeModel(
     "red",
 )
 # Two of three districts vote yes by a majority, though only four of the nine voters do.
-committee = KripkeModel(
+election = KripkeModel(
     {
-        **{name: [] for name in ("chair", "north", "east", "south")},
+        **{name: [] for name in ("nation", "north", "east", "south")},
         **{f"v{i}": ["yes"] if i in (1, 2, 4, 5) else [] for i in range(1, 10)},
     },
     [
-        *(("chair", district) for district in ("north", "east", "south")),
+        *(("nation", district) for district in ("north", "east", "south")),
         *((("north", "east", "south")[i // 3], f"v{i + 1}") for i in range(9)),
     ],
-    "chair",
+    "nation",
 )
 
 coffee_machines = Pair(

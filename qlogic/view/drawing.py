@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from qlogic.logic import Formula, parse
 from qlogic.model import World
+from qlogic.model.arrays import propositions_of
 from qlogic.view.options import Options
 from qlogic.view.picture import Line
 from qlogic.view.subjects import load_subject, picture_of
@@ -25,6 +26,7 @@ def draw(
     radius: int | None = None,
     layout: str | Mapping[Any, Any] = "auto",
     names: bool = True,
+    propositions: Iterable[str] | str | None = None,
     rounds: int | Iterable[int] | None = None,
     title: str | None = None,
 ) -> "Drawing":
@@ -38,7 +40,7 @@ def draw(
     - `around` and `radius` draw only the worlds within so many steps of one. A model past 150
       worlds or 800 edges is drawn around its chosen world, and refused if it has none.
     - `layout` is "auto", "layers", "spring", "circle", or an (x, y) for each world.
-    - `names=False` leaves out the names of worlds.
+    - `names=False` leaves out the names of worlds, and `propositions` lists the only ones to show.
     - `rounds` picks the rounds of a refinement or a play.
     - `title` replaces the heading, and "" removes it.
 
@@ -55,6 +57,7 @@ def draw(
         radius,
         layout,
         names,
+        None if propositions is None else propositions_of(propositions),
         None if chosen is None else list(chosen),
     )
     load_subject(subject)

@@ -39,17 +39,19 @@ class Excerpt:
         """The excerpt as a panel. `paint` may change the node of the world with each index."""
         place = {index: i for i, index in enumerate(self.indices)}
         return Panel(
-            tuple(paint(index, self._node(index, options.names)) for index in self.indices),
+            tuple(paint(index, self._node(index, options)) for index in self.indices),
             tuple(self._edges(place)),
             (*caption, *([Line(self.note, "note")] if self.note else [])),
             options.layout_of([self.model.worlds[index] for index in self.indices]),
             None if self.point is None else place.get(self.point),
         )
 
-    def _node(self, index: int, named: bool) -> Node:
+    def _node(self, index: int, options: Options) -> Node:
+        true = self.model.propositions_at(index)
+        visible = true if options.propositions is None else true & options.propositions
         return Node(
-            (printable(str(self.model.worlds[index])) or '""') if named else "",
-            tuple(name or '""' for name in sorted(self.model.propositions_at(index))),
+            (printable(str(self.model.worlds[index])) or '""') if options.names else "",
+            tuple(name or '""' for name in sorted(visible)),
             pointed=index == self.point,
             partial=not np.isin(_targets(self.model, index), self.indices).all(),
         )

@@ -8,6 +8,7 @@ from qlogic.logic.syntax import printable
 
 __all__ = ["Html", "code", "element", "facts", "join", "page", "paragraph", "preformatted", "table"]
 
+_NO_WRAP = "white-space: nowrap"
 _CODE = "white-space: pre-wrap; overflow-wrap: anywhere; background: none"
 
 
@@ -59,7 +60,7 @@ def table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> Html:
 
 def facts(rows: Iterable[tuple[str, object]]) -> Html:
     """A table with a heading at the start of each row."""
-    return table([], [(element("b", heading), text) for heading, text in rows])
+    return table([], [(element("b", heading, style=_NO_WRAP), text) for heading, text in rows])
 
 
 def _row(tag: str, cells: Sequence[object]) -> Html:

@@ -26,6 +26,7 @@ class Options:
     radius: int | None = None
     layout: str | Mapping[Any, Any] = "auto"
     names: bool = True
+    propositions: frozenset[str] | None = None
     rounds: Sequence[int] | None = None
 
     def __post_init__(self) -> None:
@@ -56,7 +57,7 @@ def chosen_rounds(last: int, asked: Sequence[int] | None, most: int = 6) -> list
     ([0, 1, 2, 9], [2, 5])
     """
     if asked is None:
-        return [*range(min(last, most - 1)), last]
+        return [*range(last if last <= most else most - 1), last]
     if not 1 <= len(asked) <= MAX_ROUNDS:
         error = LimitError if asked else ArgumentError
         raise error(f"a picture shows 1 to {MAX_ROUNDS} rounds, not {len(asked):,}")

@@ -99,9 +99,8 @@ def _paragraph(lines: Sequence[Line], width: float) -> Scene:
         whole = text_width(line.text, size)
         even = whole / (whole // width + 1) + 4 * size  # so that no word is left alone on a line
         pieces = wrap(line.text, size, min(even, width))
-        # LaTeX cannot break a formula where we do, so it sets all of it on the first line.
-        latex = [line.latex, *[line.latex and ""] * len(pieces)]
-        for piece, source in zip(pieces, latex, strict=False):
+        source = line.latex if len(pieces) == 1 else None  # it cannot be broken where we break
+        for piece in pieces:
             scene.texts.append(Text(piece, 1j * (y + 0.7 * size), size, color=color, latex=source))
             y += 1.4 * size
     return scene

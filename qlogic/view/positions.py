@@ -102,5 +102,5 @@ def _reach(game: Game, points: list[int], side: int, rounds: int) -> Excerpt:
         pass
     raise LimitError(
         f"in {counted(rounds, 'round')}, play can reach more of a model than a picture holds "
-        f"({MAX_WORLDS} worlds and {MAX_EDGES} edges); play fewer rounds"
+        f"({MAX_WORLDS} worlds and {MAX_EDGES} edges); use fewer rounds or smaller models"
     )

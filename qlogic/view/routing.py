@@ -111,7 +111,8 @@ class Router:
             # Halfway between two nodes, a tag could belong to either.
             gaps = np.delete(clearance(spot(direction), self._centers, self._sizes), node)
             doubt = max(size.real / 2 + 6 - gaps.min(initial=np.inf), 0)
-            return crowding + 0.5 * float(doubt) + 0.4 * abs(direction - (0.7 - 0.7j))
+            jutting = 0.15 * (size.real - size.imag) * abs(direction.real)
+            return crowding + 0.5 * float(doubt) + jutting + 0.4 * abs(direction - (0.7 - 0.7j))
 
         center = spot(min(_DIRECTIONS.tolist(), key=cost))
         self._boxes.append(Box(center, size))

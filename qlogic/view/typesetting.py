@@ -32,7 +32,7 @@ class Text(NamedTuple):
 def font(size: float, bold: bool) -> FontProperties:
     """DejaVu Sans, and for characters that it lacks, the user's `font.family`."""
     families = ["DejaVu Sans", *FontProperties().get_family()]
-    return FontProperties(families, "normal", weight="bold" if bold else "normal", size=size)
+    return FontProperties(family=families, weight="bold" if bold else "normal", size=size)
 
 
 @lru_cache(maxsize=4096)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from qlogic.errors import MissingExtraError
+from qlogic.errors import MissingExtraError, whole_number
 from qlogic.logic import LogicLike
 from qlogic.model import KripkeModel, Pointed
 
@@ -32,9 +32,13 @@ def play(
     """
     if find_spec("anywidget") is None:
         raise MissingExtraError.naming("notebook", "the game board")
-    from qlogic.game import solve_game
+    from qlogic.game import Game, Solution
     from qlogic.view.board.session import Session
     from qlogic.view.board.widget import Board
+    from qlogic.view.options import Options
+    from qlogic.view.positions import Table
 
-    solution = solve_game(first, second, logic, rounds, without, unfinished, timeout)
-    return Board(Session(solution, player))
+    game = Game(first, second, logic, without, unfinished)
+    # A board that cannot be shown is refused before the solver spends time on it.
+    Table(game, 1 if rounds is None else whole_number(rounds, "rounds"), Options())
+    return Board(Session(Solution(game, rounds, timeout), player))

@@ -77,10 +77,9 @@ function drawTable(view, send) {
   const picture = svg(
     "svg",
     { viewBox: frame.join(" "), style },
-    arrows.map(drawArrow),
-    texts.map(drawText),
     nodes.map((shape) => drawWorld(shape, send)),
-    tags.map((shape) => svg("g", { class: "ql-tag" }, drawShape(shape))),
+    svg("g", { class: "ql-overlay" }, arrows.map(drawArrow), texts.map(drawText)),
+    tags.map((shape) => svg("g", { class: "ql-overlay" }, drawShape(shape))),
   );
   return div("ql-table", picture, div("ql-help", view.help));
 }
@@ -108,7 +107,7 @@ function menu({ label, controls }, send) {
 function drawRow(row, send) {
   const many = row.controls.length > MOST_BUTTONS;
   const controls = many ? menu(row, send) : row.controls.map((c) => button(c, send));
-  return div("ql-row", html("span", { class: "ql-label" }, row.label), controls, row.note);
+  return div("ql-field", div("ql-label", row.label), div("ql-row", controls, row.note));
 }
 
 function drawBoard(view, send, transcriptOpen) {

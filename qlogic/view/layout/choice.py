@@ -7,7 +7,7 @@ import networkx as nx
 import numpy as np
 
 from qlogic.view.geometry import Points, corners
-from qlogic.view.layout.layers import layers, snake
+from qlogic.view.layout.layers import layers, rings, snake
 from qlogic.view.layout.springs import circle, springs
 from qlogic.view.picture import Layout
 
@@ -15,6 +15,7 @@ __all__ = ["place"]
 
 COMPONENT_GAP = 44.0
 MAX_UPRIGHT_CHAIN = 4
+MAX_LAYER_WIDTH = 1100.0  # a wider layer is illegible on any page
 
 
 def place(
@@ -75,8 +76,10 @@ def _arranged(graph: nx.DiGraph, root: int | None, layout: str) -> Points:
     if not (acyclic or tree):
         return springs(graph, root)
     points = layers(graph, graph if acyclic else _outward(undirected, root))
-    # One very wide layer is illegible on any page.
-    return points if np.ptp(points.real) < 1100 else springs(graph, root)
+    if np.ptp(points.real) <= MAX_LAYER_WIDTH:
+        return points
+    rooted = tree and np.count_nonzero(points.imag == 0) == 1
+    return rings(graph, points) if rooted else springs(graph, root)
 
 
 def _outward(undirected: nx.Graph, root: int | None) -> nx.DiGraph:

@@ -7,7 +7,7 @@ import numpy as np
 
 from qlogic.view.geometry import Points, Reals
 
-__all__ = ["layers", "snake"]
+__all__ = ["layers", "rings", "snake"]
 
 SIBLING_GAP = 14.0
 LAYER_GAP = 34.0
@@ -28,6 +28,20 @@ def layers(graph: nx.DiGraph, downward: nx.DiGraph) -> Points:
         reach = max(abs(x[u] - x[v]) for v in row for u in downward.pred[v])
         y[row] = y[above[0]] + height + max(LAYER_GAP + 12 * labeled, 0.3 * reach)
     points: Points = x + 1j * y
+    return points
+
+
+def rings(graph: nx.DiGraph, layered: Points) -> Points:
+    """A tree's layers, bent into rings around its root."""
+    room = max(max(size.real, size.imag) for _, size in graph.nodes(data="size")) + SIBLING_GAP
+    label = max(label for _, _, label in graph.edges(data="label"))
+    angles = 2 * np.pi * layered.real / (np.ptp(layered.real) + room)
+    points, radius = np.zeros(len(graph), dtype=complex), 0.0
+    for y in np.unique(layered.imag)[1:]:
+        ring = layered.imag == y
+        narrowest = np.diff(np.sort(angles[ring])).min(initial=np.pi)
+        radius = max(radius + room + LAYER_GAP + label, room / narrowest)
+        points[ring] = radius * np.exp(1j * angles[ring])
     return points
 
 

@@ -11,10 +11,12 @@ __all__ = ["to_tikz"]
 _SYMBOLS = {
     "¬": "lnot", "∧": "land", "∨": "lor", "→": "to", "↔": "leftrightarrow", "⊤": "top", "⊥": "bot",
     "◇": "Diamond", "□": "Box", "⟨": "langle", "⟩": "rangle", "≤": "leq", "≥": "geq", "∪": "cup",
+    "✓": "checkmark", "✗": "times",
 }  # fmt: skip
 _ESCAPES = {
     **{character: "\\" + character for character in "#$%&_{}"},
-    **{character: f"{{{character}}}" for character in "[]-!?,"},
+    **{character: f"{{{character}}}" for character in "[]!?,"},
+    "-": r"-\kern0pt{}",
     "\\": r"\textbackslash{}",
     "^": r"\textasciicircum{}",
     "~": r"\textasciitilde{}",
@@ -48,7 +50,7 @@ def to_tikz(scene: Scene, standalone: bool = False) -> str:
     body = [
         *(_shape(shape, f" (n{i})") for i, shape in enumerate(scene.nodes)),
         *map(_arrow, scene.arrows),
-        *(_label(text) for text in scene.texts if text.latex != ""),
+        *map(_label, scene.texts),
         *(_shape(shape, "") for shape in scene.tags),
     ]
     colors = sorted(set(re.findall(r"=ql([0-9A-F]{6})\b", "".join(body))))

@@ -1,7 +1,7 @@
 """What each kind of result looks like: `picture_of` draws it, and `html_of` tells of it.
 
 A module here is named after the package whose results it knows. It is loaded when the first
-such result arrives, so that drawing a model never imports clingo or scikit-learn.
+such result arrives, so that drawing a model never imports clingo.
 """
 
 import importlib
@@ -14,7 +14,7 @@ from qlogic.view.picture import Picture
 
 __all__ = ["NotDrawableError", "html_of", "load_subject", "picture_of", "text_of"]
 
-_PACKAGES = ("wl", "game", "lab", "learn")
+_PACKAGES = ("wl", "game", "lab")
 
 
 class NotDrawableError(ArgumentError):

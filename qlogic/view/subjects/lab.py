@@ -13,7 +13,7 @@ from qlogic.view.palette import HIGHLIGHT
 from qlogic.view.picture import Edge, Line, Node, Panel, Picture
 from qlogic.view.rich_display import figure_html
 from qlogic.view.subjects import NotDrawableError, html_of, picture_of
-from qlogic.view.subjects.model import side_by_side
+from qlogic.view.subjects.model import evidence, side_by_side
 from qlogic.view.wording import brief, shown
 
 __all__: list[str] = []
@@ -21,7 +21,7 @@ __all__: list[str] = []
 
 @picture_of.register
 def _separation(pair: Separation, options: Options) -> Picture:
-    picture = side_by_side(pair, replace(options, formula=options.formula or pair.formula))
+    picture = evidence(pair, options.formula or pair.formula, options)
     verdict = f"{shown(pair.finer, 80)} tells them apart, and {shown(pair.coarser, 80)} does not"
     return replace(picture, heading=[Line(verdict), *picture.heading])
 

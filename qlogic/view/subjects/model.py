@@ -7,21 +7,23 @@ import networkx as nx
 
 from qlogic.errors import ArgumentError, LimitError
 from qlogic.gallery import Pair
-from qlogic.logic import Constant, Formula, Modality, Prop, Scope
+from qlogic.logic import Constant, Formula, Modality, Not, Prop, Scope
 from qlogic.logic.printing import UNICODE
 from qlogic.model import GraphCollection, KripkeModel, Pointed
-from qlogic.semantics import truth_values
+from qlogic.semantics import Checker, truth_values
+from qlogic.semantics.extension import check_relations
 from qlogic.view.account import Account
 from qlogic.view.excerpt import Excerpt, excerpt
 from qlogic.view.options import Options
-from qlogic.view.palette import ACCENT, WARM, WHITE
+from qlogic.view.palette import ACCENT, HIGHLIGHT, PALE, WARM, WHITE
 from qlogic.view.picture import Key, Line, Node, Panel, Picture, Tag
 from qlogic.view.subjects import picture_of
 from qlogic.view.wording import brief, counted, formula_line, shown
 
-__all__ = ["side_by_side"]
+__all__ = ["evidence", "side_by_side"]
 
 MAX_PANELS = 24
+_YES, _NO = Tag("✓", ACCENT), Tag("✗", WARM)
 
 
 def side_by_side(subjects: Sequence[KripkeModel | Pointed], options: Options) -> Picture:
@@ -39,6 +41,23 @@ def side_by_side(subjects: Sequence[KripkeModel | Pointed], options: Options) ->
     else:
         legend = [Key(Tag("", ACCENT), "holds"), Key(Tag("", WHITE), "fails")]
         panels = [_extension(part, formula, options) for part in parts]
+    return Picture(panels, [formula_line(formula)], legend)
+
+
+def evidence(points: Sequence[Pointed], formula: Formula, options: Options) -> Picture:
+    """A formula's verdict at each point, and the successors that its outer modality counted."""
+    options.refuse("rounds", "a model")
+    outer = formula
+    while isinstance(outer, Not):
+        outer = outer.children[0]
+    modality = outer if isinstance(outer, Modality) and len(outer.children) == 1 else None
+    panels = [_counted(point, formula, modality, options) for point in points]
+    used = {tag for panel in panels for node in panel.nodes for tag in node.tags}
+    legend = [
+        Key(tag, f"{brief(outer.children[0], UNICODE, 12)} {verb}")
+        for tag, verb in ((_YES, "holds"), (_NO, "fails"))
+        if tag in used
+    ]
     return Picture(panels, [formula_line(formula)], legend)
 
 
@@ -67,7 +86,7 @@ def _pair(pair: Pair, options: Options) -> Picture:
 
 @picture_of.register
 def _account(account: Account, options: Options) -> Picture:
-    return side_by_side([account.point], replace(options, formula=account.formula))
+    return evidence([account.point], options.formula or account.formula, options)
 
 
 def _as_model(subject: object) -> KripkeModel | Pointed:
@@ -88,6 +107,24 @@ def _extension(part: Excerpt, formula: Formula, options: Options) -> Panel:
     return part.panel(
         options, [Line(caption)], lambda i, node: replace(node, fill=ACCENT) if truth[i] else node
     )
+
+
+def _counted(
+    point: Pointed, formula: Formula, modality: Modality | None, options: Options
+) -> Panel:
+    check_relations(point.model, formula.relations)
+    checker = Checker(point.model)
+    holds = checker.holds(formula, point.index)
+    seen = set(checker.successors(point.index, modality.relation) if modality else ())
+
+    def paint(index: int, node: Node) -> Node:
+        if modality and index in seen:
+            tag = _YES if checker.holds(modality.children[0], index) else _NO
+            node = replace(node, tags=(tag,), fill=HIGHLIGHT if tag is _YES else PALE)
+        return replace(node, fill=ACCENT) if holds and index == point.index else node
+
+    caption = f"{'holds' if holds else 'fails'} at {shown(point.world)}"
+    return excerpt(point, options).panel(options, [Line(caption)], paint)
 
 
 def _patterns(formula: Formula) -> list[Formula]:

@@ -12,7 +12,7 @@ from qlogic.view.options import Options, chosen_rounds
 from qlogic.view.palette import class_fill, class_letter
 from qlogic.view.picture import Line, Node, Panel, Picture, Tag
 from qlogic.view.subjects import html_of, picture_of, text_of
-from qlogic.view.subjects.model import side_by_side
+from qlogic.view.subjects.model import evidence, side_by_side
 from qlogic.view.wording import counted, shown
 from qlogic.wl import Comparison, Refinement
 
@@ -36,7 +36,10 @@ def _comparison(comparison: Comparison, options: Options) -> Picture:
         verdict = f"{logic} tells them apart at depth {comparison.depth:,}"
     sides = [_unstarted(side, options) for side in (comparison.first, comparison.second)]
     if formula is not None and options.rounds is None:
-        picture = side_by_side(sides, replace(options, formula=formula))
+        if points := [side for side in sides if isinstance(side, Pointed)]:
+            picture = evidence(points, formula, options)
+        else:
+            picture = side_by_side(sides, replace(options, formula=formula))
         return replace(picture, heading=[Line(verdict), *picture.heading])
     parts = [excerpt(side, options) for side in sides]
     # The refinement is of the disjoint union, or of the one model that holds both points.
