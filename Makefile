@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 BENCH := .venv-bench/bin
 
-.PHONY: demo test lint notebooks bench
+.PHONY: demo test lint reference notebooks bench
 
 demo: .venv/installed
 	$(BIN)/qlogic compare examples/choose_late.json examples/choose_early.json || [ $$? -eq 1 ]
@@ -15,6 +15,9 @@ lint: .venv/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+reference: .venv/installed
+	$(BIN)/python docs/make_reference.py
 
 notebooks: .venv/installed
 	$(BIN)/jupyter lab notebooks

@@ -12,6 +12,7 @@ from qlogic.logic import SOME, Diamond, Formula, Logic, LogicLike, Not, Scope
 from qlogic.logic.families import at_least
 from qlogic.model import KripkeModel, Pointed, World, disjoint_union, pointed_union
 from qlogic.model.arrays import Ints
+from qlogic.model.kripke import pointed
 from qlogic.progress import time_limit
 from qlogic.semantics import shorten
 from qlogic.semantics.extension import Evaluator
@@ -106,9 +107,9 @@ def compare(
     >>> print(compare(m.at("w"), m.at("v"), "basic"))
     different under basic, at depth 1: []p
 
-    Two models without a chosen world are compared as whole graphs: by whether they have as many
-    worlds of each type (`whole="counts"`, the default and the WL test), or just the same types
-    (`whole="types"`).
+    A plain model stands for its start world. Two models are compared as whole graphs if `whole`
+    is given or neither has a start: by whether they have as many worlds of each type ("counts",
+    the default and the WL test), or just the same types ("types").
     """
     logic = Logic(logic)
     depth = None if depth is None else whole_number(depth, "depth")
@@ -116,12 +117,11 @@ def compare(
         raise ArgumentError(f"whole must be 'counts' or 'types', not {whole!r}")
     with time_limit(timeout):
         if isinstance(first, KripkeModel) and isinstance(second, KripkeModel):
-            return _compare_graphs(first, second, logic, depth, whole or "counts")
-        if isinstance(first, Pointed) and isinstance(second, Pointed) and whole is None:
-            return _compare_worlds(first, second, logic, depth)
-    raise ArgumentError(
-        "compare takes two pointed models, m.at(w) and n.at(v); or two models, with whole="
-    )
+            if whole or (first.start is None and second.start is None):
+                return _compare_graphs(first, second, logic, depth, whole or "counts")
+        elif whole:
+            raise ArgumentError("whole= compares two models, so pass them without .at(world)")
+        return _compare_worlds(pointed(first), pointed(second), logic, depth)
 
 
 def _compare_worlds(first: Pointed, second: Pointed, logic: Logic, bound: int | None) -> Comparison:

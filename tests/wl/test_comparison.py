@@ -109,8 +109,16 @@ def test_named_and_unnamed_edges_do_not_mix():
     with pytest.raises(ql.ModelError, match="merge_relations"):
         ql.compare(named.at(0), chain(1).at(0), "basic")
     assert str(ql.compare(bare.at(0), named.at(0), "basic").formula) == "[@a]false"
-    with pytest.raises(ql.ArgumentError, match="two pointed models"):
-        ql.compare(named.at(0), named, "basic")
+
+
+def test_a_model_stands_for_its_start():
+    first, second = (ql.KripkeModel("ab", [("a", "b")], start=world) for world in "ab")
+    assert not ql.compare(first, second, "basic").equivalent
+    assert ql.compare(first, second, "basic", whole="counts").equivalent
+    with pytest.raises(ql.ModelError, match="no start world"):
+        ql.compare(first, chain(1), "basic")
+    with pytest.raises(ql.ArgumentError, match="whole="):
+        ql.compare(first.at(), second.at(), "basic", whole="types")
 
 
 def test_an_unconfirmed_formula_is_never_returned(monkeypatch):

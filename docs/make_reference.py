@@ -1,0 +1,120 @@
+"""Writes docs/api.md and docs/cli.md from the docstrings and help texts."""
+
+import importlib
+import inspect
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import typer.main
+
+from qlogic.cli import app
+
+MODULES = ["qlogic", "qlogic.game", "qlogic.lab", "qlogic.learn"]
+NOTICE = "<!-- Written by docs/make_reference.py. Edit the source, then run `make reference`. -->"
+CLI_INTRO = """\
+Results go to stdout, and progress and notes to stderr. The exit status follows `diff`:
+
+| Status | Meaning |
+|---|---|
+| 0 | yes, or done: it holds, they are equivalent, Player 2 wins, a model or pair was found |
+| 1 | no |
+| 2 | bad input |
+| 3 | out of time: the answer is unknown |
+| 130 | interrupted: the answer is unknown |"""
+
+
+def api_page() -> Iterator[str]:
+    yield "# Python reference"
+    yield "`import qlogic as ql`. Every error derives from `ql.QLogicError`."
+    seen: set[int] = set()
+    for module in map(importlib.import_module, MODULES):
+        yield f"## {module.__name__}"
+        for name in sorted(module.__all__, key=str.lower):
+            item = getattr(module, name)
+            if id(item) not in seen and (inspect.isclass(item) or inspect.isfunction(item)):
+                seen.add(id(item))
+                yield from _entry(name, item)
+
+
+def _entry(name: str, item: Any) -> Iterator[str]:
+    is_made_by_users = inspect.isfunction(item) or inspect.isfunction(item.__init__)
+    yield f"### {name}"
+    if is_made_by_users and not hasattr(item, "__members__"):
+        yield f"`{name}{_parameters(item)}`"
+    yield _prose(item)
+    if inspect.isclass(item):
+        yield "\n".join(_members(item))
+
+
+def _members(kind: type) -> Iterator[str]:
+    for name, member in vars(kind).items():
+        is_property = isinstance(member, property | cached_property)
+        if name[0] != "_" and (is_property or inspect.isroutine(member)) and member.__doc__:
+            function = member if is_property else getattr(kind, name)
+            if getattr(function, "__module__", "qlogic").startswith(("qlogic", "functools")):
+                summary = " ".join(_prose(member).split("\n\n")[0].split())
+                yield f"- `{name}{'' if is_property else _parameters(function)}`: {summary}"
+
+
+def _parameters(function: Any) -> str:
+    parameters = inspect.signature(function).parameters.values()
+    bare = [p.replace(annotation=p.empty) for p in parameters if p.name != "self"]
+    return str(inspect.Signature(bare))
+
+
+def _prose(item: Any) -> str:
+    """A docstring without its examples, and with whatever looks like a tag kept as text."""
+    paragraphs = inspect.cleandoc(item.__doc__ or "").split("\n\n")
+    return _escaped("\n\n".join(p for p in paragraphs if not p.startswith(">>>")))
+
+
+def _escaped(text: str) -> str:
+    parts = text.split("`")
+    parts[::2] = [part.replace("<", r"\<").replace("*", r"\*") for part in parts[::2]]
+    return "`".join(parts)
+
+
+def cli_page() -> Iterator[str]:
+    from qlogic.cli.reading import Reading
+
+    yield "# Command-line reference"
+    yield CLI_INTRO
+    group: Any = typer.main.get_command(app)
+    reading = {p.name: p for p in group.commands["check"].params if hasattr(Reading, p.name)}
+    for name, command in group.commands.items():
+        shares = reading.keys() <= {p.name for p in command.params}
+        own = [p for p in command.params if not (shares and p.name in reading)]
+        arguments = [p.metavar or p.name.upper() for p in own if p.param_type_name == "argument"]
+        yield f"## {' '.join([name, *arguments])}"
+        yield _escaped(inspect.cleandoc(command.help).replace("\b\n", ""))
+        yield _options(own)
+        if shares:
+            yield "It also takes the [reading options](#reading-options)."
+    yield "## Reading options"
+    yield _options(list(reading.values()))
+
+
+def _options(parameters: list[Any]) -> str:
+    lines = ["| | |", "|---|---|"]
+    for p in parameters:
+        flags = p.opts if p.param_type_name == "option" else []
+        usage = " ".join(filter(None, [", ".join(flags), p.metavar])) or p.name.upper()
+        is_plain = isinstance(p.default, int | float | str) and not isinstance(p.default, bool)
+        default = f" Default: {p.default}." if is_plain else ""
+        cells = f"`{usage}`", _escaped(f"{p.help or ''}{default}")
+        lines.append("| {} | {} |".format(*(cell.replace("|", r"\|") for cell in cells)))
+    return "\n".join(lines)
+
+
+def pages() -> dict[Path, str]:
+    return {
+        Path(__file__).with_name(name): "\n\n".join([NOTICE, *filter(None, page)]) + "\n"
+        for name, page in (("api.md", api_page()), ("cli.md", cli_page()))
+    }
+
+
+if __name__ == "__main__":
+    for path, text in pages().items():
+        path.write_text(text, encoding="utf-8")
