@@ -150,7 +150,7 @@ def evaluate(
         runs = list(
             run_jobs(partial(_quietly, run), plans, "Folds", jobs=jobs, scheduler=scheduler)
         )
-    notes = list(_small_classes(labeled, folds))
+    notes = list(_notes(labeled, folds))
     if undefined:
         notes.append(f"{metric} leaves out {len(undefined)} folds that test a single class")
     protocol = _protocol(data, [split for each, split in plans if each == seed], seeds)
@@ -178,8 +178,11 @@ def _is_defined(metric: str, labeled: Labeled, rows: Ints) -> bool:
     )
 
 
-def _small_classes(labeled: Labeled, folds: int) -> Iterator[str]:
-    if labeled.data.split is None and not labeled.targets.is_multilabel:
+def _notes(labeled: Labeled, folds: int) -> Iterator[str]:
+    if (split := labeled.data.split) is not None:
+        if unlisted := len(labeled.data) - sum(map(len, split)):
+            yield f"{unlisted:,} of the {len(labeled.data):,} rows are in no part of the split"
+    elif not labeled.targets.is_multilabel:
         sizes = np.bincount(labeled.codes[labeled.codes >= 0])
         if sizes.min() < folds:
             smallest = labeled.targets.classes.tolist()[sizes.argmin()]

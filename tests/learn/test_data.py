@@ -45,7 +45,7 @@ def test_refused_molecules_shift_nothing(table, tmp_path, capfd):
     ("text", "targets", "y", "metric"),
     [
         ("n,name,p,smiles\n1,a,1,C\n2,b,0,N\n3,c,1,O", ["p"], [1, 0, 1], "roc_auc"),
-        ("mol;y\nCC;-1,0\nCN;1.0\nCO;+1", ["y"], [-1, 1, 1], "roc_auc"),
+        ("mol;y\nCC;-1,0\nCN;1.000e+00\nCO;+1", ["y"], [-1, 1, 1], "roc_auc"),
         ("smiles,k\nC,a\nN,b\nO,c\nS,NA", ["k"], ["a", "b", "c", None], "accuracy"),
         ("SMILES,w,y\nC,1.5,0\nN,1.5,\nO,2.5,1", ["y"], [0, np.nan, 1], "roc_auc"),
         ("a,b,smiles\n1,,C\n0,TRUE,N\n0,no,O", "ab", [[1, np.nan], [0, 1], [0, 0]], "roc_auc"),
@@ -71,7 +71,8 @@ def test_columns_can_be_named(table):
 
 
 def test_lists_of_molecules_keep_their_blank_lines(table):
-    for data in (table("smiles\nC\n\nCC\n"), table("C methane\n\nCC ethane\n", "list.smi")):
+    titled = table("Batch 7\n\nSMILES\nC\n\nCC\n")
+    for data in (titled, table("smiles\nC\n\nCC\n"), table("C methane\n\nCC ethane\n", "list.smi")):
         assert (data.smiles, data.y, list(data.problems)) == (("C", "", "CC"), None, [1])
 
 

@@ -1,6 +1,7 @@
 """Finds the columns of a table that hold labels, and reads them."""
 
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -20,7 +21,8 @@ MAX_GUESSED_CLASSES = 50
 
 _MISSING = frozenset(["", "-", "?", "na", "n/a", "#n/a", "nan", "null", "<na>"])
 _BITS = {"0": 0, "1": 1, "false": 0, "true": 1, "no": 0, "yes": 1}
-_WHOLE = re.compile(r"([+-]?[0-9]{1,15})(?:\.0*|,00?)?")
+# Whole numbers as numpy and spreadsheets write them. 1,000 is not among them: it may be 1.
+_WHOLE = re.compile(r"([+-]?[0-9]{1,15})(?:\.0*|,00?)?(?:[eE]\+?0+)?")
 _LIST = re.compile(r"\[(.*)\]", re.S)
 
 
@@ -140,7 +142,8 @@ def _classes(name: str, cells: Sequence[str], lines: Sequence[int]) -> NDArray[A
         raise fault(words[0], "is no number, as the others are; leave a missing label empty")
     spellings: dict[str, str] = {}
     for word in words:
-        if (other := spellings.setdefault(word.casefold(), word)) != word:
+        key = unicodedata.normalize("NFKC", word).casefold().rstrip(".")
+        if (other := spellings.setdefault(key, word)) != word:
             raise fault(word, f"is also spelled {excerpt(other)}; use one spelling for one class")
     return np.array([cell or None for cell in cells])
 

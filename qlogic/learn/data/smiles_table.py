@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from qlogic.errors import ArgumentError, FormatError, listing
 from qlogic.formats.files import blaming, read_text, suffix_of
-from qlogic.formats.tables import Row, Table, parse_table
+from qlogic.formats.tables import MAX_TITLE_LINES, Row, Table, parse_table
 from qlogic.learn.data.label_columns import Columns, LabelColumns, find_column, read_labels
 from qlogic.learn.molecules import is_smiles
 
@@ -28,7 +28,7 @@ def read_smiles_table(
 ) -> SmilesTable:
     """The SMILES and labels in a table. The arguments are those of `load_dataset`."""
     with blaming(path):
-        header, rows = (_parse_smi if suffix_of(path) == ".smi" else parse_table)(read_text(path))
+        header, rows = (_parse_smi if suffix_of(path) == ".smi" else _parse_csv)(read_text(path))
         columns = {name: [row.cells[i] for row in rows] for i, name in enumerate(header)}
         name = (
             _find_smiles(columns) if smiles_column is None else find_column(smiles_column, columns)
@@ -44,6 +44,15 @@ def read_smiles_table(
         if labeled is False or not (labeled or targets or columns):
             return SmilesTable(smiles, lines, None)
         return SmilesTable(smiles, lines, read_labels(columns, lines, targets))
+
+
+def _parse_csv(text: str) -> Table:
+    """In a table of one column, only its name tells the header from a title above it."""
+    header, rows = parse_table(text)
+    for i, row in enumerate(rows[:MAX_TITLE_LINES] if len(header) == 1 else []):
+        if row.cells[0].casefold() == "smiles":
+            return Table(row.cells, rows[i + 1 :])
+    return Table(header, rows)
 
 
 def _parse_smi(text: str) -> Table:

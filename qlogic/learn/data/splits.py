@@ -69,7 +69,7 @@ def _in_folder(folder: Path) -> Iterable[tuple[str, Any]]:
 
 def _numbers(text: str) -> Iterable[int]:
     for number, line in enumerate(text.split("\n"), 1):
-        if cell := line.partition("#")[0].strip().strip(',;"').strip():
+        if cell := re.sub(r"#(\s.*)?$", "", line).strip().strip(',;"').strip():
             if not (found := re.fullmatch(r"([0-9]{1,18})(?:\.0)?", cell)):
                 raise FormatError(f"line {number}: expected one row number, found {excerpt(line)}")
             yield int(found[1])
@@ -79,7 +79,9 @@ def _rows(indices: Any, part: str, rows: int) -> Ints:
     if not isinstance(indices, list):
         raise FormatError(f"the {part} part must be a list of row numbers")
     for index in indices:
-        if type(index) not in (int, float) or not 0 <= index < rows or index % 1:
+        if type(index) not in (int, float) or index % 1:
+            raise FormatError(f"the {part} part has {excerpt(json.dumps(index))}, not a row number")
+        if not 0 <= index < rows:
             raise FormatError(
                 f"the {part} part has {excerpt(json.dumps(index))}, "
                 f"but the {rows:,} rows are numbered 0 to {rows - 1}"

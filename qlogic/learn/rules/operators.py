@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from qlogic.logic import FALSE, TRUE, Diamond, Formula, Logic, Quantifier, Relation
+from qlogic.logic import FALSE, SOME, TRUE, Box, Diamond, Formula, Logic, Not, Quantifier, Relation
 from qlogic.model.arrays import Ints, offsets_of, ranges
 
 __all__ = ["Operator", "Operators"]
@@ -27,10 +27,12 @@ class Operator(NamedTuple):
     negated: bool
 
     def formula(self, body: Formula, relation: Relation) -> Formula:
-        forms = dict(zip(_ARGUMENTS, (body, FALSE, TRUE, ~body), strict=True))
-        diamond = Diamond(
-            self.quantifier, *map(forms.__getitem__, self.arguments), relation=relation
-        )
+        opposite = body.children[0] if isinstance(body, Not) else ~body
+        if self.negated and self.quantifier == SOME and opposite.size < body.size:
+            return Box(SOME, opposite, relation=relation)
+        forms = dict(zip(_ARGUMENTS, (body, FALSE, TRUE, opposite), strict=True))
+        arguments = map(forms.__getitem__, self.arguments)
+        diamond = Diamond(self.quantifier, *arguments, relation=relation)
         return ~diamond if self.negated else diamond
 
     def answers(self, n: Ints, k: Ints) -> NDArray[np.bool_]:

@@ -12,7 +12,7 @@ import scipy.sparse
 from numpy.typing import NDArray
 
 from qlogic.learn.rules.operators import Operators
-from qlogic.logic import Formula, Logic, Prop, conjunction, simplify
+from qlogic.logic import Formula, Logic, Prop, conjunction
 from qlogic.model import GraphCollection
 from qlogic.model.arrays import Ints
 from qlogic.wl import Vocabulary, count_table
@@ -85,7 +85,7 @@ class PatternSpace:
         return 2 * len(self._names) + len(self._relations) * len(self._operators.operators)
 
     def formula(self, pattern: Pattern) -> Formula:
-        return simplify(conjunction(map(self._formula_of, pattern)))
+        return conjunction(map(self._formula_of, pattern))
 
     def neighbors(self, pattern: Pattern) -> Iterator[Batch]:
         """The patterns with one literal more, less or changed, and those that lead to this one."""
