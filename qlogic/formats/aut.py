@@ -28,7 +28,9 @@ _USUAL_LABELS = 1 << 16
 
 def read(path: Path, options: Options) -> list[KripkeModel]:
     """Labels become relations, and `i` and `tau` are labels like any other."""
-    data = read_text(path).encode() + b"\n"
+    data = read_text(path).encode()
+    if not data.endswith(b"\n"):
+        data += b"\n"
     preamble = _PREAMBLE.match(data)
     header = preamble.end() if preamble else 0
     start, transitions, states = _header(data, header)

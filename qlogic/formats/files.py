@@ -102,14 +102,16 @@ def check_implied(count: int) -> None:
 
 def read_bytes(path: Path) -> bytes:
     """A file's content, unpacked if its name ends in .gz."""
-    with blaming(path), path.open("rb") as raw, io.BytesIO() as content:
-        size = os.fstat(raw.fileno()).st_size
-        check_unpacked(size, size)
+    with blaming(path), path.open("rb") as raw:
+        on_disk = os.fstat(raw.fileno()).st_size
+        check_unpacked(on_disk, on_disk)
         stream = gzip.GzipFile(fileobj=raw) if _is_gzipped(path) else raw
-        while block := stream.read(_BLOCK):
-            content.write(block)
-            check_unpacked(content.tell(), content.tell() if stream is raw else raw.tell())
-        return content.getvalue()
+        blocks, size = [], 0
+        while block := stream.read(max(on_disk, _BLOCK) if stream is raw else _BLOCK):
+            blocks.append(block)
+            size += len(block)
+            check_unpacked(size, size if stream is raw else raw.tell())
+        return b"".join(blocks)
 
 
 def read_text(path: Path) -> str:

@@ -71,7 +71,7 @@ def test_relations(read, tmp_path):
         ("e.txt", "1 2\n3\n", "line 2: expected a source and a target"),
         ("e.txt", "0 a 1\n1 b 2", "could be source, target, weight or"),
         ("e.txt", "a b 0,5\nb c 1,5", "spaces could be part of the names"),
-        ("e.txt", "1 -> 2\n", "line 1: expected a source and a target"),
+        ("e.txt", "a -> b\n", "line 1: expected a source and a target"),
         ("e.txt", "0 1 0\n1 0 1\n0 1 0", "adjacency matrix"),
         ("e.csv", "source,target\na,b\n#b,c", "line 3: .* could be a comment or an edge"),
         ("e.csv", "source,target\na,\n", "line 2: expected a source and a target"),
