@@ -1,5 +1,7 @@
 """Gathers the commands, and turns errors into one message and an exit status."""
 
+import io
+import sys
 from typing import Annotated, Any
 
 import typer
@@ -62,4 +64,6 @@ def _options(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # names may not fit the terminal's encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
     app(prog_name="qlogic")
