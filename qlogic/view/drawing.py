@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from qlogic.logic import Formula, parse
 from qlogic.model import World
 from qlogic.model.arrays import propositions_of
-from qlogic.view.options import Options
+from qlogic.view.options import MAX_ROUNDS, Options
 from qlogic.view.picture import Line
 from qlogic.view.subjects import load_subject, picture_of
 from qlogic.view.wording import shown
@@ -58,7 +59,7 @@ def draw(
         layout,
         names,
         None if propositions is None else propositions_of(propositions),
-        None if chosen is None else list(chosen),
+        None if chosen is None else list(islice(chosen, MAX_ROUNDS + 1)),
     )
     load_subject(subject)
     picture = picture_of(subject, options)

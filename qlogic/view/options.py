@@ -47,7 +47,11 @@ class Options:
         """The layout for a panel that shows these worlds."""
         if isinstance(self.layout, str):
             return self.layout  # type: ignore[return-value]
-        return tuple(_position(self.layout, world) for world in worlds)
+        taken: dict[complex, World] = {}
+        for world in worlds:
+            if (other := taken.setdefault(_position(self.layout, world), world)) is not world:
+                raise ArgumentError(f"the layout puts {other!r} and {world!r} in one place")
+        return tuple(taken)
 
 
 def chosen_rounds(last: int, asked: Sequence[int] | None, most: int = 6) -> list[int]:
@@ -60,7 +64,7 @@ def chosen_rounds(last: int, asked: Sequence[int] | None, most: int = 6) -> list
         return [*range(last if last <= most else most - 1), last]
     if not 1 <= len(asked) <= MAX_ROUNDS:
         error = LimitError if asked else ArgumentError
-        raise error(f"a picture shows 1 to {MAX_ROUNDS} rounds, not {len(asked):,}")
+        raise error(f"a picture shows at least 1 round, and at most {MAX_ROUNDS}")
     return sorted({whole_number(d, "a round") for d in asked})
 
 

@@ -1,11 +1,12 @@
 """Sets one graph: sizes its nodes, lays them out, and routes its edges."""
 
+from copy import copy
 from dataclasses import replace
 from functools import lru_cache
 
 from qlogic.view.geometry import Box
 from qlogic.view.layout import place
-from qlogic.view.palette import INK, ink_on
+from qlogic.view.palette import INK, WHITE, ink_on
 from qlogic.view.picture import Node, Panel, Tag
 from qlogic.view.routing import Router
 from qlogic.view.scene import Arrow, Scene, Shape
@@ -22,29 +23,16 @@ MAX_NAME = 28
 MAX_LABEL = 36
 MAX_PROPOSITION_LINES = 4
 
-# Rounds of a refinement and positions of a play show one graph many times.
-_place = lru_cache(maxsize=16)(place)
-
 
 def set_panel(panel: Panel) -> Scene:
     """The graph of a panel, without its caption. Fills and tags do not move anything else."""
     if not panel.nodes:
         return Scene(texts=[Text("no worlds", 0j, LABEL_SIZE)])
-    contents = [_lines(node) for node in panel.nodes]
-    least = 36.0 if any(len(lines) > 1 for lines in contents) else 28.0
-    sizes = tuple(_size(lines, least) for lines in contents)
-    edges = tuple(edge._replace(label=shown(edge.label, MAX_LABEL)) for edge in panel.edges)
-    links = tuple(
-        (e.source, e.target, _label_size(e.label).real, e.heads != 1 and not e.downward)
-        for e in edges
-    )
-    centers = _place(sizes, links, panel.root, panel.layout).tolist()
-    boxes = [Box(*box) for box in zip(centers, sizes, strict=True)]
-    scene, router = Scene(), Router(boxes)
-    for node, box, lines in zip(panel.nodes, boxes, contents, strict=True):
-        scene.nodes.append(Shape(box, lines, node.fill, 2.0 if node.pointed else 1.0, node.partial))
-    _route(replace(panel, edges=edges), router, scene)
-    for i, node in enumerate(panel.nodes):
+    bare = tuple(replace(node, fill=WHITE, tags=()) for node in panel.nodes)
+    boxes, lines, router = _skeleton(replace(panel, nodes=bare, caption=(), partner=None))
+    scene, router = Scene([], [*lines.arrows], [*lines.texts]), copy(router)
+    for i, (node, box) in enumerate(zip(panel.nodes, boxes, strict=True)):
+        scene.nodes.append(Shape(box, _lines(node), node.fill, 1.0 + node.pointed, node.partial))
         for shape in map(tag_shape, node.tags):
             size = shape.box.size
             scene.tags.append(shape._replace(box=Box(router.tag(i, size), size)))
@@ -54,6 +42,24 @@ def set_panel(panel: Panel) -> Scene:
 def tag_shape(tag: Tag, center: complex = 0j) -> Shape:
     text = Text(tag.text, 0j, TAG_SIZE, bold=True, color=ink_on(tag.fill))
     return Shape(Box(center, complex(max(14, text.width + 7), 14)), (text,), tag.fill, 0.7)
+
+
+@lru_cache(maxsize=8)  # the rounds of a refinement and of a play show one graph many times
+def _skeleton(panel: Panel) -> tuple[list[Box], Scene, Router]:
+    """The nodes' boxes, the arrows with their labels, and a router that knows of them all."""
+    contents = [_lines(node) for node in panel.nodes]
+    least = 36.0 if any(len(lines) > 1 for lines in contents) else 28.0
+    sizes = [_size(lines, least) for lines in contents]
+    edges = tuple(edge._replace(label=shown(edge.label, MAX_LABEL)) for edge in panel.edges)
+    links = [
+        (e.source, e.target, _label_size(e.label).real, e.heads != 1 and not e.downward)
+        for e in edges
+    ]
+    centers = place(sizes, links, panel.root, panel.layout).tolist()
+    boxes = [Box(*box) for box in zip(centers, sizes, strict=True)]
+    scene, router = Scene(), Router(boxes)
+    _route(replace(panel, edges=edges), router, scene)
+    return boxes, scene, router
 
 
 def _route(panel: Panel, router: Router, scene: Scene) -> None:

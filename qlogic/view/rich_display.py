@@ -1,6 +1,7 @@
 """How results show in a notebook: as LaTeX, HTML or a picture, and always as plain text too."""
 
 import base64
+import math
 from typing import Any
 
 from qlogic.errors import LimitError
@@ -21,6 +22,9 @@ MAX_LATEX_SIZE = 60
 MAX_FORMULA_SIZE = 200
 MAX_LINES = 200
 MAX_CHARACTERS = 20_000
+# A picture that is shown unasked must be legible in a notebook, and must not bloat its file.
+MAX_SQUARE_INCHES = 300
+MAX_PIXELS = 2_000_000
 
 
 def mime_bundle(subject: object) -> dict[str, Any]:
@@ -43,10 +47,14 @@ def figure_html(subject: object, description: str = "", **options: Any) -> marku
         figure = draw(subject, **options)
     except (LimitError, NotDrawableError):
         return markup.Html()
+    width, height = figure.get_size_inches()
+    if width * height > MAX_SQUARE_INCHES:
+        return markup.Html()
+    figure.set_dpi(min(figure.dpi, math.sqrt(MAX_PIXELS / (width * height))))
     return markup.element(
         "img",
         src="data:image/png;base64," + base64.b64encode(figure.encoded("png")).decode(),
-        width=str(round(figure.get_figwidth() * 96)),
+        width=str(round(width * 96)),
         alt=description[:300],
         style="max-width: 100%; height: auto",
     )
@@ -64,8 +72,8 @@ def _formula(formula: Formula) -> dict[str, Any]:
 def _model(subject: KripkeModel | Pointed) -> markup.Html:
     model = subject.model if isinstance(subject, Pointed) else subject
     size = f"{counted(len(model.worlds), 'world')} and {counted(model.edge_count, 'edge')}"
-    if legible(model):
-        return figure_html(subject, f"A model of {size}")
+    if legible(model) and (picture := figure_html(subject, f"A model of {size}")):
+        return picture
     relations = listed(model.relations) if model.has_named_edges else "one, unnamed"
     facts = [
         ("worlds", listed(model.worlds)),

@@ -25,9 +25,9 @@ class Router:
         self._nodes = nodes
         self._centers = np.array([node.center for node in nodes], dtype=complex)
         self._sizes = np.array([node.size for node in nodes], dtype=complex)
-        self._boxes = list(nodes)
-        self._strokes: list[Points] = []
-        self._tips: list[complex] = []
+        # These arrays are replaced and never changed, so a shallow copy is a router of its own.
+        self._boxes = np.array([self._centers, self._sizes])
+        self._strokes = self._tips = np.zeros(0, dtype=complex)
 
     def edge(self, edge: Edge, opposed: bool) -> Curve:
         """A curve from rim to rim. It bends to miss other nodes, or an edge that runs back."""
@@ -66,7 +66,7 @@ class Router:
             return crowding + 0.5 * abs(direction + 1j) + 0.6 * abs((direction**2).imag)
 
         curve, label = option(min(_DIRECTIONS.tolist(), key=cost))
-        self._boxes.append(Box(label, label_size))
+        self._occupy(label, label_size)
         return self._drawn(curve, 1), label
 
     def start(self, node: int) -> Curve:
@@ -95,8 +95,7 @@ class Router:
             return self._crowding(box) - hidden + 2 * abs(t - 0.5)
 
         center = complex(trace(curve, min(_LABEL_SPOTS, key=cost)))
-        self._boxes.append(Box(center, size))
-        return center
+        return self._occupy(center, size)
 
     def tag(self, node: int, size: complex) -> complex:
         """A free spot for a tag on the node's rim, by preference at the top right."""
@@ -114,26 +113,29 @@ class Router:
             jutting = 0.15 * (size.real - size.imag) * abs(direction.real)
             return crowding + 0.5 * float(doubt) + jutting + 0.4 * abs(direction - (0.7 - 0.7j))
 
-        center = spot(min(_DIRECTIONS.tolist(), key=cost))
-        self._boxes.append(Box(center, size))
+        return self._occupy(spot(min(_DIRECTIONS.tolist(), key=cost)), size)
+
+    def _occupy(self, center: complex, size: complex) -> complex:
+        self._boxes = np.column_stack([self._boxes, [center, size]])
         return center
 
     def _drawn(self, curve: Curve, heads: int) -> Curve:
-        self._strokes.append(trace(curve, _ALONG))
+        self._strokes = np.append(self._strokes, trace(curve, _ALONG))
         for tip, toward in [(curve[3], curve[2]), (curve[0], curve[1])][:heads]:
-            self._tips.append(tip + 5 * (toward - tip) / (abs(toward - tip) or 1))
+            middle = tip + 5 * (toward - tip) / (abs(toward - tip) or 1)
+            self._tips = np.append(self._tips, middle)
         return curve
 
     def _crowding(self, box: Box, own_node: int | None = None) -> float:
         """How much a box would hide: of lines a little, and of arrowheads and boxes a lot."""
-        centers, sizes = np.array(self._boxes).T
+        centers, sizes = self._boxes
         reach, apart = (sizes + box.size) / 2, centers - box.center
         depth = np.minimum(reach.real - np.abs(apart.real), reach.imag - np.abs(apart.imag))
         if own_node is not None:
             depth[own_node] = 0
-        lines = np.count_nonzero(_covers(box, np.array(self._strokes, dtype=complex)))
+        lines = np.count_nonzero(_covers(box, self._strokes))
         grown = Box(box.center, box.size + 6 + 6j)
-        heads = np.count_nonzero(_covers(grown, np.array(self._tips, dtype=complex)))
+        heads = np.count_nonzero(_covers(grown, self._tips))
         return float(lines + 8 * heads + (10 + 3 * depth[depth > 0]).sum())
 
 

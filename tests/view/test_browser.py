@@ -8,16 +8,18 @@ import socket
 import subprocess
 import sys
 import time
+from importlib.util import find_spec
 from urllib.parse import urlsplit
 
 import pytest
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="there is no chromium on PATH")
+if CHROMIUM is None:
+    pytest.skip("the board's browser test needs chromium on PATH", allow_module_level=True)
+for package in ("anywidget", "jupyterlab"):
+    if find_spec(package) is None:
+        pytest.skip(f"{package} is not installed", allow_module_level=True)
 playwright = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed")
-nbformat = pytest.importorskip("nbformat", reason="JupyterLab is not installed")
-pytest.importorskip("jupyterlab", reason="JupyterLab is not installed")
-pytest.importorskip("anywidget", reason="anywidget is not installed")
 expect = playwright.expect
 
 PATIENCE = 180  # seconds; only a failure waits this long
@@ -85,11 +87,12 @@ def configure(home, port, token):
 @pytest.fixture(scope="module")
 def address(tmp_path_factory):
     home, token = tmp_path_factory.mktemp("jupyter"), secrets.token_hex(16)
-    notebook = nbformat.v4.new_notebook(
-        cells=[nbformat.v4.new_code_cell(source) for source in CELLS.values()],
-        metadata={"kernelspec": {"name": "python3", "display_name": "Python 3"}},
-    )
-    nbformat.write(notebook, home / "board.ipynb")
+    unrun = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
+    notebook = {
+        "cells": [{**unrun, "source": source} for source in CELLS.values()],
+        "metadata": {"kernelspec": {"name": "python3", "display_name": "Python 3"}},
+    }
+    write_json(home / "board.ipynb", notebook | {"nbformat": 4, "nbformat_minor": 4})
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     command, log = [sys.executable, "-m", "jupyterlab", "--no-browser"], home / "log"

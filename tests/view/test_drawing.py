@@ -196,6 +196,7 @@ def test_empty_models():
         ([1], {}, "holds models"),
         ([gallery.loop] * 25, {}, "too many"),
         (gallery.loop, {"layout": "sprung"}, "did you mean 'spring'"),
+        (gallery.chain(1), {"layout": {0: (1, 1), 1: (1, 1)}}, "0 and 1 in one place"),
         (gallery.loop, {"around": "x"}, "no world 'x'"),
         (gallery.loop, {"radius": -1}, "radius must be"),
         (gallery.loop, {"rounds": 1}, "rounds does not apply"),

@@ -13,7 +13,7 @@ SMALL = {
     "pair": lambda: gallery.role_swap,
     "refinement": lambda: ql.refine(gallery.election),
     "comparison": lambda: ql.compare(*gallery.coffee_machines),
-    "equivalence": lambda: ql.compare(gallery.hexagon, gallery.two_triangles),
+    "equivalence": lambda: ql.compare(gallery.hexagon, gallery.two_triangles, whole="counts"),
     "solution": lambda: ql.solve_game(*gallery.hexagon_and_triangles, "basic"),
     "separation": lambda: lab.separate_logics("graded", "basic", 2),
     "diagram": lambda: lab.diagram_of_logics(["basic", "graded"], 2),
@@ -21,6 +21,9 @@ SMALL = {
 }
 LARGE = {
     "model": lambda: ql.KripkeModel.from_arrays(10**6, np.arange(10**6 - 1), np.arange(1, 10**6)),
+    "tangle": lambda: ql.refine(
+        ql.KripkeModel(range(60), [(w, w * k % 59, f"r{k}") for w in range(60) for k in (2, 3, 7)])
+    ),
     "hub": lambda: gallery.star(p=10_000),
     "long names": lambda: ql.KripkeModel({"w" * 10**5: ["p" * 10**5, *map(str, range(999))]}),
     "refinement": lambda: ql.refine(gallery.chain(300)),
@@ -40,7 +43,7 @@ def test_a_small_result_shows_one_picture(name):
 def test_a_large_result_stays_bounded(name):
     bundle = LARGE[name]()._repr_mimebundle_()
     assert 0 < len(bundle["text/plain"]) < 2_000
-    assert len(json.dumps(bundle)) < 400_000
+    assert len(json.dumps(bundle)) < 1_500_000  # about what two million tangled pixels take
 
 
 def test_formulas():

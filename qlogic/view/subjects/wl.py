@@ -11,6 +11,7 @@ from qlogic.view.excerpt import Excerpt, excerpt, fits, legible
 from qlogic.view.options import Options, chosen_rounds
 from qlogic.view.palette import class_fill, class_letter
 from qlogic.view.picture import Line, Node, Panel, Picture, Tag
+from qlogic.view.rich_display import figure_html
 from qlogic.view.subjects import html_of, picture_of, text_of
 from qlogic.view.subjects.model import evidence, side_by_side
 from qlogic.view.wording import counted, shown
@@ -44,7 +45,7 @@ def _comparison(comparison: Comparison, options: Options) -> Picture:
     parts = [excerpt(side, options) for side in sides]
     # The refinement is of the disjoint union, or of the one model that holds both points.
     offsets = 0, len(comparison.refinement.model.worlds) - len(parts[1].model.worlds)
-    rounds = chosen_rounds(comparison.round, options.rounds or [comparison.round])
+    rounds = [comparison.round] if options.rounds is None else chosen_rounds(0, options.rounds)
     placed = list(zip(parts, offsets, strict=True))
     panels = _rounds(comparison.refinement, placed, rounds, options)
     note = Line("In each round, worlds with the same letter are equivalent.", "note")
@@ -52,10 +53,10 @@ def _comparison(comparison: Comparison, options: Options) -> Picture:
 
 
 @html_of.register
-def _table(refinement: Refinement) -> markup.Html | None:
+def _table(refinement: Refinement) -> markup.Html:
     model = refinement.model
-    if legible(model):
-        return None
+    if legible(model) and (picture := figure_html(refinement, _headline(refinement))):
+        return picture
     rounds = chosen_rounds(refinement.depth, None, most=16)
     return markup.join(
         markup.paragraph(f"{_headline(refinement)}, on {counted(len(model.worlds), 'world')}"),
