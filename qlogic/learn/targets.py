@@ -8,10 +8,12 @@ import pandas as pd
 import scipy.sparse
 from numpy.typing import NDArray
 
-from qlogic.errors import ArgumentError, listing
+from qlogic.errors import ArgumentError, LimitError, listing
 from qlogic.model.arrays import Ints
 
 __all__ = ["Targets", "encode_labels", "strata"]
+
+MAX_CLASSES = 1_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +88,10 @@ def _classes(values: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
         raise ArgumentError(
             f"a label such as {strays[0]} is a measurement, not a class. For regression, "
             "put a QWLVectorizer and a regressor in a Pipeline"
+        )
+    if len(classes) > MAX_CLASSES:
+        raise LimitError(
+            f"{len(classes):,} classes are past the limit of {MAX_CLASSES:,}; are the labels ids?"
         )
     return classes, numbers
 

@@ -97,6 +97,11 @@ def test_seeds_clone_pickle_and_model_selection():
         assert scores.min() > 0.7
 
 
+def test_ids_are_not_classes():
+    with pytest.raises(QLogicError, match="1,001 classes are past the limit"):
+        QWLClassifier().fit([KripkeModel([])] * 1001, range(1001))
+
+
 def test_degenerate_data_gets_a_sensible_answer():
     empty = KripkeModel([])
     assert QWLClassifier(trees=5).fit(SHAPES, ["x"] * 24).predict([empty]).tolist() == ["x"]

@@ -46,7 +46,7 @@ def test_refused_molecules_shift_nothing(table, tmp_path, capfd):
     [
         ("n,name,p,smiles\n1,a,1,C\n2,b,0,N\n3,c,1,O", ["p"], [1, 0, 1], "roc_auc"),
         ("mol;y\nCC;-1,0\nCN;1.000e+00\nCO;+1", ["y"], [-1, 1, 1], "roc_auc"),
-        ("smiles,k\nC,a\nN,b\nO,c\nS,NA", ["k"], ["a", "b", "c", None], "accuracy"),
+        ("smiles,k\nC,a\nN,b\nO,c\nS,NA\nF,a", ["k"], [*"abc", None, "a"], "accuracy"),
         ("SMILES,w,y\nC,1.5,0\nN,1.5,\nO,2.5,1", ["y"], [0, np.nan, 1], "roc_auc"),
         ("a,b,smiles\n1,,C\n0,TRUE,N\n0,no,O", "ab", [[1, np.nan], [0, 1], [0, 0]], "roc_auc"),
         (
@@ -70,6 +70,10 @@ def test_columns_can_be_named(table):
     assert table(text, smiles_column="old_smiles", target="l[1]").y.tolist() == [1, 0, 0]
 
 
+def test_names_and_measurements_are_not_taken_for_labels(table):
+    assert table("smiles,name,mass\nC,methane,16.04\nO,water,18.02").y is None
+
+
 def test_lists_of_molecules_keep_their_blank_lines(table):
     titled = table("Batch 7\n\nSMILES\nC\n\nCC\n")
     for data in (titled, table("smiles\nC\n\nCC\n"), table("C methane\n\nCC ethane\n", "list.smi")):
@@ -85,7 +89,7 @@ def test_lists_of_molecules_keep_their_blank_lines(table):
         ("smiles,y\n", {}, "no rows"),
         ("smiles,k,y\nC,a,0\nN,a,1\nO,b,1", {}, "'k', 'y'.*--target"),
         ("smiles,active\nC,0", {"target": "actve"}, "did you mean 'active'"),
-        ("smiles\nC", {"labeled": True}, "no column of labels"),
+        ("smiles\nC", {}, "no column of labels"),
         ("smiles,y\nC,1\nN,0.25", {}, "line 3.*measurement"),
         ("smiles,y\nC,1\nN,0\nO,unknown", {}, "line 4.*no number"),
         ("smiles,y\nC,toxic\nN,Toxic", {}, "one spelling"),
@@ -97,7 +101,7 @@ def test_lists_of_molecules_keep_their_blank_lines(table):
 )
 def test_what_is_unclear_is_asked_about(table, text, options, message):
     with pytest.raises(QLogicError, match=message):
-        table(text, **options)
+        table(text, labeled=True, **options)
 
 
 def test_the_layouts_of_ogb_and_lrgb(tmp_path):

@@ -24,6 +24,7 @@ def generated(formula, count, seed, **shape):
         ("graded", "<@*>(p & <>(q & <>r))", {}),
         ("graded", "<atleast(2)@*>(p & <>(q & <atleast(2)>r))", {"size": 30}),
         ("basic", "<@*>(q & <@a>(p & [@b]~r) & <@b>q)", {"size": 24, "relations": "ab"}),
+        ("basic", "<atleast(3)@*>(r & []<>p)", {"size": 24}),
         ("majority", "<atleast(2)@*>(r & <majority><majority>p)", {"size": 24}),
     ],
 )

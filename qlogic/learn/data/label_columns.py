@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,15 +41,20 @@ def find_column(name: str, columns: Columns) -> str:
     return name if name in columns else alike[0]
 
 
-def read_labels(columns: Columns, lines: Sequence[int], asked: Sequence[str]) -> LabelColumns:
+def read_labels(
+    columns: Columns, lines: Sequence[int], asked: Sequence[str], required: bool
+) -> LabelColumns | None:
     """The labels in the columns asked for or, if there are none, in the only ones that could be.
 
+    If no column could be, and labels are not `required`, the result is None.
     A column `c` of lists such as [0, 1, 1] stands for the columns `c[0]`, `c[1]` and `c[2]`.
     """
     cleaned = {name: [_clean(cell) for cell in cells] for name, cells in columns.items()}
     lists = {name: bits for name, cells in cleaned.items() if (bits := _unpack(name, cells, lines))}
     every = cleaned | {name: cells for bits in lists.values() for name, cells in bits.items()}
-    chosen = [find_column(name, every) for name in asked] or _guess(cleaned, list(lists))
+    chosen = [find_column(name, every) for name in asked] or _guess(cleaned, lists, required)
+    if not chosen:
+        return None
     names = tuple(dict.fromkeys(part for name in chosen for part in lists.get(name, [name])))
     if len(names) == 1:
         y = _classes(names[0], every[names[0]], lines)
@@ -97,10 +102,12 @@ def _are_bits(cells: Sequence[str]) -> bool:
     return any(cells) and all(cell.casefold() in _BITS for cell in set(cells) - {""})
 
 
-def _guess(columns: Columns, lists: list[str]) -> list[str]:
+def _guess(columns: Columns, lists: Container[str], required: bool) -> list[str]:
+    candidates = [name for name, cells in columns.items() if name in lists or _is_classes(cells)]
+    if not candidates and not required:
+        return []
     if not columns:
         raise FormatError("there is no column of labels beside the SMILES")
-    candidates = [name for name, cells in columns.items() if name in lists or _is_classes(cells)]
     if len(columns) == 1:
         return list(columns)
     if len(candidates) == 1 or (candidates and all(_are_bits(columns[c]) for c in candidates)):

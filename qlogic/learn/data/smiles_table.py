@@ -41,9 +41,9 @@ def read_smiles_table(
         if not rows:
             raise FormatError("the table has no rows below its header")
         smiles, lines = tuple(columns.pop(name)), tuple(row.line for row in rows)
-        if labeled is False or not (labeled or targets or columns):
+        if labeled is False:
             return SmilesTable(smiles, lines, None)
-        return SmilesTable(smiles, lines, read_labels(columns, lines, targets))
+        return SmilesTable(smiles, lines, read_labels(columns, lines, targets, bool(labeled)))
 
 
 def _parse_csv(text: str) -> Table:

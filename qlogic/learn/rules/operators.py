@@ -61,6 +61,7 @@ class Operators:
                 distinct.setdefault(answers.tobytes(), operator)
         chosen = _spread(list(distinct.values()))
         self.operators = chosen + [operator._replace(negated=True) for operator in chosen]
+        self.first_negated = len(chosen)
         self.answers = [operator.answers(n, k) for operator in self.operators]
 
 

@@ -148,10 +148,19 @@ class PatternSpace:
         return [atom for atom in atoms if atom in kept]
 
     def _extended(self, pattern: Pattern, depth: int) -> Iterator[Batch]:
-        """A batch for each conjunction in the pattern, with each atom added to it."""
+        """A batch for each conjunction in the pattern, with each atom added to it.
+
+        A box is added with its body in one step, since with an empty body it says nothing.
+        """
         atoms, truth = self._atoms[depth]
         types = np.flatnonzero(self._truth(pattern, depth))
         yield Batch(lambda i: _joined(pattern, atoms[i]), types, truth[types])
+        if depth and self._operators.operators:
+            bodies, of_bodies = self._atoms[depth - 1]
+            alone = Batch(lambda i: (bodies[i],), np.arange(len(of_bodies)), of_bodies)
+            for relation in range(len(self._relations)):
+                box = Literal(relation, self._operators.first_negated)
+                yield self._around(alone, box, pattern, depth)
         for literal in pattern:
             if literal.relation != PROPOSITION:
                 for inner in self._extended(literal.body, depth - 1):
