@@ -19,7 +19,8 @@ import subprocess
 import sys
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextvars import ContextVar
 from importlib import resources
 from typing import IO, TYPE_CHECKING, Any, Self
 
@@ -29,7 +30,16 @@ from qlogic.progress import checkpoint
 if TYPE_CHECKING:
     import clingo
 
-__all__ = ["AnswerSet", "Fact", "Solver", "encoding", "end_idle_children", "solve", "write_facts"]
+__all__ = [
+    "AnswerSet",
+    "Fact",
+    "Solver",
+    "encoding",
+    "end_idle_children",
+    "solve",
+    "while_waiting",
+    "write_facts",
+]
 
 # A predicate and its arguments, such as ("edge", 1, 2). An argument is an integer, the name of a
 # constant, a tuple of arguments or a clingo symbol. Users' text never is: number it first.
@@ -38,6 +48,18 @@ Fact = tuple[Any, ...]
 AnswerSet = dict[str, list[tuple[Any, ...]]]
 
 POLL_SECONDS = 0.05
+
+_on_poll: ContextVar[Callable[[], None]] = ContextVar("on_poll", default=lambda: None)
+
+
+@contextlib.contextmanager
+def while_waiting(callback: Callable[[], None]) -> Iterator[None]:
+    """Call this many times a second while clingo works, as to keep a progress bar alive."""
+    token = _on_poll.set(callback)
+    try:
+        yield
+    finally:
+        _on_poll.reset(token)
 
 
 @functools.cache
@@ -283,6 +305,7 @@ class _Child:
                 reply = self._replies.get(timeout=POLL_SECONDS)
             except queue.Empty:
                 checkpoint()
+                _on_poll.get()()
                 continue
             if reply is None:
                 status = self._process.wait()

@@ -61,8 +61,11 @@ def test_what_clingo_would_misread_is_refused(brief):
 
 @pytest.mark.parametrize("program", [ENDLESS_GROUNDING, ENDLESS_SEARCH])
 def test_the_time_limit_stops_clingo(program):
-    with pytest.raises(OutOfTimeError, match="unknown"), time_limit(0.4):
+    polls = []
+    waiting = asp.while_waiting(lambda: polls.append(1))
+    with pytest.raises(OutOfTimeError, match="unknown"), time_limit(0.6), waiting:
         asp.solve(program)
+    assert polls
     assert echo(1) == 1
 
 

@@ -54,6 +54,11 @@ class Game:
     def successors(self, world: int, relation: str | None) -> tuple[int, ...]:
         return self._neighborhood(world).get(relation, ())
 
+    def edges_from(self, world: int) -> int:
+        """The number of a world's successors, summed over the relations."""
+        offsets = self.model.adjacency.offsets
+        return int(offsets.item(world + 1) - offsets.item(world))
+
     def relations_at(self, w: int, v: int) -> list[str | None]:
         """The relations in which either world has a successor."""
         return sorted(self._neighborhood(w).keys() | self._neighborhood(v).keys(), key=str)

@@ -10,18 +10,20 @@ import itertools
 import math
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from operator import itemgetter
 
+from qlogic import asp
 from qlogic.errors import LimitError
 from qlogic.game.arena import Game
 from qlogic.game.outlook import EITHER, NEITHER, Outlook, Twins
 from qlogic.game.rounds import RoundSolver
-from qlogic.progress import Task, checkpoint, task
+from qlogic.progress import checkpoint, task
 
-__all__ = ["MAX_POSITIONS", "Positions"]
+__all__ = ["MAX_EDGES", "MAX_POSITIONS", "Positions"]
 
 MAX_POSITIONS = 1_000_000
+MAX_EDGES = 20_000_000
 
 # Two worlds with the same propositions, the lesser first. All other positions end the play.
 Pair = tuple[int, int]
@@ -46,11 +48,15 @@ class Positions:
 
     def solve(self, rounds: int | None) -> None:
         """Solve the game of this many rounds; with None, each in turn until Player 1 wins one."""
-        with task("Solving the game") as progress:
-            checkpoint()
+        checkpoint()
+
+        def report() -> None:
+            progress.advance(note=f"rounds: {self._stage:,}, positions: {len(self):,}")
+
+        with task("Solving the game") as progress, asp.while_waiting(report):
             try:
                 while not self.settled and self._wants_more(rounds):
-                    self._advance(progress)
+                    self._advance(report)
             except BaseException:
                 self._restart()  # half a stage would give wrong answers later
                 raise
@@ -88,7 +94,7 @@ class Positions:
     def _restart(self) -> None:
         w, v = sorted(self.game.start)
         self._unfinished = NEITHER if self.game.rules.unfinished == "defender" else 2
-        self._stage = self._farthest = 0
+        self._stage = self._farthest = self._edges = 0
         self._frontier = [(w, v)] if self.game.label(w) == self.game.label(v) else []
         self._distance = dict.fromkeys(self._frontier, 0)
         self._partners: defaultdict[int, set[int]] = defaultdict(set, {w: {v}})
@@ -106,43 +112,53 @@ class Positions:
             return self.least_rounds(*self.game.start, 1) > self._stage
         return self._stage < rounds
 
-    def _advance(self, progress: Task) -> None:
+    def _advance(self, report: Callable[[], None]) -> None:
         self._stage += 1
         if self._stage > 1 and self._frontier:
             self._frontier = [new for pair in self._frontier for new in self._discover(pair)]
         for pair in self._frontier:
             self._farthest = self._stage - 1
             self._watch(pair)
+            report()
         while self._due and self._due[0][0] == self._stage:
             _, rounds = key = heapq.heappop(self._due)
             for pair in self._agenda.pop(key):
                 self._update(pair, rounds)
-                progress.advance(note=f"{self._stage:,} rounds deep, {len(self):,} positions")
+                report()
         if not self._frontier:
             self._repetition.look(self._stage - self._farthest)
 
     def _discover(self, pair: Pair) -> list[Pair]:
         """The pairs, not met before, that a round from this one can end on."""
-        checkpoint()
-        found = []
+        found: list[Pair] = []
         for _, worlds in self._successors(pair):
+            self._check_size(len(found))
             for _, group in itertools.groupby(sorted(worlds, key=self.game.label), self.game.label):
                 alike = set(group)
                 for w in sorted(alike):
                     found += [(w, v) for v in alike - self._partners[w]]
                     self._partners[w] |= alike
                     alike.remove(w)
-            if len(self) + len(found) > MAX_POSITIONS:
-                raise LimitError(
-                    f"play can reach more than {MAX_POSITIONS:,} positions, which is the game's "
-                    "limit; ask for fewer rounds, or use compare"
-                )
         self._distance.update(dict.fromkeys(found, self._stage - 1))
+        self._edges += sum(map(self.game.edges_from, itertools.chain(*found)))
+        self._check_size(0)
         return found
+
+    def _check_size(self, pending: int) -> None:
+        checkpoint()
+        if len(self) + pending > MAX_POSITIONS:
+            excess = f"more than {MAX_POSITIONS:,} positions"
+        elif self._edges > MAX_EDGES:
+            excess = f"positions with more than {MAX_EDGES:,} successors in all"
+        else:
+            return
+        raise LimitError(
+            f"play can reach {excess}, which is the game's limit; "
+            "ask for fewer rounds, or use compare"
+        )
 
     def _watch(self, pair: Pair) -> None:
         """Have a new pair solved for one round, and after each change in a pair it leads to."""
-        checkpoint()
         after = {0}
         for relation, worlds in self._successors(pair):
             for w in worlds:

@@ -192,6 +192,11 @@ def test_limits_are_stated(monkeypatch):
         solve_game(star(30), star(31), "{k1 > k4}")
     with pytest.raises(ql.LimitError, match="2,000,000 ground rules"):
         solve_game(star(80), star(81), "more", rounds=1, without="spill")
+    dense = KripkeModel.from_arrays(
+        400, *zip(*itertools.product(range(400), repeat=2), strict=True)
+    )
+    with pytest.raises(ql.LimitError, match="20,000,000 successors"):
+        solve_game(dense.at(0), dense.at(1), "basic")
     monkeypatch.setattr(positions, "MAX_POSITIONS", 100)
     with pytest.raises(ql.LimitError, match="more than 100 positions"):
         solve_game(star(20), star(21), "basic")
