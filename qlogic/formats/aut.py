@@ -8,10 +8,10 @@ import numpy as np
 
 from qlogic.errors import FormatError, LimitError, listing
 from qlogic.formats.aut_scan import scan
-from qlogic.formats.files import excerpt, read_text
+from qlogic.formats.files import excerpt, read_utf8
 from qlogic.formats.options import Notify, Options
 from qlogic.model import KripkeModel
-from qlogic.model.arrays import Edges, check_size, pack_edges, pack_labels
+from qlogic.model.arrays import Ints, check_size, pack_edges, pack_labels
 
 __all__ = ["read", "write"]
 
@@ -28,13 +28,8 @@ _USUAL_LABELS = 1 << 16
 
 def read(path: Path, options: Options) -> list[KripkeModel]:
     """Labels become relations, and `i` and `tau` are labels like any other."""
-    data = read_text(path).encode()
-    if not data.endswith(b"\n"):
-        data += b"\n"
-    preamble = _PREAMBLE.match(data)
-    header = preamble.end() if preamble else 0
-    start, transitions, states = _header(data, header)
-    edges = _transitions(data, header, transitions, states)
+    start, states, ends, names = _parse(read_utf8(path))  # the text is freed before packing
+    edges = pack_edges(states, ends[0], ends[1], ends[2], names)
     labels = pack_labels(np.zeros(states, dtype=np.int32), [frozenset()])
     return [options.apply_to_plain(KripkeModel.from_packed(range(states), labels, edges, start))]
 
@@ -54,6 +49,16 @@ def write(model: KripkeModel, notify: Notify) -> Iterator[str]:
         yield f'({source},"{labels[relation]}",{target})\n'
 
 
+def _parse(data: bytes) -> tuple[int, int, Ints, list[str | None]]:
+    """The start, the number of states, the transitions as `scan` leaves them, and their labels."""
+    if not data.endswith(b"\n"):
+        data += b"\n"
+    preamble = _PREAMBLE.match(data)
+    header = preamble.end() if preamble else 0
+    start, transitions, states = _header(data, header)
+    return start, states, *_transitions(data, header, transitions, states)
+
+
 def _header(data: bytes, position: int) -> tuple[int, int, int]:
     if not (header := _HEADER.fullmatch(_line(data, position))):
         raise _malformed(data, position, "des (start, transitions, states)")
@@ -67,7 +72,9 @@ def _header(data: bytes, position: int) -> tuple[int, int, int]:
     return start, transitions, states
 
 
-def _transitions(data: bytes, header: int, declared: int, states: int) -> Edges:
+def _transitions(
+    data: bytes, header: int, declared: int, states: int
+) -> tuple[Ints, list[str | None]]:
     room = min(declared, len(data) // _SHORTEST_LINE)  # a header may lie
     edges, body = np.empty((3, room), dtype=np.int32), data.index(b"\n", header) + 1
     run = scan.sized(len(data) // _BYTES_PER_UNIT_OF_WORK)
@@ -81,8 +88,7 @@ def _transitions(data: bytes, header: int, declared: int, states: int) -> Edges:
     if count < declared:
         problem = f"the header declares {declared:,} transitions, but the file has {count:,}"
         raise FormatError(_at(data, header, problem))
-    names = [_relation(data, start, end) for start, end in spans[:labels].tolist()]
-    return pack_edges(states, edges[0], edges[1], edges[2], names)
+    return edges, [_relation(data, start, end) for start, end in spans[:labels].tolist()]
 
 
 def _relation(data: bytes, start: int, end: int) -> str | None:

@@ -28,6 +28,7 @@ __all__ = [
     "line_at",
     "read_bytes",
     "read_text",
+    "read_utf8",
     "suffix_of",
     "write_text",
 ]
@@ -117,6 +118,13 @@ def read_bytes(path: Path) -> bytes:
 def read_text(path: Path) -> str:
     with blaming(path):
         return decode(read_bytes(path))
+
+
+def read_utf8(path: Path) -> bytes:
+    """`read_text` as bytes. Most files are that already, and are not copied."""
+    data = read_bytes(path)
+    unchanged = data.isascii() and b"\r" not in data and b"\0" not in data
+    return data if unchanged else decode(data).encode()
 
 
 def decode(data: bytes) -> str:
