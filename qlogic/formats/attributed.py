@@ -1,7 +1,8 @@
 """A graph with attributes, as most formats describe one, and the model that it stands for."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -59,6 +60,19 @@ class AttributedGraph:
             self.describe("edge", len(self.sources), attributes)
             self.sources.append(self.nodes[tail])
             self.targets.append(self.nodes[head])
+
+    def connect_all(
+        self, sources: Sequence[World], targets: Sequence[World], columns: Mapping[str, list[str]]
+    ) -> None:
+        """Add directed edges in bulk, and those of their ends that are new."""
+        for name, cells in columns.items():
+            if any(cells):
+                filled = ((i, cell) for i, cell in enumerate(cells, len(self.sources)) if cell)
+                self.columns["edge"][name].update(filled)
+        nodes, pairs = self.nodes, zip(sources, targets, strict=True)
+        ends = [nodes.setdefault(end, len(nodes)) for end in chain.from_iterable(pairs)]
+        self.sources += ends[::2]
+        self.targets += ends[1::2]
 
     def describe(self, kind: str, index: int, attributes: Mapping[Any, Any]) -> None:
         for name, value in attributes.items():

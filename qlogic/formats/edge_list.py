@@ -64,11 +64,14 @@ def _add_rows(graph: AttributedGraph, table: EdgeTable) -> int:
             line, cells = table.rows[i]
             found = excerpt(" ".join(cells))
             raise FormatError(f"line {line}: expected a source and a target, found {found}")
-        graph.node(source)
-        graph.node(target)
-        attributes = {name: cells[i] for name, cells in columns.items()}
-        graph.connect(source, target, attributes, kinds[i] != "undirected")
-    return kinds.count("undirected")
+    undirected = [i for i, kind in enumerate(kinds) if kind == "undirected"]
+    graph.connect_all(sources, targets, columns)
+    graph.connect_all(
+        [targets[i] for i in undirected],
+        [sources[i] for i in undirected],
+        {name: [cells[i] for i in undirected] for name, cells in columns.items()},
+    )
+    return len(undirected)
 
 
 def _add_networkx_lines(graph: AttributedGraph, text: str) -> str:

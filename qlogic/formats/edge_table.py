@@ -45,7 +45,7 @@ def edge_table(text: str, *, spaces: bool) -> EdgeTable:
             above = [title for n, title in opening if n < number]
             return _with_header(_rows(text, separator, number), separator, above)
     separator = separator_of(opening[0][1], candidates)
-    if spaces and separator == "\t":  # spaces are part of a name only on a line that has a tab
+    if spaces and separator == "\t" and " " in text:  # only a line with a tab has spaces in names
         text = re.sub(r"(?m)^[^\t\n]++$", lambda line: "\t".join(line[0].split()), text)
     return _without_header(_rows(text, separator, opening[0][0]), separator, spaces)
 
@@ -62,8 +62,9 @@ def _rows(text: str, separator: str, first_line: int) -> list[Row]:
     rows = [row for row in split_rows(text, separator, first_line) if any(row.cells)]
     if not rows:
         raise FormatError("there are no edges in this file")
-    lines = text.split("\n")
-    for line, cells in rows:
+    suspects = [row for row in rows if row.cells[0].startswith("#")] if "#" in text else []
+    lines = text.split("\n") if suspects else []
+    for line, cells in suspects:
         if lines[line - 1].lstrip().startswith("#") and not _end_columns(cells):
             raise FormatError(
                 f"line {line}: {excerpt(lines[line - 1])} could be a comment or an edge. "
@@ -138,8 +139,9 @@ def _stands_apart(rows: list[Row], spaces: bool) -> bool:
     has a header.
     """
     first, *rest = (row.cells for row in rows)
-    others = {cell for cells in rest for cell in cells[:2]}
-    if not rest or not others.isdisjoint(first[:2]) or all(map(is_number, first[:2])):
+    if not rest or all(map(is_number, first[:2])):
+        return False
+    if any(cells[0] in first[:2] or cells[1] in first[:2] for cells in rest):
         return False
     return not spaces or any(
         not is_number(top) and all(is_number(cells[i]) for cells in rest)

@@ -108,7 +108,7 @@ def split_rows(text: str, separator: str, first_line: int = 1) -> Iterator[Row]:
     def lines() -> Iterator[str]:
         nonlocal start
         for number, line in islice(enumerate(io.StringIO(text), 1), first_line - 1, None):
-            if start or not _COMMENT.match(line):
+            if start or "#" not in line or not _COMMENT.match(line):
                 start = start or number
                 yield line
 
