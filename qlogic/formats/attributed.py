@@ -10,11 +10,16 @@ import numpy as np
 
 from qlogic.errors import FormatError, listing
 from qlogic.formats.files import blaming, check_implied, read_text
-from qlogic.formats.names import loose_text, propositions_from_text
+from qlogic.formats.names import loose_text
 from qlogic.formats.options import Notify, Options
 from qlogic.formats.tables import parse_table
 from qlogic.model import KripkeModel, World
-from qlogic.model.networkx_graphs import choose_attribute, find_attribute, incidental_attributes
+from qlogic.model.networkx_graphs import (
+    find_attribute,
+    incidental_attributes,
+    is_absent,
+    label_column,
+)
 
 __all__ = ["AttributedGraph"]
 
@@ -76,7 +81,7 @@ class AttributedGraph:
 
     def describe(self, kind: str, index: int, attributes: Mapping[Any, Any]) -> None:
         for name, value in attributes.items():
-            if value is not None and value != "":
+            if not is_absent(value) and value != "":
                 self.columns[kind][name][index] = value
 
     def imply(self, count: int) -> None:
@@ -98,7 +103,7 @@ class AttributedGraph:
             len(worlds),
             np.array(self.sources, dtype=np.int64),
             np.array(self.targets, dtype=np.int64),
-            props and map(propositions_from_text, props),
+            props,
             relations,
         )
         start = self._start(options.notify)
@@ -109,8 +114,8 @@ class AttributedGraph:
     def _labels(self, kind: str, chosen: Any, count: int) -> list[Any] | None:
         columns = self.columns[kind]
         incidental = self._incidental(kind) if chosen is None else ()
-        name = choose_attribute(kind, columns, chosen, incidental) if count else None
-        return None if name is None else [columns[name].get(i) for i in range(count)]
+        labels = label_column(kind, columns, chosen, incidental) if count else {}
+        return [labels.get(i) for i in range(count)] if labels else None
 
     def _incidental(self, kind: str) -> Collection[Any]:
         usual = incidental_attributes(kind, self.columns[kind], list(self.nodes))

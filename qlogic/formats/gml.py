@@ -25,7 +25,9 @@ def read(path: Path, options: Options) -> list[KripkeModel]:
     graph = AttributedGraph()
     for node, attributes in parsed.nodes(data=True):
         graph.declare(node, attributes)
-    for source, target, attributes in parsed.edges(data=True):
+    for source, target, key, attributes in parsed.edges(keys=True, data=True):
+        if isinstance(key, str):  # networkx takes it out of the attributes
+            attributes["key"] = key
         graph.connect(source, target, attributes, parsed.is_directed())
     graph.start = parsed.graph.get("start")
     labels = graph.columns["node"].get("label", {})

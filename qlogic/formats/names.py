@@ -7,7 +7,7 @@ from collections import Counter
 from qlogic.errors import FormatError
 from qlogic.model import KripkeModel
 
-__all__ = ["loose_text", "propositions_from_text", "propositions_text", "world_texts"]
+__all__ = ["loose_text", "propositions_text", "world_texts"]
 
 
 def loose_text(name: object) -> str:
@@ -33,14 +33,3 @@ def propositions_text(propositions: frozenset[str]) -> str:
     names = sorted(propositions)
     plain = len(names) == 1 and names[0].isidentifier()
     return names[0] if plain else json.dumps(names, ensure_ascii=False)
-
-
-def propositions_from_text(value: object) -> object:
-    """The list that a text spells in JSON, if it spells one of names; otherwise the value."""
-    if not (isinstance(value, str) and value.startswith("[")):
-        return value
-    try:
-        names = json.loads(value)
-    except ValueError:
-        return value
-    return names if all(isinstance(name, str) for name in names) else value

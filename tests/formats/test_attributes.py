@@ -1,6 +1,9 @@
 """Labels are never dropped unnoticed."""
 
+import json
+
 import networkx as nx
+import pandas as pd
 import pytest
 
 import qlogic as ql
@@ -56,3 +59,51 @@ def test_world_names_must_be_complete_and_distinct(read):
         read("g.dot", "graph { a [n=x]; b }", world_name="n")
     with pytest.raises(ql.FormatError, match="2 nodes have 'x'"):
         read("g.dot", "graph { a, b [n=x] }", world_name="n")
+
+
+@pytest.mark.parametrize("edge", [{"value": "send"}, {"size": "large"}])
+def test_words_are_no_amounts(edge):
+    with pytest.raises(ql.ModelError, match="none was chosen"):
+        ql.KripkeModel.from_networkx(graph_with(edge=edge))
+
+
+def test_a_name_on_some_nodes_is_no_id(read):
+    with pytest.raises(ql.ModelError, match="node_label='name'"):
+        read("g.dot", "graph { a [name=goal]; b }")
+
+
+def test_the_index_that_igraph_adds_is_an_id():
+    graph = graph_with({"_igraph_index": 0}, {"_igraph_index": 0})
+    assert ql.KripkeModel.from_networkx(graph) == ql.KripkeModel("ab", [("a", "b")])
+
+
+def test_keys_that_are_words_could_be_relations(read):
+    graph = nx.MultiDiGraph([(0, 1, "send"), (0, 1, "stop")])
+    with pytest.raises(ql.ModelError, match="edge_label='key'"):
+        ql.KripkeModel.from_networkx(graph)
+    with pytest.raises(ql.ModelError, match="edge_label='key'"):
+        read("g.json", json.dumps(nx.node_link_data(graph, edges="edges")))
+    assert ql.KripkeModel.from_networkx(graph, edge_label="key").relations == ("send", "stop")
+    assert ql.KripkeModel.from_networkx(nx.MultiDiGraph([(0, 1), (0, 1, "e7")])).edges == [(0, 1)]
+
+
+def test_each_edge_falls_back_on_its_label(read):
+    text = "digraph { a -> b [relation=x, label=X]; a -> b [label=y]; a -> b [Label=z] }"
+    assert read("g.dot", text).relations == ("x", "y", "z")
+    assert read("g.dot", text, edge_label="relation").relations == ("", "x")
+
+
+def test_what_pandas_leaves_empty_is_no_label():
+    graph = graph_with({"props": float("nan")}, {"relation": float("nan"), "note": None})
+    graph.nodes["b"]["props"] = ""
+    plain = ql.KripkeModel("ab", [("a", "b")])
+    assert ql.KripkeModel.from_networkx(graph) == plain
+    assert ql.KripkeModel.from_networkx(graph, "props", "note") == plain
+
+
+def test_lists_survive_formats_without_lists(read, file, tmp_path):
+    model = ql.KripkeModel({"a": ["p", "q"], "b": ["Cl-"], "c": ["['p']"]}, [("a", "b")])
+    ql.save(model, path := tmp_path / "m.graphml")
+    assert ql.KripkeModel.from_networkx(nx.read_graphml(path)) == model
+    table = pd.DataFrame({"id": model.worlds, "props": [["p", "q"], ["Cl-"], ["['p']"]]})
+    assert read("e.txt", "a b", nodes=file("n.csv", table.to_csv(index=False))) == model

@@ -32,3 +32,8 @@ def test_shared_labels_and_node_values_need_a_choice(read, attribute):
 def test_a_fault_has_its_line(read):
     with pytest.raises(ql.FormatError, match="at line 3"):
         read("g.gml", 'graph [ name "a\nb"\n node ] ]')
+
+
+def test_keys_can_be_relations(tmp_path):
+    nx.write_gml(nx.MultiDiGraph([(0, 1, "send"), (0, 1, "stop")]), path := tmp_path / "g.gml")
+    assert ql.load(path, edge_label="key").relations == ("send", "stop")
