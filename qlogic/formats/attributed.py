@@ -106,7 +106,7 @@ class AttributedGraph:
             props,
             relations,
         )
-        start = self._start(options.notify)
+        start = self._start(worlds, options.notify)
         return KripkeModel.from_packed(
             worlds, model.labels, model.adjacency, None if start is None else worlds[start]
         )
@@ -135,19 +135,23 @@ class AttributedGraph:
             raise FormatError(f"{name!r} cannot name the worlds: {count} nodes have {shared!r}")
         return worlds
 
-    def _start(self, notify: Notify) -> int | None:
+    def _start(self, worlds: Sequence[World], notify: Notify) -> int | None:
+        """The node that the start names: by its id, as a world, or as igraph does, by `name`."""
         if self.start is None:
             return None
-        if (index := self._by_text().get(loose_text(self.start))) is None:
-            notify(f"the graph's start, {self.start!r}, is no node, so the model has no start")
-        return self.nodes.get(self.start, index) if isinstance(self.start, str | int) else index
-
-    def _by_text(self) -> dict[str, int]:
-        return {loose_text(node): i for node, i in self.nodes.items()}
+        if isinstance(self.start, str | int) and self.start in self.nodes:
+            return self.nodes[self.start]
+        wanted, names = loose_text(self.start), self.columns["node"].get("name", {})
+        for naming in (enumerate(self.nodes), enumerate(worlds), names.items()):
+            if len(found := [i for i, name in naming if loose_text(name) == wanted]) == 1:
+                return found[0]
+        notify(f"the graph's start, {self.start!r}, is no node, so the model has no start")
+        return None
 
     def _join(self, path: Path, options: Options, may_add: bool) -> list[str]:
         """Take node attributes from a table. Returns its columns that could be labels."""
-        known, before, listed = self._by_text(), len(self.nodes), set()
+        known = {loose_text(node): i for node, i in self.nodes.items()}
+        before, listed = len(self.nodes), set()
         with blaming(path):
             header, rows = parse_table(read_text(path))
             key = _id_column(header)

@@ -1,5 +1,6 @@
 """Graphviz's DOT, with the meaning that Graphviz gives to defaults, subgraphs and `strict`."""
 
+import re
 from collections import ChainMap
 from collections.abc import Hashable, Iterator
 from itertools import pairwise, product
@@ -17,6 +18,7 @@ from qlogic.model import KripkeModel
 __all__ = ["read", "write"]
 
 _START = "start_world"  # Graphviz takes `start` for its random seed
+_SEED = re.compile(r"(?:regular|self|random)?[0-9]*")
 # Graphviz's own attributes, except those whose text it draws: label, xlabel, headlabel, taillabel.
 _DRAWING = frozenset(
     """area arrowhead arrowsize arrowtail class color colorscheme comment constraint decorate dir
@@ -94,7 +96,9 @@ class _Interpreter:
             graph.connect(*ends, attributes, direction not in ("none", "both"))
         if redrawn:
             options.notify(f"{redrawn:,} edges run as their attribute 'dir' draws them")
-        graph.start = self._top.defaults["graph"].get(_START)
+        settings = self._top.defaults["graph"]
+        start = settings.get("start", "")
+        graph.start = settings.get(_START, None if _SEED.fullmatch(start) else start)
         for incidental in graph.incidental.values():
             incidental |= _DRAWING
         return graph.to_model(options)

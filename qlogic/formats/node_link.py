@@ -27,8 +27,8 @@ def from_node_link(content: dict[str, Any], options: Options) -> KripkeModel:
         graph.declare(name, node)
     for (source, target), link in zip(ends, links, strict=True):
         graph.connect(source, target, link, bool(link.pop("directed", directed)))
-    if isinstance(content.get("graph"), dict):
-        graph.start = _hashable(content["graph"].get("start"))
+    about = content["graph"] if isinstance(content.get("graph"), dict) else {}
+    graph.start = _hashable(about.get("start", content.get("start")))
     graph.incidental["node"] |= {"vx", "vy", "fx", "fy"}  # left by D3's force layout
     return graph.to_model(options)
 

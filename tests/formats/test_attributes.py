@@ -107,3 +107,17 @@ def test_lists_survive_formats_without_lists(read, file, tmp_path):
     assert ql.KripkeModel.from_networkx(nx.read_graphml(path)) == model
     table = pd.DataFrame({"id": model.worlds, "props": [["p", "q"], ["Cl-"], ["['p']"]]})
     assert read("e.txt", "a b", nodes=file("n.csv", table.to_csv(index=False))) == model
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "options", "start"),
+    [
+        ("g.gml", 'graph [ start "b" node [ id 0 name "a" ] node [ id 1 name "b" ] ]', {}, 1),
+        ("g.dot", "graph { start_world=x; a [n=y]; b [n=x] }", {"world_name": "n"}, "x"),
+        ("g.dot", "graph { start=b; a; b }", {}, "b"),
+        ("g.dot", "graph { start=1; 0; 1 }", {}, None),
+        ("g.json", '{"nodes": [{"id": "a"}], "links": [], "start": "a"}', {}, "a"),
+    ],
+)
+def test_ways_to_name_the_start(read, name, text, options, start):
+    assert read(name, text, **options).start == start
