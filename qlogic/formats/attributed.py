@@ -42,7 +42,7 @@ class AttributedGraph:
         }
         self.incidental: dict[str, set[Any]] = {"node": set(), "edge": set()}
         self.start: object = None
-        self._implied = 0
+        self._implied = self._redrawn = 0
 
     def node(self, name: World) -> int:
         """The index of a node, which is added if it is new."""
@@ -65,6 +65,14 @@ class AttributedGraph:
             self.describe("edge", len(self.sources), attributes)
             self.sources.append(self.nodes[tail])
             self.targets.append(self.nodes[head])
+
+    def connect_as_drawn(
+        self, source: World, target: World, attributes: Mapping[Any, Any], heads: tuple[bool, bool]
+    ) -> None:
+        """Add an edge by its arrowheads, at the source and the target. Two or none go both ways."""
+        self._redrawn += heads != (False, True)
+        ends = (target, source) if heads == (True, False) else (source, target)
+        self.connect(*ends, attributes, directed=heads[0] != heads[1])
 
     def connect_all(
         self, sources: Sequence[World], targets: Sequence[World], columns: Mapping[str, list[str]]
@@ -91,6 +99,8 @@ class AttributedGraph:
 
     def to_model(self, options: Options, *, declares_nodes: bool = True) -> KripkeModel:
         """The model. A table of nodes may add some only if the format has no way to."""
+        if self._redrawn:
+            options.notify(f"{self._redrawn:,} edges run backward or both ways, as they are drawn")
         node_label = options.node_label
         if options.nodes is not None:
             offered = self._join(options.nodes, options, may_add=not declares_nodes)

@@ -14,6 +14,7 @@ from qlogic.model import KripkeModel
 
 __all__ = ["read"]
 
+_FROM_YED = re.compile(r'\s*+Creator\s++"yFiles"')
 _PIECE = re.compile(
     r'(?P<string>"[^"]*+")|#.*|(?P<graph>\bgraph\s*+\[)|(?P<number>(?<![\w.])\d++[eE](?=[+-]?\d))'
 )
@@ -21,14 +22,18 @@ _PIECE = re.compile(
 
 def read(path: Path, options: Options) -> list[KripkeModel]:
     """In GML an id is a number, and a node's `label` is its name, if no other node shares it."""
-    parsed = _parse(read_text(path))
-    graph = AttributedGraph()
+    text = read_text(path)
+    parsed, graph = _parse(text), AttributedGraph()
+    drawn = parsed.is_directed() and _FROM_YED.match(text)
     for node, attributes in parsed.nodes(data=True):
         graph.declare(node, attributes)
     for source, target, key, attributes in parsed.edges(keys=True, data=True):
         if isinstance(key, str):  # networkx takes it out of the attributes
             attributes["key"] = key
-        graph.connect(source, target, attributes, parsed.is_directed())
+        if drawn and isinstance(style := attributes.get("graphics"), dict):
+            graph.connect_as_drawn(source, target, attributes, _arrowheads(style))
+        else:
+            graph.connect(source, target, attributes, parsed.is_directed())
     graph.start = parsed.graph.get("start")
     labels = graph.columns["node"].get("label", {})
     named = {str(labels[i]): node for node, i in graph.nodes.items() if i in labels}
@@ -40,6 +45,15 @@ def read(path: Path, options: Options) -> list[KripkeModel]:
             options = dataclasses.replace(options, world_name="label")
             options.notify("the nodes' labels name the worlds")
     return [graph.to_model(options)]
+
+
+def _arrowheads(style: dict[str, object]) -> tuple[bool, bool]:
+    """Whether yEd draws an arrow at the source, and at the target. Older versions say `arrow`."""
+    arrow = style.get("arrow")
+    return (
+        style.get("sourceArrow", "none") != "none" or arrow in ("first", "both"),
+        style.get("targetArrow", "none") != "none" or arrow in ("last", "both"),
+    )
 
 
 def _parse(text: str) -> "nx.MultiGraph":

@@ -119,15 +119,12 @@ def _graph(top: Element, keys: _Keys, options: Options) -> AttributedGraph:
     graph.imply(len(nodes) * len(keys.defaults["node"]) + len(edges) * len(keys.defaults["edge"]))
     for node in nodes:
         graph.declare(_required(node, "id"), keys.attributes(node))
-    redrawn = 0
     for edge, level in edges:
         ends = _required(edge, "source"), _required(edge, "target")
-        directed = options.undirected or _is_directed(edge, level)
-        if directed and (heads := _arrowheads(edge)) != (False, True):
-            ends, directed, redrawn = ends[::-1], heads == (True, False), redrawn + 1
-        graph.connect(*ends, keys.attributes(edge), directed)
-    if redrawn:
-        options.notify(f"{redrawn:,} edges run backward or both ways, as their arrows are drawn")
+        if not options.undirected and _is_directed(edge, level):
+            graph.connect_as_drawn(*ends, keys.attributes(edge), _arrowheads(edge))
+        else:
+            graph.connect(*ends, keys.attributes(edge), directed=False)
     return graph
 
 

@@ -37,3 +37,20 @@ def test_a_fault_has_its_line(read):
 def test_keys_can_be_relations(tmp_path):
     nx.write_gml(nx.MultiDiGraph([(0, 1, "send"), (0, 1, "stop")]), path := tmp_path / "g.gml")
     assert ql.load(path, edge_label="key").relations == ("send", "stop")
+
+
+@pytest.mark.parametrize(
+    ("arrows", "edges"),
+    [
+        ('targetArrow "standard"', [(0, 1)]),
+        ('arrow "last"', [(0, 1)]),
+        ('sourceArrow "standard"', [(1, 0)]),
+        ('sourceArrow "standard" targetArrow "delta"', [(0, 1), (1, 0)]),
+        ("", [(0, 1), (1, 0)]),
+    ],
+)
+def test_yed_edges_run_as_drawn(read, arrows, edges):
+    text = f"""graph [ directed 1 node [ id 0 ] node [ id 1 ]
+    edge [ source 0 target 1 graphics [ fill "#000000" {arrows} ] ] ]"""
+    assert read("g.gml", f'Creator\t"yFiles"\n{text}').edges == edges
+    assert read("g.gml", text).edges == [(0, 1)]
