@@ -1,21 +1,19 @@
 """Long runs: a time limit that they obey, and a progress bar that appears only if they last."""
 
+import importlib
 import math
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TYPE_CHECKING
 
 from qlogic.errors import ArgumentError, OutOfTimeError
-
-if TYPE_CHECKING:
-    from rich.progress import Progress, TaskID
 
 __all__ = ["Task", "checkpoint", "seconds_left", "task", "time_limit"]
 
 QUIET_SECONDS = 1.0
+REFRESH_SECONDS = 0.1
 
 _deadline: ContextVar[tuple[float, float]] = ContextVar("deadline", default=(math.inf, math.inf))
 _outermost: ContextVar["Task | None"] = ContextVar("outermost", default=None)
@@ -47,32 +45,35 @@ def checkpoint() -> None:
 
 
 class Task:
-    """One long piece of work. Its bar goes to stderr, and only on a terminal or in a notebook."""
+    """One long piece of work. Its progress shows only on a terminal's stderr or in a notebook."""
 
     def __init__(self, description: str, total: int | None, visible: bool) -> None:
         self._description, self._total, self._done = description, total, 0
         self._show_at = time.monotonic() + QUIET_SECONDS if visible else math.inf
-        self._bar: tuple[Progress, TaskID] | None = None
+        self._bar: _TerminalBar | _NotebookLine | None = None
 
     def advance(self, steps: int = 1, note: str = "") -> None:
         """Record finished steps. This is a `checkpoint` too."""
         checkpoint()
         self._done += steps
-        if self._bar is None and time.monotonic() >= self._show_at:
-            self._bar = self._open_bar()
-        if self._bar is not None:
-            bar, row = self._bar
-            bar.update(row, completed=self._done, note=note)
+        if time.monotonic() >= self._show_at:
+            self._show_at = time.monotonic() + REFRESH_SECONDS
+            if self._bar is None:
+                kind = _NotebookLine if _in_notebook() else _TerminalBar
+                self._bar = kind(self._description, self._total)
+            self._bar.update(self._done, note)
 
     def close(self) -> None:
         if self._bar is not None:
-            self._bar[0].stop()
+            self._bar.close()
 
-    def _open_bar(self) -> "tuple[Progress, TaskID]":
+
+class _TerminalBar:
+    def __init__(self, description: str, total: int | None) -> None:
         from rich import progress
         from rich.console import Console
 
-        bar = progress.Progress(
+        self._bar = progress.Progress(
             progress.TextColumn("{task.description}", markup=False),
             progress.BarColumn(),
             progress.TaskProgressColumn(),
@@ -82,15 +83,42 @@ class Task:
             transient=True,
             redirect_stdout=False,
         )
-        bar.start()
-        return bar, bar.add_task(self._description, total=self._total, note="")
+        self._row = self._bar.add_task(description, total=total, note="")
+        self._bar.start()
+
+    def update(self, done: int, note: str) -> None:
+        self._bar.update(self._row, completed=done, note=note)
+
+    def close(self) -> None:
+        self._bar.stop()
+
+
+class _NotebookLine:
+    """A line of text that is emptied at the end. A widget would stay in the saved notebook."""
+
+    def __init__(self, description: str, total: int | None) -> None:
+        self._description, self._total = description, total
+        self._handle = importlib.import_module("IPython.display").DisplayHandle()
+        self._handle.display({"text/plain": description}, raw=True)
+
+    def update(self, done: int, note: str) -> None:
+        share = f" {done / self._total:.0%}" if self._total else ""
+        self._handle.update({"text/plain": f"{self._description}{share} {note}"}, raw=True)
+
+    def close(self) -> None:
+        self._handle.update({"text/plain": ""}, raw=True)
+
+
+def _in_notebook() -> bool:
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    return hasattr(shell, "kernel")
 
 
 @contextmanager
 def task(description: str, total: int | None = None) -> Iterator[Task]:
     """Track a piece of work. Of nested tasks, only the outermost is shown."""
     outer = _outermost.get()
-    watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+    watched = _in_notebook() or (sys.stderr is not None and sys.stderr.isatty())
     current = Task(description, total, visible=outer is None and watched)
     token = _outermost.set(outer or current)
     try:

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -20,16 +21,21 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--plot", type=Path, help="write the scaling plot here")
     arguments = parser.parse_args()
-    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
-    if groups := [group for name, group in comparisons.GROUPS.items() if name in arguments.only]:
+    with tempfile.TemporaryDirectory() as cache:
+        os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", QLOGIC_BENCH_CACHE=cache)
+        run(arguments.only, arguments.plot)
+
+
+def run(parts: list[str], plot: Path | None) -> None:
+    if groups := [group for name, group in comparisons.GROUPS.items() if name in parts]:
         rows = (row.cells() for group in groups for row in group())
         print_table(["Work", "qlogic", "Against", "Ratio", "Target"], rows)
-    if "scaling" in arguments.only:
+    if "scaling" in parts:
         series = list(scaling.all_series())
         header = ["Work", "Size", "Time", "Growth", "Peak memory", "Growth"]
         print_table(header, (line.cells() for line in series))
-        if arguments.plot:
-            scaling.plot(series, arguments.plot)
+        if plot:
+            scaling.plot(series, plot)
 
 
 if __name__ == "__main__":

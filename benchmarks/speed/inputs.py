@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
+import joblib
 import numpy as np
 
 from qlogic import GraphCollection, KripkeModel
@@ -16,6 +17,8 @@ DATA_SETS = {
 }
 
 
+# Each measurement is a new process, and parsing molhiv for each would take longer than all of them.
+@joblib.Memory(os.environ.get("QLOGIC_BENCH_CACHE"), verbose=0).cache
 def data_set(name: str) -> GraphCollection:
     from qlogic.learn import load_dataset
 
