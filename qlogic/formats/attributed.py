@@ -106,6 +106,7 @@ class AttributedGraph:
             offered = self._join(options.nodes, options, may_add=not declares_nodes)
             if node_label is None and len(offered) == 1 and "props" not in self.columns["node"]:
                 node_label = offered[0]
+                options.notify(f"propositions come from the table's column {node_label!r}")
         worlds = self._worlds(options.world_name)
         props = self._labels("node", node_label, len(worlds))
         relations = self._labels("edge", options.edge_label, len(self.sources))
@@ -182,6 +183,8 @@ class AttributedGraph:
             f"{path} describes {len(listed):,} of the {len(self.nodes):,} nodes"
             + (f", and adds {listing(added, 3)} without edges" if added else "")
         )
+        if header[0] == "1":  # the index that pandas and R write, without a name
+            self.incidental["node"].add("1")
         incidental = {*self._incidental("node"), options.world_name}
         return [name for name in header if name in self.columns["node"] and name not in incidental]
 

@@ -26,7 +26,7 @@ READERS = {
     ".xml": "graphml",
     ".gml": "gml",
     **dict.fromkeys([".g6", ".s6", ".d6", ".graph6", ".sparse6", ".digraph6"], "graph6"),
-    **dict.fromkeys([".csv", ".tsv", ".txt", ".edges", ".edgelist", ".el"], "edge_list"),
+    **dict.fromkeys([".csv", ".tsv", ".txt", ".edges", ".edgelist", ".el", ".ncol"], "edge_list"),
     ".zip": "tu",
 }
 

@@ -3,6 +3,7 @@
 import ast
 import re
 import unicodedata
+from contextlib import suppress
 from pathlib import Path
 
 from qlogic.errors import FormatError, listing
@@ -16,7 +17,8 @@ from qlogic.model import KripkeModel
 __all__ = ["read"]
 
 _TEXT_COMMENT = re.compile(r"^[ \t]*+[#%].*|[ \t]#(?:[ \t].*)?$", re.M)
-_NETWORKX_LINE = re.compile(r"\s*+(\S++)\s++(\S++)\s++(\{.*\})\s*+")
+_NETWORKX_LINE = re.compile(r"\s*+([^{]+)([\s,;])(\{.*\})\s*+")
+_NUMPY_NUMBER = re.compile(r"(?<=: )np\.(?:float|u?int)\d++\(([-+.\de]++)\)")
 _ARROWS = frozenset(["->", "--", "-", "-->", "<-", "<->", "=>", "→"])
 _DIRECTIONS = frozenset(["directed", "undirected"])
 
@@ -29,7 +31,7 @@ def read(path: Path, options: Options) -> list[KripkeModel]:
         text = _TEXT_COMMENT.sub("", text)
     if not (opening := opening_lines(text)):
         raise FormatError("there are no edges in this file")
-    if plain and _NETWORKX_LINE.fullmatch(opening[0][1]):
+    if _NETWORKX_LINE.fullmatch(opening[0][1]):
         layout, undirected = _add_networkx_lines(graph, text), 0
     else:
         table = edge_table(text, spaces=plain)
@@ -77,17 +79,17 @@ def _add_rows(graph: AttributedGraph, table: EdgeTable) -> int:
 def _add_networkx_lines(graph: AttributedGraph, text: str) -> str:
     """Lines such as `a b {'weight': 2}`, which networkx's write_edgelist makes."""
     for number, line in enumerate(text.split("\n"), 1):
-        if not line.strip():
+        if not line.strip() or line.startswith("# "):
             continue
-        match = _NETWORKX_LINE.fullmatch(line)
-        try:
-            attributes = ast.literal_eval(match[3]) if match else None
-        except (SyntaxError, TypeError, ValueError):
-            attributes = None
-        if not match or not isinstance(attributes, dict):
+        ends, attributes = [], None
+        if match := _NETWORKX_LINE.fullmatch(line):
+            ends = [end.strip(" ,;") for end in match[1].split(match[2].strip(" ") or None)]
+            with suppress(SyntaxError, TypeError, ValueError):
+                attributes = ast.literal_eval(_NUMPY_NUMBER.sub(r"\1", match[3]))
+        if len(ends) != 2 or not all(ends) or not isinstance(attributes, dict):
             expected = "a source, a target and {attributes}"
             raise FormatError(f"line {number}: expected {expected}, found {excerpt(line)}")
-        graph.node(match[1])
-        graph.node(match[2])
-        graph.connect(match[1], match[2], attributes)
+        graph.node(ends[0])
+        graph.node(ends[1])
+        graph.connect(ends[0], ends[1], attributes)
     return "attributes as networkx writes them"

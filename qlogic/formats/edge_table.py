@@ -1,6 +1,7 @@
 """Which rows of an edge list are edges, and which columns hold their ends."""
 
 import re
+from itertools import chain
 from typing import NamedTuple
 
 from qlogic.errors import FormatError
@@ -123,7 +124,7 @@ def _without_header(rows: list[Row], separator: str, spaces: bool) -> EdgeTable:
 
 def _other_reading(rows: list[list[str]], could_split_at_spaces: bool) -> str | None:
     """What else rows without a header may be, if their first two columns are in doubt."""
-    if len(rows) == len(rows[0]) > 2 and all(set(cells) <= {"0", "1"} for cells in rows):
+    if _could_be_matrix(rows):
         return "this could be an edge list or an adjacency matrix"
     if all(list(map(is_number, cells)) == [True, False, True] for cells in rows):
         return "the rows could be source, target, weight or source, relation, target"
@@ -132,17 +133,25 @@ def _other_reading(rows: list[list[str]], could_split_at_spaces: bool) -> str | 
     return None
 
 
+def _could_be_matrix(rows: list[list[str]]) -> bool:
+    """Whether rows are a square of 0s and 1s, or of numbers with 0s on the diagonal."""
+    if not len(rows) == len(rows[0]) > 2 or not all(map(is_number, chain.from_iterable(rows))):
+        return False
+    matrix = [[float(cell.replace(",", ".")) for cell in cells] for cells in rows]
+    return all(set(row) <= {0, 1} for row in matrix) or not any(r[i] for i, r in enumerate(matrix))
+
+
 def _stands_apart(rows: list[Row], spaces: bool) -> bool:
     """Whether the first row could be a header in words that we do not know.
 
     Its ends occur nowhere else, and it has words above numbers, or is in a format that usually
-    has a header.
+    has a header. pandas calls columns without names 0 and 1.
     """
     first, *rest = (row.cells for row in rows)
-    if not rest or all(map(is_number, first[:2])):
+    if not rest or any(cells[0] in first[:2] or cells[1] in first[:2] for cells in rest):
         return False
-    if any(cells[0] in first[:2] or cells[1] in first[:2] for cells in rest):
-        return False
+    if all(map(is_number, first[:2])):
+        return first[:2] == ["0", "1"] and not all(map(is_number, rest[0][:2]))
     return not spaces or any(
         not is_number(top) and all(is_number(cells[i]) for cells in rest)
         for i, top in enumerate(first)

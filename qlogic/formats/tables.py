@@ -38,7 +38,8 @@ __all__ = [
 
 MAX_TITLE_LINES = 100
 
-_TWO_CELLS = re.compile(r"""[^,;\t\s"][ "]*+[,;\t][,;\t\s"]*+[^,;\t\s"]""")
+# The second alternative is a column beside an index without a name, as pandas and R write it.
+_TWO_CELLS = re.compile(r"""[^,;\s"][ "]*+[,;\t][,;\s"]*+[^,;\s"]|^(?:"")?[,;][^,;\s][^,;]*+$""")
 _COMMENT = re.compile(r"\s*+#(?:[\s#]|[^,;\t]*$)")
 _NUMBER = re.compile(r"[+-]?(?:\d++(?:[.,]\d*+)?|[.,]\d++)(?:[eE][+-]?\d++)?")
 

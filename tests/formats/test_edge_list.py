@@ -22,6 +22,9 @@ PATH = ql.KripkeModel(["a", "b", "c"], [("a", "b"), ("b", "c")])
         ("e.txt", "A title\nsource target\na b\nb c\n"),
         ("e.edges", "a,b,1\nb,c,2\n"),
         ("e.edgelist", "a b {}\nb c {'weight': 1, 'id': 2}\n"),
+        ("e.csv", "a,b,{}\n# a note\nb,c,{'weight': np.float64(0.5), 'id': 2}\n"),
+        ("e.tsv", "a\tb\t{}\nb\tc\t{}\n"),
+        ("e.ncol", "a b 1\nb c 2\n"),
     ],
 )
 def test_layouts(read, name, text):
@@ -73,6 +76,10 @@ def test_relations(read, tmp_path):
         ("e.txt", "a b 0,5\nb c 1,5", "spaces could be part of the names"),
         ("e.txt", "a -> b\n", "line 1: expected a source and a target"),
         ("e.txt", "0 1 0\n1 0 1\n0 1 0", "adjacency matrix"),
+        ("e.txt", "1.0e+00 1.0 0.0\n1.0 0.0 1.0\n0.0 1.0 0.0", "adjacency matrix"),
+        ("e.csv", "0,2,5\n2,0,3\n5,3,0", "adjacency matrix"),
+        ("e.csv", "0,1\na,b\nb,c", "line 1: .* could be a header or an edge"),
+        ("e.txt", "(0, 0) (0, 1) {}", "line 1: expected a source, a target and"),
         ("e.csv", "source,target\na,b\n#b,c", "line 3: .* could be a comment or an edge"),
         ("e.csv", "source,target\na,\n", "line 2: expected a source and a target"),
         ("e.csv", "source,target\nLee, A,b\n", "line 2: .*Quote any cell"),
@@ -105,6 +112,7 @@ def test_a_table_with_several_columns_needs_a_choice(read, file):
     ("table", "message"),
     [
         ("z,p\na,q\nb,q", "a header must name the column of nodes 'id'"),
+        (",props\nid,p\nb,q", "column of nodes 'id'; it has '1', 'props'"),
         ("id,props\na,p\na,q", "line 3: the node 'a' is listed twice"),
         ("id,props\nA,p\nB,q", "names none of the nodes"),
     ],
@@ -118,3 +126,9 @@ def test_a_table_adds_no_nodes_to_a_format_that_declares_them(read, file):
     assert read("g.dot", "graph {a}", nodes=file("n.csv", "id,x1\na,p")).propositions() == {"p"}
     with pytest.raises(ql.FormatError, match="line 3: the graph has no node 'b'"):
         read("g.dot", "graph {a}", nodes=file("n.csv", "id,props\na,p\nb,q"))
+
+
+def test_the_index_of_a_table_of_nodes_is_no_label(read, file):
+    notes, table = [], file("n.csv", ",id,kind\n0,a,p\n1,b,q\n")
+    assert read("e.txt", "a b", nodes=table, notify=notes.append).propositions() == {"p", "q"}
+    assert any("column 'kind'" in note for note in notes)

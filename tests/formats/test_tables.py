@@ -43,3 +43,8 @@ def test_exported_text_stays_text(tmp_path):
     write_csv(path := tmp_path / "t.csv", active, [inert, [-1, None]])
     with path.open(newline="", encoding="utf-8") as stream:
         assert list(csv.reader(stream)) == [["'" + text for text in active], inert, ["-1", ""]]
+
+
+@pytest.mark.parametrize("text", [",smiles\n0,CCO\n", '"","smiles"\n"0","CCO"\n'])
+def test_one_column_beside_an_index_keeps_its_header(file, text):
+    assert read_table(file("t.csv", text)).to_dict("list") == {"1": ["0"], "smiles": ["CCO"]}
