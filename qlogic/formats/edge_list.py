@@ -5,6 +5,7 @@ import re
 import unicodedata
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from qlogic.errors import FormatError, listing
 from qlogic.formats.attributed import AttributedGraph
@@ -31,7 +32,7 @@ def read(path: Path, options: Options) -> list[KripkeModel]:
         text = _TEXT_COMMENT.sub("", text)
     if not (opening := opening_lines(text)):
         raise FormatError("there are no edges in this file")
-    if _NETWORKX_LINE.fullmatch(opening[0][1]):
+    if len(_networkx_line(opening[0][1])[0]) >= 2:
         layout, undirected = _add_networkx_lines(graph, text), 0
     else:
         table = edge_table(text, spaces=plain)
@@ -81,15 +82,21 @@ def _add_networkx_lines(graph: AttributedGraph, text: str) -> str:
     for number, line in enumerate(text.split("\n"), 1):
         if not line.strip() or line.startswith("# "):
             continue
-        ends, attributes = [], None
-        if match := _NETWORKX_LINE.fullmatch(line):
-            ends = [end.strip(" ,;") for end in match[1].split(match[2].strip(" ") or None)]
-            with suppress(SyntaxError, TypeError, ValueError):
-                attributes = ast.literal_eval(_NUMPY_NUMBER.sub(r"\1", match[3]))
-        if len(ends) != 2 or not all(ends) or not isinstance(attributes, dict):
+        ends, attributes = _networkx_line(line)
+        if len(ends) != 2 or not all(ends):
             expected = "a source, a target and {attributes}"
             raise FormatError(f"line {number}: expected {expected}, found {excerpt(line)}")
         graph.node(ends[0])
         graph.node(ends[1])
         graph.connect(ends[0], ends[1], attributes)
     return "attributes as networkx writes them"
+
+
+def _networkx_line(line: str) -> tuple[list[str], dict[Any, Any]]:
+    """The cells before the dict that ends a line, and the dict. Without one, both are empty."""
+    if match := _NETWORKX_LINE.fullmatch(line):
+        with suppress(SyntaxError, TypeError, ValueError):
+            if isinstance(attributes := ast.literal_eval(_NUMPY_NUMBER.sub(r"\1", match[3])), dict):
+                cells = match[1].split(match[2].strip(" ") or None)
+                return [cell.strip(" ,;") for cell in cells], attributes
+    return [], {}

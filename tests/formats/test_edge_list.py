@@ -35,6 +35,8 @@ def test_names_stay_text(read):
     model = read("e.csv", 'source,target\nNA,007\n7,7.0\n"Lee, A",null\n"#tag",New York\n')
     assert model.worlds == ("NA", "007", "7", "7.0", "Lee, A", "null", "#tag", "New York")
     assert read("e.txt", "New York\tRome\n").edges == [("New York", "Rome")]
+    assert read("e.txt", "s {}\n{} {q0}").edges == [("s", "{}"), ("{}", "{q0}")]
+    assert read("e.csv", "a,b,{p}", edge_label="3").relations == ("{p}",)
 
 
 def test_both_encodings_of_an_accent_are_one_name(read, file):
