@@ -14,6 +14,7 @@ from qlogic.errors import ArgumentError, ModelError
 
 if TYPE_CHECKING:
     from qlogic.model import KripkeModel, Pointed
+    from qlogic.model.kripke import Attribute
 
 __all__ = ["Reading", "point_at", "reads_graphs"]
 
@@ -61,17 +62,17 @@ class Reading:
         """The model in a file. Notes on how it was read go to stderr."""
         from qlogic.formats import load
 
-        model = load(
+        edge_label: Attribute = self.edge_label or (False if self.unlabeled else None)
+        return load(
             path,
             node_label=self.node_label or (False if self.unlabeled else None),
-            edge_label=self.edge_label or (False if self.unlabeled else None),
+            edge_label=False if self.merge_relations else edge_label,
             world_name=self.world_name,
             graph=_each(self.graph, "--graph", files=1)[0],
             undirected=self.undirected,
             nodes=_each(self.nodes, "--nodes", files=1)[0],
             notify=lambda text: note(f"note: {text}"),
         )
-        return model.merge_relations() if self.merge_relations else model
 
     def load_pair(self, first: Path, second: Path) -> "tuple[KripkeModel, KripkeModel]":
         """Both models of a comparison. One graph named twice is read once."""

@@ -121,3 +121,8 @@ def test_lists_survive_formats_without_lists(read, file, tmp_path):
 )
 def test_ways_to_name_the_start(read, name, text, options, start):
     assert read(name, text, **options).start == start
+
+
+def test_merging_relations_needs_no_choice(cli, file):
+    path = file("e.csv", "source,target,kind\na,b,x\na,b,y\n")
+    assert json.loads(cli("refine", path, "--merge-relations", "--json").stdout)["edges"] == 1
