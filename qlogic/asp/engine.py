@@ -1,0 +1,105 @@
+"""Calls clingo, and reads its answer sets into plain Python values."""
+
+import functools
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from qlogic.errors import SelfCheckError
+
+if TYPE_CHECKING:
+    import clingo
+
+__all__ = ["AnswerSet", "Engine"]
+
+# The sorted argument tuples of each shown predicate. One without atoms gives an empty list.
+AnswerSet = dict[str, list[tuple[Any, ...]]]
+
+
+class Engine:
+    """clingo itself, in whichever process this is."""
+
+    _control: "clingo.Control"
+
+    def __init__(self) -> None:
+        self._messages: list[str] = []
+
+    def call(self, method: str, arguments: tuple[Any, ...]) -> Any:
+        try:
+            return getattr(self, method)(*arguments)
+        except RuntimeError as error:
+            cause = " ".join([str(error), *self._messages])
+            raise SelfCheckError(f"clingo failed: {cause}") from error
+
+    def start(self, text: str, options: list[str]) -> None:
+        import clingo
+
+        messages = self._messages = []
+        self._control = clingo.Control(
+            ["--warn=none", *options], lambda _, message: messages.append(message)
+        )
+        self._added = 0
+        self._control.add("base", [], text)
+        self._control.ground([("base", [])])
+
+    def add(self, text: str) -> None:
+        self._added += 1
+        self._control.add(f"facts_{self._added}", [], text)
+        self._control.ground([(f"facts_{self._added}", [])])
+
+    def ground(self, part: str) -> None:
+        import clingo
+
+        symbol = clingo.parse_term(part)
+        self._control.ground([(symbol.name, symbol.arguments)])
+
+    def assign(self, external: str, value: bool | None) -> None:
+        import clingo
+
+        if value is None:
+            self._control.release_external(clingo.parse_term(external))
+        else:
+            self._control.assign_external(clingo.parse_term(external), value)
+
+    def solve(self, most: int) -> list[AnswerSet]:
+        configuration: Any = self._control.configuration
+        configuration.solve.models = str(most)
+        with self._control.solve(yield_=True) as models:
+            found = [model.symbols(shown=True) for model in models]
+        return [_answer_set(symbols) for symbols in (found[-1:] if most < 0 else found)]
+
+    def ground_rules(self) -> float:
+        return float(self._control.statistics["problem"]["lp"]["rules"])
+
+    def release(self) -> None:
+        vars(self).pop("_control", None)
+
+    abort = release
+
+
+class _AnswerSet(defaultdict[str, list[tuple[Any, ...]]]):
+    __repr__ = dict.__repr__
+
+
+def _answer_set(symbols: "Iterable[clingo.Symbol]") -> AnswerSet:
+    atoms = _AnswerSet(list)
+    for symbol in sorted(symbols):
+        name, arguments = _read_atom(symbol)
+        atoms[name].append(arguments)
+    return atoms
+
+
+@functools.lru_cache(maxsize=2**16)
+def _read_atom(symbol: "clingo.Symbol") -> tuple[str, tuple[Any, ...]]:
+    return symbol.name, tuple(map(_read_term, symbol.arguments))
+
+
+def _read_term(symbol: "clingo.Symbol") -> Any:
+    """An integer, a name, a tuple, or for f(x, y) the tuple ("f", x, y)."""
+    kind = symbol.type.name
+    if kind != "Function":
+        return symbol.number if kind == "Number" else str(symbol)
+    name, arguments = _read_atom(symbol)
+    if not name:
+        return arguments
+    return (name, *arguments) if arguments else name
