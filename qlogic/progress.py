@@ -2,6 +2,7 @@
 
 import importlib
 import math
+import numbers
 import sys
 import time
 from collections.abc import Iterator
@@ -24,9 +25,9 @@ def time_limit(seconds: float | None) -> Iterator[None]:
     """Make every `checkpoint` inside raise after this many seconds. An outer limit still binds."""
     if seconds is None:
         seconds = math.inf
-    if not isinstance(seconds, int | float) or not seconds >= 0:
+    if not isinstance(seconds, numbers.Real) or not float(seconds) >= 0:
         raise ArgumentError(f"timeout must be a number of seconds, not {seconds!r}")
-    token = _deadline.set(min(_deadline.get(), (time.monotonic() + seconds, seconds)))
+    token = _deadline.set(min(_deadline.get(), (time.monotonic() + seconds, float(seconds))))
     try:
         yield
     finally:
@@ -40,6 +41,8 @@ def seconds_left() -> float:
 
 def checkpoint() -> None:
     """Raise `OutOfTimeError` if the time limit has run out. Long loops call this."""
+    if (shown := _outermost.get()) is not None:
+        shown.refresh()
     if seconds_left() <= 0:
         raise OutOfTimeError(f"unknown: the time limit of {_deadline.get()[1]:g} s ran out")
 
@@ -48,20 +51,22 @@ class Task:
     """One long piece of work. Its progress shows only on a terminal's stderr or in a notebook."""
 
     def __init__(self, description: str, total: int | None, visible: bool) -> None:
-        self._description, self._total, self._done = description, total, 0
+        self._description, self._total, self._done, self._note = description, total, 0, ""
         self._show_at = time.monotonic() + QUIET_SECONDS if visible else math.inf
         self._bar: _TerminalBar | _NotebookLine | None = None
 
     def advance(self, steps: int = 1, note: str = "") -> None:
         """Record finished steps. This is a `checkpoint` too."""
+        self._done, self._note = self._done + steps, note
         checkpoint()
-        self._done += steps
+
+    def refresh(self) -> None:
         if time.monotonic() >= self._show_at:
             self._show_at = time.monotonic() + REFRESH_SECONDS
             if self._bar is None:
                 kind = _NotebookLine if _in_notebook() else _TerminalBar
                 self._bar = kind(self._description, self._total)
-            self._bar.update(self._done, note)
+            self._bar.update(self._done, self._note)
 
     def close(self) -> None:
         if self._bar is not None:

@@ -1,14 +1,17 @@
 """`qlogic refine`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from qlogic.cli.options import Depth, Json, LogicText, Timeout
 from qlogic.cli.output import note_visible_steps, say, say_json, say_table
 from qlogic.cli.reading import Reading, reads_graphs
-from qlogic.progress import time_limit
+from qlogic.progress import task, time_limit
+
+if TYPE_CHECKING:
+    from qlogic.wl import Refinement
 
 __all__ = ["commands"]
 
@@ -38,7 +41,7 @@ def refine(
     note_visible_steps(model.relations)
     with time_limit(timeout):
         result = wl.refine(model, chosen, depth)
-        listed = [(str(result.formula(c[0])), c) for c in result.classes()] if types else []
+        listed = _types(result) if types else []
     if as_json:
         summary: dict[str, Any] = {
             "logic": str(chosen),
@@ -60,3 +63,12 @@ def refine(
     say(f"{'stable' if result.stable else 'stopped'} after round {result.depth:,}")
     for text, worlds in listed:
         say(f"\n{text}\n  {', '.join(map(str, worlds))}")
+
+
+def _types(refinement: "Refinement") -> list[tuple[str, list[Any]]]:
+    listed = []
+    with task("type formulas", refinement.count()) as progress:
+        for worlds in refinement.classes():
+            listed.append((str(refinement.formula(worlds[0])), worlds))
+            progress.advance()
+    return listed

@@ -25,7 +25,7 @@ class Row:
     types: Comparison | None = None
     cross_check: dict[str, bool] | None = None
     shortest: Formula | None = None
-    proved_minimal: bool = False
+    unproved: str | None = None  # why the search for the shortest formula stopped short
 
     def to_json(self) -> dict[str, Any]:
         answer = {"logic": str(self.comparison.logic), **_to_json(self.comparison)}
@@ -34,7 +34,7 @@ class Row:
         if self.cross_check is not None:
             answer["cross_check"] = self.cross_check
         if self.shortest is not None:
-            answer |= {"formula": str(self.shortest), "proved_minimal": self.proved_minimal}
+            answer |= {"formula": str(self.shortest), "proved_minimal": not self.unproved}
         return answer
 
 
@@ -70,8 +70,8 @@ def with_shortest(row: Row, first: Pointed, second: Pointed) -> Row:
     try:
         found = shortest_formula([first], [second], result.logic, depth=result.bound)
     except ql.OutOfTimeError:
-        return replace(row, shortest=result.formula)
-    return replace(row, shortest=found.formula, proved_minimal=found.proved_minimal)
+        return replace(row, shortest=result.formula, unproved="time ran out")
+    return replace(row, shortest=found.formula, unproved=found.stopped)
 
 
 def show(rows: Sequence[Row], paths: tuple[Path, Path]) -> None:
@@ -88,7 +88,7 @@ def show(rows: Sequence[Row], paths: tuple[Path, Path]) -> None:
         note(f"each formula is true {first}, and false {second}")
     for row in rows:
         if row.shortest is not None:
-            proof = "proved minimal" if row.proved_minimal else "time ran out before a proof"
+            proof = f"not proved minimal: {row.unproved}" if row.unproved else "proved minimal"
             say(f"{row.comparison.logic}: size {row.shortest.size}, {proof}")
     if rows[0].cross_check is not None:
         say()
@@ -132,8 +132,12 @@ def _show_classes(comparison: Comparison) -> None:
     count, worlds = refinement.count(comparison.round), len(refinement.model.worlds)
     say(f"\nclasses in round {comparison.round}: {count:,}")
     if worlds <= LISTED_WORLDS:
-        first = comparison.first
-        one_model = isinstance(first, Pointed) and refinement.model is first.model
+        first, second = comparison.first, comparison.second
+        one_model = (
+            isinstance(first, Pointed)
+            and isinstance(second, Pointed)
+            and first.model is second.model
+        )
         for members in comparison.classes:
             say("  " + ", ".join(map(str if one_model else _in_union, members)))
 

@@ -2,15 +2,36 @@
 
 from collections.abc import Callable, Hashable, Iterable
 from fractions import Fraction
-from typing import Any
+from typing import Any, TypeVar
 
 from qlogic.errors import LimitError, QLogicError, QuantifierError
 from qlogic.logic.builtin import SOME, atleast, morethan, whole_parameter
 from qlogic.logic.quantifier import Quantifier
 
-__all__ = ["FAMILIES", "Doubling", "Family", "Graded", "Ratio", "above", "at_least"]
+__all__ = [
+    "FAMILIES",
+    "Doubling",
+    "Family",
+    "Graded",
+    "Ratio",
+    "above",
+    "at_least",
+    "distinctly_named",
+]
 
 MAX_REPRESENTATION = 200_000
+
+
+Member = TypeVar("Member", bound="Quantifier | Family")
+
+
+def distinctly_named(members: Iterable[Member]) -> tuple[Member, ...]:
+    """The members without repeats. Two of one name are refused: their formulas would read alike."""
+    by_name: dict[str, Member] = {}
+    for member in members:
+        if by_name.setdefault(member.name, member) != member:
+            raise QuantifierError(f"two different quantifiers are named {member.name!r}")
+    return tuple(by_name.values())
 
 
 class Family:
@@ -56,7 +77,7 @@ class Family:
             cause = f"{type(error).__name__}: {error}"
             message = f"the family {self} failed at out-degree {max_degree}: {cause}"
             raise QuantifierError(message) from error
-        return tuple(members)
+        return distinctly_named(members)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Family) and self._identity == other._identity

@@ -142,6 +142,12 @@ class Formula(Displayed):
     def __or__(self, other: "Formula | str") -> "Formula":
         return Or(self, _operand(other))
 
+    def __rand__(self, other: str) -> "Formula":
+        return And(_operand(other), self)
+
+    def __ror__(self, other: str) -> "Formula":
+        return Or(_operand(other), self)
+
     def __rshift__(self, other: "Formula | str") -> "Formula":
         return Implies(self, _operand(other))
 

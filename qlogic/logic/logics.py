@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import TypeAlias
 
 from qlogic.errors import QuantifierError
-from qlogic.logic.families import Family
+from qlogic.logic.families import Family, distinctly_named
 from qlogic.logic.parser import parse_members
 from qlogic.logic.quantifier import Quantifier
 
@@ -24,13 +24,9 @@ class Logic:
     members: tuple[Quantifier | Family, ...]
 
     def __init__(self, members: LogicLike) -> None:
-        self.members = tuple(dict.fromkeys(_members_of(members)))
+        self.members = distinctly_named(_members_of(members))
         if not self.members:
             raise QuantifierError("a logic needs at least one quantifier")
-        names = [member.name for member in self.members]
-        if len(set(names)) < len(names):
-            twice = next(name for name in names if names.count(name) > 1)
-            raise QuantifierError(f"two different quantifiers of this logic are named {twice!r}")
 
     def representation(self, max_degree: int) -> tuple[Quantifier, ...]:
         """Finitely many of its quantifiers that suffice wherever out-degrees are at most this."""

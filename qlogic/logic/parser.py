@@ -16,6 +16,8 @@ from qlogic.logic.syntax import MAX_DIGITS, Grammar, SyntaxFault
 if TYPE_CHECKING:
     from lark import Token
 
+    from qlogic.logic.logics import Logic
+
 __all__ = ["as_quantifier", "box", "diamond", "parse", "parse_members"]
 
 _GRAMMAR = Grammar(
@@ -37,7 +39,7 @@ _GRAMMAR = Grammar(
 )
 
 
-def parse(text: str | Formula, quantifiers: Iterable[Quantifier] = ()) -> Formula:
+def parse(text: str | Formula, quantifiers: "Iterable[Quantifier] | Logic" = ()) -> Formula:
     """The formula that a text spells. `quantifiers` are your own, which it may use by name.
 
     >>> parse("□p ∧ <atleast(2)@send> not q")
@@ -95,8 +97,9 @@ class _Prefix(NamedTuple):
 class _Builder:
     """One method for each named alternative of formula.lark."""
 
-    def __init__(self, quantifiers: Iterable[Quantifier], families: bool = False) -> None:
-        own = [quantifiers] if isinstance(quantifiers, Quantifier) else quantifiers
+    def __init__(self, quantifiers: Any, families: bool = False) -> None:
+        own = getattr(quantifiers, "members", quantifiers or ())  # a logic lists its own
+        own = [own] if isinstance(own, Quantifier) else own
         self._own = {q.name: q for q in own if isinstance(q, Quantifier)}
         self._families = families
         self._bindings: dict[str, list[Formula]] = {}
@@ -182,7 +185,7 @@ class _Builder:
             hint = "; use one of its quantifiers, such as atleast(2) or morethan(1/3)"
             raise SyntaxFault.at(token, f"{name} is a family, not a quantifier,", hint)
         hint = suggestion(name, [*plain, *PARAMETRIC, *families])
-        if not hint and not self._families:
+        if not self._families and (not hint or len(name) < 3):
             hint = f"; a relation is written @{token}"
         elif not hint:
             hint = f"; the families are {', '.join(FAMILIES)}"

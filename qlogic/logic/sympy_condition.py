@@ -36,6 +36,8 @@ def condition_text(expression: Any) -> str:
         return str(number) if number.is_Integer and number >= 0 else f"({number})"
     if kind in (sympy.Xor, sympy.Implies, sympy.Equivalent, sympy.ITE):
         return condition_text(expression.to_nnf(simplify=False))
+    if kind is sympy.Pow and expression.exp.is_number and not expression.exp.is_Integer:
+        raise QuantifierError(f"{expression} is not exact; raise both sides to a power instead")
     parts = [condition_text(argument) for argument in expression.args]
     if kind in _INFIX:
         return f"({_INFIX[kind].join(parts)})"

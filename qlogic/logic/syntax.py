@@ -102,6 +102,8 @@ class Grammar:
             return SyntaxFault(f"nothing closes the {text[start]}", start)
         expected = _acceptable(error.interactive_parser)
         wanted = dict.fromkeys(p for name, p in self._phrases.items() if name in expected)
+        if not wanted or (text[start : start + 1] == ")" and "$END" in expected):
+            return SyntaxFault(f"unexpected {text[start : start + 1]!r}", start)
         quoting = "NAME" in expected and re.match(r"['\w]", text[start:])
         hint = "; a name that is no identifier goes in double quotes" if quoting else ""
         if "_TRUE" in expected and re.match(r"let\s+\w+\s*=", text[start:]):

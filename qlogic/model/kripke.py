@@ -226,6 +226,18 @@ class KripkeModel(Displayed):
         boundary[offsets] = True
         return int(np.diff(np.flatnonzero(boundary)).max(initial=0))
 
+    def reachable(self, *worlds: World) -> list[World]:
+        """The given worlds and all that paths from them lead to, in world order."""
+        offsets, targets, *_ = self.adjacency
+        seen = set(map(self.index, worlds))
+        unexplored = list(seen)
+        while unexplored:
+            world = unexplored.pop()
+            found = set(targets[offsets[world] : offsets[world + 1]].tolist()) - seen
+            seen |= found
+            unexplored += found
+        return [self.worlds[i] for i in sorted(seen)]
+
     def restrict(self, worlds: Iterable[World]) -> "KripkeModel":
         """The submodel on the given worlds, in the order given."""
         indices = np.array(list(dict.fromkeys(map(self.index, worlds))), dtype=np.int64)

@@ -48,6 +48,9 @@ def check_comparable(relations: Iterable[tuple[str | None, ...]]) -> None:
 
 def concatenate(models: Sequence[KripkeModel]) -> tuple[KripkeModel, Ints]:
     """The disjoint union on the worlds 0..n-1, and the offset of each model in it."""
+    for model in models:
+        if not isinstance(model, KripkeModel):
+            raise ModelError(f"expected models, one by one, not a {type(model).__name__}")
     check_comparable(model.relations for model in models)
     offsets = offsets_of([len(model.worlds) for model in models])
     size, edge_counts = int(offsets[-1]), [model.edge_count for model in models]

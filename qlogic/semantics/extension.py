@@ -85,6 +85,8 @@ class Evaluator:
         self._recent: dict[Formula, Mask] = {}
 
     def __call__(self, formula: Formula) -> Mask:
+        if formula in self._recent:
+            return self._recent[formula]
         check_relations(self._model, formula.relations)
         return fold(formula, self._step)
 

@@ -21,9 +21,13 @@ from qlogic.logic import (
 from qlogic.model import KripkeModel, Pointed
 from qlogic.model.kripke import pointed
 from qlogic.progress import checkpoint
-from qlogic.semantics.extension import check_relations, truth_values
+from qlogic.semantics.extension import Evaluator, check_relations
 
 __all__ = ["Checker", "holds"]
+
+# Asking about this share of a model's size one world at a time costs more than evaluating it all.
+CROWD_SHARE = 0.02
+LEAST_CROWD = 100
 
 # Yields the (subformula, world) pairs that it needs, is sent their values, and returns its own.
 _Evaluation = Generator[tuple[Formula, int], bool, bool]
@@ -47,7 +51,8 @@ class Checker:
     def __init__(self, model: KripkeModel) -> None:
         self._model = model
         self._known: dict[tuple[Formula, int], bool] = {}
-        self._global: dict[Formula, bool] = {}
+        self._everywhere = Evaluator(model)
+        self._crowd = max(LEAST_CROWD, CROWD_SHARE * (len(model.worlds) + model.edge_count))
 
     def holds(self, formula: Formula, world: int) -> bool:
         known, goal = self._known, (formula, world)
@@ -68,6 +73,13 @@ class Checker:
                 if (value := known.get(needed)) is None:
                     stack.append((needed, self._evaluate(*needed)))
         return known[goal]
+
+    def values(self, formula: Formula, worlds: Sequence[int]) -> list[bool]:
+        """`holds` at each of many worlds."""
+        if len(worlds) < self._crowd:
+            return [self.holds(formula, world) for world in worlds]
+        values: list[bool] = self._everywhere(formula)[worlds].tolist()
+        return values
 
     def successors(self, world: int, relation: Relation) -> Sequence[int]:
         """The worlds that a modality along this relation counts."""
@@ -99,13 +111,12 @@ class Checker:
         return left == (yield node.children[1], world)
 
     def _modality(self, node: Modality, world: int) -> _Evaluation:
-        if node.relation is Scope.ALL_WORLDS:
-            if node not in self._global:
-                self._global[node] = bool(truth_values(self._model, node)[world])
-            return self._global[node]
+        successors = self.successors(world, node.relation)
+        if node.relation is Scope.ALL_WORLDS or len(successors) >= self._crowd:
+            return bool(self._everywhere(node)[world])
         negated, one_suffices = isinstance(node, Box), node.quantifier is SOME
         cells = [0] * 2 ** len(node.children)
-        for successor in self.successors(world, node.relation):
+        for successor in successors:
             cell = 0
             for i, argument in enumerate(node.children):
                 cell |= ((yield argument, successor) != negated) << i

@@ -1,13 +1,21 @@
 """Whether any formula of a logic tells two worlds, or two whole graphs, apart."""
 
 import bisect
+import math
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
 from qlogic.display import Displayed
-from qlogic.errors import ArgumentError, LimitError, SelfCheckError, whole_number
+from qlogic.errors import (
+    ArgumentError,
+    LimitError,
+    OutOfTimeError,
+    QuantifierError,
+    SelfCheckError,
+    whole_number,
+)
 from qlogic.logic import SOME, Diamond, Formula, Logic, LogicLike, Not, Scope
 from qlogic.logic.families import at_least
 from qlogic.model import KripkeModel, Pointed, World, disjoint_union, pointed_union
@@ -16,7 +24,8 @@ from qlogic.model.kripke import pointed
 from qlogic.progress import time_limit
 from qlogic.semantics import shorten
 from qlogic.semantics.extension import Evaluator
-from qlogic.wl.refinement import Refinement, refine
+from qlogic.wl.observer import Observer
+from qlogic.wl.refinement import Refinement
 from qlogic.wl.signature import DIAGRAM, form_of
 from qlogic.wl.splitting import Splitter
 
@@ -24,8 +33,10 @@ __all__ = ["Comparison", "compare"]
 
 Whole = Literal["counts", "types"]
 
-# Rounds past the bound are run only where they are cheap: for closed forms, or small degrees.
-LOOK_AHEAD_DEGREE = 12
+# Rounds past the bound are run only while they are cheap: for this many passes over the model,
+# and if a world's successors can make at most this many Venn diagrams.
+LOOK_AHEAD_PASSES = 50
+LOOK_AHEAD_DIAGRAMS = 200
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -126,45 +137,63 @@ def compare(
 
 def _compare_worlds(first: Pointed, second: Pointed, logic: Logic, bound: int | None) -> Comparison:
     model, (w, v) = pointed_union([first, second])
-    splitter = Splitter(model, logic)
-    tree = splitter.run(bound, until_parted=(w, v))
+    try:
+        splitter = Splitter(model, logic)
+        tree = splitter.run(bound, until_parted=(w, v))
+    except LimitError:  # the world that is too large may be one that neither can reach
+        points = model.worlds[w], model.worlds[v]
+        model = model.restrict(model.reachable(*points))
+        (w, v), splitter = map(model.index, points), Splitter(model, logic)
+        tree = splitter.run(bound, until_parted=(w, v))
     refinement = Refinement(model, logic, tree)
     if (depth := tree.parting_depth(w, v)) is not None:
         formula = refinement.distinguish(model.worlds[w], model.worlds[v])
         return Comparison(first, second, logic, bound, None, depth, formula, False, refinement)
-    forever = True if refinement.stable or w == v else None
-    if forever is None and _may_look_ahead(model, logic):
-        try:
-            forever = splitter.run(None, until_parted=(w, v)).parting_depth(w, v) is None
-        except LimitError:
-            forever = None
+    ahead = _look_ahead(splitter, refinement, (w, v))
+    parts = ahead.parting_depth(model.worlds[w], model.worlds[v]) is not None
+    forever = not parts if parts or ahead.stable or w == v else None
     return Comparison(first, second, logic, bound, None, None, None, forever, refinement)
-
-
-def _may_look_ahead(model: KripkeModel, logic: Logic) -> bool:
-    return form_of(logic)[0] != DIAGRAM or model.max_degree <= LOOK_AHEAD_DEGREE
 
 
 def _compare_graphs(
     first: KripkeModel, second: KripkeModel, logic: Logic, bound: int | None, whole: Whole
 ) -> Comparison:
     model, border = disjoint_union(first, second), len(first.worlds)
-    refinement = refine(model, logic, bound)
-    rounds = range(refinement.depth + 1)
-    # Graphs that differ in one round differ in all later ones.
-    depth = bisect.bisect_left(
-        rounds, True, key=lambda d: bool(len(_odd(refinement, d, border, whole)))
-    )
-    if depth in rounds:
+    splitter, reach = Splitter(model, logic), 0
+    refinement = Refinement(model, logic, splitter.run(0))
+
+    def differ(depth: int | None) -> bool:
+        return bool(len(_odd(refinement, depth, border, whole)))
+
+    # Graphs that differ in one round differ in all later ones, so double and then bisect.
+    while not (differ(None) or refinement.stable or reach == bound):
+        reach = max(1, 2 * reach) if bound is None else min(max(1, 2 * reach), bound)
+        refinement = Refinement(model, logic, splitter.run(reach))
+    if differ(None):
+        depth = bisect.bisect_left(range(refinement.depth), True, key=differ)
         formula = _graph_witness(refinement, depth, border, whole)
         return Comparison(first, second, logic, bound, whole, depth, formula, False, refinement)
-    forever = True if refinement.stable else None
-    if forever is None and _may_look_ahead(model, logic):
-        try:
-            forever = not len(_odd(refine(model, logic), None, border, whole))
-        except LimitError:
-            forever = None
+    ahead = _look_ahead(splitter, refinement)
+    parts = bool(len(_odd(ahead, None, border, whole)))
+    forever = not parts if parts or ahead.stable else None
     return Comparison(first, second, logic, bound, whole, None, None, forever, refinement)
+
+
+def _look_ahead(
+    splitter: Splitter, so_far: Refinement, until_parted: tuple[int, int] = (0, 0)
+) -> Refinement:
+    """The refinement, taken further if that is cheap. Nothing here may cost the bounded verdict."""
+    model, logic = so_far.model, so_far.logic
+    if so_far.stable:
+        return so_far
+    if form_of(logic)[0] == DIAGRAM:
+        cells = 2 ** Observer(logic, model.max_degree).widths[-1]
+        if math.comb(model.max_degree + cells - 1, cells - 1) > LOOK_AHEAD_DIAGRAMS:
+            return so_far
+    try:
+        return Refinement(model, logic, splitter.run(None, until_parted, LOOK_AHEAD_PASSES))
+    except (LimitError, OutOfTimeError, QuantifierError):
+        return so_far
 
 
 def _odd(refinement: Refinement, depth: int | None, border: int, whole: Whole) -> Ints:

@@ -1,6 +1,7 @@
 """Finds a quantifier, and sets of colors, on which two worlds' successor counts disagree."""
 
 import itertools
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -39,7 +40,7 @@ class CutFinder:
             yield from self._cuts(first, second, [chosen])
         for width in self._observer.widths:
             if width > 1:
-                tuples = itertools.product(tried, repeat=width)
+                tuples = itertools.product(tried[: math.isqrt(MAX_WIDE_TRIALS)], repeat=width)
                 for several in itertools.islice(tuples, MAX_WIDE_TRIALS):
                     yield from self._cuts(first, second, several)
 

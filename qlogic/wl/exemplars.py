@@ -102,7 +102,7 @@ class ExemplarModel:
         return depth
 
     def splits(self, world: int, depth: int) -> Iterator[tuple[int, list[int]]]:
-        for kind in (self.color(world, d) for d in range(depth + 1)):
+        for kind in (self.color(world, d) for d in range(depth, -1, -1)):
             first, last = self._first_child[self._parent[kind] + 1 :][:2]
             siblings = self._by_parent[first:last]
             yield (

@@ -50,22 +50,22 @@ class SplitTree:
         return depth
 
     def splits(self, world: int, depth: int) -> Iterator[tuple[int, list[int]]]:
-        """For each round that split the world's class: it, and a world from each other part."""
+        """For each split of the world's class, the latest first: it, and one of each sibling."""
         member, roots = self._members, self.count(0)
-        yield world, [member[c] for c in range(roots) if c != self.color(world, 0)]
-        path = [self.color(world, depth)]
-        while path[-1] >= roots:
-            path.append(self._parent.item(path[-1]))
         offsets, children = self._children
-        leaves_at = [depth, *(self._born.item(color) for color in path)]
-        for color, last in reversed(list(zip(path, leaves_at, strict=False))):
+        color = self.color(world, depth)
+        while True:
             parts: dict[int, list[int]] = {}
-            for child in children[offsets[color] : offsets[color + 1]].tolist():
-                if self._born.item(child) <= last:
+            for child in reversed(children[offsets[color] : offsets[color + 1]].tolist()):
+                if self._born.item(child) <= depth:
                     parts.setdefault(self._born.item(child), [color]).append(child)
             for born, siblings in parts.items():
                 own = self.color(world, born)
                 yield world, [member[c] for c in siblings if c != own]
+            if color < roots:
+                break
+            color, depth = self._parent.item(color), self._born.item(color)
+        yield world, [member[c] for c in range(roots) if c != color]
 
     @cached_property
     def _members(self) -> list[int]:

@@ -5,6 +5,7 @@ the equivalence of that depth. A round signs the predecessors of the worlds that
 one untouched member of each of their classes, since a signed world may still agree with those.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -69,15 +70,21 @@ class Splitter:
             np.zeros(2, dtype=np.int64),
         )
 
-    def run(self, depth: int | None, until_parted: tuple[int, int] = (0, 0)) -> SplitTree:
-        """Refine up to a round, or to stability. Stop early once the two given worlds differ."""
+    def run(
+        self, depth: int | None, until_parted: tuple[int, int] = (0, 0), passes: float = math.inf
+    ) -> SplitTree:
+        """Refine up to a round, or to stability.
+
+        It stops early once the two given worlds differ, or after about so many passes' work.
+        """
         loop, size = self._loop, len(self._model.worlds)
         last_round = size if depth is None else min(depth, size)
         # Kernels cannot be interrupted, so they return after about this much work.
         budget = 2 * (size + self._model.edge_count)
         with task("refining") as progress:
             status = PAUSED if size else STABLE
-            while status in (PAUSED, WAITING):
+            while status in (PAUSED, WAITING) and passes > 0:
+                passes -= 1
                 progress.advance(note=f"round {loop.state[ROUND]:,}")
                 if status == WAITING:
                     self._catch_up()

@@ -13,7 +13,9 @@ from qlogic.wl.witness import Witnesses
 __all__ = ["TypeFormulas"]
 
 # Shortening evaluates on the whole model. It is skipped if depth times model size exceeds this.
-MAX_SHORTENING_WORK = 1_000_000_000
+MAX_SHORTENING_WORK = 5_000_000_000
+# The closest of this many remaining rivals is excluded next.
+SAMPLED_RIVALS = 500
 
 
 class TypeFormulas:
@@ -26,33 +28,39 @@ class TypeFormulas:
 
     def full(self, world: int, depth: int) -> Formula:
         """For each round that split the world's class, what sets its part apart. This is quick."""
-        return simplify(conjunction(self._all_conjuncts(world, depth)))
+        splits = reversed(list(self._witnesses.history.splits(world, depth)))
+        return simplify(conjunction(f for split in splits for f in self._against(*split)))
 
     def short(self, world: int, depth: int, inside: Mask, outside: Mask) -> Formula:
-        """A checked formula without idle parts, given the worlds of the color and its rivals."""
-        if depth * (len(self._model.worlds) + self._model.edge_count) > MAX_SHORTENING_WORK:
+        """A checked formula without idle parts, given the worlds of the color and its rivals.
+
+        Where checking would take too long, this is `full`, which is exact by construction.
+        """
+        history = self._witnesses.history
+        latest = (self._against(*split) for split in history.splits(world, depth))
+        kept = list(next(filter(None, latest), []))
+        size = len(self._model.worlds) + self._model.edge_count
+        if conjunction(kept).depth * size > MAX_SHORTENING_WORK:
             return self.full(world, depth)
-        kept, unexcluded = [], outside
-        for conjunct in reversed(self._all_conjuncts(world, depth)):
-            if not unexcluded.any():
-                break
-            remaining = unexcluded & self._evaluate(conjunct)
-            if not np.array_equal(remaining, unexcluded):
-                kept.append(conjunct)
-                unexcluded = remaining
+        unexcluded = outside & self._evaluate(conjunction(kept))
+        while len(rivals := np.flatnonzero(unexcluded)):
+            sample = rivals[:: 1 + len(rivals) // SAMPLED_RIVALS].tolist()
+            closest = max(sample, key=lambda rival: history.parting_depth(world, rival) or 0)
+            kept[:0] = self._witnesses.conjuncts(world, [closest])
+            unexcluded &= self._evaluate(kept[0])
+            unexcluded[closest] = (
+                False  # so that a wrong conjunct is caught below, and not looped on
+            )
         is_exact = self._exactness(world, inside, outside)
-        formula = shorten(conjunction(reversed(kept)), is_exact)
+        formula = shorten(conjunction(kept), is_exact)
         if not is_exact(formula):
             raise SelfCheckError(f"the model checker rejected {formula!r} as a type formula")
         return formula
 
-    def _all_conjuncts(self, world: int, depth: int) -> list[Formula]:
-        found: list[Formula] = []
-        for member, rivals in self._witnesses.history.splits(world, depth):
-            if (key := (member, *rivals)) not in self._conjuncts:
-                self._conjuncts[key] = self._witnesses.conjuncts(member, rivals)
-            found += self._conjuncts[key]
-        return found
+    def _against(self, member: int, rivals: list[int]) -> list[Formula]:
+        if (key := (member, *rivals)) not in self._conjuncts:
+            self._conjuncts[key] = self._witnesses.conjuncts(member, rivals)
+        return self._conjuncts[key]
 
     def _exactness(self, world: int, inside: Mask, outside: Mask) -> Callable[[Formula], bool]:
         checker, counterexamples = Checker(self._model), [world]

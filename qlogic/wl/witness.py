@@ -35,7 +35,9 @@ class History(Protocol):
 
     def parting_depth(self, first: int, second: int) -> int | None: ...
 
-    def splits(self, world: int, depth: int) -> Iterator[tuple[int, list[int]]]: ...
+    def splits(self, world: int, depth: int) -> Iterator[tuple[int, list[int]]]:
+        """For each split of the world's class, the latest first: a world of its part, and one of
+        each other part."""
 
 
 class _Successors(NamedTuple):
@@ -100,25 +102,29 @@ class Witnesses:
     def _separate(self, positives: list[int], negatives: list[int]) -> _Steps[Formula]:
         if len(positives) > len(negatives):
             return Not((yield from self._separate(negatives, positives)))
-        disjuncts: list[Formula] = []
-        for world in positives:
-            if not any(self._checker.holds(disjunct, world) for disjunct in disjuncts):
-                disjuncts.append(conjunction((yield from self._conjuncts(world, negatives))))
+        disjuncts, uncovered = [], positives
+        while uncovered:
+            disjuncts.append(conjunction((yield from self._conjuncts(uncovered[0], negatives))))
+            uncovered = self._where(disjuncts[-1], uncovered[1:], False)
         return disjunction(self._needed(disjuncts, positives, True))
 
     def _conjuncts(self, world: int, rivals: Sequence[int]) -> _Steps[list[Formula]]:
-        conjuncts: list[Formula] = []
         # A formula against the closest rival often excludes the more distant ones too.
-        for rival in sorted(rivals, key=lambda rival: -self._parting(world, rival)):
-            if all(self._checker.holds(conjunct, rival) for conjunct in reversed(conjuncts)):
-                conjuncts.append((yield world, rival))
+        conjuncts, left = [], sorted(rivals, key=lambda rival: -self._parting(world, rival))
+        while left:
+            conjuncts.append((yield world, left[0]))
+            left = self._where(conjuncts[-1], left[1:], True)
         return self._needed(conjuncts, rivals, False)[::-1]
+
+    def _where(self, formula: Formula, worlds: Sequence[int], value: bool) -> list[int]:
+        values = self._checker.values(formula, worlds)
+        return [world for world, found in zip(worlds, values, strict=True) if found == value]
 
     def _needed(self, formulas: list[Formula], worlds: Sequence[int], value: bool) -> list[Formula]:
         """Drop formulas for as long as each world keeps one that has this value there."""
         if len(formulas) < 2:
             return formulas
-        served = {f: [w for w in worlds if self._checker.holds(f, w) == value] for f in formulas}
+        served = {f: self._where(f, worlds, value) for f in formulas}
         servers = dict.fromkeys(worlds, 0)
         for world in itertools.chain.from_iterable(served.values()):
             servers[world] += 1
@@ -159,7 +165,9 @@ class Witnesses:
         everything = frozenset(colors)
         if len(colors) > WEIGHED_COLORS:
             differing = (frozenset([i]) for i in colors if view.first[i] != view.second[i])
-            many = itertools.chain([everything, frozenset()], differing)
+            # A wide quantifier can weigh a color that differs against one that does not.
+            steady = [frozenset([i]) for i in colors if view.first[i] == view.second[i]][:2]
+            many = itertools.chain([everything, frozenset()], steady, differing)
             return list(itertools.islice(self._finder.among(*view[2:], many), WEIGHED_CUTS))
         picked = [everything, *(frozenset([i]) for i in colors)]
         if len(colors) > 2:

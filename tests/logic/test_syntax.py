@@ -41,6 +41,7 @@ NAMES = ["p", "true1", "most", "let", "Cl-", "α", "_", "", "1", 'a"b\\', "\n\x1
         ("<more@*>(p, q)", ql.diamond(p, q, quantifier="more", relation=ql.Scope.ALL_WORLDS)),
         ("<morethan(0.28)>p", ql.parse("<morethan(7/25)>p")),
         ("(p -> q) <-> r", (p >> "q").iff(r)),
+        ("r | q & p", "r" | "q" & p),
     ],
 )
 def test_parsing(text, formula):
@@ -102,6 +103,9 @@ def test_latex():
         ("p &\n  & q", "line 2, column 3"),
         ("", "expected a formula at column 1"),
         ("(p", "')' at column 3"),
+        ("<>p)", "unexpected ')' at column 4"),
+        ("<{k > 1)}>p", "unexpected ')' at column 8"),
+        ("<a>p", "a relation is written @a"),
         ("<more>p", "more takes 2 arguments, not 1"),
         ("<>(p, q)", "some takes 1 argument, not 2"),
         ("[more](p, q)", "[Q] needs width 1"),
@@ -133,6 +137,7 @@ def test_own_quantifiers_parse_by_name():
         third = ql.Quantifier(name, lambda n, k: 3 * k >= n)
         formula = Diamond(third, p)
         assert ql.parse(str(formula), quantifiers=[third]) is formula
+        assert ql.parse(str(formula), quantifiers=ql.Logic([third, "graded"])) is formula
 
 
 TOKENS = r"""p q " \ ( ) < > [ ] { } @ _ * , ~ & | -> <-> let x = in true atleast more morethan

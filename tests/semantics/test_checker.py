@@ -4,7 +4,7 @@ import pytest
 
 import qlogic as ql
 from qlogic.logic.parser import as_quantifier
-from qlogic.semantics import shorten_separator
+from qlogic.semantics import local, shorten_separator
 from tests import oracle
 
 
@@ -20,7 +20,9 @@ def random_cases(seed, count):
         )
 
 
-def test_both_evaluators_equal_brute_force():
+@pytest.mark.parametrize("crowd", [local.LEAST_CROWD, 3])
+def test_both_evaluators_equal_brute_force(crowd, monkeypatch):
+    monkeypatch.setattr(local, "LEAST_CROWD", crowd)
     for model, formula in random_cases(0, 500):
         expected = oracle.extension(model, formula)
         assert ql.extension(model, formula) == expected

@@ -94,8 +94,29 @@ def test_a_bounded_equivalence_says_how_far_it_holds():
     assert [(0, 0), (1, 0), (1, 1)] in bounded.classes
     assert ql.compare(shorter, longer, "basic", depth=5).depth == 5
     assert ql.compare(shorter, chain(4).at(0), "basic", depth=1).at_every_depth
-    wide = stars([20], [21])
+    wide = stars([300], [301])
     assert ql.compare(wide.at(0), wide.at(1), "even", depth=0).at_every_depth is None
+
+
+def test_looking_past_the_bound_never_costs_the_verdict():
+    partial = ql.Quantifier("partial", lambda n, k: 1 / (n - 2) > k)
+    model = stars([1], [2])
+    bounded = ql.compare(model.at(0), model.at(1), partial, depth=0)
+    assert (bounded.equivalent, bounded.at_every_depth) == (True, None)
+
+
+def test_hubs_that_do_not_matter_are_no_obstacle():
+    model = stars([1] * 400, [2] + [1] * 399, [1], [1, 1])
+    assert ql.compare(model.at(2), model.at(3), "more").depth == 1
+    assert ql.compare(model, stars([1]), "more", whole="types").depth == 0
+
+
+def test_a_witness_at_a_hub_over_a_chain():
+    steps = [(i, i + 1) for i in range(1, 400)]
+    first, second = (
+        ql.KripkeModel(range(401), steps + [(0, i) for i in range(start, 401)]) for start in (1, 2)
+    )
+    assert ql.compare(first.at(0), second.at(0), "basic").formula is ql.parse("<>" * 400 + "true")
 
 
 def test_a_deep_witness():

@@ -1,12 +1,14 @@
 import json
 import pickle
 import random
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 
 import qlogic as ql
-from qlogic.wl import hubs, signature
+from qlogic.wl import hubs, signature, type_formula
 from tests import oracle
 from tests.wl.cases import assert_in_logic, cases, chain, reparsed, stars, with_near_copy
 
@@ -142,6 +144,28 @@ def test_a_long_chain_and_its_type_formulas():
     formula = refinement.formula(500)
     assert ql.extension(model, formula) == {500}
     assert formula.size < 3100
+
+
+def test_a_type_formula_too_deep_to_shorten_is_still_exact(monkeypatch):
+    monkeypatch.setattr(type_formula, "MAX_SHORTENING_WORK", -1)
+    for model, logic, expected in cases()[::3]:
+        formula = ql.refine(model, logic).formula(0)
+        assert oracle.extension(model, formula) == {w for w in model.worlds if not expected[-1][w]}
+
+
+def test_ctrl_c_ends_a_long_run():
+    # The third kernel call presses Ctrl-C; left alone, these two hubs would take hours.
+    script = """
+import signal, numpy as np, qlogic as ql
+from qlogic import progress
+n, calls = 10**6, iter(range(3))
+progress.Task.refresh = lambda _: next(calls, None) is None and signal.raise_signal(signal.SIGINT)
+along = np.arange(n)
+sources, targets = np.r_[along[:-1], [n] * n, [n + 1] * n], np.r_[along[1:], along, along]
+ql.refine(ql.KripkeModel.from_arrays(n + 2, sources, targets), "majority")
+"""
+    run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert "KeyboardInterrupt" in run.stderr
 
 
 def test_out_of_time_is_no_verdict():
