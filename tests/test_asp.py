@@ -1,4 +1,6 @@
 import _thread
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -74,6 +76,30 @@ def test_an_interrupt_stops_grounding():
     with pytest.raises(KeyboardInterrupt):
         asp.solve(ENDLESS_GROUNDING)
     assert echo(1) == 1
+
+
+INTERRUPTED_OFTEN = """
+import os, signal
+from qlogic import asp
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGALRM, lambda *_: os.kill(os.getpid(), signal.SIGINT))
+asp.solve("", brief=True)
+for trial in range(150):
+    try:
+        signal.setitimer(signal.ITIMER_REAL, 0.001 + trial / 50_000)
+        for _ in range(5000):
+            asp.solve("{ p(1..9) }.", brief=True)
+        raise SystemExit("an interrupt was lost")
+    except KeyboardInterrupt:
+        pass
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs timer signals")
+def test_an_interrupt_in_a_brief_call_is_neither_fatal_nor_lost():
+    run = subprocess.run([sys.executable, "-c", INTERRUPTED_OFTEN], capture_output=True, text=True)
+    assert (run.returncode, run.stderr) == (0, "")
 
 
 def test_threads_and_workers_get_their_own_answers():

@@ -1,8 +1,11 @@
 """Calls clingo, and reads its answer sets into plain Python values."""
 
+import contextlib
 import functools
+import signal
+import threading
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from qlogic.errors import SelfCheckError
@@ -26,7 +29,8 @@ class Engine:
 
     def call(self, method: str, arguments: tuple[Any, ...]) -> Any:
         try:
-            return getattr(self, method)(*arguments)
+            with _interrupt_deferred():
+                return getattr(self, method)(*arguments)
         except RuntimeError as error:
             cause = " ".join([str(error), *self._messages])
             raise SelfCheckError(f"clingo failed: {cause}") from error
@@ -72,9 +76,30 @@ class Engine:
         return float(self._control.statistics["problem"]["lp"]["rules"])
 
     def release(self) -> None:
-        vars(self).pop("_control", None)
+        with _interrupt_deferred():
+            vars(self).pop("_control", None)
 
     abort = release
+
+
+@contextlib.contextmanager
+def _interrupt_deferred() -> Iterator[None]:
+    """Hold Ctrl-C back until the block ends.
+
+    Raised in one of clingo's callbacks it would end the process, and in its finalizer be lost.
+    """
+    handler = signal.getsignal(signal.SIGINT)
+    if not callable(handler) or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    received: list[int] = []
+    signal.signal(signal.SIGINT, lambda number, _: received.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if received:
+            handler(signal.SIGINT, None)
 
 
 class _AnswerSet(defaultdict[str, list[tuple[Any, ...]]]):
