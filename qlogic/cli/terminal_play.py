@@ -1,6 +1,7 @@
 """`qlogic game --play`: asks a person for moves, a question at a time."""
 
 import contextlib
+import io
 import json
 import re
 import sys
@@ -18,9 +19,10 @@ __all__ = ["play_in_terminal"]
 HELP = """\
 Type worlds by name, with spaces or commas between them; for a set, also 'all' or 'none'.
 At any question: hint, auto (play the hint), back (begin this move again), undo, help, quit.
-If a world has one of those names, put it in quotes."""
+If a world or a relation has one of those names, put it in quotes."""
 
-_COMMANDS = ("hint", "auto", "back", "undo", "help", "?", "quit", "exit")
+_COMMANDS = ("hint", "auto", "back", "undo", "help", "quit")
+_ALIASES = {"?": "help", "exit": "quit"}
 _NAME = re.compile(r'(?:[AB]:)?"(?:[^"\\]|\\.)*"(?:#\d+)?|[^\s,{}]+')
 
 
@@ -30,6 +32,8 @@ class _Command(Exception):
 
 def play_in_terminal(match: Match) -> None:
     """Play until the person wins, or quits."""
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(errors="replace")
     _Dialogue(match).run()
 
 
@@ -37,6 +41,7 @@ class _Dialogue:
     def __init__(self, match: Match) -> None:
         self._match, self._game, self._referee = match, match.game, match.referee
         self._lines_shown = 0
+        self._round_shown: int | None = None
 
     def run(self) -> None:
         game, rounds = self._game, counted(self._referee.rounds, "round")
@@ -67,8 +72,10 @@ class _Dialogue:
             won = self._referee.winner == self._match.human
             say("You win." if won else "The solver wins.")
             return self._match.can_undo and not won
-        if self._referee.phase is Phase.ATTACK:
-            for pebble in dict.fromkeys(self._referee.state.pebbles):
+        state = self._referee.state
+        if state.phase is Phase.ATTACK or state.rounds_left != self._round_shown:
+            self._round_shown = state.rounds_left
+            for pebble in dict.fromkeys(state.pebbles):
                 self._show_successors(pebble)
         say(self._referee.instruction)
         return True
@@ -123,14 +130,14 @@ class _Dialogue:
         chosen = keys[:1]
         if len(keys) > 1:
             shown = ", ".join(keys[:40]) + (", .." if len(keys) > 40 else "")
-            while len(chosen := _matches(self._ask(f"{what} ({shown})"), keys)) != 1:
+            while len(chosen := _matches(self._ask(f"{what} ({shown})", keys), keys)) != 1:
                 say(f"That could be {listing(chosen)}." if chosen else "That is not on offer here.")
         return [option for option in options if key(option) == chosen[0]]
 
     def _ask_worlds(self, option: Option, pool: Pool) -> list[int]:
         where = f"{pool.name}, within" if option.picks_sets else f"A world in {pool.name} ="
-        typed = _NAME.findall(self._ask(f"{where} {self._game.names(pool.worlds)}"))
         by_name = {self._game.name(world): world for world in pool.worlds}
+        typed = _NAME.findall(self._ask(f"{where} {self._game.names(pool.worlds)}", list(by_name)))
         if typed in (["all"], ["none"], ["∅"]) and not _named(typed[0], list(by_name)):
             return list(pool.worlds) if typed == ["all"] else []
         worlds = []
@@ -141,22 +148,33 @@ class _Dialogue:
             worlds.append(by_name[names[0]] if names else self._game.world(word))
         return worlds
 
-    def _ask(self, question: str) -> str:
+    def _ask(self, question: str, names: Sequence[str] = ()) -> str:
+        """An answer. One of the `names` on offer yields only to a command as HELP spells it."""
         while True:
-            try:
-                typed = input(f"{question}: ").strip()
-            except EOFError:
-                typed = "quit"
-            if not sys.stdin.isatty():
-                say(typed)  # as a terminal would echo it
-            if (command := typed.lower()) not in _COMMANDS:
+            typed = _read_line(f"{question}: ")
+            command = _ALIASES.get(typed.lower(), typed.lower())
+            if command not in _COMMANDS or (typed != command and _named(typed, names)):
                 return typed
-            if command in ("help", "?"):
+            if command == "help":
                 say(f"{HELP}\n{self._referee.instruction}")
             elif command == "hint":
                 say(self._referee.instruction if self._match.over else self._match.hint().text)
             else:
-                raise _Command("quit" if command == "exit" else command)
+                raise _Command(command)
+
+
+def _read_line(prompt: str) -> str:
+    """What the person types; "quit" when there is no more input."""
+    if sys.stdin is None:
+        return "quit"
+    try:
+        typed = input(prompt).strip()
+    except EOFError:
+        say("quit")
+        return "quit"
+    if not sys.stdin.isatty():
+        say(typed)  # as a terminal would echo it
+    return typed
 
 
 def _named(word: str, names: Sequence[str]) -> list[str]:

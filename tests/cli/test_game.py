@@ -2,7 +2,9 @@ import json
 
 import pytest
 
-from qlogic import asp
+from qlogic import asp, load, solve_game
+from qlogic.cli.terminal_play import play_in_terminal
+from qlogic.game import Match
 
 
 def write(path, worlds, edges, start):
@@ -111,3 +113,27 @@ def test_a_swap_of_roles_is_announced(cli, pair):
 def test_hints_win_at_width_2(cli, pair):
     said = play(cli, pair, "more", 1, *["auto"] * 5)
     assert "X1 = " in said and said.endswith("You win.\n")
+
+
+def test_the_defender_is_shown_the_successors_once_a_round(cli, pair):
+    said = play(cli, pair, "majority", 2, "accept")
+    assert said.count("B:w sees: B:x [p], B:z\n") == 1
+
+
+def test_a_name_on_offer_is_not_taken_for_another_spelling_of_a_command(cli, tmp_path):
+    edges = [["w", "Help", "exit"], ["w", "Help", "go"]]
+    pair = (
+        write(tmp_path / "a.json", ["w", "Help"], edges, "w"),
+        write(tmp_path / "b.json", ["v"], [], "v"),
+    )
+    said = play(cli, pair, "basic", 1, "exit", "Help")
+    assert "along exit, with X = {Help}" in said and said.endswith("You win.\n")
+    assert play(cli, pair, "basic", 1, "go", "EXIT", "Help").endswith("unfinished.\n")
+
+
+def test_input_that_is_undecodable_or_closed(cli, pair, monkeypatch, capsys):
+    result = cli("game", *pair, "--logic", "majority", "--play", 1, input=b"\xe9\n")
+    assert result.exit_code == 0 and "That is not on offer here." in result.stdout
+    monkeypatch.setattr("sys.stdin", None)
+    play_in_terminal(Match(solve_game(*map(load, pair), "majority")))
+    assert capsys.readouterr().out.endswith("You left the play unfinished.\n")
