@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from functools import cached_property
 
+from qlogic import asp
 from qlogic.display import Displayed
 from qlogic.errors import ArgumentError, SelfCheckError, whole_number
 from qlogic.game.arena import Game
@@ -15,7 +16,7 @@ from qlogic.game.strategy import Advice, advise
 from qlogic.game.witness import distinguishing_formula
 from qlogic.logic import Formula, LogicLike
 from qlogic.model import KripkeModel, Pointed
-from qlogic.progress import time_limit
+from qlogic.progress import task, time_limit
 
 __all__ = ["Solution", "solve_game"]
 
@@ -115,7 +116,8 @@ class Solution(Displayed):
             raise ArgumentError(f"the play is over. {referee.instruction}")
         with time_limit(self._timeout):
             self._positions.solve(referee.rounds)
-            return advise(self._positions, referee.state)
+            with task("Finding a move") as progress, asp.while_waiting(progress.advance):
+                return advise(self._positions, referee.state)
 
     def sample_play(self, rounds: int | None = None, most_rounds: int = 20) -> Referee:
         """A play of the solver against itself, stopped if it lasts beyond `most_rounds`."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Generator
 
+from qlogic import asp
 from qlogic.game.positions import Positions
 from qlogic.logic import Diamond, Formula, Not, Prop, conjunction, disjunction
 from qlogic.progress import task
@@ -34,7 +35,7 @@ class _Reader:
         known: dict[tuple[int, int], Formula] = {}
         stack = [((w, v), self._separating(w, v))]
         formula: Formula | None = None
-        with task("Reading off a formula") as progress:
+        with task("Reading off a formula") as progress, asp.while_waiting(progress.advance):
             while stack:
                 pair, reading = stack[-1]
                 try:

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 import qlogic as ql
-from qlogic import asp, solve_game
+from qlogic import asp, progress, solve_game
 from qlogic.game import Match, Phase
 from tests.game.brute_force import LOOP_AND_PAIR, VARIANTS, near_copies, player, random_game
 
@@ -105,6 +105,17 @@ def test_a_match_takes_back_moves_in_pairs():
     assert match.referee.state == opening
     with pytest.raises(ql.ArgumentError, match="Player 1 or 2"):
         Match(solution, human=3)
+
+
+def test_a_long_search_for_a_move_shows_progress(monkeypatch):
+    solution = solve_game(LOOP_AND_PAIR.at("w"), LOOP_AND_PAIR.at("v"), "exactly(1)")
+    shown = set()
+    monkeypatch.setattr(progress.Task, "advance", lambda task: shown.add(task._description))
+    monkeypatch.setattr("qlogic.game.rounds._BRIEF_FACTS", 0)
+    monkeypatch.setattr("qlogic.asp.child.POLL_SECONDS", 0)
+    asp.end_idle_children()  # a new one takes a while to answer
+    assert solution.advice(solution.referee()).winning
+    assert shown == {"Finding a move"}
 
 
 def test_advice_is_only_for_plays_of_the_same_game():
