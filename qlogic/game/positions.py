@@ -132,10 +132,10 @@ class Positions:
         """The pairs, not met before, that a round from this one can end on."""
         found: list[Pair] = []
         for _, worlds in self._successors(pair):
-            self._check_size(len(found))
             for _, group in itertools.groupby(sorted(worlds, key=self.game.label), self.game.label):
                 alike = set(group)
                 for w in sorted(alike):
+                    self._check_size(len(found))
                     found += [(w, v) for v in alike - self._partners[w]]
                     self._partners[w] |= alike
                     alike.remove(w)

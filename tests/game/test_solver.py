@@ -2,6 +2,7 @@ import itertools
 import json
 import pickle
 import random
+import tracemalloc
 
 import pytest
 
@@ -200,6 +201,20 @@ def test_limits_are_stated(monkeypatch):
     monkeypatch.setattr(positions, "MAX_POSITIONS", 100)
     with pytest.raises(ql.LimitError, match="more than 100 positions"):
         solve_game(star(20), star(21), "basic")
+
+
+def test_too_many_positions_are_refused_before_they_are_listed(monkeypatch):
+    monkeypatch.setattr(positions, "MAX_POSITIONS", 100)
+    pair = star(600), star(601)
+    solve_game(*pair, "basic", rounds=1)  # so that imports are not counted
+    tracemalloc.start()
+    try:
+        with pytest.raises(ql.LimitError, match="more than 100 positions"):
+            solve_game(*pair, "basic")
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert peak < 10_000_000
 
 
 def test_out_of_time_is_unknown():
