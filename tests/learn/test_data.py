@@ -7,6 +7,7 @@ import pytest
 
 from qlogic import MissingExtraError, QLogicError, extension
 from qlogic.learn import QWLClassifier, load_dataset, read_smiles
+from qlogic.learn.data.smiles_table import read_smiles_table
 from tests.learn.samples import molecules, planted, write_table, write_tu
 
 
@@ -50,7 +51,7 @@ def test_refused_molecules_shift_nothing(table, tmp_path, capfd):
         ("SMILES,w,y\nC,1.5,0\nN,1.5,\nO,2.5,1", ["y"], [0, np.nan, 1], "roc_auc"),
         ("a,b,smiles\n1,,C\n0,TRUE,N\n0,no,O", "ab", [[1, np.nan], [0, 1], [0, 0]], "roc_auc"),
         (
-            ',smiles,l\n0,C,"[0, 1]"\n1,N,"[1, 1]"\n2,O,"[0 0]"',
+            ',smiles,l,source\n0,C,"[0, 1]",4\n1,N,"[1, 1]",4\n2,O,"[0 0]",7',
             ["l[0]", "l[1]"],
             [[0, 1], [1, 1], [0, 0]],
             "average_precision",
@@ -178,3 +179,17 @@ def test_without_rdkit_the_extra_is_named(monkeypatch):
 def test_public_tables(data, path, rows, targets, refused):
     found = load_dataset(data / "molecules" / path)
     assert (len(found), found.targets, len(found.problems)) == (rows, targets, refused)
+
+
+@pytest.mark.parametrize(
+    ("path", "shape", "metric"),
+    [
+        ("clintox.csv.gz", (1484, 2), "roc_auc"),
+        ("tox21.csv.gz", (7831, 12), "roc_auc"),
+        ("ogbg_molhiv/mapping/mol.csv.gz", (41127,), "roc_auc"),
+        ("peptides_func/peptide_multi_class_dataset.csv.gz", (15535, 10), "average_precision"),
+    ],
+)
+def test_the_labels_of_public_tables_are_found(data, path, shape, metric):
+    labels = read_smiles_table(data / "molecules" / path, None, [], True).labels
+    assert (labels.y.shape, labels.metric) == (shape, metric)

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -102,8 +102,8 @@ def _are_bits(cells: Sequence[str]) -> bool:
     return any(cells) and all(cell.casefold() in _BITS for cell in set(cells) - {""})
 
 
-def _guess(columns: Columns, lists: Container[str], required: bool) -> list[str]:
-    candidates = [name for name, cells in columns.items() if name in lists or _is_classes(cells)]
+def _guess(columns: Columns, lists: Iterable[str], required: bool) -> list[str]:
+    candidates = list(lists) or [name for name, cells in columns.items() if _is_classes(cells)]
     if not candidates and not required:
         return []
     if not columns:
