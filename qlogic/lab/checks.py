@@ -5,7 +5,7 @@ write it here under `@check("its name")`.
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from random import Random
 
@@ -28,13 +28,16 @@ FORMULAS_PER_DEPTH = 2
 
 @dataclass
 class Case:
-    """A pair of pointed models and a logic. What several checks need is computed once."""
+    """A pair of pointed models and a logic. What several checks need is computed once.
+
+    `played` has the lengths of the games solved so far, with None for the unbounded game.
+    """
 
     pair: Pair
     logic: Logic
     settings: Settings
     seed: int
-    games: int = 0
+    played: set[int | None] = field(default_factory=set, init=False)
 
     @cached_property
     def model(self) -> KripkeModel:
@@ -70,7 +73,7 @@ class Case:
 
     def winner(self, rounds: int | None, method: str = "auto") -> int:
         """The game solver's answer, under the rules of this run."""
-        self.games += 1
+        self.played.add(rounds)
         rules = self.settings.rules
         game = (*self.pair, self.logic, rounds, rules.without, rules.unfinished)
         return solve_game(*game, method=method).winner

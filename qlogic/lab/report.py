@@ -59,6 +59,7 @@ class Report(Displayed):
     `parted[d]` counts the pairs that Q-WL first tells apart at depth d, and `equivalent` those
     that it never does. `logics` counts pairs by logic. `failures` counts them by failed check, and
     `examples` has the first of each, shrunk. `disagreements` counts pairs that failed any check.
+    `games` counts each pair's game of each length once, however many methods solved it.
     """
 
     settings: Settings

@@ -129,7 +129,7 @@ def _run_batch(settings: Settings, checks: Mapping[str, Check], numbers: range) 
         checkpoint()
         kind, case = _case(settings, number)
         found = {name: text for name, test in checks.items() if (text := complaint(test, case))}
-        outcomes.append(_Outcome(number, kind, case.parting_depth, case.games, found))
+        outcomes.append(_Outcome(number, kind, case.parting_depth, len(case.played), found))
     return outcomes
 
 

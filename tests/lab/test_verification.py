@@ -98,3 +98,11 @@ def test_bad_arguments_are_named():
         lab.verify(without=["spil"])
     with pytest.raises(ql.ArgumentError, match="models"):
         lab.verify(models=0)
+
+
+def test_a_game_that_is_solved_twice_counts_once():
+    once, twice = (
+        lab.verify("basic", models=5, checks={name: lab.CHECKS[name] for name in names})
+        for names in (["game"], ["game", "saturation"])
+    )
+    assert 5 <= once.games == twice.games
