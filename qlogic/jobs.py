@@ -4,9 +4,11 @@ import math
 import multiprocessing
 import numbers
 import time
+import traceback
 import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import closing, suppress
 from functools import partial
 from typing import Any, TypeVar
@@ -35,8 +37,9 @@ def run_jobs(
     """Yield `function(item)` for each item, in order, under a progress bar.
 
     `jobs` is the number of processes, or -1 for one per core. `scheduler` is the address of a
-    Dask scheduler to use instead. The time limit in force binds the workers too. An error, Ctrl-C
-    or closing the generator cancels the jobs that have not started.
+    Dask scheduler to use instead. The time limit in force binds the workers too. A job's error is
+    raised in its turn, after all earlier results. An error, Ctrl-C or closing the generator cancels
+    the jobs that have not started.
     """
     if isinstance(jobs, bool) or not isinstance(jobs, numbers.Integral) or jobs == 0:
         raise ArgumentError(f"jobs must be a number of processes, or -1 for one per core: {jobs!r}")
@@ -66,6 +69,16 @@ def _limited(function: Callable[[T], R], item: T, seconds: float) -> R:
         raise
 
 
+def _attempt(function: Callable[[T], R], item: T, seconds: float) -> tuple[R] | Exception:
+    """An error is returned, since joblib would raise it ahead of earlier jobs' results."""
+    try:
+        return (_limited(function, item, seconds),)
+    except Exception as error:
+        if not isinstance(error, QLogicError):
+            error.add_note("In the worker:\n" + "".join(traceback.format_tb(error.__traceback__)))
+        return error
+
+
 def _in_processes(
     function: Callable[[T], R], items: Sequence[T], jobs: int
 ) -> Generator[R, None, None]:
@@ -73,14 +86,18 @@ def _in_processes(
 
     # joblib draws the calls in a thread of its own, where the time limit is not in force.
     deadline = time.monotonic() + seconds_left()
-    calls = (joblib.delayed(_limited)(function, x, deadline - time.monotonic()) for x in items)
+    calls = (joblib.delayed(_attempt)(function, x, deadline - time.monotonic()) for x in items)
     parallel = joblib.Parallel(n_jobs=jobs, return_as="generator")
     results = parallel(calls)
     try:
         for _ in items:
             parallel.timeout = None if deadline == math.inf else max(seconds_left(), 0)
-            yield next(results)
+            if isinstance(outcome := next(results), Exception):
+                raise outcome
+            yield outcome[0]
         next(results, None)
+    except BrokenExecutor as error:
+        raise QLogicError(f"a worker process was lost: {error}") from error
     finally:
         with warnings.catch_warnings(action="ignore"):  # that results go unused is intended
             results.close()
@@ -130,8 +147,6 @@ def _connect(scheduler: str) -> Any:
 
 def _result(future: Any, scheduler: str) -> Any:
     """Wait in short steps, so that the time limit and Ctrl-C are noticed."""
-    from concurrent.futures import CancelledError
-
     from distributed import KilledWorker
 
     try:

@@ -135,3 +135,26 @@ def test_a_scheduler_that_is_absent_or_idle_is_named(monkeypatch):
 def test_a_bad_number_of_jobs_is_refused(count):
     with pytest.raises(ql.ArgumentError, match="jobs"):
         list(run_jobs(abs, [1], "test", jobs=count))
+
+
+def test_an_error_waits_for_the_results_before_it(elsewhere, tmp_path):
+    def work(item):
+        if item == "fails":
+            (tmp_path / "failed").touch()
+            raise ValueError("the later job")
+        for _ in range(100):
+            time.sleep(0.05)
+            if (tmp_path / "failed").exists():
+                break
+        time.sleep(0.2)
+        return item
+
+    results = run_jobs(work, ["slow", "fails"], "test", **elsewhere)
+    assert next(results) == "slow"
+    with pytest.raises(ValueError, match="the later job"):
+        next(results)
+
+
+def test_a_job_that_kills_its_process_is_reported():
+    with pytest.raises(ql.QLogicError, match="worker process was lost"):
+        list(run_jobs(os._exit, [1], "test", jobs=2))
