@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from itertools import product
 
 from qlogic.model import KripkeModel
+from qlogic.progress import checkpoint
 
 __all__ = ["Pairs", "alike", "bisimulation_rounds", "wl_rounds"]
 
@@ -13,6 +14,7 @@ Pairs = set[tuple[int, int]]
 
 def alike(colors: Iterable[Hashable]) -> Pairs:
     """The pairs of world indices that have one color."""
+    checkpoint()
     return {(w, v) for (w, a), (v, b) in product(enumerate(colors), repeat=2) if a == b}
 
 
@@ -32,6 +34,7 @@ def bisimulation_rounds(model: KripkeModel) -> Iterator[Pairs]:
     edges = _edges(model)
 
     def forth(w: int, v: int, related: Pairs) -> bool:
+        checkpoint()
         return all(any(r == s and (x, y) in related for s, y in edges[v]) for r, x in edges[w])
 
     related = alike(map(model.propositions, model.worlds))

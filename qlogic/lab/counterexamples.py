@@ -12,14 +12,13 @@ from typing import Any, Literal, NamedTuple
 
 from qlogic.display import Displayed
 from qlogic.errors import ArgumentError, whole_number
-from qlogic.jobs import run_jobs
 from qlogic.lab.arguments import Names, counted, proposition_names, relation_names
 from qlogic.lab.enumeration import all_sketches
 from qlogic.lab.hard_pairs import hard_pair
 from qlogic.lab.random_models import random_model, random_tree
 from qlogic.lab.shrinking import Sketches, shrink
 from qlogic.lab.sketch import Pair, Sketch, describe, pair_of, side_by_side
-from qlogic.lab.sweeps import Stop, batches, case_random, sweeping
+from qlogic.lab.sweeps import Stop, case_random, run_cases, sweeping, worlds_bound
 from qlogic.model import KripkeModel
 from qlogic.progress import checkpoint
 
@@ -71,6 +70,8 @@ class CounterexampleSearch(Displayed):
         if (model := self.model) is not None:
             where = ", at w0 and v0" if self.over == "pairs" else ""
             return f"A counterexample with {counted(len(model.worlds), 'world')}{where}{ending}."
+        if not self.checked:
+            return f"Nothing was tested{ending}."
         if not self.assumed:
             return f"Nothing was tested: no case met the assumption{ending}."
         return f"No counterexample among the cases checked{ending}."
@@ -165,16 +166,17 @@ def find_counterexample(
         over,
         proposition_names(props),
         1 if names == (None,) else tuple(map(str, names)),
-        whole_number(max_worlds, "max_worlds", least=1),
+        worlds_bound(max_worlds),
         whole_number(seed, "seed"),
     )
     search = CounterexampleSearch(over, space.seed, space.max_worlds, space.props, names)
     judge = partial(_judge, claim, assume)
     with sweeping(search, timeout):
-        numbers = batches(len(_small_cases(space)) + whole_number(trials, "trials"), _BATCH)
+        count = len(_small_cases(space)) + whole_number(trials, "trials")
         work = partial(_run_batch, judge, space)
-        with closing(run_jobs(work, numbers, "searching", jobs=jobs, scheduler=scheduler)) as done:
-            refuted = any(_record(search, space, verdict) for batch in done for verdict in batch)
+        verdicts = run_cases(work, count, "searching", batch=_BATCH, jobs=jobs, scheduler=scheduler)
+        with closing(verdicts):
+            refuted = any(_record(search, space, verdict) for verdict in verdicts)
         if refuted:
             case = space.case(search.checked - 1)
             search.counterexample = _as_given(case)

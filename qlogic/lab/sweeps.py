@@ -1,15 +1,21 @@
 """What sweeps share: numbered cases in batches, and an account of a sweep that was cut short."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, contextmanager
+from functools import partial
 from random import Random
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, Protocol, TypeVar
 
-from qlogic.errors import OutOfTimeError
+from qlogic.errors import LimitError, OutOfTimeError, whole_number
+from qlogic.jobs import run_jobs
 from qlogic.progress import time_limit
 
-__all__ = ["Stop", "UnfinishedSweepError", "batches", "case_random", "sweeping"]
+__all__ = ["Stop", "UnfinishedSweepError", "case_random", "run_cases", "sweeping", "worlds_bound"]
 
+# Checking and shrinking a case take time and memory that are quadratic in its size, or worse.
+MAX_WORLDS = 500
+
+R = TypeVar("R")
 Stop = Literal["interrupted", "out of time"]
 
 
@@ -38,9 +44,35 @@ def sweeping(report: _Account, timeout: float | None) -> Iterator[None]:
         raise unfinished from None
 
 
-def batches(count: int, size: int) -> list[range]:
-    """The case numbers below `count`, in runs that do not depend on the number of workers."""
-    return [range(start, min(start + size, count)) for start in range(0, count, size)]
+def run_cases(
+    work: Callable[[range], list[R]],
+    count: int,
+    description: str,
+    *,
+    batch: int,
+    jobs: int,
+    scheduler: str | None,
+) -> Generator[R, None, None]:
+    """The outcomes of the cases numbered below `count`, in order. `work` does a run of them.
+
+    Workers get `batch` cases at a time. This process does one, so that a stop loses no outcome.
+    """
+    starts = range(0, count, 1 if jobs == 1 and scheduler is None else batch)
+    job = partial(_run_from, work, starts)
+    with closing(run_jobs(job, starts, description, jobs=jobs, scheduler=scheduler)) as batches:
+        for outcomes in batches:
+            yield from outcomes
+
+
+def _run_from(work: Callable[[range], list[R]], starts: range, start: int) -> list[R]:
+    return work(range(start, min(start + starts.step, starts.stop)))
+
+
+def worlds_bound(max_worlds: int) -> int:
+    """The argument, if a sweep can take it."""
+    if (bound := whole_number(max_worlds, "max_worlds", least=1)) > MAX_WORLDS:
+        raise LimitError(f"max_worlds is {bound:,}, and a sweep's limit is {MAX_WORLDS} a model")
+    return bound
 
 
 def case_random(seed: int, number: int) -> Random:

@@ -11,14 +11,13 @@ from typing import NamedTuple
 
 from qlogic.errors import ArgumentError, whole_number
 from qlogic.game.rules import Rules
-from qlogic.jobs import run_jobs
 from qlogic.lab.checks import CHECKS, STANDARD_ONLY, Case, Check, complaint
 from qlogic.lab.hard_pairs import hard_pair
 from qlogic.lab.random_logic import random_quantifier
 from qlogic.lab.report import Disagreement, Report, Settings
 from qlogic.lab.shrinking import Sketches, shrink
 from qlogic.lab.sketch import Sketch, pair_of
-from qlogic.lab.sweeps import batches, case_random, sweeping
+from qlogic.lab.sweeps import case_random, run_cases, sweeping, worlds_bound
 from qlogic.logic import Logic, LogicLike
 from qlogic.progress import checkpoint
 
@@ -74,7 +73,7 @@ def verify(
         logic=None if logic is None else Logic(logic),
         models=whole_number(models, "models", least=1),
         seed=whole_number(seed, "seed"),
-        max_worlds=whole_number(max_worlds, "max_worlds", least=1),
+        max_worlds=worlds_bound(max_worlds),
         max_degree=whole_number(max_degree, "max_degree", least=1),
         rounds=whole_number(rounds, "rounds", least=1),
         rules=Rules.of(without, unfinished),
@@ -87,13 +86,12 @@ def verify(
     if not checks:
         raise ArgumentError("verify needs at least one check that applies under these rules")
     report = Report(settings, tuple(checks))
-    work, numbers = partial(_run_batch, settings, checks), batches(models, _BATCH)
-    results = run_jobs(work, numbers, "verifying", jobs=jobs, scheduler=scheduler)
-    with sweeping(report, timeout), closing(results):
-        for batch in results:
-            for outcome in batch:
-                for name in _record(report, outcome):
-                    _add_example(report, name, checks[name], outcome)
+    work, count = partial(_run_batch, settings, checks), settings.models
+    outcomes = run_cases(work, count, "verifying", batch=_BATCH, jobs=jobs, scheduler=scheduler)
+    with sweeping(report, timeout), closing(outcomes):
+        for outcome in outcomes:
+            for name in _record(report, outcome):
+                _add_example(report, name, checks[name], outcome)
     return report
 
 

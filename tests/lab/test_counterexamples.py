@@ -67,7 +67,11 @@ def test_an_interrupted_search_reports_its_coverage():
         return True
 
     search = lab.find_counterexample(claim, over="models", props=0)
-    assert (search.stopped, search.checked, search.exhausted) == ("interrupted", 100, 2)
+    assert (search.stopped, search.checked, search.exhausted) == (
+        "interrupted",
+        116 + search.random,
+        3,
+    )
 
 
 def test_mistakes_in_a_claim_are_named():
@@ -79,3 +83,13 @@ def test_mistakes_in_a_claim_are_named():
         lab.find_counterexample(lambda a, b: True, over="graphs")
     with pytest.raises(ZeroDivisionError, match="on the case"):
         lab.find_counterexample(lambda m: 1 / m.edge_count, over="models")
+
+
+def test_a_search_that_finished_no_case_blames_no_assumption():
+    with pytest.raises(ql.OutOfTimeError) as caught:
+        lab.find_counterexample(lambda a, b: True, timeout=0)
+    assert caught.value.report.verdict == "Nothing was tested (out of time)."
+
+
+def test_any_number_of_trials_can_be_planned():
+    assert lab.find_counterexample(lambda m: m.edge_count < 2, "models", trials=10**15).found

@@ -89,8 +89,8 @@ def test_a_sweep_that_is_cut_short_reports_its_coverage(stop):
         assert report.stopped == "interrupted" and stop is KeyboardInterrupt
     except ql.OutOfTimeError as error:
         report = error.report
-        assert report.stopped == "out of time" and "20 pairs" in str(error)
-    assert report.checked == 20 and not report.passed and "100 were planned" in str(report)
+        assert report.stopped == "out of time" and "24 pairs" in str(error)
+    assert report.checked == 24 and not report.passed and "100 were planned" in str(report)
 
 
 def test_bad_arguments_are_named():
@@ -98,6 +98,8 @@ def test_bad_arguments_are_named():
         lab.verify(without=["spil"])
     with pytest.raises(ql.ArgumentError, match="models"):
         lab.verify(models=0)
+    with pytest.raises(ql.LimitError, match="max_worlds"):
+        lab.verify(max_worlds=20_000)
 
 
 def test_a_game_that_is_solved_twice_counts_once():
