@@ -11,7 +11,7 @@ from os import PathLike
 from typing import Any, Literal, NamedTuple
 
 from qlogic.display import Displayed
-from qlogic.errors import ArgumentError, whole_number
+from qlogic.errors import ArgumentError, OutOfTimeError, whole_number
 from qlogic.lab.arguments import Names, counted, proposition_names, relation_names
 from qlogic.lab.enumeration import all_sketches
 from qlogic.lab.hard_pairs import hard_pair
@@ -180,7 +180,7 @@ def find_counterexample(
         if refuted:
             case = space.case(search.checked - 1)
             search.counterexample = _as_given(case)
-            for smaller in shrink(case, lambda sketches: judge(sketches) is False):
+            for smaller in shrink(case, partial(_refutes, judge)):
                 search.counterexample = _as_given(smaller)
     return search
 
@@ -220,6 +220,16 @@ def _judge(claim: Claim, assume: Claim | None, case: Sketches) -> bool | None:
     if assume is not None and not _ask(assume, "assume", given):
         return None
     return _ask(claim, "claim", given)
+
+
+def _refutes(judge: Callable[[Sketches], bool | None], case: Sketches) -> bool:
+    """A cut on which the claim raises is passed over, so that the counterexample is not lost."""
+    try:
+        return judge(case) is False
+    except OutOfTimeError:
+        raise
+    except Exception:
+        return False
 
 
 def _ask(function: Claim, name: str, given: KripkeModel | Pair) -> bool:

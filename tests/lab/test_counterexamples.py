@@ -93,3 +93,11 @@ def test_a_search_that_finished_no_case_blames_no_assumption():
 
 def test_any_number_of_trials_can_be_planned():
     assert lab.find_counterexample(lambda m: m.edge_count < 2, "models", trials=10**15).found
+
+
+def test_a_claim_that_raises_on_a_cut_keeps_its_counterexample():
+    def claim(model):
+        return 1 / len(model.propositions()) > 1
+
+    search = lab.find_counterexample(claim, over="models", props=20)
+    assert len(search.model.worlds) == len(search.model.propositions()) == 1
