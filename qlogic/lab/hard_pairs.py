@@ -42,7 +42,7 @@ def duplicate_successors(point: Pointed, times: int = 2) -> Pointed:
     """The point sees each successor so many times: equivalent in `basic` and in `ratio`."""
     sketch = Sketch.of(point)
     # A fresh point, so that no other world's successors change.
-    fresh = _with_twin(sketch, 0).pointed_at(len(sketch.labels))
+    fresh = _with_twins(sketch, [0]).pointed_at(len(sketch.labels))
     counts = dict.fromkeys(fresh.edges_from(0), whole_number(times, "times", least=1))
     return _recounted(fresh, counts).model("v").at()
 
@@ -141,19 +141,20 @@ def _covered(sketch: Sketch, rng: Random, sheets: int) -> Sketch:
     return Sketch.new(sketch.labels * sheets, edges)
 
 
-def _with_twin(sketch: Sketch, world: int) -> Sketch:
-    """The sketch with a new last world, which has this one's propositions and successors."""
-    edges = [(len(sketch.labels), t, r) for _, t, r in sketch.edges_from(world)]
-    return Sketch.new([*sketch.labels, sketch.labels[world]], [*sketch.edges, *edges])
+def _with_twins(sketch: Sketch, worlds: list[int]) -> Sketch:
+    """The sketch with a new world for each of these, which has its propositions and successors."""
+    twins = enumerate(worlds, len(sketch.labels))
+    edges = [(twin, t, r) for twin, world in twins for _, t, r in sketch.edges_from(world)]
+    labels = [sketch.labels[world] for world in worlds]
+    return Sketch.new([*sketch.labels, *labels], [*sketch.edges, *edges])
 
 
 def _recounted(sketch: Sketch, counts: dict[Edge, int]) -> Sketch:
     """Each of these edges is there so many times: once to its target, and else to twins of it."""
-    edges = [edge for edge, count in counts.items() if count]
-    for (source, target, relation), count in counts.items():
-        for _ in range(count - 1):
-            edges.append((source, len(sketch.labels), relation))
-            sketch = _with_twin(sketch, target)
+    twinned = [edge for edge, count in counts.items() for _ in range(count - 1)]
+    edges = [(s, twin, r) for twin, (s, _, r) in enumerate(twinned, len(sketch.labels))]
+    edges += [edge for edge, count in counts.items() if count]
+    sketch = _with_twins(sketch, [target for _, target, _ in twinned])
     return sketch.with_edges([*edges, *(edge for edge in sketch.edges if edge not in counts)])
 
 

@@ -32,7 +32,6 @@ def shrink(sketches: Sketches, keeps: Callable[[Sketches], bool]) -> Iterator[Sk
 def without_spare_facts(sketch: Sketch, keeps: Callable[[Sketch], bool]) -> Sketch:
     """The same worlds, less edges and propositions until no single one can go."""
     while (smaller := next(filter(keeps, _fewer_facts(sketch)), None)) is not None:
-        checkpoint()
         sketch = smaller
     return sketch
 
@@ -51,12 +50,15 @@ def _smaller(sketches: Sketches) -> Iterator[Sketches]:
 def _fewer_worlds(sketch: Sketch) -> Iterator[Sketch]:
     generated = (sketch.pointed_at(world).reachable() for world in sketch.worlds)
     without_one = (sketch.on(w for w in sketch.worlds if w != gone) for gone in sketch.worlds)
-    cuts = dict.fromkeys(chain(generated, without_one))
-    return (cut for cut in cuts if 0 < len(cut.labels) < len(sketch.labels))
+    for cut in chain(generated, without_one):
+        checkpoint()
+        if 0 < len(cut.labels) < len(sketch.labels):
+            yield cut
 
 
 def _fewer_facts(sketch: Sketch) -> Iterator[Sketch]:
     for gone in sketch.edges:
+        checkpoint()
         yield sketch.with_edges(edge for edge in sketch.edges if edge != gone)
     for world, label in enumerate(sketch.labels):
         for name in sorted(label):

@@ -1,5 +1,6 @@
 """Small models in a form that is cheap to edit, for the generators and the shrinker."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -35,7 +36,8 @@ class Sketch:
         return range(len(self.labels))
 
     def edges_from(self, world: int) -> list[Edge]:
-        return [edge for edge in self.edges if edge[0] == world]
+        first, last = (bisect_left(self.edges, (source,)) for source in (world, world + 1))
+        return list(self.edges[first:last])
 
     def distances(self) -> dict[int, int]:
         """The steps from the point to each world that it reaches, nearest first."""

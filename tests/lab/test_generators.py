@@ -129,3 +129,12 @@ def test_hard_pairs_are_hard_and_within_bounds():
     depths = Counter(ql.compare(a, b, "graded").depth for a, b in pairs)
     assert depths[0] == 0 and min(depths[d] for d in (None, 1, 2, 3)) >= 10
     assert len(lab.hard_pair(max_worlds=1, max_degree=1)[0].model.worlds) == 1
+
+
+def test_the_constructions_take_large_models():
+    size = 20_000
+    chain = ql.KripkeModel.from_arrays(size, range(size - 1), range(1, size)).at(0)
+    star = ql.KripkeModel.from_arrays(size, [0] * (size - 1), range(1, size)).at(0)
+    assert lab.unravel(chain, size).model.edge_count == size - 1
+    assert lab.near_miss(chain).model.edge_count == size
+    assert lab.duplicate_successors(star).model.max_degree == 2 * (size - 1)
