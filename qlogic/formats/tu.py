@@ -2,6 +2,7 @@
 
 import io
 import re
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -115,9 +116,10 @@ class _Files:
         if not text.strip():
             return np.zeros((0, width), dtype=np.int64)
         try:
-            table = np.loadtxt(
-                io.BytesIO(text.encode()), np.int64, comments=None, ndmin=2, encoding="utf-8"
-            )
+            with warnings.catch_warnings(action="error"):  # or older numpy reads 1.5 as 1
+                table = np.loadtxt(
+                    io.BytesIO(text.encode()), np.int64, comments=None, ndmin=2, encoding="utf-8"
+                )
         except ValueError:
             raise self._first_malformed(part, width) from None
         if table.shape[1] != width:

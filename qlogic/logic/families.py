@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from qlogic.errors import LimitError, QLogicError, QuantifierError
 from qlogic.logic.builtin import SOME, atleast, morethan, whole_parameter
 from qlogic.logic.quantifier import Quantifier
+from qlogic.progress import checkpoint
 
 __all__ = [
     "FAMILIES",
@@ -65,6 +66,7 @@ class Family:
         members: list[Quantifier] = []
         try:
             for member in self._list_members(max_degree):
+                checkpoint()
                 members.append(as_quantifier(member))
                 if len(members) > MAX_REPRESENTATION:
                     raise LimitError(
