@@ -75,7 +75,7 @@ def cpu_seconds() -> float:
 
 def ground_rules(program: str) -> int:
     with asp.Solver(program, options=["--solve-limit=0"]) as solver:
-        solver.solve_all(1)
+        solver.solve()
         return solver.ground_rules()
 
 

@@ -32,23 +32,14 @@ def test_terms_come_back_as_they_went_in(brief):
 
 
 @both_ways
-def test_no_answer_all_answers_and_the_best(brief):
+def test_no_answer_an_answer_and_the_best(brief):
     assert asp.solve("a. :- a.", brief=brief) is None
     assert asp.solve("", brief=brief)["absent"] == []
     with asp.Solver("{ p(1..3) }.", brief=brief) as solver:
-        assert len(solver.solve_all()) == 8
-        assert len(solver.solve_all(3)) == 3
+        assert solver.solve() is not None
         assert solver.ground_rules() > 0
     best = asp.solve("2 { p(1..9) } 2. #maximize { X : p(X) }.", brief=brief)
     assert best["p"] == [(8,), (9,)]
-
-
-@both_ways
-def test_later_parts_see_added_facts(brief):
-    with asp.Solver("#program step(n). out(n, X) :- given(X).", brief=brief) as solver:
-        solver.add([("given", 5)])
-        solver.ground("step", 1)
-        assert solver.solve()["out"] == [(1, 5)]
 
 
 @both_ways

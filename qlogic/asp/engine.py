@@ -42,35 +42,13 @@ class Engine:
         self._control = clingo.Control(
             ["--warn=none", *options], lambda _, message: messages.append(message)
         )
-        self._added = 0
         self._control.add("base", [], text)
         self._control.ground([("base", [])])
 
-    def add(self, text: str) -> None:
-        self._added += 1
-        self._control.add(f"facts_{self._added}", [], text)
-        self._control.ground([(f"facts_{self._added}", [])])
-
-    def ground(self, part: str) -> None:
-        import clingo
-
-        symbol = clingo.parse_term(part)
-        self._control.ground([(symbol.name, symbol.arguments)])
-
-    def assign(self, external: str, value: bool | None) -> None:
-        import clingo
-
-        if value is None:
-            self._control.release_external(clingo.parse_term(external))
-        else:
-            self._control.assign_external(clingo.parse_term(external), value)
-
-    def solve(self, most: int) -> list[AnswerSet]:
-        configuration: Any = self._control.configuration
-        configuration.solve.models = str(most)
+    def solve(self) -> AnswerSet | None:
         with self._control.solve(yield_=True) as models:
             found = [model.symbols(shown=True) for model in models]
-        return [_answer_set(symbols) for symbols in (found[-1:] if most < 0 else found)]
+        return _answer_set(found[-1]) if found else None
 
     def ground_rules(self) -> float:
         return float(self._control.statistics["problem"]["lp"]["rules"])

@@ -7,7 +7,7 @@ from typing import Any
 from qlogic.errors import LimitError, SelfCheckError
 from qlogic.progress import checkpoint
 
-__all__ = ["Fact", "write_atom", "write_facts"]
+__all__ = ["Fact", "write_facts"]
 
 # A predicate and its arguments, such as ("edge", 1, 2). An argument is an integer, the name of a
 # constant, a tuple of arguments or a clingo symbol. Users' text never is: number it first.
@@ -23,13 +23,13 @@ def write_facts(facts: Iterable[Fact]) -> str:
     """
     lines = []
     for fact in facts:
-        lines.append(f"{write_atom(fact)}.")
+        lines.append(f"{_write_atom(fact)}.")
         if len(lines) % 8192 == 0:
             checkpoint()
     return "\n".join(lines)
 
 
-def write_atom(fact: Fact) -> str:
+def _write_atom(fact: Fact) -> str:
     return f"{_term(fact[0])}({','.join(map(_term, fact[1:]))})" if fact[1:] else _term(fact[0])
 
 
