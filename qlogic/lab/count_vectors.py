@@ -20,6 +20,7 @@ from qlogic.progress import checkpoint, task
 __all__ = ["Counts", "separating_counts"]
 
 MAX_QUESTIONS = 50_000_000
+QUICK_QUESTIONS = 3_000_000
 
 # Entry i counts the successors that have just the propositions whose bits are set in i.
 Counts = tuple[int, ...]
@@ -28,16 +29,34 @@ Counts = tuple[int, ...]
 def separating_counts(
     finer: Logic, coarser: Logic, max_degree: int
 ) -> tuple[Counts, Counts] | None:
-    """Two vectors that only `finer` tells apart: of least out-degree, and then of least sum."""
+    """Two vectors that only `finer` tells apart: of least out-degree, and then of least sum.
+
+    A bound that is past the limit is refused only if a quick search of low degrees finds no pair.
+    """
+    quick = None
+    # Upward by doubling, since a family's representation at a huge degree is itself slow to list.
+    for degree in [*(2**i for i in range(max_degree.bit_length())), max_degree]:
+        questions = _questions(finer, coarser, degree)
+        if questions <= QUICK_QUESTIONS:
+            quick = degree
+        elif questions > MAX_QUESTIONS:
+            if quick is not None and (found := _search(finer, coarser, quick)):
+                return found
+            raise LimitError(
+                f"comparing these logics up to out-degree {max_degree:,} is past the limit of "
+                f"{MAX_QUESTIONS:,} questions to quantifiers; lower max_degree (--max-degree)"
+            )
+    return _search(finer, coarser, max_degree)
+
+
+def _search(finer: Logic, coarser: Logic, max_degree: int) -> tuple[Counts, Counts] | None:
     telling, blind = finer.representation(max_degree), coarser.representation(max_degree)
-    width = max((quantifier.width for quantifier in telling), default=1)
-    _check_cost(telling, blind, 2**width, max_degree)
     direct, every = _Observer(telling), _Observer(blind)
     # For each class of the coarser logic, the first vector to give each answer in the finer one.
     classes: dict[bytes, dict[bytes, Counts]] = {}
     with task("comparing count vectors", max_degree + 1) as progress:
         for degree in range(max_degree + 1):
-            vectors = _vectors(degree, 2**width)
+            vectors = _vectors(degree, _colors(telling))
             rows = vectors.tolist(), every.on_all_sets(vectors), direct.on_propositions(vectors)
             found = []
             for vector, signature, answer in zip(*rows, strict=True):
@@ -60,16 +79,16 @@ def _relabeled(first: Counts, second: Counts) -> tuple[Counts, Counts]:
     return first, second
 
 
-def _check_cost(
-    telling: Sequence[Quantifier], blind: Sequence[Quantifier], colors: int, max_degree: int
-) -> None:
-    sets = sum((2**width) ** colors for width in {quantifier.width for quantifier in blind})
-    questions = comb(max_degree + colors, colors) * (sets + len(telling) + len(blind))
-    if questions > MAX_QUESTIONS:
-        raise LimitError(
-            f"comparing these logics up to out-degree {max_degree:,} is past the limit of "
-            f"{MAX_QUESTIONS:,} questions to quantifiers; lower max_degree (--max-degree)"
-        )
+def _colors(quantifiers: Sequence[Quantifier]) -> int:
+    return 1 << max((quantifier.width for quantifier in quantifiers), default=1)
+
+
+def _questions(finer: Logic, coarser: Logic, max_degree: int) -> int:
+    """The most that a search up to this out-degree can ask of quantifiers."""
+    telling, blind = finer.representation(max_degree), coarser.representation(max_degree)
+    colors = _colors(telling)
+    sets: int = sum((2**width) ** colors for width in {quantifier.width for quantifier in blind})
+    return comb(max_degree + colors, colors) * (sets + len(telling) + len(blind))
 
 
 def _vectors(total: int, length: int) -> Ints:

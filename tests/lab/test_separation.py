@@ -83,8 +83,14 @@ def test_the_diagram_has_only_covering_steps():
 
 def test_limits_and_bad_input():
     with pytest.raises(ql.LimitError, match="max_degree"):
-        lab.separate_logics("more", "most", 1000)
+        lab.separate_logics("basic", "all", 10**9)
     with pytest.raises(ql.ArgumentError, match="list of logics"):
         lab.separate_logics("basic")
     with pytest.raises(ql.OutOfTimeError):
         lab.separate_logics("basic", "graded", 50, timeout=0)
+
+
+@pytest.mark.parametrize(("finer", "coarser"), [("graded", "basic"), ("more", "majority")])
+def test_a_generous_bound_still_finds_a_small_pair(finer, coarser):
+    found = lab.separate_logics(finer, coarser, 10**9)
+    assert found is not None and found == lab.separate_logics(finer, coarser, 6)
