@@ -4,12 +4,12 @@ A check is a function of a `Case` that yields a sentence for each thing that is 
 write it here under `@check("its name")`.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from random import Random
 
-from qlogic.errors import SelfCheckError
+from qlogic.errors import ArgumentError, SelfCheckError
 from qlogic.game import solve_game
 from qlogic.lab.arguments import counted
 from qlogic.lab.classical import Pairs, alike, bisimulation_rounds, wl_rounds
@@ -79,7 +79,7 @@ class Case:
         return solve_game(*game, method=method).winner
 
 
-Check = Callable[[Case], Iterator[str]]
+Check = Callable[[Case], Iterable[str]]
 CHECKS: dict[str, Check] = {}
 STANDARD_ONLY: set[Check] = set()
 
@@ -99,7 +99,10 @@ def check(name: str, *, standard_only: bool = False) -> Callable[[Check], Check]
 def complaint(function: Check, case: Case) -> str | None:
     """The first thing that a check finds wrong. An engine's failed self-check is one too."""
     try:
-        return next(function(case), None)
+        faults = function(case)
+        if isinstance(faults, str) or not isinstance(faults, Iterable):
+            raise ArgumentError(f"a check must yield what is wrong, and not return {faults!r}")
+        return next(iter(faults), None)
     except SelfCheckError as error:
         return str(error)
 

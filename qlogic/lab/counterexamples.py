@@ -1,7 +1,7 @@
 """Searches for a small counterexample to a user's claim about models or about pairs."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from functools import lru_cache, partial
@@ -241,6 +241,8 @@ def _ask(function: Claim, name: str, given: KripkeModel | Pair) -> bool:
         raise
     if answer is None:
         raise ArgumentError(f"{name} returned None, not True or False; is a return missing?")
+    if isinstance(answer, Iterator):  # which would count as true
+        raise ArgumentError(f"{name} returned an iterator, not True or False; is all() missing?")
     return bool(answer)
 
 

@@ -94,7 +94,7 @@ class Report(Displayed):
     def _coverage(self) -> Iterator[tuple[str, str]]:
         given = self.settings
         yield "seed", str(given.seed)
-        mix = f"{len(self.logics)} kinds, built-in and random"
+        mix = f"{counted(len(self.logics), 'kind')}, built-in and random"
         yield "logic", mix if given.logic is None else str(given.logic)
         size = f"{counted(given.max_worlds, 'world')} a model, out-degree {given.max_degree}"
         yield "bounds", f"{size}, {counted(given.rounds, 'round')}"

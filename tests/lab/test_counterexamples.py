@@ -79,6 +79,8 @@ def test_mistakes_in_a_claim_are_named():
         lab.find_counterexample(lambda model: True)
     with pytest.raises(ql.ArgumentError, match="returned None"):
         lab.find_counterexample(lambda a, b: None)
+    with pytest.raises(ql.ArgumentError, match="returned an iterator"):
+        lab.find_counterexample(lambda m: (m.successors(w) for w in m.worlds), over="models")
     with pytest.raises(ql.ArgumentError, match="'pairs' or 'models'"):
         lab.find_counterexample(lambda a, b: True, over="graphs")
     with pytest.raises(ZeroDivisionError, match="on the case"):

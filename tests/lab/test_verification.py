@@ -98,6 +98,8 @@ def test_bad_arguments_are_named():
         lab.verify(without=["spil"])
     with pytest.raises(ql.ArgumentError, match="models"):
         lab.verify(models=0)
+    with pytest.raises(ql.ArgumentError, match="must yield"):
+        lab.verify(checks={"mine": lambda case: False})
     with pytest.raises(ql.LimitError, match="max_worlds"):
         lab.verify(max_worlds=20_000)
 
