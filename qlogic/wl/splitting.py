@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qlogic.jit import Kernel, inline
+from qlogic.jit import Kernel, inline, subroutine
 from qlogic.logic import Logic
 from qlogic.model import KripkeModel
 from qlogic.model.arrays import Ints, offsets_of
@@ -26,11 +26,15 @@ from qlogic.wl.tally import Graph, tally
 __all__ = ["Splitter"]
 
 STABLE, STOPPED, PAUSED, WAITING = range(4)
-ROUND, FRESH = range(2)
+# The last finished round; the first class not yet announced; whether this round is crowded; the
+# block last fetched; and a place to store what was read, so that the compiler keeps the reads.
+ROUND, FRESH, CROWDED, BLOCK, SINK = range(5)
 
 # When more than one world in this many has moved, signing all worlds in order is quicker than
 # chasing predecessors through memory. That can happen in only O(log n) rounds.
 CROWD = 6
+# Such a round fetches the edges of this many worlds at a time.
+BLOCK_SIZE = 64
 
 
 class _Loop(NamedTuple):
@@ -42,7 +46,7 @@ class _Loop(NamedTuple):
     tallies: Rows  # of the class being signed
     signatures: Rows
     numbers: Ints  # scratch: the signature of each tally, or the worlds that moved
-    state: Ints  # ROUND is the last finished one; classes from FRESH on are still to be announced
+    state: Ints  # indexed by ROUND, FRESH and the rest
 
 
 class Splitter:
@@ -67,7 +71,7 @@ class Splitter:
             Rows.empty(size, room),
             Rows.empty(size, room),
             np.empty(size, dtype=np.int32),
-            np.zeros(2, dtype=np.int64),
+            np.zeros(5, dtype=np.int64),
         )
 
     def run(
@@ -140,7 +144,8 @@ def _announce(loop: _Loop, round_number: int) -> int:
             loop.numbers[moved] = p.members[i]  # a copy, since marking reorders the members
             moved += 1
     loop.state[FRESH] = p.counts[CLASSES]
-    if moved * CROWD > len(loop.numbers):
+    loop.state[CROWDED] = moved * CROWD > len(loop.numbers)
+    if loop.state[CROWDED]:
         mark_all(p)
         return moved
     for i in range(moved):
@@ -164,6 +169,8 @@ def _group(loop: _Loop, signing: Signing, color: int, round_number: int) -> int:
     clear(tallies, signed)
     for i in range(first + signed - 1, first - 1, -1):
         world = p.members[i]
+        if loop.state[CROWDED] and loop.state[BLOCK] != i // BLOCK_SIZE:
+            _prefetch(loop, i // BLOCK_SIZE)
         if all_hubs:
             p.group[i] = tally_changes(loop.hubs, world, round_number, tallies)
         else:
@@ -178,3 +185,20 @@ def _group(loop: _Loop, signing: Signing, color: int, round_number: int) -> int:
         for i in range(first, first + marked):
             p.group[i] = loop.numbers[p.group[i]]
     return int(work)
+
+
+@subroutine
+def _prefetch(loop: _Loop, block: int) -> None:
+    """Read what a block of members will need, in plain loops whose cache misses overlap.
+
+    It changes no result, and pays on models that outgrow the processor's cache.
+    """
+    (offsets, targets, relations), p, total = loop.graph, loop.partition, 0
+    worlds = p.members[block * BLOCK_SIZE : min((block + 1) * BLOCK_SIZE, len(loop.numbers))]
+    for world in worlds:
+        if offsets[world] < len(targets):
+            total += targets[offsets[world]] + relations[offsets[world]]
+    for world in worlds:
+        for edge in range(offsets[world], min(offsets[world + 1], offsets[world] + BLOCK_SIZE)):
+            total += p.color[targets[edge]]
+    loop.state[BLOCK], loop.state[SINK] = block, total
