@@ -66,6 +66,7 @@ def _route(panel: Panel, router: Router, scene: Scene) -> None:
     """Edges first, as they have least freedom; then loops, start arrows and labels."""
     pairs = {edge[:2] for edge in panel.edges}
     links = [edge for edge in panel.edges if edge.source != edge.target]
+    links.sort(key=router.span)  # a long detour goes around the short ones
     curves = [router.edge(edge, (edge.target, edge.source) in pairs) for edge in links]
     for edge in panel.edges:
         if edge.source == edge.target:

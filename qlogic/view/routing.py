@@ -25,9 +25,14 @@ class Router:
         self._nodes = nodes
         self._centers = np.array([node.center for node in nodes], dtype=complex)
         self._sizes = np.array([node.size for node in nodes], dtype=complex)
-        # These arrays are replaced and never changed, so a shallow copy is a router of its own.
+        self._strokes_at: list[list[Points]] = [[] for _ in nodes]
+        # These arrays are replaced and never changed, so a shallow copy can place tags of its own.
         self._boxes = np.array([self._centers, self._sizes])
         self._strokes = self._tips = np.zeros(0, dtype=complex)
+
+    def span(self, edge: Edge) -> int:
+        """How far apart an edge's ends are."""
+        return round(abs(self._nodes[edge.source].center - self._nodes[edge.target].center))
 
     def edge(self, edge: Edge, opposed: bool) -> Curve:
         """A curve from rim to rim. It bends to miss other nodes, or an edge that runs back."""
@@ -35,18 +40,24 @@ class Router:
         along, middle = target.center - source.center, (source.center + target.center) / 2
         others = np.delete(np.arange(len(self._nodes)), [edge.source, edge.target])
         outward = 1 if ((middle - self._centers.mean()) / (along * -1j)).real >= 0 else -1
-        best: tuple[float, complex] | None = None
+        beside = np.ravel(self._strokes_at[edge.source] + self._strokes_at[edge.target])
+        best, least = middle, np.inf
         for bend in _BENDS_BESIDE_ANOTHER if opposed else [outward * bend for bend in _BENDS]:
+            if (cost := 8 * abs(bend)) >= least:
+                break
             control = middle - 1j * along * bend
             points = trace(_arc(source.center, control, target.center), _ALONG)
             gaps = clearance(points[:, None], self._centers[others], self._sizes[others])
-            intrusion = np.maximum(6 - gaps.min(axis=0), 0).sum()
-            if best is None or intrusion + 8 * abs(bend) < best[0]:
-                best = intrusion + 8 * abs(bend), control
-            if intrusion == 0:
-                break
-        assert best is not None
-        return self._drawn(_between_rims(source, best[1], target), edge.heads)
+            cost += np.maximum(6 - gaps.min(axis=0), 0).sum()
+            if bend:  # detours from one node would otherwise all take the same way
+                outside = points[np.minimum(*(clearance(points, *b) for b in (source, target))) > 0]
+                cost += 0.4 * (np.abs(outside[:, None] - beside) < 6).any(axis=1).sum()
+            if cost < least:
+                best, least = control, cost
+        curve = _between_rims(source, best, target)
+        for end in (edge.source, edge.target):
+            self._strokes_at[end].append(trace(curve, _ALONG))
+        return self._drawn(curve, edge.heads)
 
     def loop(self, node: int, label_size: complex) -> tuple[Curve, complex]:
         """A loop on the node's freest side, and the center of its label."""

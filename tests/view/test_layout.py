@@ -96,3 +96,15 @@ def test_another_process_writes_the_same_bytes_without_graphviz(tmp_path):
         subprocess.run([sys.executable, "-c", script, tmp_path / seed], env=environment, check=True)
     for suffix in ("svg", "pdf", "tikz"):
         assert (tmp_path / f"1.{suffix}").read_bytes() == (tmp_path / f"2.{suffix}").read_bytes()
+
+
+@pytest.mark.parametrize("size", [4, 5])
+def test_the_detours_of_a_transitive_frame_keep_apart(size):
+    order = ql.KripkeModel(range(size), itertools.combinations(range(size), 2))
+    arrows = ql.draw(order).scene.arrows
+    for a, b in itertools.permutations(arrows, 2):
+        assert abs(a.curve[3] - b.curve[3]) > 4
+        gaps = np.abs(
+            trace(a.curve, np.linspace(0, 1, 50))[:, None] - trace(b.curve, np.linspace(0, 1, 200))
+        )
+        assert np.mean(gaps.min(axis=1) < 3) < 0.25
