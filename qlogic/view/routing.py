@@ -120,9 +120,9 @@ class Router:
             crowding = self._crowding(Box(spot(direction), size + 2 + 2j), node)
             # Halfway between two nodes, a tag could belong to either.
             gaps = np.delete(clearance(spot(direction), self._centers, self._sizes), node)
-            doubt = max(size.real / 2 + 6 - gaps.min(initial=np.inf), 0)
+            doubt = max(size.real / 2 + 8 - gaps.min(initial=np.inf), 0)
             jutting = 0.15 * (size.real - size.imag) * abs(direction.real)
-            return crowding + 0.5 * float(doubt) + jutting + 0.4 * abs(direction - (0.7 - 0.7j))
+            return crowding + 3 * float(doubt) + jutting + 0.4 * abs(direction - (0.7 - 0.7j))
 
         return self._occupy(spot(min(_DIRECTIONS.tolist(), key=cost)), size)
 

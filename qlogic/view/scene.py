@@ -59,11 +59,13 @@ class Scene:
         """The top left and bottom right of everything.
 
         With `tag_room`, that margin around each node stands in for the tags, so that the frame
-        stays put as they come and go.
+        stays put as they come and go. Edges and loops get half of it.
         """
         boxes = [Box(s.box.center, s.box.size + tag_room * (2 + 2j)) for s in self.nodes]
         boxes += [] if tag_room else [tag.box for tag in self.tags]
         boxes += [Box(text.at, complex(text.width, text.size * LEADING)) for text in self.texts]
         along = np.linspace(0, 1, 9)
-        boxes += [Box(point, 0) for arrow in self.arrows for point in trace(arrow.curve, along)]
+        for arrow in self.arrows:
+            room = tag_room * (1 + 1j) if arrow.ends else 0j
+            boxes += [Box(point, room) for point in trace(arrow.curve, along)]
         return corners(*np.array(boxes).T) if boxes else (0j, 0j)

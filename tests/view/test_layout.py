@@ -108,3 +108,26 @@ def test_the_detours_of_a_transitive_frame_keep_apart(size):
             trace(a.curve, np.linspace(0, 1, 50))[:, None] - trace(b.curve, np.linspace(0, 1, 200))
         )
         assert np.mean(gaps.min(axis=1) < 3) < 0.25
+
+
+@pytest.mark.parametrize("logic", ["majority", "more"])
+def test_a_tag_is_clearly_nearest_to_one_world(logic):
+    scene = ql.draw(ql.solve_game(gallery.star(p=3, q=1), gallery.star(p=1, q=1), logic)).scene
+    assert scene.tags
+    for tag in scene.tags:
+        _, other, *_ = sorted(clearance(tag.box.center, *node.box) for node in scene.nodes)
+        assert other - tag.box.size.real / 2 > 5
+
+
+def test_a_loop_keeps_clear_of_the_caption():
+    scene = ql.draw(gallery.loop, "p").scene
+    [caption] = [text for text in scene.texts if text.text == "fails at w"]
+    top = min(trace(arrow.curve, np.linspace(0, 1, 50)).imag.min() for arrow in scene.arrows)
+    assert top - caption.at.imag - caption.size / 2 > 10
+
+
+def test_a_thin_label_stands_apart_from_its_edge():
+    figure = ql.draw(ql.KripkeModel("ab", [("a", "b", "i")]))
+    figure.draw_without_rendering()
+    [label] = [text for text in figure.axes[0].texts if text.get_text() == "i"]
+    assert label.get_bbox_patch().get_window_extent().width * 72 / figure.dpi > 9
