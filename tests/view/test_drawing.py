@@ -219,3 +219,11 @@ def test_heavy_libraries_are_imported_only_when_used():
         "assert not {'matplotlib.pyplot', 'anywidget', 'clingo', 'sklearn'} & {*sys.modules}"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_a_rule_has_no_start_arrow_and_no_key_to_nothing():
+    matched, unmatched = (ql.draw(gallery.election, f"<@*>{p}").picture for p in ("yes", "no"))
+    assert not names(matched.panels[0], lambda node: node.pointed)
+    assert (len(matched.legend), len(unmatched.legend)) == (1, 0)
+    [part] = ql.draw(gallery.election, "<@*>yes", around="east").picture.panels
+    assert names(part, lambda node: node.pointed) == {"east"}

@@ -38,6 +38,8 @@ def side_by_side(subjects: Sequence[KripkeModel | Pointed], options: Options) ->
             for i, pattern in enumerate(patterns, start=1)
         ]
         panels = [_matches(part, formula, patterns, options) for part in parts]
+        if len(patterns) == 1 and all(n.fill != WARM for panel in panels for n in panel.nodes):
+            legend = []
     else:
         legend = [Key(Tag("", ACCENT), "holds"), Key(Tag("", WHITE), "fails")]
         panels = [_extension(part, formula, options) for part in parts]
@@ -149,6 +151,8 @@ def _matches(part: Excerpt, rule: Formula, patterns: list[Formula], options: Opt
 
     def paint(index: int, node: Node) -> Node:
         tags = tuple(Tag(f"#{i}", WARM) for i, mask in enumerate(matched, start=1) if mask[index])
+        # A rule speaks of the whole graph, so only the center of a neighborhood gets an arrow.
+        node = replace(node, pointed=node.pointed and bool(part.note))
         return replace(node, fill=WARM, tags=tags if len(patterns) > 1 else ()) if tags else node
 
     caption = ", ".join(
