@@ -227,3 +227,10 @@ def test_a_rule_has_no_start_arrow_and_no_key_to_nothing():
     assert (len(matched.legend), len(unmatched.legend)) == (1, 0)
     [part] = ql.draw(gallery.election, "<@*>yes", around="east").picture.panels
     assert names(part, lambda node: node.pointed) == {"east"}
+
+
+def test_a_wide_quantifier_shows_what_each_argument_counted():
+    figure = ql.draw(ql.why(gallery.star(p=2, q=1, plain=1), "<more>(p | q, q)"))
+    [panel] = figure.picture.panels
+    assert (tagged(panel, "1"), tagged(panel, "2")) == ({"w1", "w2", "w3"}, {"w3"})
+    assert [key.meaning for key in figure.picture.legend] == ["p ∨ q holds", "q holds"]

@@ -52,12 +52,12 @@ def evidence(points: Sequence[Pointed], formula: Formula, options: Options) -> P
     outer = formula
     while isinstance(outer, Not):
         outer = outer.children[0]
-    modality = outer if isinstance(outer, Modality) and len(outer.children) == 1 else None
+    modality = outer if isinstance(outer, Modality) else None
     panels = [_counted(point, formula, modality, options) for point in points]
     used = {tag for panel in panels for node in panel.nodes for tag in node.tags}
     legend = [
-        Key(tag, f"{brief(outer.children[0], UNICODE, 12)} {verb}")
-        for tag, verb in ((_YES, "holds"), (_NO, "fails"))
+        Key(tag, f"{brief(argument, UNICODE, 12)} {'holds' if value else 'fails'}")
+        for argument, value, tag in _marks(modality)
         if tag in used
     ]
     return Picture(panels, [formula_line(formula)], legend)
@@ -118,15 +118,24 @@ def _counted(
     checker = Checker(point.model)
     holds = checker.holds(formula, point.index)
     seen = set(checker.successors(point.index, modality.relation) if modality else ())
+    marks = _marks(modality)
 
     def paint(index: int, node: Node) -> Node:
-        if modality and index in seen:
-            tag = _YES if checker.holds(modality.children[0], index) else _NO
-            node = replace(node, tags=(tag,), fill=HIGHLIGHT if tag is _YES else PALE)
+        if index in seen:
+            tags = tuple(tag for f, value, tag in marks if checker.holds(f, index) == value)
+            node = replace(node, tags=tags, fill=PALE if tags in ((), (_NO,)) else HIGHLIGHT)
         return replace(node, fill=ACCENT) if holds and index == point.index else node
 
     caption = f"{'holds' if holds else 'fails'} at {shown(point.world)}"
     return excerpt(point, options).panel(options, [Line(caption)], paint)
+
+
+def _marks(modality: Modality | None) -> list[tuple[Formula, bool, Tag]]:
+    """The tag that a successor gets if an argument of the modality has this truth value there."""
+    arguments = modality.children if modality else ()
+    if len(arguments) == 1:
+        return [(arguments[0], True, _YES), (arguments[0], False, _NO)]
+    return [(argument, True, Tag(str(i), ACCENT)) for i, argument in enumerate(arguments, start=1)]
 
 
 def _patterns(formula: Formula) -> list[Formula]:
