@@ -32,9 +32,10 @@ class Options:
     def __post_init__(self) -> None:
         if self.radius is not None:
             whole_number(self.radius, "radius")
-        if not isinstance(self.layout, Mapping) and self.layout not in LAYOUTS:
+        named = isinstance(self.layout, str) and self.layout in LAYOUTS
+        if not (named or isinstance(self.layout, Mapping)):
             raise ArgumentError(
-                f"layout is one of {listing(LAYOUTS)}, or a position for each world, "
+                f"layout is one of {listing(LAYOUTS)}, or a dict with a position for each world, "
                 f"not {self.layout!r}{suggestion(self.layout, LAYOUTS)}"
             )
 
