@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import networkx as nx
+import numpy as np
 import pytest
 from matplotlib.figure import Figure
 
@@ -196,6 +197,7 @@ def test_empty_models():
         ([1], {}, "holds models"),
         ([gallery.loop] * 25, {}, "too many"),
         (gallery.loop, {"layout": "sprung"}, "did you mean 'spring'"),
+        (gallery.chain(1), {"layout": np.eye(2)}, "a dict with a position"),
         (gallery.chain(1), {"layout": {0: (1, 1), 1: (1, 1)}}, "0 and 1 in one place"),
         (gallery.loop, {"around": "x"}, "no world 'x'"),
         (gallery.loop, {"radius": -1}, "radius must be"),
@@ -234,3 +236,8 @@ def test_a_wide_quantifier_shows_what_each_argument_counted():
     [panel] = figure.picture.panels
     assert (tagged(panel, "1"), tagged(panel, "2")) == ({"w1", "w2", "w3"}, {"w3"})
     assert [key.meaning for key in figure.picture.legend] == ["p ∨ q holds", "q holds"]
+
+
+def test_equivalent_graphs_say_in_what_sense():
+    comparison = ql.compare(gallery.hexagon, gallery.cycle(3, directed=False), whole="types")
+    assert "equivalent in their types" in words(ql.draw(comparison))

@@ -32,7 +32,7 @@ def _refinement(refinement: Refinement, options: Options) -> Picture:
 def _comparison(comparison: Comparison, options: Options) -> Picture:
     logic, formula = shown(comparison.logic, 80), options.formula or comparison.formula
     if comparison.depth is None:
-        verdict = f"equivalent under {logic}, {comparison.reach}"
+        verdict = shown(comparison, 200)
     else:
         verdict = f"{logic} tells them apart at depth {comparison.depth:,}"
     sides = [_unstarted(side, options) for side in (comparison.first, comparison.second)]
