@@ -82,10 +82,14 @@ def test_tikz_has_no_command_from_a_name():
 
 
 @needs("pdflatex")
-def test_latex_sets_the_names(tmp_path):
+@pytest.mark.parametrize(
+    "subject",
+    [(MODEL, FORMULA), (ql.KripkeModel({"w₁₂": ["φ"]}, [("w₁₂", "w₁₂", "τ")]), '<@"τ">"φ→ψ"')],
+)
+def test_latex_sets_the_names(tmp_path, subject):
     if subprocess.run(["kpsewhich", "tikz.sty"], capture_output=True).returncode:
         pytest.skip("LaTeX has no TikZ")
-    ql.draw(MODEL, FORMULA).save(tmp_path / "m.tex")
+    ql.draw(*subject).save(tmp_path / "m.tex")
     command = ["pdflatex", "-no-shell-escape", "-interaction=nonstopmode", "m.tex"]
     run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert run.returncode == 0 and "(1 page" in run.stdout, run.stdout

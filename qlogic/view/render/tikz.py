@@ -12,7 +12,17 @@ _SYMBOLS = {
     "¬": "lnot", "∧": "land", "∨": "lor", "→": "to", "↔": "leftrightarrow", "⊤": "top", "⊥": "bot",
     "◇": "Diamond", "□": "Box", "⟨": "langle", "⟩": "rangle", "≤": "leq", "≥": "geq", "∪": "cup",
     "✓": "checkmark", "✗": "times",
+    "α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta", "ε": "varepsilon", "ζ": "zeta",
+    "η": "eta", "θ": "theta", "ι": "iota", "κ": "kappa", "λ": "lambda", "μ": "mu", "ν": "nu",
+    "ξ": "xi", "π": "pi", "ρ": "rho", "σ": "sigma", "τ": "tau", "υ": "upsilon", "φ": "varphi",
+    "χ": "chi", "ψ": "psi", "ω": "omega", "Γ": "Gamma", "Δ": "Delta", "Θ": "Theta", "Λ": "Lambda",
+    "Ξ": "Xi", "Π": "Pi", "Σ": "Sigma", "Φ": "Phi", "Ψ": "Psi", "Ω": "Omega", "∅": "emptyset",
 }  # fmt: skip
+# pdfLaTeX stops at these characters. What stands for them works in text and in a formula.
+_MATH = {
+    **{symbol: rf"\ensuremath{{\{command}}}" for symbol, command in _SYMBOLS.items()},
+    **{chr(ord("₀") + digit): rf"\ensuremath{{{{}}_{digit}}}" for digit in range(10)},
+}
 _ESCAPES = {
     **{character: "\\" + character for character in "#$%&_{}"},
     **{character: f"{{{character}}}" for character in "[]!?,"},
@@ -27,7 +37,7 @@ _ESCAPES = {
     "'": r"\textquotesingle{}",
     "`": r"\textasciigrave{}",
     "…": r"\dots{}",
-    **{symbol: f"$\\{command}$" for symbol, command in _SYMBOLS.items()},
+    **_MATH,
 }
 _PREAMBLE = r"""% Needs \usepackage{tikz,amsmath,amssymb}.
 \begin{tikzpicture}[x=1pt, y=-1pt, >=latex, inner sep=0pt, align=center, line width=0.8pt]"""
@@ -73,7 +83,7 @@ def _font(text: Text) -> str:
 
 def _content(text: Text) -> str:
     if text.latex:
-        return f"${text.latex}$"
+        return f"${text.latex.translate(str.maketrans(_MATH))}$"
     escaped = "".join(_ESCAPES.get(character, character) for character in text.text)
     return rf"\textbf{{{escaped}}}" if text.bold else escaped
 
