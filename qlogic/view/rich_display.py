@@ -1,6 +1,5 @@
 """How results show in a notebook: as LaTeX, HTML or a picture, and always as plain text too."""
 
-import base64
 import math
 from typing import Any
 
@@ -53,7 +52,7 @@ def figure_html(subject: object, description: str = "", **options: Any) -> marku
     figure.set_dpi(min(figure.dpi, math.sqrt(MAX_PIXELS / (width * height))))
     return markup.element(
         "img",
-        src="data:image/png;base64," + base64.b64encode(figure.encoded("png")).decode(),
+        src="data:image/png;base64," + figure.inline_png(),
         width=str(round(width * 96)),
         alt=description[:300],
         style="max-width: 100%; height: auto",

@@ -1,7 +1,10 @@
+import base64
+import io
 import json
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import qlogic as ql
 from qlogic import gallery, lab
@@ -76,3 +79,12 @@ def test_a_figure_shows_as_one_image():
     data, metadata = ql.draw(gallery.loop)._repr_mimebundle_()
     assert set(data) == {"image/png", "text/plain"}
     assert metadata["image/png"]["width"] > 0
+
+
+def test_a_notebook_gets_the_same_picture_in_far_fewer_bytes():
+    figure = ql.draw(ql.refine(gallery.election))
+    files = base64.b64decode(figure._repr_mimebundle_()[0]["image/png"]), figure.encoded("png")
+    small, full = (np.array(Image.open(io.BytesIO(file)).convert("RGB"), int) for file in files)
+    assert len(files[0]) < len(files[1]) / 2
+    assert np.abs(small - full).max() < 16
+    assert (small[0, 0] == 255).all()

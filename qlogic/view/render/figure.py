@@ -11,6 +11,7 @@ from matplotlib import patches, path
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from PIL import Image
 
 from qlogic.errors import FormatError
 from qlogic.view.geometry import Box
@@ -95,9 +96,14 @@ class Drawing(Figure):
     def _repr_mimebundle_(
         self, include: Any = None, exclude: Any = None
     ) -> tuple[dict[str, Any], dict[str, Any]]:
-        image = base64.b64encode(self.encoded("png")).decode()
         size = {"width": round(self.get_figwidth() * 96)}
-        return {"image/png": image, "text/plain": repr(self)}, {"image/png": size}
+        return {"image/png": self.inline_png(), "text/plain": repr(self)}, {"image/png": size}
+
+    def inline_png(self) -> str:
+        """A PNG in base 64. It has 256 colors, since a notebook keeps every picture in its file."""
+        image, stream = Image.open(io.BytesIO(self.encoded("png"))).convert("RGB"), io.BytesIO()
+        image.quantize(method=Image.Quantize.MAXCOVERAGE).save(stream, "png")
+        return base64.b64encode(stream.getvalue()).decode()
 
     def encoded(self, kind: str) -> bytes:
         if kind not in _UNDATED:
