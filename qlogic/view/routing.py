@@ -1,6 +1,7 @@
 """Draws edges around nodes, and finds free spots for loops, labels and tags."""
 
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 
@@ -16,6 +17,7 @@ _ALONG = np.linspace(0, 1, 33)
 _DIRECTIONS = np.exp(2j * np.pi * np.arange(24) / 24)
 LOOP_REACH = 34.0
 START_LENGTH = 20.0
+THIN_LABEL = 7.0  # on its edge, a label such as i would pass for a dash
 
 
 class Router:
@@ -97,16 +99,19 @@ class Router:
         return self._drawn(segment(tail, tip), 1)
 
     def label(self, curve: Curve, size: complex) -> complex:
-        """The spot on a curve where its label hides least."""
-        own = trace(curve, _ALONG)
+        """The spot on a curve where its label hides least. A thin label goes beside the curve."""
+        own, chord = trace(curve, _ALONG), curve[3] - curve[0]
+        aside = 7j * chord / (abs(chord) or 1)
+        shifts = (aside, -aside) if size.real < THIN_LABEL else (0j,)
 
-        def cost(t: float) -> float:
-            box = Box(complex(trace(curve, t)), size + 3 + 2j)
-            hidden = np.count_nonzero(_covers(box, own))
-            return self._crowding(box) - hidden + 2 * abs(t - 0.5)
+        def box(t: float, shift: complex) -> Box:
+            return Box(complex(trace(curve, t)) + shift, size + 3 + 2j)
 
-        center = complex(trace(curve, min(_LABEL_SPOTS, key=cost)))
-        return self._occupy(center, size)
+        def cost(spot: tuple[float, complex]) -> float:
+            hidden = np.count_nonzero(_covers(box(*spot), own))
+            return self._crowding(box(*spot)) - hidden + 2 * abs(spot[0] - 0.5)
+
+        return self._occupy(box(*min(product(_LABEL_SPOTS, shifts), key=cost)).center, size)
 
     def tag(self, node: int, size: complex) -> complex:
         """A free spot for a tag on the node's rim, by preference at the top right."""

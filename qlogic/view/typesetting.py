@@ -28,11 +28,6 @@ class Text(NamedTuple):
     def width(self) -> float:
         return text_width(self.text, self.size, self.bold)
 
-    @property
-    def padding(self) -> float:
-        """The margin of the backing. Without more of it, an `i` would pass for part of its edge."""
-        return 1.0 if self.width > self.size / 2 else 3.5
-
 
 def font(size: float, bold: bool) -> FontProperties:
     """DejaVu Sans, and for characters that it lacks, the user's `font.family`."""

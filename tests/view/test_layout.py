@@ -126,8 +126,8 @@ def test_a_loop_keeps_clear_of_the_caption():
     assert top - caption.at.imag - caption.size / 2 > 10
 
 
-def test_a_thin_label_stands_apart_from_its_edge():
-    figure = ql.draw(ql.KripkeModel("ab", [("a", "b", "i")]))
-    figure.draw_without_rendering()
-    [label] = [text for text in figure.axes[0].texts if text.get_text() == "i"]
-    assert label.get_bbox_patch().get_window_extent().width * 72 / figure.dpi > 9
+@pytest.mark.parametrize(("relation", "aside"), [("i", 7), ("send", 0)])
+def test_a_thin_label_stands_beside_its_edge(relation, aside):
+    scene = ql.draw(ql.KripkeModel("ab", [("a", "b", relation)])).scene
+    [label], [arrow] = scene.texts, scene.arrows
+    assert abs(label.at.real - arrow.curve[0].real) == pytest.approx(aside)

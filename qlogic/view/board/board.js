@@ -21,9 +21,8 @@ const svg = (tag, attributes, ...children) =>
 const div = (name, ...children) => html("div", { class: name }, ...children);
 
 function drawText(text) {
-  const { x, y, size, padding } = text;
-  const [width, height] = [text.width + 2 * padding, size + 2 * padding];
-  const backing = { x: x - width / 2, y: y - height / 2, width, height };
+  const { x, y, size, width } = text;
+  const backing = { x: x - width / 2 - 1, y: y - 0.6 * size, width: width + 2, height: 1.2 * size };
   const font = { "font-size": size, "font-weight": text.bold ? "bold" : null, fill: text.color };
   return svg(
     "g",

@@ -29,8 +29,8 @@ def _xy(point: complex) -> list[float]:
 
 def _text(text: Text, origin: complex) -> dict[str, Any]:
     x, y = _xy(origin + text.at)
-    look = ("text", "size", "width", "bold", "color", "backed", "padding")
-    return {"x": x, "y": y, **{key: getattr(text, key) for key in look}}
+    look = {key: getattr(text, key) for key in ("text", "size", "width", "bold", "color", "backed")}
+    return {"x": x, "y": y, **look}
 
 
 def _shape(shape: Shape) -> dict[str, Any]:

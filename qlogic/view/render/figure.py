@@ -152,7 +152,6 @@ def _draw_shape(axes: Axes, shape: Shape, layer: int) -> None:
 
 
 def _draw_text(axes: Axes, text: Text, layer: int) -> None:
-    backing = {"facecolor": WHITE, "edgecolor": "none", "pad": text.padding}
     axes.text(
         *_xy(text.at + 0.34j * text.size),
         text.text,
@@ -160,7 +159,7 @@ def _draw_text(axes: Axes, text: Text, layer: int) -> None:
         color=text.color,
         horizontalalignment="center",
         verticalalignment="baseline",
-        bbox=backing if text.backed else None,
+        bbox={"facecolor": WHITE, "edgecolor": "none", "pad": 1} if text.backed else None,
         zorder=layer,
         parse_math=False,
         usetex=False,

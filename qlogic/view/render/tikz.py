@@ -89,7 +89,7 @@ def _content(text: Text) -> str:
 
 
 def _label(text: Text) -> str:
-    backing = f", fill=white, inner sep={text.padding + 0.5:g}pt" if text.backed else ""
+    backing = ", fill=white, inner sep=1.5pt" if text.backed else ""
     return rf"\node[{_font(text)}{backing}] at {_point(text.at)} {{{_content(text)}}};"
 
 
