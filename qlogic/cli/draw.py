@@ -1,5 +1,8 @@
 """`qlogic draw`."""
 
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -85,7 +88,7 @@ def draw(
         raise ArgumentError("give --formula or --logic, not both")
     if depth is not None and logic is None:
         raise ArgumentError("--depth needs --logic")
-    with time_limit(timeout):
+    with _warnings_as_notes(), time_limit(timeout):
         sides = _sides(paths, at or [], reading)
         if formula is not None:
             for side in sides:
@@ -102,9 +105,19 @@ def draw(
             propositions=proposition or None,
             title=title,
         )
-    for target in targets:
-        figure.save(target)
-        note(f"wrote {target}")
+        for target in targets:
+            figure.save(target)
+            note(f"wrote {target}")
+
+
+@contextmanager
+def _warnings_as_notes() -> Iterator[None]:
+    """matplotlib warns of each letter that its font lacks, every time, with lines of source."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UserWarning)
+        yield
+    for message in dict.fromkeys(str(warning.message) for warning in caught):
+        note(f"note: {message}")
 
 
 def _default_output(paths: list[Path]) -> Path:

@@ -82,3 +82,10 @@ def test_bad_input(cli, arguments, message):
     result = cli("draw", *arguments.split())
     assert result.exit_code == 2 and message in result.stderr
     assert not list(Path().glob("*.png"))
+
+
+def test_a_letter_that_the_font_lacks_is_noted_once(cli):
+    ql.save(ql.KripkeModel({"中": ["中"]}), "middle.json")
+    result = cli("draw", "middle.json", "-o", "m.png", "-o", "m.pdf")
+    assert result.exit_code == 0
+    assert result.stderr.count("missing from font") == 1 and "Warning" not in result.stderr
