@@ -26,7 +26,12 @@ PRISM, UTILITIES = nx.circular_ladder_graph(3), nx.complete_bipartite_graph(3, 3
 ANSWERS = {
     "safe-step": (["<>true & []p", "◇p ∧ ¬◇¬p", ql.parse("<all>p & <>p")], ["[]p", "<>p", "p"]),
     "traffic-light": (
-        [{"red", "green", "off"}, ["off", "green", "red"], "{red, green, off}"],
+        [
+            {"red", "green", "off"},
+            ["off", "green", "red"],
+            "{red, green, off}",
+            "['red', 'green', 'off']",
+        ],
         [{"red", "green"}, "red green amber off", set()],
     ),
     "two-steps": (
@@ -147,11 +152,12 @@ def test_an_unreadable_answer_is_explained(name, answer):
         ("safe-step", "<@*>p", "outside every logic"),
         ("traffic-light", {"gren"}, "did you mean 'green'"),
         ("two-thirds", lambda n, k: k / n >= 2 / 3, "divides by zero"),
-        ("two-thirds", "more", "width 2"),
+        ("two-thirds", "more", "must take one"),
         ("opening", {"v1"}, "majority"),
         ("tadpole", ["a b d", "c", "e"], "exactly one class"),
         ("tadpole", ["a b d", "c d", "e", "f"], "exactly one class"),
         ("twins", (nx.Graph(), nx.Graph()), "at least one world"),
+        ("twins", [nx.cycle_graph(500)] * 2, "at most 50 worlds"),
         ("one-for-two", "graded", "one quantifier"),
         ("hidden-rule", "q & <>p", "whole graph"),
     ],

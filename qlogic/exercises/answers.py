@@ -1,5 +1,6 @@
 """Reads answers, in the several ways that a student may write each kind."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -39,9 +40,9 @@ def items(answer: Any) -> list[Any]:
 
 
 def world_names(answer: Any) -> list[Any]:
-    """Worlds, from a collection or from text such as "a, b" or "{a b}"."""
+    """Worlds, from a collection or from text such as "a, b", "{a b}" or "['a', 'b']"."""
     if isinstance(answer, str):
-        return answer.strip("{} ").replace(",", " ").split()
+        return re.findall(r"""[^\s,{}()[\]'"]+""", answer)
     return items(answer)
 
 

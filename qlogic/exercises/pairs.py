@@ -5,7 +5,7 @@ from typing import Any
 
 import networkx as nx
 
-from qlogic.errors import ArgumentError, listing
+from qlogic.errors import ArgumentError, LimitError, listing
 from qlogic.exercises import answers
 from qlogic.exercises.marks import Mark, right, truth, wrong
 from qlogic.logic import parse
@@ -14,6 +14,9 @@ from qlogic.semantics import holds
 from qlogic.wl import compare
 
 __all__ = ["classes_after", "conflict", "only_told_apart_by", "parting_at", "twins"]
+
+# The test of isomorphism is slow on large regular graphs, and heeds no time limit.
+MAX_TWIN_WORLDS = 50
 
 
 def classes_after(model: KripkeModel, logic: str, depth: int, answer: Any) -> Mark:
@@ -55,6 +58,8 @@ def only_told_apart_by(strong: str, weak: str, answer: Any) -> Mark:
 def twins(logic: str, answer: Any) -> Mark:
     """The answer is two connected graphs of different shapes with as many worlds of each type."""
     graphs = answers.graph_pair(answer, label=False)
+    if any(len(graph.worlds) > MAX_TWIN_WORLDS for graph in graphs):
+        raise LimitError(f"each graph may have at most {MAX_TWIN_WORLDS} worlds, and 6 will do")
     shapes = [nx.DiGraph(graph.to_networkx()) for graph in graphs]
     for graph, shape in zip(graphs, shapes, strict=True):
         if not nx.is_weakly_connected(shape):
