@@ -9,7 +9,7 @@ from qlogic.logic import Formula, parse
 from qlogic.model import World
 from qlogic.model.arrays import propositions_of
 from qlogic.view.options import MAX_ROUNDS, Options
-from qlogic.view.picture import Line
+from qlogic.view.picture import Line, undirected_if_all_are
 from qlogic.view.subjects import load_subject, picture_of
 from qlogic.view.wording import shown
 
@@ -63,6 +63,7 @@ def draw(
     )
     load_subject(subject)
     picture = picture_of(subject, options)
+    picture = replace(picture, panels=undirected_if_all_are(picture.panels))
     if title is not None:
         lines = str(title).split("\n")
         picture = replace(picture, heading=[Line(shown(line, 400), "title") for line in lines])

@@ -66,14 +66,12 @@ class Excerpt:
                 pair = place[index], place[targets.item(edge)]
                 between.setdefault(pair, []).append(names[relations.item(edge)])
         mutual = {pair for pair in between if between.get(pair[::-1]) == between[pair]}
-        # Without arrowheads, a loop or a pair of worlds would not look like a relation.
-        undirected = len(mutual) == len(between) and len(self.indices) > 2
         for (source, target), shared in between.items():
             label = ", ".join(name or '""' for name in shared if name is not None)
             if (source, target) not in mutual:
                 yield Edge(source, target, label)
             elif source <= target:
-                yield Edge(source, target, label, 0 if undirected else 1 + (source < target))
+                yield Edge(source, target, label, 1 + (source < target))
 
 
 def fits(model: KripkeModel) -> bool:

@@ -1,12 +1,22 @@
 """What a picture shows, before anything has a place on the page."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from qlogic.view.palette import INK, WHITE
 
-__all__ = ["Edge", "Key", "Layout", "Line", "Node", "Panel", "Picture", "Tag"]
+__all__ = [
+    "Edge",
+    "Key",
+    "Layout",
+    "Line",
+    "Node",
+    "Panel",
+    "Picture",
+    "Tag",
+    "undirected_if_all_are",
+]
 
 # The name of a method, or a position for each node, with y pointing down.
 Layout = Literal["auto", "layers", "spring", "circle"] | tuple[complex, ...]
@@ -77,3 +87,18 @@ class Picture:
     heading: Sequence[Line] = ()
     legend: Sequence[Key] = ()
     notes: Sequence[Line] = ()
+
+
+def undirected_if_all_are(panels: Sequence[Panel]) -> list[Panel]:
+    """The panels without arrowheads, if every edge in every one of them runs both ways."""
+    sides = [side for panel in panels for side in (panel, panel.partner) if side is not None]
+    symmetric = all(e.heads == 2 or e.source == e.target for side in sides for e in side.edges)
+    # Without arrowheads, a loop or a pair of worlds would not look like a relation.
+    if symmetric and any(side.edges and len(side.nodes) > 2 for side in sides):
+        return [_headless(panel) for panel in panels]
+    return list(panels)
+
+
+def _headless(panel: Panel) -> Panel:
+    edges = tuple(edge._replace(heads=0) for edge in panel.edges)
+    return replace(panel, edges=edges, partner=panel.partner and _headless(panel.partner))

@@ -241,3 +241,13 @@ def test_a_wide_quantifier_shows_what_each_argument_counted():
 def test_equivalent_graphs_say_in_what_sense():
     comparison = ql.compare(gallery.hexagon, gallery.cycle(3, directed=False), whole="types")
     assert "equivalent in their types" in words(ql.draw(comparison))
+
+
+def test_models_side_by_side_draw_a_two_way_edge_alike():
+    def heads(*models):
+        panels = ql.draw(models).picture.panels
+        return [{edge.heads for edge in panel.edges} for panel in panels]
+
+    assert heads(gallery.hexagon, gallery.cycle(2)) == [{0}, {0}]
+    assert heads(gallery.hexagon, gallery.cycle(3)) == [{2}, {1}]
+    assert heads(gallery.cycle(2)) == [{2}]

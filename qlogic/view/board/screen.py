@@ -11,6 +11,7 @@ from qlogic.view.board.selection import Selection
 from qlogic.view.board.session import Session
 from qlogic.view.board.shapes import scene_json
 from qlogic.view.page import set_graphs
+from qlogic.view.picture import undirected_if_all_are
 from qlogic.view.reasons import meaning
 from qlogic.view.wording import counted, shown
 
@@ -91,7 +92,8 @@ def _scene(session: Session) -> Json:
     sets = {}
     if selection is not None and selection.option.picks_sets:
         sets = {p.name: frozenset(s) for p, s in zip(selection.option.pools, picks, strict=True)}
-    scene = scene_json(set_graphs(table.panel(state, picked=sets)))
+    [panel] = undirected_if_all_are([table.panel(state, picked=sets)])
+    scene = scene_json(set_graphs(panel))
     for node, world in zip(scene["nodes"], table.worlds, strict=True):
         node["world"], node["name"] = world, session.match.game.name(world)
         node["clickable"], node["picked"] = world in clickable, any(world in s for s in picks)
