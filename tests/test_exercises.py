@@ -55,7 +55,10 @@ ANSWERS = {
         ],
         [lambda n, k: 3 * k >= 2 * n, "morethan(2/3)", "majority", "morethan(66%)"],
     ),
-    "opening": ([{"v2", "v3"}, "v3, v2"], [{"w1", "w3", "w4"}, {"v1", "v2"}, "w1 w2 w3 w4"]),
+    "opening": (
+        [{"w1", "w2", "w3", "w4"}, "w4, w3, w2, w1"],
+        [{"w1", "w2", "w3"}, "v1 v3 v4", "w1 w2 w3 w4 w5"],
+    ),
     "three-rounds": (
         [(chain(2), chain(3)), [loop.at(), chain(5).at(3)]],
         [(chain(1), chain(2)), (chain(3), chain(4)), (loop, cycle(2))],
@@ -180,7 +183,7 @@ def test_counterexamples_are_real():
     assert ql.compare(*pair, "even").equivalent
     assert not ql.compare(*pair, "some, majority").equivalent
 
-    assert check("opening", {"v1", "v2"}).counterexample.winner == 2
+    assert check("opening", {"v1", "v3", "v4"}).counterexample.winner == 2
     assert check("traffic-light", {"red", "green"}).counterexample.point.world == "off"
 
     tree = check("hidden-rule", "<@*>(q & <>p)").counterexample

@@ -23,6 +23,7 @@ def _edges(text: str) -> list[tuple[str, ...]]:
     return [tuple(ends) for ends in text.split()]
 
 
+_BALLOTS = gallery.star("w", p=2, q=2, r=1).at(), gallery.star("v", p=1, q=1, r=2).at()
 _TADPOLE = KripkeModel("abcdef", _edges("ab bc ca cd de ef"), directed=False)
 _FORKS = (
     KripkeModel(
@@ -88,7 +89,8 @@ EXERCISES: Mapping[str, Exercise] = MappingProxyType(
         "opening": Exercise(
             'a set of successors of one pebble, such as {"w1", "w2", "w3"}',
             "Keep alike worlds together. Which labels make a majority on one side only?",
-            partial(games.winning_opening, gallery.union_of_colors, "majority"),
+            partial(games.winning_opening, _BALLOTS, "majority"),
+            lambda: _BALLOTS,
         ),
         "three-rounds": Exercise(
             _POINTS,

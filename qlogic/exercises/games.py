@@ -4,16 +4,16 @@ from typing import Any
 
 from qlogic.exercises import answers
 from qlogic.exercises.marks import Mark, right, wrong
-from qlogic.gallery import Pair
 from qlogic.game import Attack, solve_game
+from qlogic.model import Pointed
 from qlogic.wl import compare
 
 __all__ = ["needing_rule", "winning_opening"]
 
 
-def winning_opening(pair: Pair, quantifier: str, answer: Any) -> Mark:
+def winning_opening(pair: tuple[Pointed, Pointed], quantifier: str, answer: Any) -> Mark:
     """The answer is a set X with which Player 1 opens. The solver plays on for both sides."""
-    solution = solve_game(pair.first, pair.second, quantifier)
+    solution = solve_game(*pair, quantifier)
     game, referee = solution.game, solution.referee()
     chosen = frozenset(game.world(str(name)) for name in answers.world_names(answer))
     pebble = max(game.start, key=lambda w: len(chosen.intersection(game.successors(w, None))))
