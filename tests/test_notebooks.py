@@ -32,7 +32,8 @@ from qlogic.game import Spill
 def moves(play):
     return [turn.move for turn in play.turns]
 assert ql.solve_game(late, early, "basic").winner == 1
-assert moves(check("opening", {"w1", "w3", "w4"}).counterexample)[-1].kind == "contest-x"
+assert moves(check("opening", {"w1", "w2", "w3"}).counterexample)[-1].kind == "contest-x"
+assert ql.compare(lamp, two_bulbs, "basic") and not ql.compare(lamp, two_bulbs, "graded")
 assert Spill((frozenset([spilled.game.world("v2")]),)) in moves(spilled.sample_play())
 assert moves(swapped.sample_play())[-1].kind == "too-few" and swapped.winner == 1
 """,
