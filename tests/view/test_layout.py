@@ -110,13 +110,12 @@ def test_the_detours_of_a_transitive_frame_keep_apart(size):
         assert np.mean(gaps.min(axis=1) < 3) < 0.25
 
 
-@pytest.mark.parametrize("logic", ["majority", "more"])
-def test_a_tag_is_clearly_nearest_to_one_world(logic):
-    scene = ql.draw(ql.solve_game(gallery.star(p=3, q=1), gallery.star(p=1, q=1), logic)).scene
+def test_a_tag_is_clearly_nearest_to_one_world():
+    scene = ql.draw(ql.compare(*gallery.union_of_colors, "majority")).scene
     assert scene.tags
     for tag in scene.tags:
         _, other, *_ = sorted(clearance(tag.box.center, *node.box) for node in scene.nodes)
-        assert other - tag.box.size.real / 2 > 5
+        assert other - tag.box.size.real / 2 > 10
 
 
 def test_a_loop_keeps_clear_of_the_caption():
