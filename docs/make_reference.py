@@ -9,7 +9,9 @@ from typing import Any
 
 import typer.main
 
+import qlogic.errors
 from qlogic.cli import app
+from qlogic.cli.reading import Reading
 
 MODULES = ["qlogic", "qlogic.game", "qlogic.lab", "qlogic.learn"]
 NOTICE = "<!-- Written by docs/make_reference.py. Edit the source, then run `make reference`. -->"
@@ -28,7 +30,9 @@ Results go to stdout, and progress and notes to stderr. The exit status follows 
 def api_page() -> Iterator[str]:
     yield "# Python reference"
     yield "`import qlogic as ql`. Every error derives from `ql.QLogicError`."
-    seen: set[int] = set()
+    errors = [item for item in vars(qlogic.errors).values() if _is_error(item)]
+    yield "\n".join(f"- `{error.__name__}`: {_prose(error)}" for error in errors)
+    seen = set(map(id, errors))
     for module in map(importlib.import_module, MODULES):
         yield f"## {module.__name__}"
         for name in sorted(module.__all__, key=str.lower):
@@ -38,10 +42,14 @@ def api_page() -> Iterator[str]:
                 yield from _entry(name, item)
 
 
+def _is_error(item: Any) -> bool:
+    return inspect.isclass(item) and issubclass(item, qlogic.errors.QLogicError)
+
+
 def _entry(name: str, item: Any) -> Iterator[str]:
-    is_made_by_users = inspect.isfunction(item) or inspect.isfunction(item.__init__)
+    has_parameters = inspect.isfunction(item) or inspect.isfunction(item.__init__)
     yield f"### {name}"
-    if is_made_by_users and not hasattr(item, "__members__"):
+    if has_parameters and not hasattr(item, "__members__"):
         yield f"`{name}{_parameters(item)}`"
     yield _prose(item)
     if inspect.isclass(item):
@@ -77,8 +85,6 @@ def _escaped(text: str) -> str:
 
 
 def cli_page() -> Iterator[str]:
-    from qlogic.cli.reading import Reading
-
     yield "# Command-line reference"
     yield CLI_INTRO
     group: Any = typer.main.get_command(app)

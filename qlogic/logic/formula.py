@@ -107,14 +107,17 @@ class Formula(Displayed):
 
     @property
     def propositions(self) -> frozenset[str]:
+        """The names of the propositions that occur."""
         return frozenset(node.name for node in self.subformulas() if isinstance(node, Prop))
 
     @property
     def quantifiers(self) -> frozenset[Quantifier]:
+        """The quantifiers that occur, as `parse` needs them to read `str(formula)` back."""
         return frozenset(f.quantifier for f in self.subformulas() if isinstance(f, Modality))
 
     @property
     def relations(self) -> frozenset[Relation]:
+        """What the modalities range over."""
         return frozenset(f.relation for f in self.subformulas() if isinstance(f, Modality))
 
     def unicode(self) -> str:
@@ -131,6 +134,7 @@ class Formula(Displayed):
         return write(self, LATEX)
 
     def iff(self, other: "Formula | str") -> "Formula":
+        """This formula <-> the other."""
         return Iff(self, _operand(other))
 
     def __invert__(self) -> "Formula":
@@ -183,6 +187,8 @@ class Constant(Formula):
 
 
 class Prop(Formula):
+    """The proposition of a given name."""
+
     __slots__ = ()
 
     def __new__(cls, name: str) -> Self:

@@ -70,7 +70,7 @@ def as_quantifier(given: Quantifier | str) -> Quantifier:
 def diamond(
     *arguments: Formula | str, quantifier: Quantifier | str = SOME, relation: Relation = None
 ) -> Formula:
-    """<quantifier@relation>(arguments).
+    """The formula `<quantifier@relation>(arguments)`.
 
     >>> print(diamond("p", "q", quantifier="more") | box("p", relation="a"))
     <more>(p, q) | [@a]p
@@ -81,7 +81,7 @@ def diamond(
 def box(
     argument: Formula | str, *, quantifier: Quantifier | str = SOME, relation: Relation = None
 ) -> Formula:
-    """[quantifier@relation]argument."""
+    """The formula `[quantifier@relation]argument`."""
     return ast.Box(as_quantifier(quantifier), parse(argument), relation=relation)
 
 

@@ -63,6 +63,7 @@ class Comparison(Displayed):
 
     @property
     def equivalent(self) -> bool:
+        """Whether no formula within the bound tells the two apart. This is its truth value."""
         return self.formula is None
 
     @property
