@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 BENCH := .venv-bench/bin
 
-.PHONY: demo test lint reference notebooks bench
+.PHONY: demo test lint reference notebooks bench bench-classifiers
 
 demo: .venv/installed
 	$(BIN)/qlogic compare examples/choose_late.json examples/choose_early.json || [ $$? -eq 1 ]
@@ -24,6 +24,10 @@ notebooks: .venv/installed
 
 bench: .venv-bench/installed
 	$(BENCH)/python -m benchmarks.speed
+
+bench-classifiers: .venv-bench/installed
+	$(BENCH)/pip install --quiet torch==2.13.0 torch-geometric
+	$(BENCH)/python -m benchmarks.classification_peers
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

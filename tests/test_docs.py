@@ -20,7 +20,9 @@ FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 
 def blocks(page):
-    return re.findall(r"^```(python|pycon|console)\n(.*?)^```", page.read_text("utf-8"), re.S | re.M)
+    return re.findall(
+        r"^```(python|pycon|console)\n(.*?)^```", page.read_text("utf-8"), re.S | re.M
+    )
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p)], ids=lambda page: page.name)

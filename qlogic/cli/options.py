@@ -1,11 +1,26 @@
 """Options that several commands share."""
 
+import functools
+import inspect
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-__all__ = ["Depth", "Jobs", "Json", "LogicText", "Output", "Scheduler", "Seed", "Timeout"]
+__all__ = [
+    "Depth",
+    "Jobs",
+    "Json",
+    "LogicText",
+    "Output",
+    "Scheduler",
+    "Seed",
+    "Timeout",
+    "option_group",
+]
+
+Command = Callable[..., None]
 
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 LogicText = Annotated[
@@ -30,3 +45,24 @@ Scheduler = Annotated[
 Output = Annotated[
     Path | None, typer.Option("--output", "-o", metavar="FILE", help="The file to write.")
 ]
+
+
+def option_group(group: type, keyword: str) -> Callable[[Command], Command]:
+    """A decorator that gives a command a dataclass's fields as options, gathered in one keyword."""
+    fields = inspect.signature(group).parameters.values()
+    shared = [field.replace(kind=field.KEYWORD_ONLY) for field in fields]
+
+    def decorate(command: Command) -> Command:
+        signature = inspect.signature(command)
+        parameters = [p for p in signature.parameters.values() if p.name != keyword] + shared
+
+        @functools.wraps(command)
+        def gathering(**arguments: Any) -> None:
+            gathered = group(**{p.name: arguments.pop(p.name) for p in shared})
+            command(**arguments, **{keyword: gathered})
+
+        vars(gathering)["__signature__"] = signature.replace(parameters=parameters)
+        gathering.__annotations__ = {p.name: p.annotation for p in parameters}
+        return gathering
+
+    return decorate

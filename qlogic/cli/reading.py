@@ -1,14 +1,13 @@
 """The options of every command that reads a graph, and finding a world that the user typed."""
 
 import dataclasses
-import functools
-import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
+from qlogic.cli.options import option_group
 from qlogic.cli.output import note
 from qlogic.errors import ArgumentError, ModelError
 
@@ -16,14 +15,14 @@ if TYPE_CHECKING:
     from qlogic.model import KripkeModel, Pointed
     from qlogic.model.kripke import Attribute
 
-__all__ = ["Reading", "point_at", "reads_graphs"]
+__all__ = ["Labeling", "Reading", "point_at", "reads_graphs"]
 
 T = TypeVar("T")
 
 
 @dataclasses.dataclass(frozen=True)
-class Reading:
-    """How to read graph files. Each field is a command-line option."""
+class Labeling:
+    """Which labels of a graph to read. Each field is a command-line option."""
 
     node_label: Annotated[
         str | None, typer.Option(metavar="ATTRIBUTE", help="Take propositions from this attribute.")
@@ -37,6 +36,17 @@ class Reading:
     merge_relations: Annotated[
         bool, typer.Option("--merge-relations", help="Treat all edges as one unnamed relation.")
     ] = False
+
+    def attributes(self) -> "tuple[Attribute, Attribute]":
+        """The library's `node_label` and `edge_label`."""
+        default: Attribute = False if self.unlabeled else None
+        return self.node_label or default, self.edge_label or default
+
+
+@dataclasses.dataclass(frozen=True)
+class Reading(Labeling):
+    """How to read graph files. Each field is a command-line option."""
+
     world_name: Annotated[
         str | None, typer.Option(metavar="ATTRIBUTE", help="Name worlds by this attribute.")
     ] = None
@@ -62,10 +72,10 @@ class Reading:
         """The model in a file. Notes on how it was read go to stderr."""
         from qlogic.formats import load
 
-        edge_label: Attribute = self.edge_label or (False if self.unlabeled else None)
+        node_label, edge_label = self.attributes()
         return load(
             path,
-            node_label=self.node_label or (False if self.unlabeled else None),
+            node_label=node_label,
             edge_label=False if self.merge_relations else edge_label,
             world_name=self.world_name,
             graph=_each(self.graph, "--graph", files=1)[0],
@@ -85,25 +95,7 @@ class Reading:
         return model, model if (first, left) == (second, right) else right.load(second)
 
 
-def reads_graphs(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the options of `Reading`, gathered in its keyword argument `reading`."""
-    signature = inspect.signature(command)
-    own = [p for p in signature.parameters.values() if p.name != "reading"]
-    shared = [
-        inspect.Parameter(
-            f.name, inspect.Parameter.KEYWORD_ONLY, default=f.default, annotation=f.type
-        )
-        for f in dataclasses.fields(Reading)
-    ]
-
-    @functools.wraps(command)
-    def gathering(**arguments: Any) -> None:
-        reading = Reading(**{p.name: arguments.pop(p.name) for p in shared})
-        command(**arguments, reading=reading)
-
-    vars(gathering)["__signature__"] = signature.replace(parameters=own + shared)
-    gathering.__annotations__ = {p.name: p.annotation for p in own + shared}
-    return gathering
+reads_graphs = option_group(Reading, "reading")
 
 
 def point_at(model: "KripkeModel", typed: str | None, path: Path) -> "Pointed":

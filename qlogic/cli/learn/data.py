@@ -1,17 +1,16 @@
 """What the learning commands share: the options that read a data set, and writing a table."""
 
 import dataclasses
-import functools
-import inspect
 import os
 import sys
-from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from qlogic.cli.options import option_group
 from qlogic.cli.output import note, say
+from qlogic.cli.reading import Labeling
 from qlogic.errors import ArgumentError
 
 if TYPE_CHECKING:
@@ -60,7 +59,7 @@ SplitPath = Annotated[
 
 
 @dataclasses.dataclass(frozen=True)
-class DataOptions:
+class DataOptions(Labeling):
     """How to read a data set. Each field is a command-line option."""
 
     smiles_column: SmilesColumn = None
@@ -74,18 +73,6 @@ class DataOptions:
             help="Some of element, degree, hydrogens, charge, ring, aromatic. By default all.",
         ),
     ] = None
-    node_label: Annotated[
-        str | None, typer.Option(metavar="ATTRIBUTE", help="Take propositions from this attribute.")
-    ] = None
-    edge_label: Annotated[
-        str | None, typer.Option(metavar="ATTRIBUTE", help="Take relations from this attribute.")
-    ] = None
-    unlabeled: Annotated[
-        bool, typer.Option("--unlabeled", help="Ignore the labels of nodes and edges.")
-    ] = False
-    merge_relations: Annotated[
-        bool, typer.Option("--merge-relations", help="Treat all edges as one unnamed relation.")
-    ] = False
     world_name: Annotated[
         str | None, typer.Option(metavar="ATTRIBUTE", help="No effect: a table names no worlds.")
     ] = None
@@ -96,8 +83,7 @@ class DataOptions:
 
         dataset = load_dataset(
             data,
-            self.node_label or (False if self.unlabeled else None),
-            self.edge_label or (False if self.unlabeled else None),
+            *self.attributes(),
             smiles_column=self.smiles_column,
             target=self.target,
             split=split,
@@ -113,20 +99,7 @@ class DataOptions:
         return dataset
 
 
-def reads_data(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the options of `DataOptions`, gathered in its keyword argument `options`."""
-    signature, keyword = inspect.signature(command), inspect.Parameter.KEYWORD_ONLY
-    shared = [p.replace(kind=keyword) for p in inspect.signature(DataOptions).parameters.values()]
-    parameters = [p for p in signature.parameters.values() if p.name != "options"] + shared
-
-    @functools.wraps(command)
-    def gathering(**arguments: Any) -> None:
-        options = DataOptions(**{p.name: arguments.pop(p.name) for p in shared})
-        command(**arguments, options=options)
-
-    vars(gathering)["__signature__"] = signature.replace(parameters=parameters)
-    gathering.__annotations__ = {p.name: p.annotation for p in parameters}
-    return gathering
+reads_data = option_group(DataOptions, "options")
 
 
 def report_problems(data: "Dataset") -> None:
