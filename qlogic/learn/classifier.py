@@ -9,8 +9,9 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 
 from qlogic.errors import ArgumentError, whole_number
 from qlogic.formats.files import PathLike
-from qlogic.learn.featurization import Featurization, read_graphs
+from qlogic.learn.featurization import Featurization
 from qlogic.learn.forest import Forest
+from qlogic.learn.inputs import read_graphs
 from qlogic.learn.learners import EstimatorLearner, ForestLearner, Predictor
 from qlogic.learn.selection import candidate_depths, candidate_logics, try_tables
 from qlogic.learn.storage import Stored, read_classifier, write_classifier

@@ -1,16 +1,14 @@
 """How molecules and labeled graphs become models, remembered so that new data is read alike."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from qlogic.errors import ArgumentError, ModelError
-from qlogic.learn.molecules import ATOM_FEATURES, read_smiles
+from qlogic.errors import ArgumentError
 from qlogic.model import GraphCollection, KripkeModel
 from qlogic.model.arrays import Ints, pack_labels
 from qlogic.model.kripke import Attribute
 
-__all__ = ["Featurization", "FeaturizedGraphs", "read_graphs"]
+__all__ = ["Featurization", "FeaturizedGraphs", "FeaturizedModel"]
 
 
 @dataclass(frozen=True)
@@ -42,59 +40,28 @@ class Featurization:
             )
 
 
+class FeaturizedModel(KripkeModel):
+    """A graph that knows its featurization. A model that is made from it does not."""
+
+    featurization: Featurization | None = None
+
+    @classmethod
+    def of(cls, model: KripkeModel, featurization: Featurization | None) -> KripkeModel:
+        copy = cls.from_packed(model.worlds, model.labels, model.adjacency, model.start)
+        vars(copy)["featurization"] = featurization
+        return copy
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return *super().__reduce__(), {"featurization": self.featurization}
+
+
 class FeaturizedGraphs(GraphCollection):
-    """A collection that knows its featurization, and hands it on to any selection of it."""
+    """A collection that knows its featurization, and hands it on to its selections and graphs."""
 
     def __init__(self, union: KripkeModel, offsets: Ints, featurization: Featurization) -> None:
-        super().__init__(union, offsets)
+        super().__init__(FeaturizedModel.of(union, featurization), offsets)
         self.featurization = featurization
 
     def _select(self, graphs: Ints) -> "FeaturizedGraphs":
         chosen = super()._select(graphs)
         return FeaturizedGraphs(chosen.union, chosen.offsets, self.featurization)
-
-
-def read_graphs(graphs: Any, featurization: Featurization) -> FeaturizedGraphs:
-    """An estimator's input: a collection, or a list of models, networkx graphs or SMILES."""
-    if isinstance(graphs, FeaturizedGraphs):
-        featurization.check_same_atoms(graphs.featurization)
-        return _combined(graphs.featurization, featurization).finish(graphs)
-    if isinstance(graphs, GraphCollection):
-        return featurization.finish(graphs)
-    if isinstance(graphs, str) or hasattr(graphs, "adj") or not isinstance(graphs, Iterable):
-        raise ArgumentError(f"expected a list of graphs, not one {type(graphs).__name__}")
-    if getattr(graphs, "ndim", 1) != 1:
-        raise ArgumentError("expected a list of graphs, not a table; pass one column of it")
-    items = list(graphs)
-    if items and all(isinstance(item, str) for item in items):
-        return _molecules(items, featurization)
-    models = (_model(item, i, featurization) for i, item in enumerate(items))
-    return featurization.finish(GraphCollection.of(models))
-
-
-def _combined(read: Featurization, asked: Featurization) -> Featurization:
-    """Graphs that are already read can still lose their labels, but not get other ones."""
-    return Featurization(
-        read.atom_features,
-        False if asked.node_label is False else read.node_label,
-        False if asked.edge_label is False else read.edge_label,
-        read.merge_relations or asked.merge_relations,
-    )
-
-
-def _molecules(smiles: list[str], asked: Featurization) -> FeaturizedGraphs:
-    features = asked.atom_features or ATOM_FEATURES
-    graphs, problems = read_smiles(smiles, features)
-    if problems:
-        row = min(problems)
-        raise ModelError(f"molecule {row}, {smiles[row][:60]!r}: {problems[row]}")
-    return _combined(Featurization(features), asked).finish(graphs)
-
-
-def _model(graph: Any, index: int, featurization: Featurization) -> KripkeModel:
-    if isinstance(graph, KripkeModel):
-        return graph
-    try:
-        return KripkeModel.from_networkx(graph, featurization.node_label, featurization.edge_label)
-    except ModelError as error:
-        raise ModelError(f"graph {index}: {error}") from None

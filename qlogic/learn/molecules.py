@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from qlogic.errors import ArgumentError, MissingExtraError, listing
+from qlogic.learn.featurization import Featurization, FeaturizedGraphs
 from qlogic.model import GraphCollection, KripkeModel
 from qlogic.model.arrays import offsets_of, pack_edges, pack_labels
 from qlogic.progress import task
@@ -41,7 +42,7 @@ def check_atom_features(features: str | Sequence[str] | None) -> tuple[str, ...]
 
 def read_smiles(
     smiles: Sequence[str], atom_features: str | Sequence[str] | None = None
-) -> tuple[GraphCollection, dict[int, str]]:
+) -> tuple[FeaturizedGraphs, dict[int, str]]:
     """A graph for each SMILES string, and why RDKit refused those that it did, by index.
 
     A refused molecule stays in its place as an empty graph, so that no later one moves.
@@ -53,7 +54,8 @@ def read_smiles(
     """
     if isinstance(smiles, str):
         raise ArgumentError("expected a list of SMILES strings, not one string")
-    union, problems = _Union(check_atom_features(atom_features)), {}
+    features = check_atom_features(atom_features)
+    union, problems = _Union(features), {}
     with _rdkit().rdBase.BlockLogs(), task("Reading molecules", len(smiles)) as progress:
         for row, text in enumerate(smiles):
             text = text.strip() if isinstance(text, str) else ""
@@ -61,7 +63,7 @@ def read_smiles(
                 problems[row] = _why_refused(text)
             union.add(molecule)
             progress.advance()
-    return union.collection(), problems
+    return Featurization(features).finish(union.collection()), problems
 
 
 def is_smiles(text: str) -> bool:

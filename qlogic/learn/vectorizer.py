@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from qlogic.errors import ArgumentError, QLogicError, whole_number
-from qlogic.learn.featurization import Featurization, read_graphs
+from qlogic.learn.featurization import Featurization
+from qlogic.learn.inputs import read_graphs
 from qlogic.logic import Formula, Logic, LogicLike
 from qlogic.model.arrays import Ints, offsets_of
 from qlogic.model.kripke import Attribute
@@ -133,7 +134,7 @@ class QWLVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def _color(self, X: Any) -> tuple[Ints, Any]:
         check_fitted(self, "vocabulary_")
-        graphs = read_graphs(X, self.featurization_)
+        graphs = read_graphs(X, self.featurization_, fitted=True)
         return graphs.offsets, self.vocabulary_.color(graphs.union)
 
     def _kept(self, table: Any) -> Any:

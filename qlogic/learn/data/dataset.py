@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from qlogic.errors import ArgumentError
 from qlogic.learn.data.splits import Split
-from qlogic.learn.featurization import Featurization, FeaturizedGraphs, read_graphs
+from qlogic.learn.featurization import Featurization, FeaturizedGraphs
+from qlogic.learn.inputs import read_graphs
 from qlogic.learn.targets import encode_labels
 from qlogic.model.arrays import Ints
 from qlogic.model.kripke import Attribute

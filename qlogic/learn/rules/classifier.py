@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from qlogic.errors import ArgumentError, listing, whole_number
-from qlogic.learn.featurization import Featurization, read_graphs
+from qlogic.learn.featurization import Featurization
 from qlogic.learn.folds import stratified_folds
+from qlogic.learn.inputs import read_graphs
 from qlogic.learn.rules.patterns import PatternSpace
 from qlogic.learn.rules.search import best_test, entropy
 from qlogic.learn.targets import encode_labels
@@ -87,7 +88,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def probabilities(self, X: Any) -> NDArray[np.float64]:
         """By graph, target and class: the shares among the training graphs of the graph's rule."""
         check_fitted(self, "rules_")
-        graphs = read_graphs(X, self.featurization_)
+        graphs = read_graphs(X, self.featurization_, fitted=True)
         first = np.argmax([_holds_in(graphs, rule.formula) for rule in self.rules_], axis=0)
         counts = np.array([rule.counts for rule in self.rules_])
         shares: NDArray[np.float64] = counts / counts.sum(axis=1, keepdims=True)

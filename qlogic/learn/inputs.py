@@ -1,0 +1,82 @@
+"""What an estimator takes as graphs: a collection, models, networkx graphs or SMILES."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import pandas as pd
+
+from qlogic.errors import ArgumentError, ModelError
+from qlogic.learn.featurization import Featurization, FeaturizedGraphs, FeaturizedModel
+from qlogic.learn.molecules import read_smiles
+from qlogic.model import GraphCollection, KripkeModel
+
+__all__ = ["read_graphs"]
+
+
+def read_graphs(graphs: Any, asked: Featurization, *, fitted: bool = False) -> FeaturizedGraphs:
+    """The graphs as one collection. Once `fitted`, what is `asked` is how training was read."""
+    if isinstance(graphs, FeaturizedGraphs):
+        asked.check_same_atoms(graphs.featurization)
+        return _combined(graphs.featurization, asked).finish(graphs)
+    if isinstance(graphs, GraphCollection):
+        return asked.finish(graphs)
+    if isinstance(graphs, str) or hasattr(graphs, "adj") or not isinstance(graphs, Iterable):
+        raise ArgumentError(f"expected a list of graphs, not one {type(graphs).__name__}")
+    if getattr(graphs, "ndim", 1) != 1:
+        raise ArgumentError("expected a list of graphs, not a table; pass one column of it")
+    items = list(graphs)
+    if _are_smiles(items):
+        return read_graphs(_molecules(items, asked, fitted), asked)
+    models = [_model(item, i, asked) for i, item in enumerate(items)]
+    return _shared(models, asked).finish(GraphCollection.of(models))
+
+
+def _combined(read: Featurization, asked: Featurization) -> Featurization:
+    """Graphs that are already read can still lose their labels, but not get other ones."""
+    return Featurization(
+        read.atom_features,
+        False if asked.node_label is False else read.node_label,
+        False if asked.edge_label is False else read.edge_label,
+        read.merge_relations or asked.merge_relations,
+    )
+
+
+def _shared(models: list[KripkeModel], asked: Featurization) -> Featurization:
+    """The featurization of single graphs, if all were taken from collections that had the same."""
+    found = {m.featurization if isinstance(m, FeaturizedModel) else None for m in models}
+    known = [each for each in found if each is not None]
+    if len(atoms := {", ".join(each.atom_features) for each in known if each.atom_features}) > 1:
+        raise ArgumentError(
+            f"these molecules were read with different atom features: {'; '.join(sorted(atoms))}"
+        )
+    for each in known:
+        asked.check_same_atoms(each)
+    return _combined(known[0], asked) if len(found) == len(known) == 1 else asked
+
+
+def _are_smiles(items: list[Any]) -> bool:
+    others = [item for item in items if not isinstance(item, str)]
+    return len(others) < len(items) and all(pd.isna(item) is True for item in others)
+
+
+def _molecules(smiles: list[Any], asked: Featurization, fitted: bool) -> FeaturizedGraphs:
+    if fitted and asked.atom_features is None:
+        raise ArgumentError(
+            "training was on graphs that do not say which atom features they have, so SMILES "
+            "cannot be read like them. Pass graphs that are made as those were, or train on "
+            "SMILES or on the graphs from read_smiles or load_dataset"
+        )
+    graphs, problems = read_smiles(smiles, asked.atom_features)
+    if problems:
+        row = min(problems)
+        raise ModelError(f"molecule {row}, {str(smiles[row])[:60]!r}: {problems[row]}")
+    return graphs
+
+
+def _model(graph: Any, index: int, featurization: Featurization) -> KripkeModel:
+    if isinstance(graph, KripkeModel):
+        return graph
+    try:
+        return KripkeModel.from_networkx(graph, featurization.node_label, featurization.edge_label)
+    except ModelError as error:
+        raise ModelError(f"graph {index}: {error}") from None
