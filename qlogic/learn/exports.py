@@ -12,6 +12,7 @@ from qlogic.formats.files import atomic_write
 from qlogic.formats.tables import write_csv
 from qlogic.learn.classifier import QWLClassifier
 from qlogic.learn.data import Dataset
+from qlogic.learn.mismatch import check_labeled_alike
 from qlogic.learn.vectorizer import QWLVectorizer
 
 __all__ = ["Sheet", "TypeTable", "predictions"]
@@ -26,6 +27,7 @@ class Sheet(NamedTuple):
 
 def predictions(classifier: QWLClassifier, data: Dataset) -> Sheet:
     """A row for each row of the data: its prediction, or why it has none."""
+    check_labeled_alike(classifier.vectorizer_.vocabulary_, data.graphs.union)
     targets = classifier.targets_
     classes, probabilities = targets.classes.tolist(), classifier.probabilities(data.graphs)
     unseen = classifier.vectorizer_.unseen_share(data.graphs).round(4).tolist()

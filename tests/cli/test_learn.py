@@ -7,8 +7,8 @@ import sys
 import pytest
 import scipy.sparse
 
-from qlogic import extension, save
-from qlogic.learn import read_smiles
+from qlogic import KripkeModel, extension, save
+from qlogic.learn import QWLClassifier, read_smiles
 from tests.learn.samples import molecules, planted, write_table, write_tu
 
 QUICK = ["--trees", 30, "--folds", 3]
@@ -73,6 +73,41 @@ def test_predict_graphs(cli, table, tmp_path):
     (alone,) = rows_of(cli("predict", model, tmp_path / "one.json").stdout)
     assert alone["probability"] == rows_of(out.read_text())[3]["probability"]
     assert "trained on graphs" in cli("predict", model, table).stderr
+
+
+@pytest.mark.parametrize(
+    ("trained", "given", "cause", "remedy"),
+    [
+        (("p", None), (None, None), "labels 'p', and this data has no node labels", None),
+        (("p", None), ("C", None), "labels 'p', and this data has the node labels 'C'", None),
+        (("p", "a"), ("p", None), "train again with classify --merge-relations", None),
+        ((None, None), ("p", "a"), "Training had no node labels", "--unlabeled"),
+        (("p", None), ("p", "a"), "training had unnamed edges", "--merge-relations"),
+    ],
+)
+def test_predict_refuses_data_that_is_labeled_otherwise(
+    cli, tmp_path, trained, given, cause, remedy
+):
+    def graph(label, relation, sources="v"):
+        return KripkeModel(dict.fromkeys("vw", label), [(s, "w", relation) for s in sources])
+
+    model, new = tmp_path / "model", tmp_path / "new.json"
+    graphs = [graph(*trained, "vw"), graph(*trained)] * 5
+    QWLClassifier(depth=1, trees=10).fit(graphs, ["serial", "stuck"] * 5).save(model)
+    save(graph(*given), new)
+    result = cli("predict", model, new)
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert cause in " ".join(result.stderr.split())
+    if remedy:
+        (row,) = rows_of(cli("predict", model, new, remedy, "--world-name", "id").stdout)
+        assert remedy in result.stderr and (row["class"], row["unseen_share"]) == ("stuck", "0.0")
+
+
+def test_predict_gives_a_row_even_if_no_molecule_can_be_read(cli, tmp_path):
+    QWLClassifier(depth=1, trees=2).fit(["CO", "CN"], [0, 1]).save(tmp_path / "model")
+    new = write_table(tmp_path / "new.csv", ["smiles"], [["C("]])
+    (row,) = rows_of(cli("predict", tmp_path / "model", new).stdout)
+    assert row["error"] == "this is not valid SMILES"
 
 
 def test_tabulate(cli, table, tmp_path):

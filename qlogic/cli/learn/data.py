@@ -20,10 +20,10 @@ if TYPE_CHECKING:
 __all__ = [
     "Data",
     "DataOptions",
+    "GraphOptions",
     "Logics",
     "Metric",
     "MinGraphs",
-    "SmilesColumn",
     "SplitPath",
     "check_output",
     "reads_data",
@@ -51,7 +51,6 @@ Metric = Annotated[
 MinGraphs = Annotated[
     int, typer.Option(metavar="N", min=1, help="Keep the types that occur in this many graphs.")
 ]
-SmilesColumn = Annotated[str | None, typer.Option(metavar="C", help="The column of SMILES.")]
 SplitPath = Annotated[
     Path | None,
     typer.Option("--split", metavar="PATH", help="Training and test rows: JSON, or OGB's folder."),
@@ -59,10 +58,21 @@ SplitPath = Annotated[
 
 
 @dataclasses.dataclass(frozen=True)
-class DataOptions(Labeling):
-    """How to read a data set. Each field is a command-line option."""
+class GraphOptions(Labeling):
+    """How to read a data set's graphs. Each field is a command-line option."""
 
-    smiles_column: SmilesColumn = None
+    world_name: Annotated[
+        str | None, typer.Option(metavar="ATTRIBUTE", help="No effect: a table names no worlds.")
+    ] = None
+    smiles_column: Annotated[
+        str | None, typer.Option(metavar="C", help="The column of SMILES.")
+    ] = None
+
+
+@dataclasses.dataclass(frozen=True)
+class DataOptions(GraphOptions):
+    """How to read a data set to train on."""
+
     target: Annotated[
         list[str] | None, typer.Option(metavar="C", help="A column of labels. May be repeated.")
     ] = None
@@ -72,9 +82,6 @@ class DataOptions(Labeling):
             metavar="LIST",
             help="Some of element, degree, hydrogens, charge, ring, aromatic. By default all.",
         ),
-    ] = None
-    world_name: Annotated[
-        str | None, typer.Option(metavar="ATTRIBUTE", help="No effect: a table names no worlds.")
     ] = None
 
     def load(self, data: str, split: Path | None = None, labeled: bool | None = True) -> "Dataset":

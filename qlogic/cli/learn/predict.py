@@ -5,33 +5,28 @@ from typing import Annotated
 
 import typer
 
-from qlogic.cli.learn.data import SmilesColumn, check_output, report_problems, write_sheet
-from qlogic.cli.options import Json, Output
+from qlogic.cli.learn.data import GraphOptions, check_output, report_problems, write_sheet
+from qlogic.cli.options import Json, Output, option_group
 from qlogic.cli.output import say_json
 from qlogic.errors import ArgumentError
 
 __all__ = ["predict"]
 
-_STORED = "By default as in training."
 
-
+@option_group(GraphOptions, "options")
 def predict(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="From qlogic classify --save.")],
     data: Annotated[str, typer.Argument(metavar="DATA", help="A table of SMILES, or graphs.")],
     output: Output = None,
-    smiles_column: SmilesColumn = None,
-    node_label: Annotated[
-        str | None, typer.Option(metavar="ATTRIBUTE", help=f"The nodes' label. {_STORED}")
-    ] = None,
-    edge_label: Annotated[
-        str | None, typer.Option(metavar="ATTRIBUTE", help=f"The edges' label. {_STORED}")
-    ] = None,
     as_json: Json = False,
+    *,
+    options: GraphOptions,
 ) -> None:
     """Predict with a saved classifier.
 
     It writes CSV with a row for each row of DATA: the class, its probability and the share of
-    types that training never saw, or else the error. DATA is read as the training data was.
+    types that training never saw, or else the error. DATA is read as the training data was,
+    unless an option says otherwise.
     """
     from qlogic.learn import QWLClassifier
     from qlogic.learn.data.loading import load_like
@@ -41,8 +36,13 @@ def predict(
     if as_json and output:
         raise ArgumentError("--json prints to stdout, and -o writes CSV; choose one")
     classifier = QWLClassifier.load(file)
-    how = classifier.vectorizer_.featurization_
-    dataset = load_like(data, how, smiles_column, node_label, edge_label)
+    dataset = load_like(
+        data,
+        classifier.vectorizer_.featurization_,
+        *options.attributes(),
+        smiles_column=options.smiles_column,
+        merge_relations=options.merge_relations,
+    )
     report_problems(dataset)
     sheet = predictions(classifier, dataset)
     if as_json:

@@ -69,9 +69,11 @@ def load_dataset(
 def load_like(
     path: PathLike,
     trained: Featurization,
+    node_label: Attribute = None,
+    edge_label: Attribute = None,
+    *,
     smiles_column: str | None = None,
-    node_label: str | None = None,
-    edge_label: str | None = None,
+    merge_relations: bool = False,
 ) -> Dataset:
     """New data for a classifier: read as its training data was, and without looking for labels."""
     path = _located(path)
@@ -82,11 +84,11 @@ def load_like(
             raise ArgumentError(f"the classifier was trained on {kind}, and needs the same here")
     return load_dataset(
         path,
-        node_label or trained.node_label,
-        edge_label or trained.edge_label,
+        trained.node_label if node_label is None else node_label,
+        trained.edge_label if edge_label is None else edge_label,
         smiles_column=smiles_column,
         atom_features=trained.atom_features,
-        merge_relations=trained.merge_relations,
+        merge_relations=merge_relations or trained.merge_relations,
         labeled=False,
     )
 
@@ -166,7 +168,8 @@ def _molecules(
 
 
 def _graphs(path: Path, featurization: Featurization) -> Dataset:
-    attributes = featurization.node_label, featurization.edge_label
+    edge_label: Attribute = False if featurization.merge_relations else featurization.edge_label
+    attributes = featurization.node_label, edge_label
     if not path.is_dir() and suffix_of(path) != ".zip":
         return Dataset(path.stem, featurization.finish(load_graphs(path, *attributes)))
     tu = read_tu(path, *attributes)
