@@ -75,6 +75,20 @@ def test_names_and_measurements_are_not_taken_for_labels(table):
     assert table("smiles,name,mass\nC,methane,16.04\nO,water,18.02").y is None
 
 
+@pytest.mark.parametrize(
+    "text",
+    ["CCO ethanol\nCCN\n", "CCO ethanol\nCCN ethylamine\n", "C1CC\nCCN\n", "C(C,1\nCCN,0\n"],
+)
+def test_a_first_molecule_is_never_taken_for_the_header(table, text):
+    with pytest.raises(QLogicError, match=r"first row holds the molecule.*\.smi"):
+        table(text, "a.txt")
+
+
+@pytest.mark.parametrize("heading", ["compound", "Compound structure", "I SMILES", "mol"])
+def test_a_heading_need_not_be_smiles(table, heading):
+    assert table(f"{heading}\nCCO\nCCN\n", "a.txt").smiles == ("CCO", "CCN")
+
+
 def test_lists_of_molecules_keep_their_blank_lines(table):
     titled = table("Batch 7\n\nSMILES\nC\n\nCC\n")
     for data in (titled, table("smiles\nC\n\nCC\n"), table("C methane\n\nCC ethane\n", "list.smi")):

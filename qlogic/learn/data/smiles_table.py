@@ -1,5 +1,6 @@
 """Tables of molecules: a column of SMILES, and perhaps columns of labels."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -15,6 +16,9 @@ __all__ = ["TABLE_SUFFIXES", "SmilesTable", "read_smiles_table"]
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".smi")
 
 _SAMPLED_CELLS = 30
+# The symbols of SMILES, in any order: a mistyped molecule is no column's name either.
+_ATOM = r"(?:\[[^\]]+\]|Br|Cl|[BCNOPSFIbcnops*])"
+_SPELLED_AS_SMILES = re.compile(rf"{_ATOM}(?:{_ATOM}|[0-9()=#$:/\\.%+-])*")
 
 
 class SmilesTable(NamedTuple):
@@ -30,20 +34,31 @@ def read_smiles_table(
     with blaming(path):
         header, rows = (_parse_smi if suffix_of(path) == ".smi" else _parse_csv)(read_text(path))
         columns = {name: [row.cells[i] for row in rows] for i, name in enumerate(header)}
+        if smiles_column is None and len(header) == 1:
+            _check_heading(header[0])
         name = (
             _find_smiles(columns) if smiles_column is None else find_column(smiles_column, columns)
         )
-        if smiles_column is None and is_smiles(name):
-            raise FormatError(
-                f"the first row holds the molecule {name!r}, but it must name the columns; "
-                "add a header such as smiles,label"
-            )
+        if smiles_column is None:
+            _check_heading(name)
         if not rows:
             raise FormatError("the table has no rows below its header")
         smiles, lines = tuple(columns.pop(name)), tuple(row.line for row in rows)
         if labeled is False:
             return SmilesTable(smiles, lines, None)
         return SmilesTable(smiles, lines, read_labels(columns, lines, targets, bool(labeled)))
+
+
+def _check_heading(name: str) -> None:
+    """Refuse a molecule, perhaps with its name after it, in the place of a column's name."""
+    first = name.split()[0]
+    if "smiles" not in name.casefold() and (
+        _SPELLED_AS_SMILES.fullmatch(first) or is_smiles(first)
+    ):
+        raise FormatError(
+            f"the first row holds the molecule {first!r}, but it must name the columns; add a "
+            "header such as smiles,label. A list of SMILES and names needs none in a .smi file"
+        )
 
 
 def _parse_csv(text: str) -> Table:
