@@ -13,7 +13,7 @@ from qlogic.formats.tables import write_csv
 from qlogic.learn.classifier import QWLClassifier
 from qlogic.learn.data import Dataset
 from qlogic.learn.mismatch import check_labeled_alike
-from qlogic.learn.vectorizer import QWLVectorizer
+from qlogic.learn.vectorizer import QWLVectorizer, distinct_names
 
 __all__ = ["Sheet", "TypeTable", "predictions"]
 
@@ -67,7 +67,7 @@ class TypeTable:
             )
         header, described = self._described()
         rows = ([*cells, *self._counts_of(row)] for row, cells in enumerate(described))
-        return Sheet([*header, *self.vectorizer.get_feature_names_out()], rows)
+        return Sheet(distinct_names([*header, *self.vectorizer.get_feature_names_out()]), rows)
 
     def write_sparse(self, path: Path) -> list[Path]:
         """Write the counts for `scipy.sparse.load_npz`, and their rows and columns as CSV."""
@@ -93,7 +93,7 @@ class TypeTable:
             [*_key(data, row), *map(_label, labels[row]), *(data.problems.get(row) for _ in errors)]
             for row in range(len(data))
         )
-        return Sheet([*_key_names(data), *data.targets, *errors], rows)
+        return Sheet(distinct_names([*_key_names(data), *data.targets, *errors]), rows)
 
     def _counts_of(self, row: int) -> list[Any]:
         if row in self.data.problems:

@@ -1,6 +1,7 @@
 """The table of Q-WL types: a row for each graph, and a column for each type."""
 
 import numbers
+from collections.abc import Iterable
 from typing import Any, Self
 
 import numpy as np
@@ -17,7 +18,7 @@ from qlogic.model.kripke import Attribute
 from qlogic.progress import task
 from qlogic.wl import Vocabulary, count_table
 
-__all__ = ["NotFittedError", "QWLVectorizer", "check_fitted"]
+__all__ = ["NotFittedError", "QWLVectorizer", "check_fitted", "distinct_names"]
 
 MAX_SHORTENED_TYPES = 1_000
 
@@ -29,6 +30,20 @@ class NotFittedError(QLogicError, sklearn.exceptions.NotFittedError):  # type: i
 def check_fitted(estimator: Any, attribute: str) -> None:
     if not hasattr(estimator, attribute):
         raise NotFittedError(f"this {type(estimator).__name__} is not fitted yet; call fit first")
+
+
+def distinct_names(names: Iterable[str]) -> list[str]:
+    """Each name, in as many parentheses as make it differ from those before it.
+
+    >>> distinct_names(["p", "q", "p", "p"])
+    ['p', 'q', '(p)', '((p))']
+    """
+    taken: dict[str, None] = {}
+    for name in names:
+        while name in taken:
+            name = f"({name})"
+        taken[name] = None
+    return list(taken)
 
 
 class QWLVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -117,7 +132,11 @@ class QWLVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return self.vocabulary_.formula(depth, int(self.types_[column] - first), short)
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[Any]:
-        """The text of every column's formula; shortened if there are at most 1,000 types."""
+        """The text of every column's formula; shortened if there are at most 1,000 types.
+
+        A type that does not split keeps its formula at the next depth, where it gets another pair
+        of parentheses. So no name repeats.
+        """
         check_fitted(self, "vocabulary_")
         short = sum(self.vocabulary_.sizes) <= MAX_SHORTENED_TYPES
         names = np.empty(len(self.types_), dtype=object)
@@ -125,6 +144,7 @@ class QWLVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             for column in range(len(names)):
                 names[column] = str(self.formula(column, short))
                 progress.advance()
+        names[:] = distinct_names(names)
         return names
 
     def __sklearn_tags__(self) -> Any:

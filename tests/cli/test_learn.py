@@ -124,6 +124,14 @@ def test_tabulate(cli, table, tmp_path):
     assert [r["active"] for r in rows_of((tmp_path / "t.rows.csv").read_text())][:3] == list("110")
 
 
+def test_no_heading_repeats(cli, tmp_path):
+    table = write_table(tmp_path / "t.csv", ["smiles", "C"], [("C", 7), ("O", 8)])
+    text = cli("tabulate", table, "--target", "C", "--atom-features", "element").stdout
+    row = rows_of(text)[0]
+    assert list(row) == next(csv.reader(io.StringIO(text)))
+    assert (row["C"], row["(C)"], row["((C))"]) == ("7", "1", "1")
+
+
 def test_explain(cli, table):
     found = json.loads(cli("explain", table, "--atom-features", "element", "--json").stdout)
     assert found["rules"][0]["formula"] == "<@*><@double>O"

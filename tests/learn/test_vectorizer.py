@@ -63,6 +63,13 @@ def test_each_formula_holds_at_the_worlds_that_its_column_counts(logic, min_grap
             assert formula.quantifiers <= set(Logic(logic).representation(5))
 
 
+def test_a_type_that_does_not_split_has_distinct_names_of_one_meaning():
+    vectorizer = QWLVectorizer(depth=300).fit([edge("a", "b")])
+    names = vectorizer.get_feature_names_out().tolist()
+    assert len(set(names)) == 602 and names[:6:2] == ["a", "(a)", "((a))"]
+    assert all(parse(names[column]) is vectorizer.formula(column) for column in (2, 3, -1))
+
+
 def test_min_graphs_counts_graphs_and_not_worlds():
     graphs = [edge("a", "a"), edge("b", "c"), edge("b", "d")]
     assert QWLVectorizer(depth=1, min_graphs=2).fit(graphs).get_feature_names_out().tolist() == [
