@@ -27,9 +27,10 @@ class QWLClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """Classifies graphs by how many worlds of each Q-WL type they have.
 
     `depth` is a number, a list to choose among, or None for 1 to 4. `logic` is one logic, or a list
-    of logics to choose among. The choice is made on the training graphs alone, by the Brier score
-    of out-of-bag predictions. `estimator` is any scikit-learn classifier to use in place of the
-    random forest of `trees` trees; it is judged by 3-fold cross-validation instead.
+    of logics to choose among; a list that holds a `Quantifier` or a `Family` is one logic. The
+    choice is made on the training graphs alone, by the Brier score of out-of-bag predictions.
+    `estimator` is any scikit-learn classifier to use in place of the random forest of `trees`
+    trees; it is judged by 3-fold cross-validation instead.
 
     `y` has a class for each graph or, for several targets, a row of 0 and 1. None or NaN is a
     missing label. The graphs, `min_graphs` and the labels' attributes are as in `QWLVectorizer`.

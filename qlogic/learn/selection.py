@@ -8,7 +8,7 @@ import numpy as np
 from qlogic.errors import ArgumentError, whole_number
 from qlogic.learn.learners import EstimatorLearner, ForestLearner
 from qlogic.learn.vectorizer import QWLVectorizer
-from qlogic.logic import Logic
+from qlogic.logic import Family, Logic, Quantifier
 from qlogic.model import GraphCollection
 from qlogic.model.arrays import Ints
 from qlogic.progress import task
@@ -28,10 +28,12 @@ class Trial(NamedTuple):
 
 
 def candidate_logics(logic: Any) -> list[Logic]:
-    """One logic, or each item of a list as a logic of its own."""
+    """Each item of a list as a logic of its own. A list with a quantifier or family is one."""
     logics = list(logic) if isinstance(logic, list | tuple) else [logic]
     if not logics:
         raise ArgumentError("logic is an empty list; give one logic, or several to choose among")
+    if any(isinstance(item, Quantifier | Family) for item in logics):
+        return [Logic(logics)]
     return list(dict.fromkeys(map(Logic, logics)))
 
 

@@ -12,7 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MaxAbsScaler
 from sklearn.svm import LinearSVC
 
-from qlogic import GraphCollection, KripkeModel, QLogicError
+from qlogic import Family, GraphCollection, KripkeModel, Logic, QLogicError, Quantifier
 from qlogic.learn import QWLClassifier
 
 SHAPES = [make(n) for n in range(4, 12) for make in (nx.path_graph, nx.cycle_graph, nx.star_graph)]
@@ -53,6 +53,16 @@ def test_several_targets_with_missing_labels(estimator):
     assert classifier.predict(NEW).tolist() == BITS[:3].tolist()
     assert (classifier.predict_proba(NEW) > 0.5).tolist() == BITS[:3].tolist()
     assert classifier.score(NEW, [[1, None], [1, 0], [1, 1]]) == 4 / 5
+
+
+@pytest.mark.parametrize(
+    "member", [Quantifier("third", "3*k >= n"), Family("pairs", lambda _: ["atleast(2)"])]
+)
+def test_a_list_with_a_quantifier_or_a_family_is_one_logic(member):
+    classifier = QWLClassifier([member, "some"], 1, trees=2).fit(SHAPES, NAMES)
+    assert classifier.logic_ == Logic([member, "some"]) and not classifier.trials_
+    classifier.set_params(logic=[Logic(member), "some"]).fit(SHAPES, NAMES)
+    assert [trial.logic for trial in classifier.trials_] == [Logic(member), Logic("some")]
 
 
 def test_a_missing_label_is_not_a_zero():
