@@ -83,7 +83,7 @@ class Run(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Evaluation(Displayed):
-    """`score` is the mean of the metric over the runs, and `std` its spread; None for one run."""
+    """`score` is the mean of the metric over the runs, and `std` its spread; 0 for one run."""
 
     name: str
     metric: str
@@ -101,12 +101,12 @@ class Evaluation(Displayed):
         return float(np.mean(self.values(self.metric)))
 
     @property
-    def std(self) -> float | None:
+    def std(self) -> float:
         values = self.values(self.metric)
-        return float(np.std(values, ddof=1)) if len(values) > 1 else None
+        return float(np.std(values, ddof=1)) if len(values) > 1 else 0.0
 
     def __str__(self) -> str:
-        spread = "" if self.std is None else f" ± {self.std:.3f}"
+        spread = f" ± {self.std:.3f}" if len(self.values(self.metric)) > 1 else ""
         return f"{self.name}: {self.metric} {self.score:.3f}{spread} ({self.protocol})"
 
     def __repr__(self) -> str:

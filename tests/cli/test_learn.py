@@ -34,7 +34,9 @@ def test_classify(cli, table):
 def test_classify_on_a_split(cli, table, tmp_path):
     split = {"train": list(range(25)), "val": [25, 26], "test": list(range(27, 37))}
     (tmp_path / "split.json").write_text(json.dumps(split))
-    text = cli("classify", table, *QUICK, "--split", tmp_path / "split.json", "--depth", 1).stdout
+    command = ["classify", table, *QUICK, "--split", tmp_path / "split.json", "--depth", 1]
+    text = cli(*command).stdout
+    assert "±" not in text and json.loads(cli(*command, "--json").stdout)["std"] == 0.0
     assert "24 to train and 10 to test" in text
     assert "validation: accuracy" in text and "graded at depth 1" in text
 

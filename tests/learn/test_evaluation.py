@@ -52,7 +52,7 @@ def test_a_split_trains_on_its_training_rows_alone():
     for y in (Y, np.append(Y[:30], 1 - Y[30:])):
         data = dataclasses.replace(Dataset.from_graphs(GRAPHS, y), split=split)
         result = evaluate(data, classifier, seed=7)
-        assert (result.score, result.std) == (by_hand.score(GRAPHS[40:], y[40:]), None)
+        assert (result.score, result.std) == (by_hand.score(GRAPHS[40:], y[40:]), 0)
         assert result.runs[0].validation["accuracy"] == by_hand.score(GRAPHS[30:40], y[30:40])
 
 
