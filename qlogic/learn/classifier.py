@@ -10,9 +10,10 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from qlogic.errors import ArgumentError, whole_number
 from qlogic.formats.files import PathLike
 from qlogic.learn.featurization import Featurization
+from qlogic.learn.folds import RandomState, seed_of
 from qlogic.learn.forest import Forest
 from qlogic.learn.inputs import read_graphs
-from qlogic.learn.learners import EstimatorLearner, ForestLearner, Predictor
+from qlogic.learn.learners import EstimatorLearner, Estimators, ForestLearner, Predictor
 from qlogic.learn.selection import candidate_depths, candidate_logics, try_tables
 from qlogic.learn.storage import Stored, read_classifier, write_classifier
 from qlogic.learn.targets import Targets, encode_labels
@@ -55,7 +56,7 @@ class QWLClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         *,
         estimator: Any = None,
         trees: int = 500,
-        random_state: int | None = 0,
+        random_state: RandomState = 0,
     ) -> None:
         self.logic = logic
         self.depth = depth
@@ -94,7 +95,10 @@ class QWLClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return probabilities[:, :, 1] if self.targets_.is_multilabel else probabilities[:, 0]
 
     def predict(self, X: Any) -> NDArray[Any]:
-        """The most probable class of each graph, as `y` spelled it."""
+        """Each graph's class, as `y` spelled it: the most probable, or the `estimator`'s pick."""
+        check_fitted(self, "predictor_")
+        if isinstance(self.predictor_, Estimators):
+            return self.targets_.decode(self.predictor_.verdicts(self.vectorizer_.transform(X)))
         probabilities = self.probabilities(X)
         return self.targets_.decode(probabilities.argmax(axis=2))
 
@@ -133,10 +137,7 @@ class QWLClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return tags
 
     def _learner(self, targets: Targets) -> ForestLearner | EstimatorLearner:
-        if self.random_state is None:
-            seed = int(np.random.default_rng().integers(2**31))
-        else:
-            seed = whole_number(self.random_state, "random_state")
+        seed = seed_of(self.random_state)
         if self.estimator is None:
             return ForestLearner(len(targets.classes), seed, whole_number(self.trees, "trees", 1))
         if getattr(self.estimator, "__sklearn_tags__", None) is None:
@@ -150,4 +151,5 @@ class QWLClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.logic_, self.depth_ = Logic(vectorizer.logic), vectorizer.depth
         self.feature_importances_ = importances
         classes = targets.classes
-        self.classes_ = [classes] * len(targets.names) if targets.is_multilabel else classes
+        rows = len(targets.names)
+        self.classes_ = np.tile(classes, (rows, 1)) if targets.is_multilabel else classes

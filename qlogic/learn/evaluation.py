@@ -68,7 +68,12 @@ class Labeled(NamedTuple):
         probabilities: NDArray[Any] = np.zeros((*self.codes[rows].shape, len(self.targets.classes)))
         seen = np.searchsorted(self.targets.classes, fitted.targets_.classes)
         probabilities[:, :, seen] = fitted.probabilities(self.data.graphs[rows])
-        return {metric: score(metric, self.codes[rows], probabilities) for metric in METRICS}
+        scores = {metric: score(metric, self.codes[rows], probabilities) for metric in METRICS}
+        if getattr(fitted, "estimator", None) is not None:  # may not pick the most probable class
+            predicted = fitted.predict(self.data.graphs[rows]).reshape(len(rows), -1, 1)
+            picks = predicted == self.targets.classes
+            scores["accuracy"] = score("accuracy", self.codes[rows], picks)
+        return scores
 
 
 class Run(NamedTuple):

@@ -1,11 +1,24 @@
-"""Seeded, stratified folds that tolerate small classes."""
+"""Seeds, and stratified folds that tolerate small classes."""
+
+from typing import TypeAlias
 
 import numpy as np
 
+from qlogic.errors import whole_number
 from qlogic.learn.targets import strata
 from qlogic.model.arrays import Ints
 
-__all__ = ["stratified_folds"]
+__all__ = ["RandomState", "seed_of", "stratified_folds"]
+
+RandomState: TypeAlias = int | np.random.RandomState | np.random.Generator | None
+
+
+def seed_of(random_state: RandomState) -> int:
+    """A number is the seed itself. A generator gives one, and None a fresh one."""
+    source = np.random.default_rng() if random_state is None else random_state
+    if isinstance(source, np.random.RandomState | np.random.Generator):
+        return int.from_bytes(source.bytes(4), "little")
+    return whole_number(source, "random_state")
 
 
 def stratified_folds(codes: Ints, folds: int, seed: int) -> list[tuple[Ints, Ints]]:

@@ -97,6 +97,16 @@ class Estimators:
                 probabilities[:, target, seen] = _probabilities(one, _input_for(one, table))
         return probabilities
 
+    def verdicts(self, table: Any) -> Ints:
+        """By row and target, the class that `predict` gives. It need not be the most probable."""
+        codes = np.zeros((table.shape[0], len(self.fitted)), dtype=np.int32)
+        for target, one in enumerate(self.fitted if table.shape[0] else []):
+            if isinstance(one, np.ndarray):
+                codes[:, target] = one.argmax()
+            else:
+                codes[:, target] = np.searchsorted(self.labels, one.predict(_input_for(one, table)))
+        return codes
+
 
 def _probabilities(estimator: Any, table: Any) -> Any:
     if hasattr(estimator, "predict_proba"):

@@ -5,15 +5,21 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import clone
+from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.model_selection import (
+    FixedThresholdClassifier,
+    GridSearchCV,
+    cross_val_predict,
+    cross_val_score,
+)
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MaxAbsScaler
 from sklearn.svm import LinearSVC
 
 from qlogic import Family, GraphCollection, KripkeModel, Logic, QLogicError, Quantifier
-from qlogic.learn import QWLClassifier
+from qlogic.learn import Dataset, QWLClassifier, RuleClassifier, evaluate
 
 SHAPES = [make(n) for n in range(4, 12) for make in (nx.path_graph, nx.cycle_graph, nx.star_graph)]
 NAMES = ["path", "cycle", "star"] * 8
@@ -105,6 +111,34 @@ def test_seeds_clone_pickle_and_model_selection():
             classifier, graphs, y, cv=2, scoring="roc_auc", error_score="raise"
         )
         assert scores.min() > 0.7
+
+
+@pytest.mark.parametrize("y", [BITS, np.column_stack([BITS, 1 - BITS[:, 0]])])
+def test_cross_validated_probabilities_of_several_targets(y):
+    classifier = QWLClassifier(depth=1, trees=20)
+    found = cross_val_predict(classifier, SHAPES, y, cv=2, method="predict_proba")
+    expected = classifier.fit(SHAPES[:12], y[:12]).predict_proba(SHAPES[12:])
+    assert np.array_equal(found[12:], expected)
+
+
+def test_an_estimator_decides_for_itself():
+    eager = FixedThresholdClassifier(DummyClassifier(), threshold=0.1)
+    classifier, y = QWLClassifier(depth=1, estimator=eager), ["no", "no", "yes"] * 8
+    assert classifier.fit(SHAPES, y).predict_proba(NEW).argmax(axis=1).tolist() == [0] * 3
+    assert classifier.predict(NEW).tolist() == ["yes"] * 3
+    result = evaluate(Dataset.from_graphs(SHAPES, y), classifier, folds=2)
+    assert result.score == pytest.approx(1 / 3)
+
+
+@pytest.mark.parametrize("generator", [np.random.RandomState, np.random.default_rng])
+def test_a_generator_is_a_random_state(generator):
+    first, same, other = (
+        QWLClassifier(depth=1, trees=20, random_state=generator(seed)).fit(SHAPES, NAMES)
+        for seed in (0, 0, 1)
+    )
+    assert np.array_equal(first.feature_importances_, same.feature_importances_)
+    assert not np.array_equal(first.feature_importances_, other.feature_importances_)
+    assert RuleClassifier(random_state=generator(0)).fit(SHAPES, NAMES).score(SHAPES, NAMES) == 1
 
 
 def test_ids_are_not_classes():

@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 
 from qlogic.errors import ArgumentError, listing, whole_number
 from qlogic.learn.featurization import Featurization
-from qlogic.learn.folds import stratified_folds
+from qlogic.learn.folds import RandomState, seed_of, stratified_folds
 from qlogic.learn.inputs import read_graphs
 from qlogic.learn.rules.patterns import PatternSpace
 from qlogic.learn.rules.search import best_test, entropy
@@ -60,7 +60,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         node_label: Attribute = None,
         edge_label: Attribute = None,
         *,
-        random_state: int = 0,
+        random_state: RandomState = 0,
     ) -> None:
         self.logic = logic
         self.depth = depth
@@ -121,8 +121,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
         most, left = whole_number(self.max_rules, "max_rules", 1), np.ones(len(graphs), dtype=bool)
         parts = max(1, round(len(graphs.union.worlds) / MAX_WORLDS))
-        seed = whole_number(self.random_state, "random_state")
-        _, sample = stratified_folds(classes[:, None], parts, seed)[0]
+        _, sample = stratified_folds(classes[:, None], parts, seed_of(self.random_state))[0]
         space = PatternSpace(graphs[sample], Logic(self.logic), whole_number(self.depth, "depth"))
         with task("Finding rules", most) as progress:
             for _ in range(most):
