@@ -3,6 +3,7 @@
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
+import pooch
 import pytest
 
 from qlogic import FormatError
@@ -61,6 +62,13 @@ def test_a_broken_download_caches_nothing(server, archive, tmp_path, fault):
     assert not [file for file in (tmp_path / "cache").rglob("*") if file.is_file()]
     server.answer = 200, archive, None
     assert len(load_dataset("TOY")) == 5
+
+
+def test_a_download_is_announced_without_advice_on_hashes(server, archive, caplog, monkeypatch):
+    server.answer = 200, archive, None
+    monkeypatch.setattr(pooch.get_logger(), "handlers", [caplog.handler])
+    load_dataset("TOY")
+    assert "Downloading" in caplog.text and "known_hash" not in caplog.text
 
 
 def test_a_path_is_never_downloaded(server, tmp_path):

@@ -1,5 +1,6 @@
 """TU data sets by name, downloaded once and then read from a cache."""
 
+import logging
 import os
 import re
 import zipfile
@@ -39,12 +40,19 @@ def fetch_tu(name: str) -> Path:
         except (zipfile.BadZipFile, zlib.error, EOFError) as error:
             raise FormatError(f"{url} is not a whole TU data set: {error}") from error
 
+    pooch.get_logger().addFilter(_is_for_users)
     try:
         with blaming(cache):
             return Path(pooch.retrieve(url, None, f"{name}.zip", cache, downloader=download))
     except FormatError as error:
         cause = str(error).removeprefix(f"{cache}: ") if url in str(error) else error
         raise FormatError(f"there is no file {name}, and as a TU data set: {cause}") from error
+    finally:
+        pooch.get_logger().removeFilter(_is_for_users)
+
+
+def _is_for_users(record: logging.LogRecord) -> bool:
+    return "known_hash" not in record.getMessage()  # pooch's advice to programmers
 
 
 def _check_archive(file: str) -> None:
