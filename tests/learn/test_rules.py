@@ -6,6 +6,7 @@ import pytest
 
 from qlogic import GraphCollection, KripkeModel, Logic, OutOfTimeError, QLogicError, parse
 from qlogic.learn import Dataset, RuleClassifier, explain
+from qlogic.learn.rules.operators import Operators
 from qlogic.learn.rules.patterns import PatternSpace
 from qlogic.semantics import truth_values
 from tests import oracle
@@ -23,6 +24,8 @@ def generated(formula, count, seed, **shape):
     [
         ("graded", "<@*>(p & <>(q & <>r))", {}),
         ("graded", "<atleast(2)@*>(p & <>(q & <atleast(2)>r))", {"size": 30}),
+        ("graded", "<@*>(p & <exactly(1)>(q & <exactly(1)>r))", {"size": 20}),
+        ("graded(3)", "<@*>(p & <exactly(2)><>q)", {"size": 20}),
         ("basic", "<@*>(q & <@a>(p & [@b]~r) & <@b>q)", {"size": 24, "relations": "ab"}),
         ("basic", "<atleast(3)@*>(r & []<>p)", {"size": 24}),
         ("majority", "<atleast(2)@*>(r & <majority><majority>p)", {"size": 24}),
@@ -32,6 +35,22 @@ def test_a_planted_formula_of_depth_2_is_recovered(logic, formula, shape):
     rules = RuleClassifier(logic).fit(*generated(formula, 400, 0, **shape))
     assert len(rules.rules_) == 2 and rules.rules_[0].formula.size <= parse(formula).size + 1
     assert rules.score(*generated(formula, 300, 1, **shape)) == 1
+
+
+@pytest.mark.parametrize(
+    ("logic", "counts"),
+    [
+        ("graded", [1, 2]),
+        ("graded(3)", [1, 2]),
+        ("graded(2)", [1]),
+        ("doubling", [1]),
+        ("basic", []),
+        ("ratio", []),
+    ],
+)
+def test_exact_counts_are_offered_only_where_the_logic_defines_them(logic, counts):
+    names = {str(each.quantifier) for each in Operators(Logic(logic), np.arange(30)).operators}
+    assert {name for name in names if "exactly" in name} == {f"exactly({c})" for c in counts}
 
 
 def test_wrong_labels_do_not_hide_it_and_noise_gets_no_rule():
@@ -53,7 +72,8 @@ def test_the_search_counts_what_the_definitions_say(logic):
         counts = space.table[:, batch.types] @ batch.truth[:, i]
         formula = space.formula(batch.make(i))
         assert counts.tolist() == [len(oracle.extension(graph, formula)) for graph in graphs]
-        assert formula.depth <= 2 and formula.quantifiers <= set(Logic(logic).representation(3))
+        allowed = Logic("graded, exactly(1), exactly(2)" if logic == "graded" else logic)
+        assert formula.depth <= 2 and formula.quantifiers <= set(allowed.representation(3))
         pattern = batch.make(i) if counts.any() else ()
 
 

@@ -8,12 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qlogic.logic import FALSE, SOME, TRUE, Box, Diamond, Formula, Logic, Not, Quantifier, Relation
+from qlogic.logic.builtin import atleast, exactly
+from qlogic.logic.families import at_least
 from qlogic.model.arrays import Ints, offsets_of, ranges
 
 __all__ = ["Operator", "Operators"]
 
 MAX_OPERATORS = 10
 MAX_THRESHOLD = 32  # a family is represented as at this out-degree, or below
+MAX_EXACTLY = 2
 
 # The arguments a, false, true and ~a, by their values where a fails and where it holds.
 _ARGUMENTS = ((0, 1), (0, 0), (1, 1), (1, 0))
@@ -54,12 +57,8 @@ class Operators:
         self.starts = np.zeros(degrees.max(initial=0) + 1, dtype=np.int32)
         self.starts[degrees] = offsets_of(degrees + 1)[:-1]
         n, k = np.repeat(degrees, degrees + 1), ranges(0 * degrees, degrees + 1)
-        distinct: dict[bytes, Operator] = {}
-        for operator in _all_operators(logic, min(len(self.starts) - 1, MAX_THRESHOLD)):
-            answers = operator.answers(n, k)
-            if answers.any() and not answers.all() and (~answers).tobytes() not in distinct:
-                distinct.setdefault(answers.tobytes(), operator)
-        chosen = _spread(list(distinct.values()))
+        own = list(_all_operators(logic, min(len(self.starts) - 1, MAX_THRESHOLD)))
+        chosen = _distinct([*_spread(_distinct(own, n, k)), *_exact_counts(logic)], n, k)
         self.operators = chosen + [operator._replace(negated=True) for operator in chosen]
         self.first_negated = len(chosen)
         self.answers = [operator.answers(n, k) for operator in self.operators]
@@ -72,6 +71,27 @@ def _all_operators(logic: Logic, max_degree: int) -> Iterator[Operator]:
         else:
             for arguments in islice(product(_ARGUMENTS, repeat=quantifier.width), 64):
                 yield Operator(quantifier, arguments, False)
+
+
+def _exact_counts(logic: Logic) -> Iterator[Operator]:
+    """<exactly(c)>a where it is short for <atleast(c)>a & ~<atleast(c + 1)>a of the logic.
+
+    The search could not reach the long form, in which it would have to grow a twice, in step.
+    """
+    members = set(logic.representation(MAX_EXACTLY + 1))
+    for c in range(1, MAX_EXACTLY + 1):
+        if members & {at_least(c), atleast(c)} and atleast(c + 1) in members:
+            yield Operator(exactly(c), _ARGUMENTS[:1], False)
+
+
+def _distinct(operators: list[Operator], n: Ints, k: Ints) -> list[Operator]:
+    """Those that are not constant, and neither an earlier one nor its negation."""
+    distinct: dict[bytes, Operator] = {}
+    for operator in operators:
+        answers = operator.answers(n, k)
+        if answers.any() and not answers.all() and (~answers).tobytes() not in distinct:
+            distinct.setdefault(answers.tobytes(), operator)
+    return list(distinct.values())
 
 
 def _spread(operators: list[Operator]) -> list[Operator]:
