@@ -53,6 +53,12 @@ def test_exact_counts_are_offered_only_where_the_logic_defines_them(logic, count
     assert {name for name in names if "exactly" in name} == {f"exactly({c})" for c in counts}
 
 
+def test_a_perfect_rule_is_kept_on_few_graphs():
+    graphs, y = generated("<@*>(p & <>(q & <>r))", 60, 1, size=20)
+    rules = RuleClassifier().fit(graphs, y)
+    assert len(rules.rules_) == 2 and rules.score(graphs, y) == 1
+
+
 def test_wrong_labels_do_not_hide_it_and_noise_gets_no_rule():
     formula, rng = "<@*>(p & <>(q & <>r))", np.random.default_rng(0)
     graphs, y = generated(formula, 400, 0)

@@ -43,7 +43,8 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     The formula is of the logic and at most `depth` deep, and is built from propositions, negation,
     conjunction and modalities. A rule is added only if what it tells about the classes outweighs
-    its length. After `fit`, `rules_` lists them; the last has the formula `true`.
+    its length, or if it alone gets every graph right. After `fit`, `rules_` lists them; the last
+    has the formula `true`.
 
     >>> molecules = ["CC=O", "CCO", "O=CCC", "COC", "NC=O", "NCO", "CC(C)=O", "C=CO"] * 3
     >>> print(RuleClassifier().fit(molecules, [1, 0] * 12).describe())

@@ -18,14 +18,19 @@ BEAM_WIDTH = 6
 MAX_STEPS = 10
 PATIENCE = 2  # steps without a better test, after which the search stops
 MAX_COUNT = 255
+DISCOUNT = 0.25  # on the cost of a literal, in a search for nothing but a perfect test
 
 
 class Test(NamedTuple):
-    """`worth` is the information gained about the classes, less that needed to state the test."""
+    """`worth` is the information gained about the classes, less that needed to state the test.
+
+    A test `is_perfect` if the graphs that pass it are of one class, and the rest of another.
+    """
 
     worth: float
     pattern: Pattern
     least: int
+    is_perfect: bool
 
 
 def entropy(counts: NDArray[Any]) -> Any:
@@ -35,11 +40,29 @@ def entropy(counts: NDArray[Any]) -> Any:
 
 
 def best_test(space: PatternSpace, rows: Ints, classes: Ints) -> Test | None:
-    """The best test found for some of the space's graphs; None if none is worth stating."""
+    """The best test found for some of the space's graphs; None if none is worth stating.
+
+    A test that is perfect on all the graphs comes before any other, whatever its length. On what
+    earlier rules left over, it may only be picking out a wrong label.
+    """
     if len(np.unique(classes)) < 2:
         return None
     table, cost = space.table[rows].tocsc(), math.log(max(space.choices, 2))
-    best, idle = Test(cost, (), 0), 0  # the count has to be stated too
+    found = list(_search(space, table, classes, cost))
+    if len(rows) == space.table.shape[0]:
+        perfect = [test for test in found if test.is_perfect]
+        # So few graphs cannot pay for a long pattern, and the search has kept to short ones.
+        if not perfect and entropy(np.bincount(classes)) < 2 * MAX_STEPS * cost:
+            perfect = [t for t in _search(space, table, classes, DISCOUNT * cost) if t.is_perfect]
+        if perfect:
+            return max(perfect, key=lambda test: test.worth)
+    worthwhile = (test for test in found if test.worth > cost)  # the count has to be stated too
+    return max(worthwhile, key=lambda test: test.worth, default=None)
+
+
+def _search(space: PatternSpace, table: Any, classes: Ints, cost: float) -> Iterator[Test]:
+    """The tests that the beam meets, if each literal has this cost."""
+    best, idle = -math.inf, 0
     beam: list[Pattern] = [()]
     # Patterns that count alike in every graph are one pattern, or the beam would fill with them.
     expanded: dict[bytes, float] = {}
@@ -49,14 +72,14 @@ def best_test(space: PatternSpace, rows: Ints, classes: Ints) -> Test | None:
         found.sort(key=lambda each: (-each[0].worth, space.formula(each[0].pattern).size))
         beam, idle = [], idle + 1
         for test, counts in found:
+            yield test
             if len(beam) < BEAM_WIDTH and test.worth > expanded.get(counts, -math.inf):
                 expanded[counts] = test.worth
                 beam.append(test.pattern)
-        if found and found[0][0].worth > best.worth:
-            best, idle = found[0][0], 0
+        if found and found[0][0].worth > best:
+            best, idle = found[0][0].worth, 0
         if idle > PATIENCE:
             break
-    return best if best.least else None
 
 
 def _best_of(batch: Batch, table: Any, classes: Ints, cost: float) -> Iterator[tuple[Test, bytes]]:
@@ -66,11 +89,12 @@ def _best_of(batch: Batch, table: Any, classes: Ints, cost: float) -> Iterator[t
         return
     counts = np.minimum(table[:, batch.types] @ batch.truth, MAX_COUNT).astype(np.uint8)
     gains, thresholds = _best_thresholds(counts, classes)
+    perfect = gains > entropy(np.bincount(classes)) - 1e-3
     for i in np.argsort(-gains, kind="stable")[: 3 * BEAM_WIDTH].tolist():
         pattern = batch.make(i)
         if gains[i] > 0:
             worth = float(gains[i]) - cost * length_of(pattern)
-            yield Test(worth, pattern, int(thresholds[i])), counts[:, i].tobytes()
+            yield Test(worth, pattern, int(thresholds[i]), bool(perfect[i])), counts[:, i].tobytes()
 
 
 def _best_thresholds(counts: NDArray[np.uint8], classes: Ints) -> tuple[NDArray[Any], Ints]:
