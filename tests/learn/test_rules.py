@@ -59,6 +59,13 @@ def test_a_perfect_rule_is_kept_on_few_graphs():
     assert len(rules.rules_) == 2 and rules.score(graphs, y) == 1
 
 
+def test_no_rule_says_what_the_last_one_would():
+    graphs = [KripkeModel({"w": label}) for label in "pqr" for _ in range(100)]
+    y = [1] * 100 + [0] * 100 + [0] * 60 + [1] * 40  # q and r differ, but both are mostly 0
+    rules = RuleClassifier().fit(graphs, y).rules_
+    assert [(rule.label, rule.counts) for rule in rules] == [(1, (0, 100)), (0, (160, 40))]
+
+
 def test_wrong_labels_do_not_hide_it_and_noise_gets_no_rule():
     formula, rng = "<@*>(p & <>(q & <>r))", np.random.default_rng(0)
     graphs, y = generated(formula, 400, 0)

@@ -81,7 +81,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             )
         labeled = np.flatnonzero(codes[:, 0] >= 0)
         found = self._find_rules(graphs[labeled], codes[labeled, 0], targets.classes.tolist())
-        self.rules_ = list(found)
+        self.rules_ = _without_idle_end(list(found))
         self.targets_, self.classes_ = targets, targets.classes
         self.featurization_ = graphs.featurization
         return self
@@ -138,6 +138,14 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 left &= ~settled
                 progress.advance()
         yield rule_of(TRUE, left)
+
+
+def _without_idle_end(rules: list[Rule]) -> list[Rule]:
+    """The last rule takes in those right before it that give the same class."""
+    *kept, last = rules
+    while kept and kept[-1].label == last.label:
+        last = last._replace(counts=tuple(np.add(kept.pop().counts, last.counts).tolist()))
+    return [*kept, last]
 
 
 def _counting(body: Formula, count: int) -> tuple[Formula, Formula]:
