@@ -1,5 +1,8 @@
 """Q-WL on one model."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 
 import numpy as np
@@ -103,9 +106,10 @@ class Refinement(Displayed):
         if self.parting_depth(w, v) is None:
             return None
         first, second = [self.model.index(w)], [self.model.index(v)]
-        formula = conjunction(self._witnesses().conjuncts(first[0], second))
-        formula = shorten_separator(formula, self.model, first, second)
-        confirm_separates(formula, self.model, first, second)
+        with _collector_paused():
+            formula = conjunction(self._witnesses().conjuncts(first[0], second))
+            formula = shorten_separator(formula, self.model, first, second)
+            confirm_separates(formula, self.model, first, second)
         return formula
 
     def __repr__(self) -> str:
@@ -132,3 +136,15 @@ class Refinement(Displayed):
         if whole_number(d, "the round") > self.depth and not self.stable:
             raise ArgumentError(f"round {d} was not computed: refinement stopped at {self.depth}")
         return min(int(d), self.depth)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A deep witness is millions of objects without cycles, which Python would scan in vain."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
