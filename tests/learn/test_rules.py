@@ -53,6 +53,15 @@ def test_exact_counts_are_offered_only_where_the_logic_defines_them(logic, count
     assert {name for name in names if "exactly" in name} == {f"exactly({c})" for c in counts}
 
 
+@pytest.mark.parametrize(("logic", "length"), [("graded", 3), ("some, exactly(1)", 2)])
+def test_an_exact_count_costs_what_it_is_short_for(logic, length):
+    space = PatternSpace(generated("true", 5, 0)[0], Logic(logic), 1)
+    patterns = (b.make(i) for b in space.neighbors(()) for i in range(b.truth.shape[1]))
+    assert {space.length(x) for x in patterns if space.formula(x) is parse("<exactly(1)>p")} == {
+        length
+    }
+
+
 def test_a_perfect_rule_is_kept_on_few_graphs():
     graphs, y = generated("<@*>(p & <>(q & <>r))", 60, 1, size=20)
     rules = RuleClassifier().fit(graphs, y)

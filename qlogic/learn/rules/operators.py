@@ -51,6 +51,7 @@ class Operators:
     """A few operators that differ at the given out-degrees, and a table of their answers.
 
     Operator i holds where k of n successors satisfy the argument iff `answers[i, starts[n] + k]`.
+    Those in `defined` are exact counts that the logic has only by definition.
     """
 
     def __init__(self, logic: Logic, degrees: Ints) -> None:
@@ -58,7 +59,9 @@ class Operators:
         self.starts[degrees] = offsets_of(degrees + 1)[:-1]
         n, k = np.repeat(degrees, degrees + 1), ranges(0 * degrees, degrees + 1)
         own = list(_all_operators(logic, min(len(self.starts) - 1, MAX_THRESHOLD)))
-        chosen = _distinct([*_spread(_distinct(own, n, k)), *_exact_counts(logic)], n, k)
+        own = _spread(_distinct(own, n, k))
+        chosen = _distinct([*own, *_exact_counts(logic)], n, k)
+        self.defined = {i for i in range(2 * len(chosen)) if i % len(chosen) >= len(own)}
         self.operators = chosen + [operator._replace(negated=True) for operator in chosen]
         self.first_negated = len(chosen)
         self.answers = [operator.answers(n, k) for operator in self.operators]

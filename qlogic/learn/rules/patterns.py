@@ -17,7 +17,7 @@ from qlogic.model import GraphCollection
 from qlogic.model.arrays import Ints
 from qlogic.wl import Vocabulary, count_table
 
-__all__ = ["Batch", "Literal", "Pattern", "PatternSpace", "depth_of", "length_of"]
+__all__ = ["Batch", "Literal", "Pattern", "PatternSpace", "depth_of"]
 
 MAX_ATOMS = 300
 PROPOSITION = -1
@@ -46,10 +46,6 @@ class Batch(NamedTuple):
     make: Callable[[int], Pattern]
     types: Ints
     truth: Mask
-
-
-def length_of(pattern: Pattern) -> int:
-    return sum(1 + length_of(literal.body) for literal in pattern)
 
 
 def depth_of(pattern: Pattern) -> int:
@@ -83,6 +79,12 @@ class PatternSpace:
     def choices(self) -> int:
         """How many ways there are to start a literal."""
         return 2 * len(self._names) + len(self._relations) * len(self._operators.operators)
+
+    def length(self, pattern: Pattern) -> int:
+        """The number of literals, where an exact count is the two that it is short for."""
+        defined = self._operators.defined
+        doubled = sum(x.relation != PROPOSITION and x.test in defined for x in pattern)
+        return doubled + sum(1 + self.length(literal.body) for literal in pattern)
 
     def formula(self, pattern: Pattern) -> Formula:
         return conjunction(map(self._formula_of, pattern))

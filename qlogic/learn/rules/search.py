@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import xlogy
 
-from qlogic.learn.rules.patterns import Batch, Pattern, PatternSpace, length_of
+from qlogic.learn.rules.patterns import Batch, Pattern, PatternSpace
 from qlogic.model.arrays import Ints
 from qlogic.progress import checkpoint
 
@@ -68,7 +68,7 @@ def _search(space: PatternSpace, table: Any, classes: Ints, cost: float) -> Iter
     expanded: dict[bytes, float] = {}
     for _ in range(MAX_STEPS):
         batches = (batch for pattern in beam for batch in space.neighbors(pattern))
-        found = [each for batch in batches for each in _best_of(batch, table, classes, cost)]
+        found = [each for batch in batches for each in _best_of(space, batch, table, classes, cost)]
         found.sort(key=lambda each: (-each[0].worth, space.formula(each[0].pattern).size))
         beam, idle = [], idle + 1
         for test, counts in found:
@@ -82,7 +82,9 @@ def _search(space: PatternSpace, table: Any, classes: Ints, cost: float) -> Iter
             break
 
 
-def _best_of(batch: Batch, table: Any, classes: Ints, cost: float) -> Iterator[tuple[Test, bytes]]:
+def _best_of(
+    space: PatternSpace, batch: Batch, table: Any, classes: Ints, cost: float
+) -> Iterator[tuple[Test, bytes]]:
     """The most promising patterns of a batch, each with its counts in all graphs."""
     checkpoint()
     if not batch.truth.size:
@@ -93,7 +95,7 @@ def _best_of(batch: Batch, table: Any, classes: Ints, cost: float) -> Iterator[t
     for i in np.argsort(-gains, kind="stable")[: 3 * BEAM_WIDTH].tolist():
         pattern = batch.make(i)
         if gains[i] > 0:
-            worth = float(gains[i]) - cost * length_of(pattern)
+            worth = float(gains[i]) - cost * space.length(pattern)
             yield Test(worth, pattern, int(thresholds[i]), bool(perfect[i])), counts[:, i].tobytes()
 
 
