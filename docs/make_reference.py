@@ -2,6 +2,7 @@
 
 import importlib
 import inspect
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
@@ -69,7 +70,7 @@ def _members(kind: type) -> Iterator[str]:
 def _parameters(function: Any) -> str:
     parameters = inspect.signature(function).parameters.values()
     bare = [p.replace(annotation=p.empty) for p in parameters if p.name != "self"]
-    return str(inspect.Signature(bare))
+    return re.sub(r"<(?:function|Quantifier) (\w+)[^>]*>", r"\1", str(inspect.Signature(bare)))
 
 
 def _prose(item: Any) -> str:

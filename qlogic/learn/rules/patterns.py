@@ -141,10 +141,10 @@ class PatternSpace:
     def _atoms_by_balance(self, atoms: list[Literal], depth: int, worlds: Ints) -> list[Literal]:
         """Of literals with distinct truth values, those that part the worlds most evenly."""
         distinct: dict[bytes, tuple[int, Literal]] = {}
-        total = worlds.sum()
+        total = int(worlds.sum())
         for atom in atoms:
             truth = self._truth_of(atom, depth)
-            if 0 < (count := worlds[truth].sum()) < total:
+            if 0 < (count := int(worlds[truth].sum())) < total:
                 distinct.setdefault(np.packbits(truth).tobytes(), (min(count, total - count), atom))
         kept = {atom for _, atom in sorted(distinct.values(), reverse=True)[:MAX_ATOMS]}
         return [atom for atom in atoms if atom in kept]
