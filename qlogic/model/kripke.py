@@ -14,7 +14,6 @@ from qlogic.display import Displayed
 from qlogic.errors import ArgumentError, ModelError, listing, suggestion, whole_number
 from qlogic.model.arrays import (
     Edges,
-    Ints,
     Labels,
     check_size,
     encode,
@@ -23,6 +22,7 @@ from qlogic.model.arrays import (
     propositions_of,
     ranges,
 )
+from qlogic.model.inputs import column, endpoints, index_worlds, relation_name
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -64,7 +64,7 @@ class KripkeModel(Displayed):
             raise ModelError("a model takes a list or a mapping of worlds, and a list of edges")
         check_size(length_hint(worlds))
         names = vars(self)["worlds"] = tuple(worlds)
-        vars(self)["_indices"] = _index_worlds(names)
+        vars(self)["_indices"] = index_worlds(names)
         given = worlds.values() if isinstance(worlds, Mapping) else [None] * len(names)
         labels = pack_labels(*encode(map(propositions_of, given)))
         triples = [self._read_edge(edge) for edge in edges]
@@ -100,15 +100,15 @@ class KripkeModel(Displayed):
         is one, by its text. `relations` has a name for each edge.
         """
         check_size(n := whole_number(n, "n"))
-        tails, heads = _endpoints(sources, n, "sources"), _endpoints(targets, n, "targets")
+        tails, heads = endpoints(sources, n, "sources"), endpoints(targets, n, "targets")
         if len(tails) != len(heads):
             raise ModelError(f"there are {len(tails):,} sources but {len(heads):,} targets")
-        label_ids, values = _column(labels, n, "labels", "worlds")
-        relation_ids, names = _column(relations, len(tails), "relations", "edges")
+        label_ids, values = column(labels, n, "labels", "worlds")
+        relation_ids, names = column(relations, len(tails), "relations", "edges")
         return cls.from_packed(
             range(n),
             pack_labels(label_ids, [propositions_of(value) for value in values]),
-            pack_edges(n, tails, heads, relation_ids, [_relation_name(name) for name in names]),
+            pack_edges(n, tails, heads, relation_ids, [relation_name(name) for name in names]),
             start,
         )
 
@@ -291,7 +291,7 @@ class KripkeModel(Displayed):
 
     @cached_property
     def _indices(self) -> dict[World, int]:
-        return _index_worlds(self.worlds)
+        return index_worlds(self.worlds)
 
     def _assemble(
         self, worlds: Sequence[World], labels: Labels, adjacency: Edges, start: World | None
@@ -312,7 +312,7 @@ class KripkeModel(Displayed):
             source, target = self.index(edge[0]), self.index(edge[1])
         except ModelError as error:
             raise ModelError(f"in the edge {list(edge)!r}, {error}") from None
-        return source, target, _relation_name(edge[2]) if len(edge) == 3 else None
+        return source, target, relation_name(edge[2]) if len(edge) == 3 else None
 
 
 @dataclass(frozen=True)
@@ -334,50 +334,3 @@ def pointed(value: object) -> Pointed:
     if not isinstance(value, Pointed):
         raise ArgumentError(f"expected model.at(world), not a {type(value).__name__}")
     return value
-
-
-def _index_worlds(worlds: Sequence[World]) -> dict[World, int]:
-    indices: dict[World, int] = {}
-    for i, world in enumerate(worlds):
-        try:
-            first = indices.setdefault(world, i)
-        except TypeError:
-            raise ModelError(f"{world!r} cannot name a world: it is not hashable") from None
-        if first != i:
-            raise ModelError(f"the world {world!r} is listed twice")
-    if None in indices:
-        raise ModelError("None cannot name a world: it stands for no world")
-    return indices
-
-
-def _relation_name(value: object) -> str | None:
-    if isinstance(value, dict | list | set):
-        raise ModelError(f"an edge's relation must be one name, not {value!r}")
-    return None if value is None else str(value)
-
-
-def _endpoints(values: ArrayLike, n: int, name: str) -> Ints:
-    array = np.asarray(values)
-    if array.ndim != 1 or (array.size and array.dtype.kind not in "iu"):
-        raise ModelError(f"{name} must be a flat array of whole numbers")
-    if array.size and not 0 <= array.min() <= array.max() < n:
-        stray = array[(array < 0) | (array >= n)][0]
-        raise ModelError(f"{name} has {stray}, but the {n:,} worlds are numbered from 0")
-    return array.astype(np.int32, copy=False)
-
-
-def _column(
-    values: Iterable[Any] | None, length: int, name: str, owners: str
-) -> tuple[Ints, list[Any]]:
-    """Ids into a list of values, for an optional column with one item per world or edge."""
-    if values is None:
-        return np.zeros(length, dtype=np.int32), [None]
-    if isinstance(values, np.ndarray) and values.ndim == 1 and values.dtype != object:
-        distinct, ids = np.unique(values, return_inverse=True)
-        items = list(distinct)
-    else:
-        items = list(values)
-        ids = np.arange(len(items))
-    if len(ids) != length:
-        raise ModelError(f"there are {len(ids):,} {name} for {length:,} {owners}")
-    return ids, items

@@ -45,7 +45,7 @@ class Vocabulary:
     ) -> None:
         self.logic, self.depth = logic, len(examples)
         self.sizes = [len(labels), *(tallies.size for tallies in examples)]
-        self._labels, self._relations = tuple(labels), tuple(relations)
+        self.labels, self.relations = tuple(labels), tuple(relations)
         self._examples, self._max_degree = examples, max_degree
 
     @classmethod
@@ -70,19 +70,19 @@ class Vocabulary:
 
     def color(self, model: KripkeModel) -> list[Ints]:
         """The colors of another model's worlds at each depth; -1 for a type that is not known."""
-        check_comparable([self._relations, model.relations])
-        names = sorted({*self._relations, *model.relations}, key=str)
-        ours, theirs = _places(self._relations, names), _places(model.relations, names)
+        check_comparable([self.relations, model.relations])
+        names = sorted({*self.relations, *model.relations}, key=str)
+        ours, theirs = _places(self.relations, names), _places(model.relations, names)
         offsets, targets, relations, _ = model.adjacency
         graph = Graph(offsets, targets, theirs[relations])
         graph.relations.flags.writeable = False  # the array type that the kernel was compiled for
         signer = Signer(self.logic, max(self._max_degree, model.max_degree))
         # Unseen types get numbers past the known ones, since they must stay distinct.
-        labels = _places(model.labels.sets, list(dict.fromkeys(self._labels + model.labels.sets)))
+        labels = _places(model.labels.sets, list(dict.fromkeys(self.labels + model.labels.sets)))
         colors = [labels[model.labels.ids]]
         with task("coloring", self.depth) as progress:
             for depth, known in enumerate(self._examples):
-                if len(names) > len(self._relations):
+                if len(names) > len(self.relations):
                     known = self._layers[depth].tallies(ours)
                 numbers, tallies = tally_all(model, graph, colors[-1])
                 signatures = _number(signer, _stacked(known, tallies), model, colors[-1])
@@ -112,8 +112,8 @@ class Vocabulary:
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         """Everything but the logic, as integer arrays. This is part of a stored format."""
         names = {
-            "labels": [sorted(label) for label in self._labels],
-            "relations": self._relations,
+            "labels": [sorted(label) for label in self.labels],
+            "relations": self.relations,
             "depth": self.depth,
             "max_degree": self._max_degree,
         }
@@ -143,7 +143,7 @@ class Vocabulary:
         return cls(logic, labels, relations, examples, max_degree)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        stored = self.logic, self._labels, self._relations, self._examples, self._max_degree
+        stored = self.logic, self.labels, self.relations, self._examples, self._max_degree
         return Vocabulary, stored
 
     @cached_property
@@ -152,7 +152,7 @@ class Vocabulary:
 
     @cached_property
     def _formulas(self) -> tuple[ExemplarModel, TypeFormulas]:
-        exemplars = ExemplarModel(self._labels, self._relations, self._layers)
+        exemplars = ExemplarModel(self.labels, self.relations, self._layers)
         return exemplars, TypeFormulas(Witnesses(exemplars.model, self.logic, exemplars))
 
 
