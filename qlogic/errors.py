@@ -17,6 +17,7 @@ __all__ = [
     "QLogicError",
     "QuantifierError",
     "SelfCheckError",
+    "counted",
     "listing",
     "suggestion",
     "whole_number",
@@ -80,6 +81,15 @@ def suggestion(name: object, known: Iterable[object]) -> str:
     by_text = {str(item).casefold(): item for item in islice(known, 50_000)}
     nearest = difflib.get_close_matches(str(name).casefold()[:200], by_text, n=1, cutoff=0.5)
     return f"; did you mean {by_text[nearest[0]]!r}?" if nearest else ""
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    """A number with its noun.
+
+    >>> counted(1, "world"), counted(2000, "pair"), counted(2, "class", "classes")
+    ('1 world', '2,000 pairs', '2 classes')
+    """
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def listing(names: Collection[object], most: int = 8) -> str:

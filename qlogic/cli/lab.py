@@ -170,9 +170,9 @@ def _search(
     as_json: bool,
 ) -> bool:
     """Print a model of the formula, calling it by this noun. Returns whether there was one."""
+    from qlogic.errors import counted
     from qlogic.formats.model_file import to_json
     from qlogic.lab import find_model
-    from qlogic.lab.arguments import counted
     from qlogic.lab.sketch import describe
 
     point = find_model(formula, max_worlds, timeout=timeout)

@@ -8,10 +8,9 @@ import sys
 from collections.abc import Callable, Sequence
 
 from qlogic.cli.output import say
-from qlogic.errors import ArgumentError, ModelError, QLogicError, listing
+from qlogic.errors import ArgumentError, ModelError, QLogicError, counted, listing
 from qlogic.game import Match, Move, Option, Phase, Pool
 from qlogic.game.arena import written
-from qlogic.game.narration import counted
 from qlogic.logic.parser import as_quantifier
 
 __all__ = ["play_in_terminal"]

@@ -4,10 +4,10 @@ import itertools
 from collections.abc import Iterator, Sequence
 
 from qlogic import asp
-from qlogic.errors import ArgumentError
+from qlogic.errors import ArgumentError, counted
 from qlogic.game.arena import Game, written
 from qlogic.game.instances import Instance, class_numbers, forced_facts, round_facts, slots
-from qlogic.game.narration import counted, difference
+from qlogic.game.narration import difference
 from qlogic.game.outlook import Outlook
 from qlogic.game.positions import Positions
 from qlogic.game.rounds import FORCED, SATURATION

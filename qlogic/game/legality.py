@@ -3,10 +3,10 @@
 import numbers
 from collections.abc import Iterable
 
-from qlogic.errors import ArgumentError, listing
+from qlogic.errors import ArgumentError, counted, listing
 from qlogic.game.arena import Game
 from qlogic.game.moves import Accept, Answer, Attack, Contest, Move, Phase, Reply, Spill, State
-from qlogic.game.narration import counted, instruction
+from qlogic.game.narration import instruction
 from qlogic.game.options import Option, attack_option, candidates
 from qlogic.game.venn import Sets, diagram_of
 

@@ -5,11 +5,7 @@ from qlogic.game.moves import Accept, Answer, Attack, Contest, Move, Phase, Repl
 from qlogic.game.options import Option, options, set_name
 from qlogic.game.venn import Sets
 
-__all__ = ["counted", "describe", "difference", "instruction", "offer", "why_stuck"]
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+__all__ = ["describe", "difference", "instruction", "offer", "why_stuck"]
 
 
 def describe(game: Game, state: State, move: Move) -> str:

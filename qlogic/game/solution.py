@@ -5,10 +5,9 @@ from functools import cached_property
 
 from qlogic import asp
 from qlogic.display import Displayed
-from qlogic.errors import ArgumentError, SelfCheckError, whole_number
+from qlogic.errors import ArgumentError, SelfCheckError, counted, whole_number
 from qlogic.game.arena import Game
 from qlogic.game.export import first_round
-from qlogic.game.narration import counted
 from qlogic.game.positions import Positions
 from qlogic.game.referee import Referee
 from qlogic.game.rounds import RoundSolver

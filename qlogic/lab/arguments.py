@@ -5,7 +5,7 @@ from random import Random
 
 from qlogic.errors import ArgumentError, whole_number
 
-__all__ = ["Names", "Seed", "counted", "proposition_names", "random_from", "relation_names"]
+__all__ = ["Names", "Seed", "proposition_names", "random_from", "relation_names"]
 
 Seed = int | Random
 # So many, under the usual names, or the names themselves.
@@ -27,15 +27,6 @@ def relation_names(relations: Names) -> tuple[str | None, ...]:
     if not names:
         raise ArgumentError("relations must be 1 or more, or a list of names")
     return (None,) if relations == 1 else names
-
-
-def counted(count: int, noun: str) -> str:
-    """A number with its noun.
-
-    >>> counted(1, "world"), counted(2000, "pair")
-    ('1 world', '2,000 pairs')
-    """
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _names(given: Names, argument: str, letters: str) -> tuple[str, ...]:

@@ -9,9 +9,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from random import Random
 
-from qlogic.errors import ArgumentError, SelfCheckError
+from qlogic.errors import ArgumentError, SelfCheckError, counted
 from qlogic.game import solve_game
-from qlogic.lab.arguments import counted
 from qlogic.lab.classical import Pairs, alike, bisimulation_rounds, wl_rounds
 from qlogic.lab.random_logic import random_formula
 from qlogic.lab.report import Settings

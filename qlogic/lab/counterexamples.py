@@ -11,8 +11,8 @@ from os import PathLike
 from typing import Any, Literal, NamedTuple
 
 from qlogic.display import Displayed
-from qlogic.errors import ArgumentError, OutOfTimeError, whole_number
-from qlogic.lab.arguments import Names, counted, proposition_names, relation_names
+from qlogic.errors import ArgumentError, OutOfTimeError, counted, whole_number
+from qlogic.lab.arguments import Names, proposition_names, relation_names
 from qlogic.lab.enumeration import all_sketches
 from qlogic.lab.hard_pairs import hard_pair
 from qlogic.lab.random_models import random_model, random_tree

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from qlogic.display import Displayed
+from qlogic.errors import counted
 from qlogic.game.rules import Rules
-from qlogic.lab.arguments import counted
 from qlogic.lab.sketch import Pair, describe, side_by_side
 from qlogic.lab.sweeps import Stop
 from qlogic.logic import Logic

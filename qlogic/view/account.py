@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from qlogic.display import Displayed
-from qlogic.errors import LimitError, whole_number
+from qlogic.errors import LimitError, counted, whole_number
 from qlogic.logic import Formula, parse
 from qlogic.model import KripkeModel, Pointed, World
 from qlogic.model.kripke import pointed
@@ -13,7 +13,7 @@ from qlogic.semantics import Checker
 from qlogic.semantics.extension import check_relations
 from qlogic.view import markup
 from qlogic.view.reasons import reasons
-from qlogic.view.wording import brief, counted, shown
+from qlogic.view.wording import brief, shown
 
 __all__ = ["Account", "Step", "why"]
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from qlogic.errors import LimitError
+from qlogic.errors import LimitError, counted
 from qlogic.logic.syntax import printable
 from qlogic.model import KripkeModel, Pointed
 from qlogic.view.options import Options
 from qlogic.view.picture import Edge, Line, Node, Panel
-from qlogic.view.wording import counted, shown
+from qlogic.view.wording import shown
 
 __all__ = ["MAX_EDGES", "MAX_WORLDS", "Excerpt", "excerpt", "fits", "legible", "neighborhood"]
 

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from qlogic.errors import LimitError
+from qlogic.errors import LimitError, counted
 from qlogic.game.arena import Game
 from qlogic.game.moves import State
 from qlogic.game.options import set_name
@@ -12,7 +12,6 @@ from qlogic.view.excerpt import MAX_EDGES, MAX_WORLDS, Excerpt, fits, legible, n
 from qlogic.view.options import Options
 from qlogic.view.palette import ACCENT, HIGHLIGHT, INK, PALE, WARM, WHITE
 from qlogic.view.picture import Key, Line, Node, Panel, Tag
-from qlogic.view.wording import counted
 
 __all__ = ["Table", "legend", "sets_of"]
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from qlogic.errors import counted
 from qlogic.logic import (
     SOME,
     And,
@@ -20,7 +21,7 @@ from qlogic.logic import (
 from qlogic.logic.builtin import Builtin
 from qlogic.model import KripkeModel
 from qlogic.semantics import Checker
-from qlogic.view.wording import brief, counted, listed, shown
+from qlogic.view.wording import brief, listed, shown
 
 __all__ = ["meaning", "reasons"]
 

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from qlogic.errors import LimitError
+from qlogic.errors import LimitError, counted
 from qlogic.logic import Formula
 from qlogic.logic.latex import LATEX
 from qlogic.model import KripkeModel, Pointed
@@ -12,7 +12,7 @@ from qlogic.view.account import Account
 from qlogic.view.drawing import draw
 from qlogic.view.excerpt import legible
 from qlogic.view.subjects import NotDrawableError, html_of, load_subject, text_of
-from qlogic.view.wording import brief, counted, listed
+from qlogic.view.wording import brief, listed
 
 __all__ = ["figure_html", "mime_bundle"]
 

@@ -10,7 +10,7 @@ from qlogic.logic.printing import ASCII, UNICODE, Notation, write
 from qlogic.logic.syntax import printable
 from qlogic.view.picture import Line
 
-__all__ = ["brief", "counted", "formula_line", "listed", "shown"]
+__all__ = ["brief", "formula_line", "listed", "shown"]
 
 _OMITTED = Prop("\0omitted")
 
@@ -35,15 +35,6 @@ def listed(names: Iterable[object], total: int | None = None, most: int = 12) ->
         total = len(names) if isinstance(names, Sized) else len(names := list(names))
     text = ", ".join(map(shown, islice(names, most)))
     return text if total <= most else f"{text} and {total - most:,} more"
-
-
-def counted(number: int, noun: str, plural: str = "") -> str:
-    """So many of something.
-
-    >>> counted(1, "world"), counted(1200, "class", "classes")
-    ('1 world', '1,200 classes')
-    """
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def brief(formula: Formula, notation: Notation = ASCII, most: int = 40) -> str:

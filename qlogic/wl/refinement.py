@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from qlogic.display import Displayed
-from qlogic.errors import ArgumentError, whole_number
+from qlogic.errors import ArgumentError, counted, whole_number
 from qlogic.logic import Formula, Logic, LogicLike, conjunction
 from qlogic.model import KripkeModel, World
 from qlogic.model.arrays import Ints
@@ -114,7 +114,7 @@ class Refinement(Displayed):
 
     def __repr__(self) -> str:
         state = "stable" if self.stable else "stopped"
-        classes = f"{self.count():,} class{'' if self.count() == 1 else 'es'}"
+        classes = counted(self.count(), "class", "classes")
         worlds = f"{len(self.model.worlds):,} worlds"
         return (
             f"<Refinement under {self.logic}: {classes} of {worlds}, {state} at round {self.depth}>"

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from qlogic.errors import counted
 from qlogic.game import Game, Option
 from qlogic.game.arena import written
 from qlogic.game.narration import offer
@@ -13,7 +14,7 @@ from qlogic.view.board.shapes import scene_json
 from qlogic.view.page import set_graphs
 from qlogic.view.picture import undirected_if_all_are
 from qlogic.view.reasons import meaning
-from qlogic.view.wording import counted, shown
+from qlogic.view.wording import shown
 
 __all__ = ["screen"]
 

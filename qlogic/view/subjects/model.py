@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import networkx as nx
 
-from qlogic.errors import ArgumentError, LimitError
+from qlogic.errors import ArgumentError, LimitError, counted
 from qlogic.gallery import Pair
 from qlogic.logic import Constant, Formula, Modality, Not, Prop, Scope
 from qlogic.logic.printing import UNICODE
@@ -18,7 +18,7 @@ from qlogic.view.options import Options
 from qlogic.view.palette import ACCENT, HIGHLIGHT, PALE, WARM, WHITE
 from qlogic.view.picture import Key, Line, Node, Panel, Picture, Tag
 from qlogic.view.subjects import picture_of
-from qlogic.view.wording import brief, counted, formula_line, shown
+from qlogic.view.wording import brief, formula_line, shown
 
 __all__ = ["evidence", "side_by_side"]
 

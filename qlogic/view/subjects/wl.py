@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from qlogic.errors import counted
 from qlogic.model import KripkeModel, Pointed
 from qlogic.view import markup
 from qlogic.view.excerpt import Excerpt, excerpt, fits, legible
@@ -14,7 +15,7 @@ from qlogic.view.picture import Line, Node, Panel, Picture, Tag
 from qlogic.view.rich_display import figure_html
 from qlogic.view.subjects import html_of, picture_of, text_of
 from qlogic.view.subjects.model import evidence, side_by_side
-from qlogic.view.wording import counted, shown
+from qlogic.view.wording import shown
 from qlogic.wl import Comparison, Refinement
 
 __all__: list[str] = []
