@@ -138,7 +138,7 @@ def _analysis(
     sides: "list[KripkeModel | Pointed]", paths: list[Path], logic: str, depth: int | None
 ) -> object:
     """The refinement of one model, or the comparison of two."""
-    from qlogic.model import KripkeModel, Pointed
+    from qlogic.model import Pointed
     from qlogic.wl import compare, refine
 
     if len(sides) == 2:
@@ -150,6 +150,5 @@ def _analysis(
         return compare(sides[0], sides[1], logic, depth)
     model = sides[0]
     if isinstance(model, Pointed):
-        whole, start = model.model, model.world
-        model = KripkeModel.from_packed(whole.worlds, whole.labels, whole.adjacency, start)
+        model = model.model.with_start(model.world)
     return refine(model, logic, depth)

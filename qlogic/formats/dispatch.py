@@ -13,7 +13,7 @@ import numpy as np
 
 from qlogic.errors import ArgumentError, FormatError, whole_number
 from qlogic.formats.files import PathLike, as_path, blaming, suffix_of, write_text
-from qlogic.formats.options import Notify, Options, quietly, without_propositions
+from qlogic.formats.options import Notify, Options, quietly
 from qlogic.model import GraphCollection, KripkeModel, Pointed, disjoint_union
 from qlogic.model.arrays import pack_edges
 from qlogic.model.kripke import Attribute
@@ -96,12 +96,11 @@ def save(
     existing file stays as it was.
     """
     if isinstance(model, Pointed):
-        whole = model.model
-        model = KripkeModel.from_packed(whole.worlds, whole.labels, whole.adjacency, model.world)
+        model = model.model.with_start(model.world)
     if not isinstance(model, KripkeModel):
         raise ArgumentError(f"expected a model to save, not a {type(model).__name__}")
     if drop_propositions:
-        model = without_propositions(model)
+        model = model.without_propositions()
     path = as_path(path)
     with blaming(path):
         write_text(path, _format(path, WRITERS, "write").write(model, _about(path, notify)))

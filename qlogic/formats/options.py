@@ -4,14 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
 from qlogic.errors import ArgumentError
 from qlogic.model import KripkeModel
-from qlogic.model.arrays import pack_labels
 from qlogic.model.kripke import Attribute
 
-__all__ = ["Notify", "Options", "quietly", "without_propositions"]
+__all__ = ["Notify", "Options", "quietly"]
 
 Notify = Callable[[str], None]
 
@@ -45,10 +42,5 @@ class Options:
             if chosen:
                 self.notify(f"this format has no attributes, so {chosen!r} does not apply to it")
         if self.node_label is False:
-            model = without_propositions(model)
+            model = model.without_propositions()
         return model.merge_relations() if self.edge_label is False else model
-
-
-def without_propositions(model: KripkeModel) -> KripkeModel:
-    labels = pack_labels(np.zeros(len(model.worlds), dtype=np.int32), [frozenset()])
-    return KripkeModel.from_packed(model.worlds, labels, model.adjacency, model.start)

@@ -5,7 +5,7 @@ from typing import Any
 
 from qlogic.errors import ArgumentError
 from qlogic.model import GraphCollection, KripkeModel
-from qlogic.model.arrays import Ints, pack_labels
+from qlogic.model.arrays import Ints
 from qlogic.model.kripke import Attribute
 
 __all__ = ["Featurization", "FeaturizedGraphs", "FeaturizedModel"]
@@ -24,8 +24,7 @@ class Featurization:
         """The graphs as read, without the labels that are to be ignored."""
         union = graphs.union
         if self.node_label is False:
-            blank = pack_labels(union.labels.ids, [frozenset()] * len(union.labels.sets))
-            union = KripkeModel.from_packed(union.worlds, blank, union.adjacency)
+            union = union.without_propositions()
         if union.has_named_edges and (self.merge_relations or self.edge_label is False):
             union = union.merge_relations()
         return FeaturizedGraphs(union, graphs.offsets, self)

@@ -265,6 +265,15 @@ class KripkeModel(Displayed):
         merged = pack_edges(len(self.worlds), edges.sources(), edges.targets, unnamed, [None])
         return self.from_packed(self.worlds, self.labels, merged, self.start)
 
+    def without_propositions(self) -> "KripkeModel":
+        """The same model with no proposition true anywhere."""
+        labels = pack_labels(np.zeros(len(self.worlds), dtype=np.int32), [frozenset()])
+        return self.from_packed(self.worlds, labels, self.adjacency, self.start)
+
+    def with_start(self, start: World | None) -> "KripkeModel":
+        """The same model with another start world, or with none."""
+        return self.from_packed(self.worlds, self.labels, self.adjacency, start)
+
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, KripkeModel):
             return NotImplemented

@@ -75,7 +75,7 @@ def _unstarted(side: KripkeModel | Pointed, options: Options) -> KripkeModel | P
     """A graph that was compared as a whole gets no start arrow, unless it is drawn around it."""
     if isinstance(side, Pointed) or not fits(side) or options.radius is not None:
         return side
-    return KripkeModel.from_packed(side.worlds, side.labels, side.adjacency)
+    return side.with_start(None)
 
 
 def _rounds(
