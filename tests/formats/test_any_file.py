@@ -74,7 +74,7 @@ def test_utf16_is_refused_by_name(read, name):
     ("name", "content", "message"),
     [
         ("m.aut.gz", b"des (0,0,1)", "cannot be unpacked"),
-        ("m.aut.gz", gzip.compress(b"des (0,0,1)")[:-6], "cannot be unpacked"),
+        ("m.aut.gz", gzip.compress(b"des (0,0,1)", mtime=0)[:-6], "cannot be unpacked"),
         ("m.zip", b"<html>Not found</html>", "cannot be unpacked"),
         ("m.xlsx", b"PK", "no format that qlogic can read"),
     ],
