@@ -68,8 +68,22 @@ class Comparison(Displayed):
 
     @property
     def classes(self) -> list[list[World]]:
-        """The classes in the deciding round. Worlds of two models are named (0, w) and (1, v)."""
+        """The classes in the deciding round. Worlds of two models are named (0, w) and (1, v).
+
+        If refining everything is past a limit, they hold only the worlds that the points reach.
+        """
         return self.refinement.classes(self.round)
+
+    def refined_name(self, side: int, world: World) -> World:
+        """What `classes` and `refinement` call a world of the first (0) or second (1) model."""
+        first, second = self.first, self.second
+        if (
+            isinstance(first, Pointed)
+            and isinstance(second, Pointed)
+            and first.model is second.model
+        ):
+            return world
+        return side, world
 
     @property
     def round(self) -> int:

@@ -12,6 +12,7 @@ import qlogic as ql
 from qlogic import gallery, lab
 from qlogic.view import palette
 from tests import oracle
+from tests.wl.cases import stars
 
 
 def names(panel, keep=lambda node: True):
@@ -251,3 +252,15 @@ def test_models_side_by_side_draw_a_two_way_edge_alike():
     assert heads(gallery.hexagon, gallery.cycle(2)) == [{0}, {0}]
     assert heads(gallery.hexagon, gallery.cycle(3)) == [{2}, {1}]
     assert heads(gallery.cycle(2)) == [{2}]
+
+
+@pytest.mark.parametrize("one_model", [True, False])
+def test_a_comparison_that_left_out_unreachable_hubs(one_model):
+    model = stars([1] * 30, [2] + [1] * 29, [1], [1])
+    other = model.at(3) if one_model else stars([1]).at(0)
+    comparison = ql.compare(model.at(2), other, "{k3 > k1}")
+    assert len(comparison.refinement.model.worlds) == 4
+    [panel] = ql.draw(comparison).picture.panels
+    first, second = ({n.name: n.tags for n in side.nodes} for side in (panel, panel.partner))
+    assert first["2"] == second[str(other.world)] != first["(2, 0, 0)"] != ()
+    assert first["0"] == ()

@@ -25,7 +25,8 @@ __all__: list[str] = []
 def _refinement(refinement: Refinement, options: Options) -> Picture:
     options.refuse("formula", "a refinement")
     rounds = chosen_rounds(refinement.depth, options.rounds)
-    panels = _rounds(refinement, [(excerpt(refinement.model, options), 0)], rounds, options)
+    part = excerpt(refinement.model, options)
+    panels = _rounds(refinement, [(part, {i: i for i in part.indices})], rounds, options)
     return Picture(panels, [Line(_headline(refinement), "title")])
 
 
@@ -44,10 +45,8 @@ def _comparison(comparison: Comparison, options: Options) -> Picture:
             picture = side_by_side(sides, replace(options, formula=formula))
         return replace(picture, heading=[Line(verdict), *picture.heading])
     parts = [excerpt(side, options) for side in sides]
-    # The refinement is of the disjoint union, or of the one model that holds both points.
-    offsets = 0, len(comparison.refinement.model.worlds) - len(parts[1].model.worlds)
     rounds = [comparison.round] if options.rounds is None else chosen_rounds(0, options.rounds)
-    placed = list(zip(parts, offsets, strict=True))
+    placed = [(part, _places(comparison, side, part)) for side, part in enumerate(parts)]
     panels = _rounds(comparison.refinement, placed, rounds, options)
     note = Line("In each round, worlds with the same letter are equivalent.", "note")
     return Picture(panels, [Line(verdict, "title")], notes=[note])
@@ -78,19 +77,27 @@ def _unstarted(side: KripkeModel | Pointed, options: Options) -> KripkeModel | P
     return side.with_start(None)
 
 
+def _places(comparison: Comparison, side: int, part: Excerpt) -> dict[int, int]:
+    """The index in the refined model of each of an excerpt's worlds that was refined."""
+    wanted = {comparison.refined_name(side, part.model.worlds[i]): i for i in part.indices}
+    refined = enumerate(comparison.refinement.model.worlds)
+    found = {wanted[world]: place for place, world in refined if world in wanted}
+    return {i: found[i] for i in part.indices if i in found}
+
+
 def _rounds(
     refinement: Refinement,
-    parts: Sequence[tuple[Excerpt, int]],
+    parts: Sequence[tuple[Excerpt, dict[int, int]]],
     rounds: Sequence[int],
     options: Options,
 ) -> list[Panel]:
-    """A panel for each round, of one or two excerpts and their offsets in the refined model."""
-    indices = [offset + index for part, offset in parts for index in part.indices]
+    """A panel for each round, of one or two excerpts and their places in the refined model."""
+    indices = [place for _, places in parts for place in places.values()]
     colorings = _steady([refinement.colors(d)[indices] for d in rounds])
     panels = []
     for d, colors in zip(rounds, colorings, strict=True):
         number = dict(zip(indices, colors, strict=True))
-        first, *rest = (_colored(part, offset, number, options) for part, offset in parts)
+        first, *rest = (_colored(part, places, number, options) for part, places in parts)
         count = Line(f"round {d:,}: {counted(refinement.count(d), 'color')}")
         caption = (count, *first.caption, *(line for panel in rest for line in panel.caption))
         panels.append(replace(first, caption=caption, partner=rest[0] if rest else None))
@@ -120,9 +127,13 @@ def _steady(colorings: Sequence[np.ndarray]) -> Iterator[list[int]]:
         yield numbers
 
 
-def _colored(part: Excerpt, offset: int, number: dict[int, int], options: Options) -> Panel:
+def _colored(
+    part: Excerpt, places: dict[int, int], number: dict[int, int], options: Options
+) -> Panel:
     def paint(index: int, node: Node) -> Node:
-        color = number[offset + index]
+        if index not in places:
+            return node
+        color = number[places[index]]
         return replace(node, fill=class_fill(color), tags=(Tag(class_letter(color)),))
 
     return part.panel(options, paint=paint)
