@@ -12,6 +12,7 @@ from .errors import OutOfTimeError as OutOfTimeError
 from .errors import QLogicError as QLogicError
 from .errors import QuantifierError as QuantifierError
 from .errors import SelfCheckError as SelfCheckError
+from .errors import UndecidedError as UndecidedError
 from .formats import load as load
 from .formats import save as save
 from .game import solve_game as solve_game

@@ -17,6 +17,7 @@ __all__ = [
     "QLogicError",
     "QuantifierError",
     "SelfCheckError",
+    "UndecidedError",
     "counted",
     "listing",
     "suggestion",
@@ -56,6 +57,10 @@ class LimitError(QLogicError, ValueError):
 
 class OutOfTimeError(QLogicError, TimeoutError):
     """The time limit ran out, so the answer is unknown."""
+
+
+class UndecidedError(QLogicError, RuntimeError):
+    """Neither answer could be established, so it is unknown. The message says why."""
 
 
 class MissingExtraError(QLogicError, ImportError):

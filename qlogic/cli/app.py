@@ -8,9 +8,9 @@ import typer
 from typer.core import TyperGroup
 
 import qlogic
-from qlogic.cli import check, compare, convert, draw, game, lab, learn, refine
+from qlogic.cli import check, compare, convert, draw, game, learn, prove, refine, separate, verify
 from qlogic.cli.output import Status, note, say
-from qlogic.errors import OutOfTimeError, QLogicError
+from qlogic.errors import OutOfTimeError, QLogicError, UndecidedError
 
 __all__ = ["app", "main"]
 
@@ -19,7 +19,7 @@ class _Commands(TyperGroup):
     def invoke(self, ctx: Any) -> Any:
         try:
             return super().invoke(ctx)
-        except OutOfTimeError as error:
+        except (OutOfTimeError, UndecidedError) as error:
             note(str(error))
             raise typer.Exit(Status.UNKNOWN) from None
         except KeyboardInterrupt:
@@ -41,7 +41,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (check, refine, compare, game, lab, learn, draw, convert):
+for module in (check, refine, compare, game, verify, prove, separate, learn, draw, convert):
     app.add_typer(module.commands)
 
 

@@ -63,7 +63,7 @@ def game(
     The exit status is 0 if Player 2 wins and 1 if Player 1 does. With --play it is 0, and --timeout
     limits each of the solver's moves.
     """
-    from qlogic.formats.files import write_text
+    from qlogic.formats.writing import write_text
     from qlogic.game import Game, Match, Solution
 
     if play is not None and as_json:

@@ -13,6 +13,8 @@ __all__ = [
     "Jobs",
     "Json",
     "LogicText",
+    "MaxDegree",
+    "MaxWorlds",
     "Output",
     "Scheduler",
     "Seed",
@@ -29,6 +31,12 @@ LogicText = Annotated[
 ]
 Depth = Annotated[
     int | None, typer.Option("--depth", metavar="D", min=0, help="The greatest modal depth.")
+]
+MaxWorlds = Annotated[
+    int, typer.Option("--max-worlds", metavar="N", min=1, help="The most worlds in a model.")
+]
+MaxDegree = Annotated[
+    int, typer.Option("--max-degree", metavar="N", min=0, help="The greatest out-degree.")
 ]
 Timeout = Annotated[
     float | None,

@@ -4,11 +4,24 @@ import enum
 import json
 import sys
 from collections.abc import Iterable, Sequence
-from typing import Any, NoReturn
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import typer
 
-__all__ = ["Status", "finish", "note", "note_visible_steps", "say", "say_json", "say_table"]
+if TYPE_CHECKING:
+    from qlogic.model import KripkeModel
+
+__all__ = [
+    "Status",
+    "finish",
+    "note",
+    "note_visible_steps",
+    "save_found",
+    "say",
+    "say_json",
+    "say_table",
+]
 
 
 class Status(enum.IntEnum):
@@ -47,6 +60,16 @@ def note_visible_steps(relations: Sequence[str | None]) -> None:
     """Process algebra tools hide `i` and `tau`, so say that this one does not."""
     if silent := [repr(name) for name in ("i", "tau") if name in relations]:
         note(f"note: {' and '.join(silent)} steps are visible here: the equivalence is strong")
+
+
+def save_found(model: "KripkeModel | None", path: Path | None) -> None:
+    """Write what a search found to the file that -o names, or say why it was not written."""
+    from qlogic.formats import save
+
+    if path is not None and model is None:
+        note(f"nothing was found, so {path} was not written")
+    elif path is not None and model is not None:
+        save(model, path)
 
 
 def finish(yes: bool) -> NoReturn:

@@ -12,8 +12,9 @@ from types import ModuleType
 import numpy as np
 
 from qlogic.errors import ArgumentError, FormatError, whole_number
-from qlogic.formats.files import PathLike, as_path, blaming, suffix_of, write_text
+from qlogic.formats.files import PathLike, as_path, blaming, suffix_of
 from qlogic.formats.options import Notify, Options, quietly
+from qlogic.formats.writing import write_text
 from qlogic.model import GraphCollection, KripkeModel, Pointed, disjoint_union
 from qlogic.model.arrays import pack_edges
 from qlogic.model.kripke import Attribute

@@ -1,16 +1,13 @@
-"""Bytes and text to and from disk: gzip, limits on size, and writes that are all or nothing."""
+"""Bytes and text from disk: gzip, and limits on size."""
 
 import gzip
 import io
 import os
-import shutil
-import uuid
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
 
 from qlogic.errors import ArgumentError, FormatError, LimitError, ModelError
 
@@ -19,18 +16,17 @@ __all__ = [
     "MAX_NESTING",
     "PathLike",
     "as_path",
-    "atomic_write",
     "blaming",
     "check_implied",
     "check_unpacked",
     "decode",
     "excerpt",
+    "is_gzipped",
     "line_at",
     "read_bytes",
     "read_text",
     "read_utf8",
     "suffix_of",
-    "write_text",
 ]
 
 MAX_BYTES = 2_000_000_000
@@ -106,7 +102,7 @@ def read_bytes(path: Path) -> bytes:
     with blaming(path), path.open("rb") as raw:
         on_disk = os.fstat(raw.fileno()).st_size
         check_unpacked(on_disk, on_disk)
-        stream = gzip.GzipFile(fileobj=raw) if _is_gzipped(path) else raw
+        stream = gzip.GzipFile(fileobj=raw) if is_gzipped(path) else raw
         blocks, size = [], 0
         while block := stream.read(max(on_disk, _BLOCK) if stream is raw else _BLOCK):
             blocks.append(block)
@@ -151,40 +147,5 @@ def excerpt(text: str) -> str:
     return repr(text if len(text) <= 60 else text[:57] + "...")
 
 
-@contextmanager
-def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
-    """A binary stream that replaces the file once all is written. A failure changes nothing."""
-    path = as_path(path)
-    with blaming(path):
-        if path.exists() and not path.is_file():  # a device or a pipe must not be replaced
-            with path.open("wb") as stream:
-                yield stream
-            return
-        target = Path(os.path.realpath(path))
-        if target.exists() and not os.access(target, os.W_OK):
-            raise FormatError("the file is read-only")
-        draft = target.with_name(f".{uuid.uuid4().hex}.part")
-        try:
-            with draft.open("xb") as stream:
-                if target.exists():
-                    shutil.copymode(target, draft)
-                yield stream
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
-
-
-def write_text(path: PathLike, pieces: Iterable[str]) -> None:
-    """Write UTF-8 through `atomic_write`, gzipped if the name ends in .gz."""
-    with atomic_write(path) as raw:
-        packed = _is_gzipped(as_path(path))
-        stream = gzip.GzipFile("", "wb", 6, raw, mtime=0) if packed else raw
-        with io.TextIOWrapper(stream, encoding="utf-8", newline="") as text:
-            try:
-                text.writelines(pieces)
-            except UnicodeEncodeError as error:
-                raise FormatError(f"{excerpt(error.object)} is not valid Unicode") from error
-
-
-def _is_gzipped(path: Path) -> bool:
+def is_gzipped(path: Path) -> bool:
     return path.suffix.lower() == ".gz"

@@ -8,8 +8,8 @@ import numpy as np
 import scipy.sparse
 
 from qlogic.errors import LimitError
-from qlogic.formats.files import atomic_write
 from qlogic.formats.tables import write_csv
+from qlogic.formats.writing import atomic_write
 from qlogic.learn.classifier import QWLClassifier
 from qlogic.learn.data import Dataset
 from qlogic.learn.mismatch import check_labeled_alike

@@ -16,7 +16,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qlogic.errors import ArgumentError, FormatError, LimitError
-from qlogic.formats.files import PathLike, as_path, atomic_write, blaming, check_unpacked
+from qlogic.formats.files import PathLike, as_path, blaming, check_unpacked
+from qlogic.formats.writing import atomic_write
 from qlogic.learn.featurization import Featurization
 from qlogic.learn.forest import Forest
 from qlogic.learn.molecules import check_atom_features

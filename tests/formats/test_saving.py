@@ -7,7 +7,7 @@ import networkx as nx
 import pytest
 
 import qlogic as ql
-from qlogic.formats.files import atomic_write
+from qlogic.formats.writing import atomic_write
 
 NAMES = [
     *["p", "node", "a b", " lead", "é∀", "1", "-1", "a:b", "#x", "<script>", "&amp;", "]]>", "'"],

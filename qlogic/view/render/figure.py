@@ -80,7 +80,7 @@ class Drawing(Figure):
 
     def save(self, file: str | os.PathLike[str]) -> None:
         """Write a .png, .svg, .pdf, .dot, .tikz (a `tikzpicture`) or .tex (a document) file."""
-        from qlogic.formats.files import atomic_write
+        from qlogic.formats.writing import atomic_write
 
         content = self.encoded(format_of(file))
         with atomic_write(Path(file)) as stream:

@@ -1,0 +1,70 @@
+"""`qlogic verify`."""
+
+from typing import Annotated
+
+import typer
+
+from qlogic.cli.options import Jobs, Json, MaxDegree, MaxWorlds, Output, Scheduler, Seed, Timeout
+from qlogic.cli.output import Status, finish, note, save_found, say, say_json
+
+__all__ = ["commands"]
+
+commands = typer.Typer()
+
+
+@commands.command()
+def verify(
+    logic: Annotated[
+        str | None,
+        typer.Option(metavar="L", help="One logic. By default, built-in and random ones in turn."),
+    ] = None,
+    models: Annotated[
+        int, typer.Option(metavar="N", min=1, help="How many pairs of models to check.")
+    ] = 200,
+    seed: Seed = 0,
+    without: Annotated[
+        list[str] | None, typer.Option(metavar="RULE", help="Drop a rule of the game; repeatable.")
+    ] = None,
+    unfinished: Annotated[
+        str, typer.Option(metavar="WHO", help="Who wins when rounds run out: defender or player2.")
+    ] = "defender",
+    max_worlds: MaxWorlds = 8,
+    max_degree: MaxDegree = 4,
+    rounds: Annotated[
+        int, typer.Option(metavar="D", min=1, help="The most rounds in a bounded game.")
+    ] = 3,
+    jobs: Jobs = 1,
+    scheduler: Scheduler = None,
+    timeout: Timeout = None,
+    output: Output = None,
+    as_json: Json = False,
+) -> None:
+    """Hold the game, Q-WL and the model checker against one another on random hard pairs.
+
+    The status is 1 if they disagree, and -o then saves the first such pair, shrunk. A run that is
+    interrupted or out of time reports what it had covered.
+    """
+    from qlogic import lab
+
+    try:
+        report = lab.verify(
+            logic,
+            models,
+            seed,
+            without=without or (),
+            unfinished=unfinished,
+            max_worlds=max_worlds,
+            max_degree=max_degree,
+            rounds=rounds,
+            jobs=jobs,
+            scheduler=scheduler,
+            timeout=timeout,
+        )
+    except lab.UnfinishedSweepError as error:
+        report = error.report
+    say_json(report.to_json()) if as_json else say(report)
+    save_found(report.examples[0].model if report.examples else None, output)
+    if report.stopped and not report.disagreements:
+        note(f"unknown: {report.stopped}")
+        raise typer.Exit(Status.INTERRUPTED if report.stopped == "interrupted" else Status.UNKNOWN)
+    finish(report.passed)
