@@ -3,6 +3,7 @@
 import difflib
 import numbers
 from collections.abc import Collection, Iterable
+from contextvars import ContextVar
 from itertools import islice
 from typing import Any
 
@@ -20,9 +21,14 @@ __all__ = [
     "UndecidedError",
     "counted",
     "listing",
+    "option",
+    "speaks_in_flags",
     "suggestion",
     "whole_number",
 ]
+
+# Set by the command line, whose users know an option by its flag.
+speaks_in_flags: ContextVar[bool] = ContextVar("speaks_in_flags", default=False)
 
 
 class QLogicError(Exception):
@@ -86,6 +92,19 @@ def suggestion(name: object, known: Iterable[object]) -> str:
     by_text = {str(item).casefold(): item for item in islice(known, 50_000)}
     nearest = difflib.get_close_matches(str(name).casefold()[:200], by_text, n=1, cutoff=0.5)
     return f"; did you mean {by_text[nearest[0]]!r}?" if nearest else ""
+
+
+def option(name: str, value: str = "", *, in_python: str = "") -> str:
+    """An option, as whoever reads the message would type it: a keyword, or else a flag.
+
+    `in_python` is for an option that Python spells in some other way.
+
+    >>> option("rounds"), option("node_label", "NAME")
+    ('rounds=', 'node_label=NAME')
+    """
+    if speaks_in_flags.get():
+        return f"--{name.replace('_', '-')} {value}".rstrip()
+    return in_python or f"{name}={value}"
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

@@ -10,13 +10,14 @@ from typer.core import TyperGroup
 import qlogic
 from qlogic.cli import check, compare, convert, draw, game, learn, prove, refine, separate, verify
 from qlogic.cli.output import Status, note, say
-from qlogic.errors import OutOfTimeError, QLogicError, UndecidedError
+from qlogic.errors import OutOfTimeError, QLogicError, UndecidedError, speaks_in_flags
 
 __all__ = ["app", "main"]
 
 
 class _Commands(TyperGroup):
     def invoke(self, ctx: Any) -> Any:
+        spelling = speaks_in_flags.set(True)
         try:
             return super().invoke(ctx)
         except (OutOfTimeError, UndecidedError) as error:
@@ -31,6 +32,8 @@ class _Commands(TyperGroup):
         except MemoryError:
             note("error: out of memory")
             raise typer.Exit(Status.BAD_INPUT) from None
+        finally:
+            speaks_in_flags.reset(spelling)
 
 
 app = typer.Typer(

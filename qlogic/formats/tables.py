@@ -16,8 +16,8 @@ from qlogic.formats.files import (
     check_implied,
     excerpt,
     read_text,
-    write_text,
 )
+from qlogic.formats.writing import write_text
 
 if TYPE_CHECKING:
     import pandas as pd
