@@ -1,4 +1,4 @@
-"""The built-in quantifiers. Each test takes whole numbers, or numpy arrays of them."""
+"""The built-in quantifiers. Each test takes whole numbers, numpy arrays, or a solver's terms."""
 
 import math
 from collections.abc import Callable, Hashable
@@ -26,11 +26,18 @@ __all__ = [
 
 
 class Builtin(Quantifier):
-    """A quantifier that its text identifies. Its test takes the Venn cells, and is vectorized."""
+    """A quantifier that its text identifies. Its test takes the Venn cells, and is vectorized.
 
-    def __init__(self, text: str, test: Callable[..., Any], width: int = 1) -> None:
+    A linear test uses only sums, multiples, remainders and one comparison, so it also runs on the
+    terms of a solver.
+    """
+
+    def __init__(
+        self, text: str, test: Callable[..., Any], width: int = 1, *, is_linear: bool = True
+    ) -> None:
         self.name = self.text = text
-        self.width, self.condition = width, None
+        self.width, self.test, self.is_linear = width, test, is_linear
+        self.condition = self.term = None
         self._test = lambda cells: test(*cells)
 
     def holds_for_each(self, table: CellTable) -> NDArray[np.bool_]:
@@ -109,7 +116,7 @@ PLAIN: dict[str, Quantifier] = {
         _counting("majority", lambda n, k: 2 * k > n),
         _counting("even", lambda n, k: k % 2 == 0),
         _counting("odd", lambda n, k: k % 2 == 1),
-        _counting("prime", lambda n, k: _is_prime(k)),
+        Builtin("prime", lambda outside, k: _is_prime(k), is_linear=False),
         Builtin("more", lambda neither, first, second, both: first > second, width=2),
         Builtin("equal", lambda neither, first, second, both: first == second, width=2),
         Builtin("most", lambda neither, first, second, both: both > first, width=2),

@@ -1,25 +1,24 @@
-"""Conditions such as `k % 3 == 1`, evaluated as written in exact arithmetic."""
+"""Reads conditions such as `k % 3 == 1` into trees of arithmetic."""
 
-import operator
 import re
-from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from qlogic.errors import LimitError, suggestion
+from qlogic.logic.exact import FUNCTIONS, Cells, Term
 from qlogic.logic.syntax import MAX_DIGITS, Grammar, SyntaxFault
 
 if TYPE_CHECKING:
     from lark import Token
 
-__all__ = ["MAX_WIDTH", "Cells", "Condition", "argument_size", "read_condition"]
+__all__ = ["MAX_WIDTH", "Cells", "Condition", "read_condition"]
 
 MAX_WIDTH = 8
 MAX_NESTING = 100
-MAX_BITS = 100_000
 
-# The sizes of the 2^m Venn cells. Bit i of an index says whether the cell is in argument i + 1.
-Cells = Sequence[int]
+# Sets of Venn cells are bit masks, over the cells of the greatest width.
+_EVERY_CELL = (1 << 2**MAX_WIDTH) - 1
+_SPELLINGS = {"≤": "<=", "≥": ">=", "≠": "!="}
 
 _GRAMMAR = Grammar(
     "condition.lark",
@@ -37,89 +36,55 @@ _GRAMMAR = Grammar(
 class Condition(NamedTuple):
     text: str
     width: int
-    test: Callable[[Cells], Any]
+    term: Term
 
 
 def read_condition(text: str) -> Condition:
     """Parse a condition. Its width is the highest index that it mentions, at least 1.
 
-    >>> read_condition("n > 0 and k/n > 1/2").test((0, 0))
-    False
+    >>> read_condition("k2 >  0")[:2]
+    ('k2 > 0', 2)
     """
     builder = _Builder()
-    term = _GRAMMAR.parse(text, "condition", builder)
+    part = _GRAMMAR.parse(text, "condition", builder)
     try:
         if builder.plain_k is not None and builder.width > 1:
             raise SyntaxFault.at(builder.plain_k, "k is ambiguous", "; write k1, k2, ..")
-        return Condition(" ".join(text.split()), builder.width, _truth(term))
+        return Condition(" ".join(text.split()), builder.width, _truth(part).term)
     except SyntaxFault as fault:
         raise fault.error(text) from None
 
 
-def argument_size(cells: Cells, index: int) -> int:
-    """How many successors satisfy the argument with this index, counted from 1."""
-    return sum(size for cell, size in enumerate(cells) if cell >> (index - 1) & 1)
+class _Part(NamedTuple):
+    """A term, with what error messages need to know of it."""
 
-
-def _small(value: Any) -> Any:
-    _check_bits(_bits(value))
-    return value
-
-
-def _bits(value: Any) -> int:
-    return int(max(abs(value.numerator), value.denominator).bit_length())
-
-
-def _check_bits(bits: int) -> None:
-    if bits > MAX_BITS:
-        raise LimitError(f"it needs a number of more than {MAX_BITS:,} bits, which is the limit")
-
-
-def _power(base: Any, exponent: Any) -> Any:
-    if exponent.denominator != 1:
-        raise ValueError(f"the exponent {exponent} is not whole, so the power is not exact")
-    _check_bits((_bits(base) - 1) * abs(exponent))
-    return _small(Fraction(base) ** exponent.numerator)
-
-
-_OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
-    "+": lambda a, b: _small(a + b),
-    "-": lambda a, b: _small(a - b),
-    "*": lambda a, b: _small(a * b),
-    "/": lambda a, b: _small(Fraction(a) / b),
-    "//": operator.floordiv,
-    "%": operator.mod,
-    "**": _power,
-    "<": operator.lt,
-    ">": operator.gt,
-    "==": operator.eq,
-    **dict.fromkeys(("<=", "≤"), operator.le),
-    **dict.fromkeys((">=", "≥"), operator.ge),
-    **dict.fromkeys(("!=", "≠"), operator.ne),
-}
-_FUNCTIONS: dict[str, Callable[..., Any]] = {"min": min, "max": max, "abs": abs}
-
-
-class _Term(NamedTuple):
-    """Part of a condition: a function of the cell sizes or, inside count(), of one cell."""
-
-    value: Callable[[Any], Any]
+    term: Term
     start: int
     is_truth: bool = False
     nesting: int = 0
 
 
-def _compound(value: Callable[[Any], Any], *parts: _Term, is_truth: bool = False) -> _Term:
+class _Region(NamedTuple):
+    cells: int
+    start: int
+
+
+def _leaf(kind: str, value: Any, start: int | None) -> _Part:
+    return _Part(Term(kind, value), start or 0, is_truth=isinstance(value, bool))
+
+
+def _compound(kind: str, *parts: _Part, value: Any = None, is_truth: bool = False) -> _Part:
     nesting = 1 + max(part.nesting for part in parts)
     if nesting > MAX_NESTING:
         raise LimitError(f"a condition is nested deeper than the limit of {MAX_NESTING} operators")
-    return _Term(value, parts[0].start, is_truth, nesting)
+    term = Term(kind, value, tuple(part.term for part in parts))
+    return _Part(term, parts[0].start, is_truth, nesting)
 
 
-def _truth(term: _Term) -> Callable[[Any], Any]:
-    if not term.is_truth:
-        raise SyntaxFault("expected a comparison, not a number,", term.start, hint="; try k > 0")
-    return term.value
+def _truth(part: _Part) -> _Part:
+    if not part.is_truth:
+        raise SyntaxFault("expected a comparison, not a number,", part.start, hint="; try k > 0")
+    return part
 
 
 class _Builder:
@@ -129,82 +94,72 @@ class _Builder:
         self.width = 1
         self.plain_k: Token | None = None
 
-    def either(self, left: _Term, right: _Term) -> _Term:
-        a, b = _truth(left), _truth(right)
-        return _compound(lambda cells: a(cells) or b(cells), left, right, is_truth=True)
+    def either(self, left: _Part, right: _Part) -> _Part:
+        return _compound("or", _truth(left), _truth(right), is_truth=True)
 
-    def both(self, left: _Term, right: _Term) -> _Term:
-        a, b = _truth(left), _truth(right)
-        return _compound(lambda cells: a(cells) and b(cells), left, right, is_truth=True)
+    def both(self, left: _Part, right: _Part) -> _Part:
+        return _compound("and", _truth(left), _truth(right), is_truth=True)
 
-    def negation(self, term: _Term) -> _Term:
-        a = _truth(term)
-        return _compound(lambda cells: not a(cells), term, is_truth=True)
+    def negation(self, part: _Part) -> _Part:
+        return _compound("not", _truth(part), is_truth=True)
 
-    union, intersection, complement = either, both, negation
+    def comparison(self, first: _Part, *rest: Any) -> _Part:
+        symbols = tuple(_SPELLINGS.get(symbol, str(symbol)) for symbol in rest[::2])
+        return _compound("chain", first, *rest[1::2], value=symbols, is_truth=True)
 
-    def comparison(self, first: _Term, *rest: Any) -> _Term:
-        links = [(_OPERATORS[s], t.value) for s, t in zip(rest[::2], rest[1::2], strict=True)]
+    def arithmetic(self, left: _Part, symbol: "Token", right: _Part) -> _Part:
+        return _compound(str(symbol), left, right)
 
-        def chain(cells: Cells) -> bool:
-            left = first.value(cells)
-            for compare, operand in links:
-                if not compare(left, right := operand(cells)):
-                    return False
-                left = right
-            return True
+    def signed(self, sign: "Token", part: _Part) -> _Part:
+        return self.arithmetic(_leaf("constant", 0, sign.start_pos), sign, part)
 
-        return _compound(chain, first, *rest[1::2], is_truth=True)
-
-    def arithmetic(self, left: _Term, symbol: "Token", right: _Term) -> _Term:
-        apply, a, b = _OPERATORS[symbol], left.value, right.value
-        return _compound(lambda cells: apply(a(cells), b(cells)), left, right)
-
-    def signed(self, sign: "Token", term: _Term) -> _Term:
-        return self.arithmetic(_Term(lambda _: 0, sign.start_pos or 0), sign, term)
-
-    def number(self, token: "Token") -> _Term:
+    def number(self, token: "Token") -> _Part:
         if len(token) > MAX_DIGITS:
             raise SyntaxFault.at(token, f"a number is past the limit of {MAX_DIGITS:,} digits")
-        value = Fraction(token) if "." in token else int(token)
-        return _Term(lambda _: value, token.start_pos or 0)
+        return _leaf("constant", Fraction(token) if "." in token else int(token), token.start_pos)
 
-    def variable(self, token: "Token") -> _Term:
-        start = token.start_pos or 0
+    def variable(self, token: "Token") -> _Part:
         if token == "n":
-            return _Term(sum, start)
+            return _leaf("count", _EVERY_CELL, token.start_pos)
         if token in ("true", "false"):
-            return _Term(lambda _: token == "true", start, is_truth=True)
+            return _leaf("constant", token == "true", token.start_pos)
+        if not re.fullmatch("k[0-9]*", token):
+            raise SyntaxFault.at(token, f"unknown name '{token}'", "; use n, k, or k1, k2, ..")
         if token == "k":
             self.plain_k = token
-            return _Term(operator.itemgetter(1), start)
-        if re.fullmatch("k[0-9]+", token):
-            index = self._index(token, token[1:])
-            return _Term(lambda cells: argument_size(cells, index), start)
-        raise SyntaxFault.at(token, f"unknown name '{token}'", "; use n, k, or k1, k2, ..")
+        return self.count(self._inside(token, token[1:] or "1"))
 
-    def call(self, name: "Token", *terms: _Term) -> _Term:
-        if name not in _FUNCTIONS:
-            hint = suggestion(name, [*_FUNCTIONS, "count"]) or "; use min, max, abs or count"
+    def call(self, name: "Token", *parts: _Part) -> _Part:
+        if name not in FUNCTIONS:
+            hint = suggestion(name, [*FUNCTIONS, "count"]) or "; use min, max, abs or count"
             raise SyntaxFault.at(name, f"unknown function '{name}'", hint)
-        if (name == "abs") != (len(terms) == 1):
+        if (name == "abs") != (len(parts) == 1):
             wanted = "one argument" if name == "abs" else "two or more arguments"
             raise SyntaxFault.at(name, f"{name} takes {wanted}")
-        function = _FUNCTIONS[name]
-        return _compound(lambda cells: function(*(term.value(cells) for term in terms)), *terms)
+        return _compound(str(name), *parts)
 
-    def count(self, region: _Term) -> _Term:
-        inside = region.value
-        return _compound(lambda cells: sum(s for i, s in enumerate(cells) if inside(i)), region)
+    def count(self, region: _Region) -> _Part:
+        return _leaf("count", region.cells, region.start)
 
-    def argument(self, token: "Token") -> _Term:
-        bit = self._index(token, token) - 1
-        return _Term(lambda cell: cell >> bit & 1, token.start_pos or 0, is_truth=True)
+    def union(self, left: _Region, right: _Region) -> _Region:
+        return _Region(left.cells | right.cells, left.start)
 
-    def _index(self, token: "Token", digits: str) -> int:
+    def intersection(self, left: _Region, right: _Region) -> _Region:
+        return _Region(left.cells & right.cells, left.start)
+
+    def complement(self, region: _Region) -> _Region:
+        return _Region(_EVERY_CELL & ~region.cells, region.start)
+
+    def argument(self, token: "Token") -> _Region:
+        return self._inside(token, token)
+
+    def _inside(self, token: "Token", digits: str) -> _Region:
+        """The cells that lie in the argument with this number."""
         if len(digits) > MAX_DIGITS or int(digits) > MAX_WIDTH:
             raise LimitError(f"width {digits[:20]} is past the limit of {MAX_WIDTH} arguments")
         if int(digits) == 0:
             raise SyntaxFault.at(token, "arguments are numbered from 1")
         self.width = max(self.width, int(digits))
-        return int(digits)
+        bit = 1 << int(digits) - 1
+        cells = sum(1 << cell for cell in range(2**MAX_WIDTH) if cell & bit)
+        return _Region(cells, token.start_pos or 0)

@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qlogic.errors import LimitError, QuantifierError, whole_number
-from qlogic.logic.condition import MAX_WIDTH, Cells, argument_size, read_condition
+from qlogic.logic.condition import MAX_WIDTH, read_condition
+from qlogic.logic.exact import Cells, Term, argument_size, evaluator
 from qlogic.logic.syntax import written_name
 
 __all__ = ["CellTable", "Quantifier"]
@@ -38,6 +39,7 @@ class Quantifier:
     width: int
     text: str  # how formulas and logics spell it
     condition: str | None  # the text of its condition, if it has one
+    term: Term | None  # and the tree of that condition
 
     def __init__(self, name: str | None, test: Any, width: int | None = None) -> None:
         if type(test).__module__.startswith("sympy"):
@@ -46,9 +48,9 @@ class Quantifier:
             test = condition_text(test)
         if isinstance(test, str):
             unbraced = re.sub(r"^\s*\{(.*)\}\s*$", r"\1", test, flags=re.S)
-            self.condition, least_width, self._test = read_condition(unbraced)
+            self.condition, least_width, self.term = read_condition(unbraced)
         elif callable(test):
-            self.condition = None
+            self.condition = self.term = None
             least_width, self._test = _by_keyword(name, test, width)
         else:
             hint = "; in sympy, write Eq(a, b) for a == b" if isinstance(test, bool) else ""
@@ -66,6 +68,8 @@ class Quantifier:
             raise QuantifierError("a condition that is wider than it is written needs a name")
         if self.condition and self.width > 1 and re.search(r"\bk\b", self.condition):
             raise QuantifierError(f"k is ambiguous at width {self.width}; write k1, k2, ..")
+        if self.term is not None:
+            self._test = evaluator(self.term, self.width)
         self._definition = (name, self.condition or test, self.width)
 
     def holds(self, cells: Cells) -> bool:
