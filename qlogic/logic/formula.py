@@ -1,69 +1,83 @@
 """Formulas as an interned DAG: each is built once, so equality is identity."""
 
-import enum
 import functools
 import threading
 import weakref
 from collections.abc import Callable, Iterable
-from typing import Any, Self, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 from qlogic.display import Displayed
-from qlogic.errors import ArgumentError, QuantifierError
+from qlogic.errors import ArgumentError, LimitError, QuantifierError
 from qlogic.logic.quantifier import Quantifier
+from qlogic.logic.relations import Relation, Scope, Term, Variable, relation_names
+from qlogic.logic.syntax import written_name
 
 __all__ = [
     "FALSE",
     "TRUE",
     "And",
+    "AnnouncedBox",
+    "AnnouncedDiamond",
+    "Announcement",
     "Box",
     "Constant",
     "Diamond",
+    "Edge",
+    "Equal",
+    "Fixpoint",
     "Formula",
     "Iff",
     "Implies",
     "Modality",
+    "Mu",
     "Not",
+    "Nu",
     "Or",
+    "Predicate",
     "Prop",
-    "Relation",
-    "Scope",
+    "SetVariable",
     "conjunction",
     "disjunction",
     "fold",
+    "substitute",
 ]
 
 T = TypeVar("T")
 
+MAX_FREE_VARIABLES = 200
 
-class Scope(enum.Enum):
-    """What a modality can range over besides one relation. Both are outside every logic."""
-
-    ANY_EDGE = "_"
-    ALL_WORLDS = "*"
-
-
-# A relation's name, a scope, or None for a model's unnamed edges.
-Relation = str | Scope | None
-
+_NONE: frozenset[str] = frozenset()
 _interned: "weakref.WeakValueDictionary[tuple[Any, ...], Any]" = weakref.WeakValueDictionary()
 _interning = threading.RLock()
+_store = object.__setattr__
 
 
 class Formula(Displayed):
     """An immutable formula. Combine formulas with ~, &, | and >> (implies).
 
     `depth` is the nesting of modalities, and `size` the number of nodes in the syntax tree.
+    `free_variables` are those that no `<Q x>` binds, and `free_set_variables` no fixpoint.
 
     >>> f = ~Prop("p") & (Prop("q") | TRUE)
     >>> print(f, f.size, f.depth)
     ~p & (q | true) 6 0
     """
 
-    __slots__ = ("__weakref__", "_fields", "children", "depth", "size")
+    __slots__ = (
+        "__weakref__",
+        "_fields",
+        "children",
+        "depth",
+        "free_set_variables",
+        "free_variables",
+        "size",
+    )
 
     children: "tuple[Formula, ...]"
     depth: int
     size: int
+    free_variables: frozenset[str]
+    free_set_variables: frozenset[str]
     _fields: tuple[Any, ...]
 
     @classmethod
@@ -73,32 +87,47 @@ class Formula(Displayed):
         with _interning:
             if (node := _interned.get(key)) is None:
                 depth = size = 0
+                variables = set_variables = _NONE
                 for child in children:
                     if not isinstance(child, Formula):
                         raise ArgumentError(f"expected a formula, not {child!r}")
                     depth, size = max(depth, child.depth), size + child.size
-                node = _interned[key] = object.__new__(cls)
-                store = object.__setattr__
-                store(node, "_fields", fields)
-                store(node, "children", children)
-                store(node, "depth", depth + issubclass(cls, Modality))
-                store(node, "size", size + 1)
+                    if child.free_variables:
+                        variables = _united(variables, child.free_variables)
+                    if child.free_set_variables:
+                        set_variables = _united(set_variables, child.free_set_variables)
+                node = object.__new__(cls)
+                _store(node, "_fields", fields)
+                _store(node, "children", children)
+                _store(node, "depth", depth)
+                _store(node, "size", size + 1)
+                _store(node, "free_variables", variables)
+                _store(node, "free_set_variables", set_variables)
+                node._complete()
+                _interned[key] = node
         return node
+
+    def _complete(self) -> None:
+        """Add the node's own part to the depth and the free variables of its children."""
 
     def with_children(self, children: "Iterable[Formula]") -> Self:
         """The same connective or modality over other operands."""
         return self._intern(self._fields, tuple(children))
 
-    def subformulas(self) -> "list[Formula]":
-        """Each distinct subformula once, children before parents. Every walk is built on this."""
+    def subformulas(self, enter: "Callable[[Formula], object] | None" = None) -> "list[Formula]":
+        """Each distinct subformula once, children before parents. Every walk is built on this.
+
+        A subformula for which `enter` is false is listed, but not looked into.
+        """
         order, seen = [], {self}
-        stack = [(self, iter(self.children))]
+        stack = [(self, iter(self.children if enter is None or enter(self) else ()))]
         while stack:
             node, pending = stack[-1]
             for child in pending:
                 if child not in seen:
                     seen.add(child)
-                    stack.append((child, iter(child.children)))
+                    below = child.children if enter is None or enter(child) else ()
+                    stack.append((child, iter(below)))
                     break
             else:
                 order.append(node)
@@ -108,7 +137,7 @@ class Formula(Displayed):
     @property
     def propositions(self) -> frozenset[str]:
         """The names of the propositions that occur."""
-        return frozenset(node.name for node in self.subformulas() if isinstance(node, Prop))
+        return frozenset(f.name for f in self.subformulas() if isinstance(f, Prop | Predicate))
 
     @property
     def quantifiers(self) -> frozenset[Quantifier]:
@@ -119,6 +148,12 @@ class Formula(Displayed):
     def relations(self) -> frozenset[Relation]:
         """What the modalities range over."""
         return frozenset(f.relation for f in self.subformulas() if isinstance(f, Modality))
+
+    @property
+    def relation_names(self) -> frozenset[str]:
+        """The names of the relations that occur, also inside terms and in atoms r(x, y)."""
+        used = {f.relation for f in self.subformulas() if isinstance(f, Modality | Edge)}
+        return frozenset(name for relation in used for name in relation_names(relation))
 
     def unicode(self) -> str:
         """The formula in logical symbols. It parses back, like `str`."""
@@ -174,16 +209,24 @@ class Formula(Displayed):
         return _rebuild, ([(type(f), f._fields, [place[c] for c in f.children]) for f in place],)
 
 
+class _Field(Generic[T]):
+    """Gives a name to one of a node's fields."""
+
+    def __init__(self, place: int) -> None:
+        self._place = place
+
+    def __get__(self, node: Formula | None, owner: object = None) -> T:
+        value: T = self if node is None else node._fields[self._place]  # type: ignore[assignment]
+        return value
+
+
 class Constant(Formula):
     __slots__ = ()
 
     def __new__(cls, value: bool) -> Self:
         return cls._intern((bool(value),), ())
 
-    @property
-    def value(self) -> bool:
-        value: bool = self._fields[0]
-        return value
+    value = _Field[bool](0)
 
 
 class Prop(Formula):
@@ -194,10 +237,56 @@ class Prop(Formula):
     def __new__(cls, name: str) -> Self:
         return cls._intern((str(name),), ())
 
-    @property
-    def name(self) -> str:
-        name: str = self._fields[0]
-        return name
+    name = _Field[str](0)
+
+
+class Predicate(Formula):
+    """p(x): the proposition holds at the value of the variable."""
+
+    __slots__ = ()
+
+    def __new__(cls, name: str, variable: str) -> Self:
+        return cls._intern((str(name), str(variable)), ())
+
+    def _complete(self) -> None:
+        _store(self, "free_variables", frozenset(self._fields[1:]))
+
+    name = _Field[str](0)
+    variable = _Field[str](1)
+
+
+class Edge(Formula):
+    """r(x, y): an edge of the relation leads from x to y. For `_(x, y)`, any edge does."""
+
+    __slots__ = ()
+
+    def __new__(cls, relation: str | Scope, source: str, target: str) -> Self:
+        if not isinstance(relation, str) and relation is not Scope.ANY_EDGE:
+            raise ArgumentError(f"an edge has a relation's name or Scope.ANY_EDGE: {relation!r}")
+        name = str(relation) if isinstance(relation, str) else relation
+        return cls._intern((name, str(source), str(target)), ())
+
+    def _complete(self) -> None:
+        _store(self, "free_variables", frozenset(self._fields[1:]))
+
+    relation = _Field[str | Scope](0)
+    source = _Field[str](1)
+    target = _Field[str](2)
+
+
+class Equal(Formula):
+    """x = y."""
+
+    __slots__ = ()
+
+    def __new__(cls, left: str, right: str) -> Self:
+        return cls._intern((str(left), str(right)), ())
+
+    def _complete(self) -> None:
+        _store(self, "free_variables", frozenset(self._fields))
+
+    left = _Field[str](0)
+    right = _Field[str](1)
 
 
 class Not(Formula):
@@ -231,7 +320,7 @@ class Iff(_Binary):
 
 
 class Modality(Formula):
-    """A quantifier, applied to its arguments over the successors in a relation."""
+    """A quantifier, applied to its arguments over what a relation or a variable ranges over."""
 
     __slots__ = ()
 
@@ -243,18 +332,17 @@ class Modality(Formula):
         if len(arguments) != quantifier.width:
             wanted = "1 argument" if quantifier.width == 1 else f"{quantifier.width} arguments"
             raise QuantifierError(f"{quantifier} takes {wanted}, not {len(arguments)}")
-        name = relation if relation is None or isinstance(relation, Scope) else str(relation)
-        return cls._intern((quantifier, name), arguments)
+        if relation is not None and not isinstance(relation, Scope | Term | Variable):
+            relation = str(relation)
+        return cls._intern((quantifier, relation), arguments)
 
-    @property
-    def quantifier(self) -> Quantifier:
-        quantifier: Quantifier = self._fields[0]
-        return quantifier
+    def _complete(self) -> None:
+        _store(self, "depth", self.depth + 1)
+        if self.free_variables and isinstance(self.relation, Variable):
+            _store(self, "free_variables", self.free_variables - {self.relation.name})
 
-    @property
-    def relation(self) -> Relation:
-        relation: Relation = self._fields[1]
-        return relation
+    quantifier = _Field[Quantifier](0)
+    relation = _Field[Relation](1)
 
 
 class Diamond(Modality):
@@ -265,6 +353,75 @@ class Diamond(Modality):
 
 class Box(Modality):
     """[Q]a, which is ~<Q>~a."""
+
+    __slots__ = ()
+
+
+class SetVariable(Formula):
+    """The X of `mu X. a`, where it occurs in a. It is not the proposition of that name."""
+
+    __slots__ = ()
+
+    def __new__(cls, name: str) -> Self:
+        return cls._intern((_set_variable_name(name),), ())
+
+    def _complete(self) -> None:
+        _store(self, "free_set_variables", frozenset(self._fields))
+
+    name = _Field[str](0)
+
+
+class Fixpoint(Formula):
+    """A set of worlds X that is equal to its body, in which X is a `SetVariable`."""
+
+    __slots__ = ()
+
+    def __new__(cls, variable: str, body: Formula) -> Self:
+        return cls._intern((_set_variable_name(variable),), (body,))
+
+    def _complete(self) -> None:
+        _store(self, "free_set_variables", self.free_set_variables - {self.variable})
+
+    variable = _Field[str](0)
+
+    @property
+    def body(self) -> Formula:
+        return self.children[0]
+
+
+class Mu(Fixpoint):
+    """mu X. a, the least fixpoint."""
+
+    __slots__ = ()
+
+
+class Nu(Fixpoint):
+    """nu X. a, the greatest fixpoint."""
+
+    __slots__ = ()
+
+
+class Announcement(Formula):
+    """A claim about what is left of the model once the worlds that refute the news are removed."""
+
+    __slots__ = ()
+
+    def __new__(cls, news: Formula, claim: Formula) -> Self:
+        return cls._intern((), (news, claim))
+
+    def _complete(self) -> None:
+        # The claim asks for the news at each world that it looks at.
+        _store(self, "depth", sum(child.depth for child in self.children))
+
+
+class AnnouncedDiamond(Announcement):
+    """<!a>b: a holds, and b holds once a is announced."""
+
+    __slots__ = ()
+
+
+class AnnouncedBox(Announcement):
+    """[!a]b: if a holds, then b holds once a is announced."""
 
     __slots__ = ()
 
@@ -297,6 +454,33 @@ def fold(root: Formula, step: Callable[[Formula, list[T]], T]) -> T:
             if last_use[child] is node:
                 results.pop(child, None)
     return results[root]
+
+
+def substitute(formula: Formula, variable: str, replacement: Formula) -> Formula:
+    """The formula with the replacement for each free occurrence of a set variable.
+
+    No fixpoint on the way to an occurrence may bind a set variable of the replacement.
+    """
+    changed: dict[Formula, Formula] = {SetVariable(variable): replacement}
+    for node in formula.subformulas(lambda f: variable in f.free_set_variables):
+        if node.children and variable in node.free_set_variables:
+            changed[node] = node.with_children(changed.get(c, c) for c in node.children)
+    return changed.get(formula, formula)
+
+
+def _united(names: frozenset[str], more: frozenset[str]) -> frozenset[str]:
+    """Their union, as one of the two wherever possible, so that most nodes share their sets."""
+    if names <= more:
+        return more
+    if len(names) >= MAX_FREE_VARIABLES:
+        raise LimitError(f"a subformula is past the limit of {MAX_FREE_VARIABLES} free variables")
+    return names if more <= names else names | more
+
+
+def _set_variable_name(name: str) -> str:
+    if not isinstance(name, str) or written_name(name) != name:
+        raise ArgumentError(f"a fixpoint's variable is an identifier such as X, not {name!r}")
+    return str(name)
 
 
 def _operand(value: Formula | str) -> Formula:

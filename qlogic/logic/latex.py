@@ -2,9 +2,34 @@
 
 import re
 
-from qlogic.logic.formula import And, Box, Diamond, Iff, Implies, Not, Or, Scope
+from qlogic.logic.builtin import PLAIN, SOME, Builtin
+from qlogic.logic.formula import (
+    And,
+    AnnouncedBox,
+    AnnouncedDiamond,
+    Diamond,
+    Iff,
+    Implies,
+    Modality,
+    Mu,
+    Not,
+    Nu,
+    Or,
+)
 from qlogic.logic.printing import Notation
 from qlogic.logic.quantifier import Quantifier
+from qlogic.logic.relations import (
+    Composition,
+    Converse,
+    Other,
+    Relation,
+    Scope,
+    Star,
+    Step,
+    Term,
+    Union,
+    Variable,
+)
 from qlogic.logic.syntax import printable, written_name
 
 __all__ = ["LATEX"]
@@ -34,6 +59,18 @@ _IN_CONDITIONS = {
     "{": r"\{",
     "}": r"\}",
 }
+_COMPARISONS = {"atleast": r"\ge ", "atmost": r"\le ", "exactly": "=", "morethan": ">"}
+_GREEK = {
+    letter: "\\" + command
+    for letter, command in re.findall(
+        r"(\w+)=(\w+)",
+        """α=alpha β=beta γ=gamma δ=delta ε=varepsilon ζ=zeta η=eta θ=theta ι=iota κ=kappa λ=lambda
+        μ=mu ν=nu ξ=xi π=pi ρ=rho σ=sigma τ=tau υ=upsilon φ=varphi ϕ=phi χ=chi ψ=psi ω=omega
+        Γ=Gamma Δ=Delta Θ=Theta Λ=Lambda Ξ=Xi Π=Pi Σ=Sigma Φ=Phi Ψ=Psi Ω=Omega
+        phi=varphi psi=psi chi=chi tau=tau""",
+    )
+}
+_SYMBOL = re.compile(f"({'|'.join(_GREEK)}|[A-Za-z])(?:_?([0-9]+)|_([A-Za-z]))?")
 
 
 def _text(text: str) -> str:
@@ -42,8 +79,11 @@ def _text(text: str) -> str:
 
 
 def _name(name: str) -> str:
-    if short := re.fullmatch(r"([A-Za-z])([0-9]*)", name):
-        return f"{short[1]}_{{{short[2]}}}" if short[2] else name
+    if symbol := _SYMBOL.fullmatch(name):
+        letter, index = symbol[1], symbol[2] or symbol[3]
+        if not index:
+            return f"{_GREEK[letter]} " if letter in _GREEK else letter
+        return _GREEK.get(letter, letter) + (f"_{index}" if len(index) == 1 else f"_{{{index}}}")
     return _text(written_name(name))
 
 
@@ -52,6 +92,50 @@ def _quantifier(quantifier: Quantifier) -> str:
         return _text(quantifier.text)
     tokens = re.findall(r"[a-z]\w*|[<>=!]=|\*\*|&&|\|\||\S", quantifier.text)
     return "".join(_IN_CONDITIONS.get(t) or (_name(t) if t[0].isalpha() else t) for t in tokens)
+
+
+def _relation(relation: Relation) -> str:
+    def operand(part: Step, *looser: type[Term]) -> str:
+        return f"({_relation(part)})" if isinstance(part, looser) else _relation(part)
+
+    match relation:
+        case str():
+            return _name(relation)
+        case Converse() | Star():
+            mark = "^{-}" if isinstance(relation, Converse) else "^{*}"
+            return operand(relation.of, Union, Composition, Converse, Star) + mark
+        case Other():
+            return rf"\overline{{{_relation(Union.of_all(relation.names))}}}"
+        case Composition():
+            return r"\mathbin{;}".join(operand(part, Union) for part in relation.parts)
+        case Union():
+            return r" \cup ".join(map(_relation, relation.parts))
+    return r"\_"
+
+
+def _index(quantifier: Quantifier) -> str:
+    """A quantifier where it is written small, beside a diamond or an ∃."""
+    name, _, bound = quantifier.text.removesuffix(")").partition("(")
+    if isinstance(quantifier, Builtin) and name in _COMPARISONS:
+        return _COMPARISONS[name] + bound + (r"\,n" if name == "morethan" else "")
+    return _quantifier(quantifier)
+
+
+def _modality(node: Modality) -> str:
+    relation, quantifier, diamond = node.relation, node.quantifier, isinstance(node, Diamond)
+    if quantifier == PLAIN["all"] and isinstance(relation, Variable):
+        quantifier, diamond = SOME, not diamond
+    index = "" if quantifier == SOME else f"{{{_index(quantifier)}}}"
+    if isinstance(relation, Variable):
+        sign = r"\exists" if diamond else r"\forall"
+        return rf"{sign}{index and '^' + index} {_name(relation.name)}\,"
+    if relation is None:
+        sign = r"\Diamond" if diamond else r"\Box"
+    elif relation is Scope.ALL_WORLDS:
+        sign = r"\mathsf{E}" if diamond else r"\mathsf{A}"
+    else:
+        sign = rf"\langle {_relation(relation)}\rangle" if diamond else f"[{_relation(relation)}]"
+    return f"{sign}{index and '_' + index} "
 
 
 LATEX = Notation(
@@ -63,10 +147,17 @@ LATEX = Notation(
         Implies: r" \rightarrow ",
         Iff: r" \leftrightarrow ",
     },
-    bare={Diamond: r"\Diamond ", Box: r"\Box "},
-    brackets={Diamond: (r"\langle ", r"\rangle "), Box: ("[", "]")},
+    brackets={
+        AnnouncedDiamond: (r"\langle {!}", r"\rangle "),
+        AnnouncedBox: ("[{!}", "]"),
+        Mu: (r"\mu ", r".\,"),
+        Nu: (r"\nu ", r".\,"),
+    },
+    unequal=r" \neq ",
+    modality=_modality,
     let=(r"\mathbf{let}\ ", r"\ \mathbf{in}\ "),
-    scope=lambda scope: r"{\ast}" if scope is Scope.ALL_WORLDS else r"\_",
+    shared="φ",
+    relation=_relation,
     name=_name,
     quantifier=_quantifier,
 )

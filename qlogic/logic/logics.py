@@ -1,32 +1,48 @@
-"""A logic: the set of quantifiers that its formulas may use."""
+"""A logic: the quantifiers that its formulas may use, and what they range over."""
 
+import functools
+import operator
 from collections.abc import Iterable
 from typing import TypeAlias
 
-from qlogic.errors import QuantifierError
+from qlogic.errors import ArgumentError, QuantifierError
 from qlogic.logic.families import Family, distinctly_named
-from qlogic.logic.parser import parse_members
+from qlogic.logic.modalities import Modalities
+from qlogic.logic.parser import parse_logic
 from qlogic.logic.quantifier import Quantifier
 
 __all__ = ["Logic", "LogicLike"]
 
-LogicLike: TypeAlias = "Logic | Quantifier | Family | str | Iterable[LogicLike]"
+LogicLike: TypeAlias = "Logic | Quantifier | Family | Modalities | str | Iterable[LogicLike]"
 
 
 class Logic:
     """Propositions, the Boolean connectives, and <Q> for each listed quantifier and relation.
 
+    A `with` says what else the modalities range over: `converse`, `global`, `@term`, `weak`, or
+    `k variables`. It can be part of the text, an item of a list, or the argument `with_`.
+
     >>> logic = Logic("graded(2), majority")
     >>> print(*logic.representation(max_degree=5))
     some atleast(2) majority
+    >>> Logic(logic, with_="converse")
+    Logic('graded(2), majority with converse')
     """
 
     members: tuple[Quantifier | Family, ...]
+    modalities = Modalities()
+    _clauses: tuple[Modalities, ...] = ()  # the same, in the order given
 
-    def __init__(self, members: LogicLike) -> None:
-        self.members = distinctly_named(_members_of(members))
+    def __init__(self, members: LogicLike, with_: str | Modalities = "") -> None:
+        if isinstance(with_, str) and with_.strip():
+            with_ = "with " + with_.strip().removeprefix("with ")
+        parts = _parts_of([members, with_] if with_ else members)
+        self.members = distinctly_named(p for p in parts if not isinstance(p, Modalities))
         if not self.members:
             raise QuantifierError("a logic needs at least one quantifier")
+        clauses = (p for p in parts if isinstance(p, Modalities) and p != Modalities())
+        self._clauses = tuple(dict.fromkeys(clauses))
+        self.modalities = functools.reduce(operator.or_, self._clauses, Modalities())
 
     def representation(self, max_degree: int) -> tuple[Quantifier, ...]:
         """Finitely many of its quantifiers that suffice wherever out-degrees are at most this."""
@@ -35,26 +51,51 @@ class Logic:
             found += member.representation(max_degree) if isinstance(member, Family) else [member]
         return tuple(dict.fromkeys(found))
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether it has no `with`."""
+        return not self._clauses
+
+    @property
+    def plain(self) -> "Logic":
+        """The same quantifiers, without the `with`."""
+        return self if self.is_plain else Logic(self.members)
+
+    def with_members(self, members: LogicLike) -> "Logic":
+        """Other quantifiers, with the same `with`."""
+        return Logic([Logic(members).members, self._clauses])
+
+    def require_plain(self, what: str) -> None:
+        """Refuse this logic if it has a `with`, which the search named `what` cannot take."""
+        if not self.is_plain:
+            raise ArgumentError(
+                f"{what} cannot take a logic 'with {self.modalities}': it knows only modalities "
+                f"over a world's successors, as in '{self.plain}'"
+            )
+
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Logic) and set(self.members) == set(other.members)
+        if not isinstance(other, Logic):
+            return False
+        return set(self.members) == set(other.members) and self.modalities == other.modalities
 
     def __hash__(self) -> int:
-        return hash(frozenset(self.members))
+        return hash((frozenset(self.members), self.modalities))
 
     def __str__(self) -> str:
-        return ", ".join(map(str, self.members))
+        members, clauses = (", ".join(map(str, part)) for part in (self.members, self._clauses))
+        return f"{members} with {clauses}" if clauses else members
 
     def __repr__(self) -> str:
         return f"Logic({str(self)!r})"
 
 
-def _members_of(given: LogicLike) -> Iterable[Quantifier | Family]:
+def _parts_of(given: LogicLike) -> list[Quantifier | Family | Modalities]:
     if isinstance(given, Logic):
-        return given.members
-    if isinstance(given, Quantifier | Family):
+        return [*given.members, *given._clauses]
+    if isinstance(given, Quantifier | Family | Modalities):
         return [given]
     if isinstance(given, str):
-        return parse_members(given)
+        return parse_logic(given)
     if isinstance(given, Iterable):
-        return [member for item in given for member in _members_of(item)]
+        return [part for item in given for part in _parts_of(item)]
     raise QuantifierError(f"a logic is text such as 'graded', or a list of quantifiers: {given!r}")

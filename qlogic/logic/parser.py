@@ -1,6 +1,8 @@
 """Reads formulas, quantifiers and logics from text."""
 
+import functools
 import json
+import re
 from collections.abc import Iterable
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -9,8 +11,20 @@ from qlogic.errors import ArgumentError, FormulaSyntaxError, QuantifierError, su
 from qlogic.logic import formula as ast
 from qlogic.logic.builtin import PARAMETRIC, PLAIN, SOME
 from qlogic.logic.families import FAMILIES, Family
-from qlogic.logic.formula import Formula, Relation, Scope
+from qlogic.logic.formula import Formula
+from qlogic.logic.modalities import HIDDEN, Modalities
 from qlogic.logic.quantifier import Quantifier
+from qlogic.logic.relations import (
+    Composition,
+    Converse,
+    Other,
+    Relation,
+    Scope,
+    Star,
+    Step,
+    Union,
+    Variable,
+)
 from qlogic.logic.syntax import MAX_DIGITS, Grammar, SyntaxFault
 
 if TYPE_CHECKING:
@@ -18,15 +32,17 @@ if TYPE_CHECKING:
 
     from qlogic.logic.logics import Logic
 
-__all__ = ["as_quantifier", "box", "diamond", "parse", "parse_members"]
+__all__ = ["as_quantifier", "box", "diamond", "parse", "parse_logic", "parse_relation"]
+
+_Part = Quantifier | Family | Modalities
 
 _GRAMMAR = Grammar(
     "formula.lark",
-    ["formula", "logic"],
+    ["formula", "logic", "range"],
     {
         "_TRUE": "a formula",
         "CONDITION": "a quantifier",
-        "STAR": "a relation",
+        "COUNT": "converse, global, weak, @term or a number of variables",
         "PARAMETER": "a number",
         "_AND": "an operator",
         "_IN": "'in'",
@@ -49,19 +65,29 @@ def parse(text: str | Formula, quantifiers: "Iterable[Quantifier] | Logic" = ())
         return text
     if not isinstance(text, str):
         raise ArgumentError(f"expected a formula or its text, not {text!r}")
-    formula: Formula = _GRAMMAR.parse(text, "formula", _Builder(quantifiers))
+    formula: Formula = _GRAMMAR.parse(text, "formula", _Builder(text, quantifiers))
     return formula
 
 
-def parse_members(text: str) -> list[Quantifier | Family]:
-    """The quantifiers and families of a comma-separated list."""
-    members: list[Quantifier | Family] = _GRAMMAR.parse(text, "logic", _Builder((), families=True))
-    return members
+def parse_relation(text: str) -> Relation:
+    """The relation or the term that a text spells, as it would follow an @.
+
+    >>> parse_relation("a ; (b)*") == Composition("a", Star("b"))
+    True
+    """
+    relation: Relation = _GRAMMAR.parse(text, "range", _Builder(text)) if text else None
+    return relation
+
+
+def parse_logic(text: str) -> list[_Part]:
+    """The quantifiers and families that a logic's text lists, and the clauses of its `with`."""
+    parts: list[_Part] = _GRAMMAR.parse(text, "logic", _Builder(text, families=True))
+    return parts
 
 
 def as_quantifier(given: Quantifier | str) -> Quantifier:
     """A quantifier, from itself or from its text."""
-    members = parse_members(given) if isinstance(given, str) else [given]
+    members = parse_logic(given) if isinstance(given, str) else [given]
     if len(members) != 1 or not isinstance(members[0], Quantifier):
         raise QuantifierError(f"expected one quantifier, not {given!r}")
     return members[0]
@@ -97,12 +123,14 @@ class _Prefix(NamedTuple):
 class _Builder:
     """One method for each named alternative of formula.lark."""
 
-    def __init__(self, quantifiers: Any, families: bool = False) -> None:
+    def __init__(self, text: str, quantifiers: Any = (), families: bool = False) -> None:
+        self._text = text
         own = getattr(quantifiers, "members", quantifiers or ())  # a logic lists its own
         own = [own] if isinstance(own, Quantifier) else own
         self._own = {q.name: q for q in own if isinstance(q, Quantifier)}
         self._families = families
         self._bindings: dict[str, list[Formula]] = {}
+        self._fixpoints: dict[str, list[str]] = {}  # the variables in scope, by their spelling
         self._read: dict[tuple[str, str | None], Quantifier | Family] = {}
 
     iff = staticmethod(ast.Iff)
@@ -129,6 +157,50 @@ class _Builder:
         bound = self._bindings.get(token)
         return bound[-1] if bound else ast.Prop(_name(token))
 
+    def predicate(self, name: "Token", variable: "Token") -> Formula:
+        return ast.Predicate(_name(name), _name(variable))
+
+    def edge(self, relation: "Token", source: "Token", target: "Token") -> Formula:
+        return ast.Edge(self.relation(relation), _name(source), _name(target))
+
+    def equal(self, left: "Token", right: "Token") -> Formula:
+        return ast.Equal(_name(left), _name(right))
+
+    def unequal(self, left: "Token", right: "Token") -> Formula:
+        return ast.Not(self.equal(left, right))
+
+    def variable(self, token: "Token") -> Variable:
+        return Variable(_name(token))
+
+    def announced_diamond(self, _: "Token", __: "Token", news: Formula, claim: Formula) -> Formula:
+        return ast.AnnouncedDiamond(news, claim)
+
+    def announced_box(self, _: "Token", __: "Token", news: Formula, claim: Formula) -> Formula:
+        return ast.AnnouncedBox(news, claim)
+
+    def binder(self, word: "Token", name: "Token") -> tuple["Token", "Token"]:
+        # A `let` may carry an outer variable of this name into the body, so keep the two apart.
+        outer = self._fixpoints.setdefault(name, [])
+        outer.append(f"{name}{self._unwritten}{len(outer) + 1}" if outer else str(name))
+        if name == "_":
+            raise SyntaxFault.at(name, "a fixpoint's variable needs a name, such as X,")
+        self.bind(name, ast.SetVariable(outer[-1]))
+        return word, name
+
+    def fixpoint(self, binder: tuple["Token", "Token"], body: Formula) -> Formula:
+        word, name = binder
+        self._bindings[name].pop()
+        variable = self._fixpoints[name].pop()
+        others = body.free_set_variables - {variable}
+        if variable != name and not any(v in self._fixpoints[name] for v in others):
+            variable, body = name, ast.substitute(body, variable, ast.SetVariable(name))
+        return (ast.Nu if word[0] in "nν" else ast.Mu)(variable, body)
+
+    @functools.cached_property
+    def _unwritten(self) -> str:
+        """More underscores than the text has in a row."""
+        return max(re.findall("_+", self._text), key=len, default="") + "_"
+
     def diamond(self, token: "Token", *parts: Any) -> _Prefix:
         return _Prefix(ast.Diamond, token, *parts)
 
@@ -141,11 +213,62 @@ class _Builder:
         except QuantifierError as error:
             raise SyntaxFault.at(prefix.token, f"{error},") from None
 
-    def relation(self, token: "Token") -> Relation:
-        return Scope(str(token)) if token in ("_", "*") else _name(token)
+    def all_worlds(self, _: "Token") -> Scope:
+        return Scope.ALL_WORLDS
 
-    def logic(self, *members: Quantifier | Family) -> list[Quantifier | Family]:
-        return list(members)
+    def relation(self, token: "Token") -> str | Scope:
+        return Scope.ANY_EDGE if token == "_" else _name(token)
+
+    def union(self, *parts: Step) -> Step:
+        return Union.of_all(parts)
+
+    def composition(self, *parts: Step) -> Step:
+        return Composition.of_all(parts)
+
+    def star(self, part: Step, _: "Token") -> Step:
+        return Star(part)
+
+    def converse(self, word: "Token", part: Step) -> Step:
+        if word != "converse":
+            hint = suggestion(word, ["converse"]) or "; a name with brackets goes in double quotes"
+            raise SyntaxFault.at(word, "only converse takes a term in brackets,", hint)
+        return Converse(part)
+
+    def other(self, bang: "Token", part: Step) -> Step:
+        names: Any = part.parts if isinstance(part, Union) else [part]
+        try:
+            return Other(names)
+        except ArgumentError as error:
+            raise SyntaxFault.at(bang, f"{error},") from None
+
+    def logic(self, *parts: _Part) -> list[_Part]:
+        return list(parts)
+
+    def word(self, word: "Token", *names: "Token") -> Modalities:
+        if word == "weak":
+            if "_" in names:
+                raise SyntaxFault.at(word, "weak takes the names of relations, and _ is none,")
+            return Modalities(hidden=tuple(dict.fromkeys(map(_name, names))) or HIDDEN)
+        if word not in ("converse", "global"):
+            hint = suggestion(word, ["converse", "global", "weak"])
+            hint = "; say how many, as in 3 variables" if word.startswith("var") else hint
+            expected = "expected converse, global, weak, @term or a number of variables"
+            raise SyntaxFault.at(word, expected, hint)
+        if names:
+            hint = "; for one relation, write @converse(r)" if word == "converse" else ""
+            raise SyntaxFault.at(word, f"{word} takes no names", hint)
+        return Modalities(converse=word == "converse", everywhere=word == "global")
+
+    def along(self, relation: Relation) -> Modalities:
+        everywhere = relation is Scope.ALL_WORLDS
+        return Modalities(everywhere=True) if everywhere else Modalities(terms=(relation,))
+
+    def variables(self, count: "Token", word: "Token") -> Modalities:
+        if word not in ("variables", "variable"):
+            raise SyntaxFault.at(word, "expected 'variables'")
+        if len(count) > MAX_DIGITS or int(count) == 0:
+            raise SyntaxFault.at(count, "expected a small number of variables, 1 or more,")
+        return Modalities(variables=int(count))
 
     def condition(self, token: "Token") -> Quantifier | Family:
         if (token, None) not in self._read:
@@ -187,6 +310,7 @@ class _Builder:
         hint = suggestion(name, [*plain, *PARAMETRIC, *families])
         if not self._families and (not hint or len(name) < 3):
             hint = f"; a relation is written @{token}"
+            hint += f", and a variable follows a quantifier: <some {token}>" * (name in "xyz")
         elif not hint:
             hint = f"; the families are {', '.join(FAMILIES)}"
         raise SyntaxFault.at(token, f"unknown quantifier {name!r}", hint)

@@ -101,7 +101,13 @@ class Grammar:
         if text[start : start + 1] in ('"', "{") and token is None:
             return SyntaxFault(f"nothing closes the {text[start]}", start)
         expected = _acceptable(error.interactive_parser)
+        if "_AND" in expected:
+            expected.discard(
+                "_EQUALS"
+            )  # after a proposition, an equation is seldom what is missing
         wanted = dict.fromkeys(p for name, p in self._phrases.items() if name in expected)
+        if "NAME" in expected and not wanted:
+            wanted = {"a relation" if "BANG" in expected else "a name": None}
         if not wanted or (text[start : start + 1] == ")" and "$END" in expected):
             return SyntaxFault(f"unexpected {text[start : start + 1]!r}", start)
         quoting = "NAME" in expected and re.match(r"['\w]", text[start:])

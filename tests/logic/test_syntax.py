@@ -88,7 +88,7 @@ def test_nothing_recurses_on_depth(nest):
 
 def test_latex():
     assert ql.parse("[]p1 -> <atleast(2)@a>~q").latex() == (
-        r"\Box p_{1} \rightarrow \langle \text{atleast(2)}@a\rangle \lnot q"
+        r"\Box p_1 \rightarrow \langle a\rangle_{\ge 2} \lnot q"
     )
     assert Prop(r"\input{x}$").latex() == (
         r'\text{"}\backslash{}\backslash{}\text{input}\{\text{x}\}\$\text{"}'
