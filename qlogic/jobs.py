@@ -69,10 +69,10 @@ def _limited(function: Callable[[T], R], item: T, seconds: float) -> R:
         raise
 
 
-def _attempt(function: Callable[[T], R], item: T, seconds: float) -> tuple[R] | Exception:
+def _attempt(function: Callable[[T], R], item: T, deadline: float) -> tuple[R] | Exception:
     """An error is returned, since joblib would raise it ahead of earlier jobs' results."""
     try:
-        return (_limited(function, item, seconds),)
+        return (_limited(function, item, deadline - time.time()),)
     except Exception as error:
         if not isinstance(error, QLogicError):
             error.add_note("In the worker:\n" + "".join(traceback.format_tb(error.__traceback__)))
@@ -84,9 +84,9 @@ def _in_processes(
 ) -> Generator[R, None, None]:
     import joblib
 
-    # joblib draws the calls in a thread of its own, where the time limit is not in force.
-    deadline = time.monotonic() + seconds_left()
-    calls = (joblib.delayed(_attempt)(function, x, deadline - time.monotonic()) for x in items)
+    # A time of day, since a job may wait in a queue, and processes share no other clock.
+    deadline = time.time() + seconds_left()
+    calls = (joblib.delayed(_attempt)(function, item, deadline) for item in items)
     parallel = joblib.Parallel(n_jobs=jobs, return_as="generator")
     results = parallel(calls)
     try:

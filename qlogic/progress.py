@@ -1,50 +1,162 @@
 """Long runs: a time limit that they obey, and a progress bar that appears only if they last."""
 
+import contextvars
+import functools
 import importlib
 import math
 import numbers
 import sys
+import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import NamedTuple, ParamSpec, TypeVar
 
 from qlogic.errors import ArgumentError, OutOfTimeError
 
-__all__ = ["Task", "checkpoint", "seconds_left", "task", "time_limit"]
+__all__ = [
+    "Task",
+    "carrying_limit",
+    "checkpoint",
+    "command_limit",
+    "lift_command_limit",
+    "out_of_time",
+    "seconds_left",
+    "task",
+    "time_limit",
+    "within_limit",
+]
 
 QUIET_SECONDS = 1.0
 REFRESH_SECONDS = 0.1
+POLL_SECONDS = 0.05
+# How long a command that has heard that its time is up may take to report what it has.
+WINDING_UP_SECONDS = 3.0
 
-_deadline: ContextVar[tuple[float, float]] = ContextVar("deadline", default=(math.inf, math.inf))
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+class _Limit(NamedTuple):
+    deadline: float = math.inf
+    seconds: float = math.inf
+
+    @classmethod
+    def from_now(cls, seconds: float | None) -> "_Limit":
+        if seconds is None:
+            return cls()
+        if not isinstance(seconds, numbers.Real) or not float(seconds) >= 0:
+            raise ArgumentError(f"timeout must be a number of seconds, not {seconds!r}")
+        return cls(time.monotonic() + seconds, float(seconds))
+
+
+@dataclass
+class _Command:
+    """The limit of a whole command. It is the process's, so that it binds in every thread."""
+
+    limit: _Limit
+    on_extension: Callable[[float], None] = lambda seconds: None
+    thread: threading.Thread | None = None
+    winding_up: bool = False  # a checkpoint has raised for this limit
+
+
+_command = _Command(_Limit())
+_block: ContextVar[_Limit | None] = ContextVar("block", default=None)
 _outermost: ContextVar["Task | None"] = ContextVar("outermost", default=None)
+
+
+def _in_force() -> _Limit:
+    if (limit := _block.get()) is not None:
+        return limit
+    if _command.winding_up and _command.thread is threading.current_thread():
+        return _Limit()
+    return _command.limit
 
 
 @contextmanager
 def time_limit(seconds: float | None) -> Iterator[None]:
     """Make every `checkpoint` inside raise after this many seconds. An outer limit still binds."""
-    if seconds is None:
-        seconds = math.inf
-    if not isinstance(seconds, numbers.Real) or not float(seconds) >= 0:
-        raise ArgumentError(f"timeout must be a number of seconds, not {seconds!r}")
-    token = _deadline.set(min(_deadline.get(), (time.monotonic() + seconds, float(seconds))))
+    token = _block.set(min(_block.get() or _command.limit, _Limit.from_now(seconds)))
     try:
         yield
     finally:
-        _deadline.reset(token)
+        _block.reset(token)
+
+
+@contextmanager
+def command_limit(seconds: float | None, on_extension: Callable[[float], None]) -> Iterator[None]:
+    """A time limit for all threads.
+
+    A command may catch the `OutOfTimeError`, and report what it has: from then on, its own thread
+    is stopped only inside `time_limit` blocks. `on_extension` is told how many more seconds it
+    should get.
+    """
+    global _command
+    outer = _command
+    _command = _Command(_Limit.from_now(seconds), on_extension, threading.current_thread())
+    try:
+        yield
+    finally:
+        _command = outer
+
+
+def lift_command_limit() -> None:
+    """End the limit of the command, as when it begins a dialogue."""
+    _command.limit = _Limit()
+    _command.on_extension(math.inf)
 
 
 def seconds_left() -> float:
     """The time until the limit in force runs out; infinite if there is none."""
-    return _deadline.get()[0] - time.monotonic()
+    return _in_force().deadline - time.monotonic()
+
+
+def out_of_time(seconds: float) -> OutOfTimeError:
+    return OutOfTimeError(f"unknown: the time limit of {seconds:g} s ran out")
 
 
 def checkpoint() -> None:
     """Raise `OutOfTimeError` if the time limit has run out. Long loops call this."""
     if (shown := _outermost.get()) is not None:
         shown.refresh()
-    if seconds_left() <= 0:
-        raise OutOfTimeError(f"unknown: the time limit of {_deadline.get()[1]:g} s ran out")
+    if (limit := _in_force()).deadline <= time.monotonic():
+        if limit == _command.limit and not _command.winding_up:
+            _command.winding_up = True
+            _command.on_extension(WINDING_UP_SECONDS)
+        raise out_of_time(limit.seconds)
+
+
+def carrying_limit(function: Callable[P, R]) -> Callable[P, R]:
+    """The function, bound by this thread's time limit in whichever threads it is called.
+
+    Give a thread pool this: `pool.map(carrying_limit(grow), seeds)`.
+    """
+    context = contextvars.copy_context()
+    context.run(_block.set, _block.get() or _command.limit)
+    context.run(_outermost.set, Task("", None, visible=False))  # the caller's thread draws the bar
+
+    @functools.wraps(function)
+    def carried(*args: P.args, **kwargs: P.kwargs) -> R:
+        return context.copy().run(function, *args, **kwargs)
+
+    return carried
+
+
+def within_limit(work: Callable[[], R]) -> R:
+    """The result of work that has no checkpoints. If time runs out, it is left to finish unseen."""
+    if seconds_left() == math.inf:
+        return work()
+    from concurrent.futures import ThreadPoolExecutor, wait
+
+    checkpoint()
+    pool = ThreadPoolExecutor(max_workers=1)
+    result = pool.submit(work)
+    pool.shutdown(wait=False)
+    while not wait([result], POLL_SECONDS).done:
+        checkpoint()
+    return result.result()
 
 
 class Task:

@@ -16,11 +16,9 @@ from typing import IO, Any
 
 from qlogic.asp.engine import Engine
 from qlogic.errors import LimitError
-from qlogic.progress import checkpoint
+from qlogic.progress import POLL_SECONDS, checkpoint
 
 __all__ = ["Child", "end_idle_children", "serve", "while_waiting"]
-
-POLL_SECONDS = 0.05
 
 _on_poll: ContextVar[Callable[[], None]] = ContextVar("on_poll", default=lambda: None)
 
