@@ -1,7 +1,7 @@
 """Bytes and text from disk: gzip, and limits on size."""
 
 import gzip
-import io
+import math
 import os
 import zipfile
 import zlib
@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from qlogic.errors import ArgumentError, FormatError, LimitError, ModelError
+from qlogic.progress import checkpoint
 
 __all__ = [
     "MAX_BYTES",
@@ -39,6 +40,7 @@ ANY_RATIO_BYTES = 64_000_000
 PathLike = str | os.PathLike[str]
 
 _BLOCK = 1 << 20
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 def as_path(path: PathLike) -> Path:
@@ -105,6 +107,7 @@ def read_bytes(path: Path) -> bytes:
         stream = gzip.GzipFile(fileobj=raw) if is_gzipped(path) else raw
         blocks, size = [], 0
         while block := stream.read(max(on_disk, _BLOCK) if stream is raw else _BLOCK):
+            checkpoint()
             blocks.append(block)
             size += len(block)
             check_unpacked(size, size if stream is raw else raw.tell())
@@ -124,17 +127,21 @@ def read_utf8(path: Path) -> bytes:
 
 
 def decode(data: bytes) -> str:
-    """UTF-8 as text, without a byte-order mark, and with every kind of line end as a newline."""
-    try:
-        text = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig").read()
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        byte = f"the byte {error.object[error.start]:#x}"
-    else:
-        if "\0" not in text:
-            return text
-        line, byte = line_at(text, text.index("\0")), "a NUL byte"
-    raise FormatError(f"line {line}: this is not UTF-8 text, at {byte}; save the file as UTF-8")
+    """Bytes as text, without a byte-order mark, and with every kind of line end as a newline."""
+    from charset_normalizer import from_bytes
+
+    # Formulas and numbers look like noise to a judge of prose, so every reading is kept, and the
+    # first that fits wins. Almost any bytes fit cp1252.
+    readings = from_bytes(
+        data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
+    first = min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding), default=None)
+    if first is None or "\0" in (text := str(first)):
+        raise FormatError(
+            "this is not text in UTF-8, Windows-1252, or UTF-16 with a byte-order mark. "
+            "If it is text at all, save the file as UTF-8"
+        )
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def line_at(text: str, position: int) -> int:

@@ -10,6 +10,7 @@ import zipfile
 import pytest
 
 import qlogic as ql
+from qlogic.formats.files import decode
 from qlogic.model import arrays
 
 SAMPLES = {
@@ -64,10 +65,23 @@ def test_files_as_people_save_them(read, name):
 
 
 @pytest.mark.parametrize("name", [name for name in SAMPLES if name != "m.graphml"])
-def test_utf16_is_refused_by_name(read, name):
-    for encoding in ("utf-16", "utf-16-le"):
-        with pytest.raises(ql.FormatError, match="save the file as UTF-8"):
-            read(name, SAMPLES[name].encode(encoding))
+def test_encodings_that_windows_saves(read, name):
+    for encoding in ("utf-16", "cp1252"):
+        assert read(name, SAMPLES[name].encode(encoding)) == read(name, SAMPLES[name])
+    with pytest.raises(ql.FormatError, match="save the file as UTF-8"):
+        read(name, SAMPLES[name].encode("utf-16-le"))
+
+
+def test_text_is_never_guessed_wrong():
+    rng = random.Random(0)
+    for _ in range(150):
+        letters = rng.choice(["□◇¬∧,\n ab", "ÃÂ©é,\n", "日本語,\na", '→≥é(),"\n01', "\x01\x1bé"])
+        text = "".join(rng.choices(letters, k=rng.choice([0, 3, 8, 30, 3000])))
+        for encoding in ("utf-8", "utf-8-sig", "utf-16"):
+            assert decode(text.encode(encoding)) == text
+        western = "é," + "".join(rng.choices("Åöéäß;\n0123 ab", k=len(text)))
+        assert decode(western.encode("cp1252")) == western
+    assert decode('encoding="cp1252" é'.encode()) == 'encoding="cp1252" é'
 
 
 @pytest.mark.parametrize(
@@ -76,6 +90,8 @@ def test_utf16_is_refused_by_name(read, name):
         ("m.aut.gz", b"des (0,0,1)", "cannot be unpacked"),
         ("m.aut.gz", gzip.compress(b"des (0,0,1)", mtime=0)[:-6], "cannot be unpacked"),
         ("m.zip", b"<html>Not found</html>", "cannot be unpacked"),
+        ("m.csv", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "this is not text"),
+        ("m.csv", bytes(range(1, 256)), "this is not text"),
         ("m.xlsx", b"PK", "no format that qlogic can read"),
     ],
 )

@@ -2,7 +2,6 @@ import csv
 
 import pytest
 
-import qlogic as ql
 from qlogic.formats.tables import read_table, write_csv
 
 
@@ -32,9 +31,8 @@ def test_a_quoted_cell_may_span_lines(file):
     assert read_table(file("t.csv", 'a,b\n"x\n# y",1\nz,2'))["a"].to_dict() == {2: "x\n# y", 4: "z"}
 
 
-def test_another_encoding_is_refused_with_its_line(file):
-    with pytest.raises(ql.FormatError, match="line 2: this is not UTF-8"):
-        read_table(file("t.csv", "a,b\né,1\n".encode("cp1252")))
+def test_what_excel_saves_on_windows(file):
+    assert read_table(file("t.csv", "a,b\né,1\n".encode("cp1252")))["a"].tolist() == ["é"]
 
 
 def test_exported_text_stays_text(tmp_path):
