@@ -36,6 +36,18 @@ class Labeling:
     merge_relations: Annotated[
         bool, typer.Option("--merge-relations", help="Treat all edges as one unnamed relation.")
     ] = False
+    hide: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="PATTERN",
+            help="Rename the relations that match this glob to tau. May be repeated.",
+        ),
+    ] = None
+
+    def __post_init__(self) -> None:
+        if self.hide and (self.merge_relations or self.attributes()[1] is False):
+            flag = "--merge-relations" if self.merge_relations else "--unlabeled"
+            raise ArgumentError(f"--hide picks relations by name, and {flag} drops the names")
 
     def attributes(self) -> "tuple[Attribute, Attribute]":
         """The library's `node_label` and `edge_label`."""
@@ -81,6 +93,7 @@ class Reading(Labeling):
             graph=_each(self.graph, "--graph", files=1)[0],
             undirected=self.undirected,
             nodes=_each(self.nodes, "--nodes", files=1)[0],
+            hide=self.hide,
             notify=lambda text: note(f"note: {text}"),
         )
 

@@ -11,12 +11,13 @@ from types import ModuleType
 
 import numpy as np
 
-from qlogic.errors import ArgumentError, FormatError, whole_number
+from qlogic.errors import ArgumentError, FormatError, option, whole_number
 from qlogic.formats.files import PathLike, as_path, blaming, suffix_of
 from qlogic.formats.options import Notify, Options, quietly
 from qlogic.formats.writing import write_text
 from qlogic.model import GraphCollection, KripkeModel, Pointed, disjoint_union
 from qlogic.model.arrays import pack_edges
+from qlogic.model.hiding import Patterns, hide_relations
 from qlogic.model.kripke import Attribute
 
 __all__ = ["READERS", "WRITERS", "load", "load_graphs", "save"]
@@ -43,6 +44,7 @@ def load(
     graph: int | None = None,
     undirected: bool = False,
     nodes: PathLike | None = None,
+    hide: Patterns = None,
     notify: Notify = quietly,
 ) -> KripkeModel:
     """The model in a file, or in a folder that holds a TU data set.
@@ -53,16 +55,17 @@ def load(
 
     `world_name` is the attribute that names the worlds. Of a file of several graphs, `graph`
     picks one, counting from 0; without it the model is their disjoint union. `undirected` adds
-    the reverse of every edge. `nodes` is a CSV table of further node attributes. `notify` is
-    called with each note on how the file was read.
+    the reverse of every edge. `nodes` is a CSV table of further node attributes. `hide` is a glob,
+    or a list of them, for relations to rename to `tau`. `notify` is called with each note on how
+    the file was read.
     """
     path = as_path(path)
     table = None if nodes is None else as_path(nodes)
     notify = _about(path, notify)
     with blaming(path):
-        graphs = _read(path, Options(node_label, edge_label, world_name, undirected, table, notify))
-        model = _union(graphs, notify) if graph is None else _pick(graphs, graph)
-        return _symmetric(model) if undirected else model
+        options = Options(node_label, edge_label, world_name, undirected, table, hide, notify)
+        graphs = _read(path, options)
+        return _adjusted(_union(graphs, notify) if graph is None else _pick(graphs, graph), options)
 
 
 def load_graphs(
@@ -72,15 +75,16 @@ def load_graphs(
     *,
     undirected: bool = False,
     nodes: PathLike | None = None,
+    hide: Patterns = None,
     notify: Notify = quietly,
 ) -> GraphCollection:
     """All the graphs in a file, each on the worlds 0..n-1. The arguments are those of `load`."""
     path = as_path(path)
     table = None if nodes is None else as_path(nodes)
-    options = Options(node_label, edge_label, None, undirected, table, _about(path, notify))
+    options = Options(node_label, edge_label, None, undirected, table, hide, _about(path, notify))
     with blaming(path):
         graphs = GraphCollection.of(_read(path, options))
-        return GraphCollection(_symmetric(graphs.union), graphs.offsets) if undirected else graphs
+        return GraphCollection(_adjusted(graphs.union, options), graphs.offsets)
 
 
 def save(
@@ -135,7 +139,8 @@ def _about(path: Path, notify: Notify) -> Notify:
 
 def _union(graphs: Graphs, notify: Notify) -> KripkeModel:
     if len(graphs) > 1:
-        notify(f"{len(graphs):,} graphs, read as their disjoint union; --graph N picks one")
+        picking = option("graph", "N")
+        notify(f"{len(graphs):,} graphs, read as their disjoint union; {picking} picks one")
     if isinstance(graphs, GraphCollection):
         return graphs.union
     return graphs[0] if len(graphs) == 1 else disjoint_union(*graphs)
@@ -145,6 +150,12 @@ def _pick(graphs: Graphs, number: int) -> KripkeModel:
     if whole_number(number, "graph") >= len(graphs):
         raise ArgumentError(f"there is no graph {number}: the numbers are 0 to {len(graphs) - 1}")
     return graphs[number]
+
+
+def _adjusted(model: KripkeModel, options: Options) -> KripkeModel:
+    """The model after the options that mean the same for every format."""
+    model = hide_relations(model, options.hide, options.notify)
+    return _symmetric(model) if options.undirected else model
 
 
 def _symmetric(model: KripkeModel) -> KripkeModel:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from qlogic.errors import ArgumentError
 from qlogic.model import KripkeModel
+from qlogic.model.hiding import Patterns
 from qlogic.model.kripke import Attribute
 
 __all__ = ["Notify", "Options", "quietly"]
@@ -26,6 +27,7 @@ class Options:
     world_name: str | None = None
     undirected: bool = False
     nodes: Path | None = None
+    hide: Patterns = None
     notify: Notify = quietly
 
     def __post_init__(self) -> None:
@@ -33,6 +35,8 @@ class Options:
             value = getattr(self, name)
             if not (value is None or value is False or isinstance(value, str)):
                 raise ArgumentError(f"{name} must be the name of an attribute, not {value!r}")
+        if self.hide and self.edge_label is False:
+            raise ArgumentError("hide= picks relations by name, and edge_label=False drops names")
 
     def apply_to_plain(self, model: KripkeModel) -> KripkeModel:
         """The model as asked for, from a format that has no attributes to choose among."""

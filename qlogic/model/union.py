@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from qlogic.errors import ModelError, listing
+from qlogic.errors import ModelError, listing, option
 from qlogic.model.arrays import Ints, check_size, offsets_of, pack_edges, pack_labels
 from qlogic.model.kripke import KripkeModel, Pointed
 
@@ -41,8 +41,8 @@ def check_comparable(relations: Iterable[tuple[str | None, ...]]) -> None:
     if None in names and len(names) > 1:
         raise ModelError(
             f"one model has named edges ({listing(sorted(names - {None}, key=str))}) and another "
-            "has unnamed ones. Name both, or drop the names with model.merge_relations() "
-            "(--merge-relations)"
+            "has unnamed ones. Name both, or drop the names with "
+            + option("merge_relations", in_python="model.merge_relations()")
         )
 
 
