@@ -1,11 +1,14 @@
 """The model checker, and what needs nothing more than it."""
 
-from qlogic.semantics.extension import extension, truth_values
+from qlogic.semantics.extension import Evaluator, extension, truth_values
 from qlogic.semantics.local import Checker, holds
 from qlogic.semantics.shorten import confirm_separates, shorten, shorten_separator
+from qlogic.semantics.structure import Structure
 
 __all__ = [
     "Checker",
+    "Evaluator",
+    "Structure",
     "confirm_separates",
     "extension",
     "holds",

@@ -1,12 +1,10 @@
 """Evaluates a formula at all worlds at once."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from qlogic.errors import ArgumentError, ModelError, listing
+from qlogic.errors import ModelError, listing
 from qlogic.logic import (
     And,
     Box,
@@ -17,20 +15,17 @@ from qlogic.logic import (
     Modality,
     Not,
     Or,
-    Prop,
-    Quantifier,
     Relation,
-    Scope,
     fold,
     parse,
 )
 from qlogic.model import GraphCollection, KripkeModel, World
-from qlogic.model.arrays import Ints, offsets_of
 from qlogic.progress import checkpoint
+from qlogic.semantics.counting import Neighborhoods
+from qlogic.semantics.graphs import Graphs, as_structure
+from qlogic.semantics.structure import Mask, Structure
 
 __all__ = ["Evaluator", "Mask", "check_relations", "extension", "truth_values"]
-
-Mask = NDArray[np.bool_]
 
 REMEMBERED_BYTES = 64_000_000
 
@@ -61,43 +56,26 @@ def check_relations(model: KripkeModel, relations: Iterable[Relation]) -> None:
         )
 
 
-class _Neighborhoods(NamedTuple):
-    """Set i of successors is `targets[offsets[i]:offsets[i + 1]]`."""
-
-    offsets: Ints
-    targets: Ints
-    degrees: Ints
-    table_rows: Ints  # where each set's degree starts in a table of all (n, k) that could occur
-    table: Ints
-
-
 class Evaluator:
     """`truth_values` for many formulas on one model. Results are shared, so do not change them."""
 
-    def __init__(self, model: KripkeModel | GraphCollection) -> None:
-        if isinstance(model, GraphCollection):
-            self._model, self._graph_offsets = model.union, model.offsets
-        elif isinstance(model, KripkeModel):
-            self._model, self._graph_offsets = model, offsets_of([len(model.worlds)])
-        else:
-            raise ArgumentError(f"expected a KripkeModel, not a {type(model).__name__}")
-        self._prepared: dict[Relation, _Neighborhoods] = {}
+    def __init__(self, model: KripkeModel | GraphCollection | Structure) -> None:
+        self._structure = as_structure(model)
+        self._prepared: dict[Relation, Neighborhoods] = {}
         self._recent: dict[Formula, Mask] = {}
 
     def __call__(self, formula: Formula) -> Mask:
         if formula in self._recent:
             return self._recent[formula]
-        check_relations(self._model, formula.relations)
+        if isinstance(self._structure, Graphs):
+            check_relations(self._structure.model, formula.relations)
         return fold(formula, self._step)
 
     def _step(self, node: Formula, operands: list[Mask]) -> Mask:
         checkpoint()
         match node:
             case Constant():
-                return np.full(len(self._model.worlds), node.value)
-            case Prop():
-                ids, sets = self._model.labels
-                return np.array([node.name in label for label in sets], dtype=bool).take(ids)
+                return np.full(self._structure.size, node.value)
             case Not():
                 return ~operands[0]
             case And():
@@ -108,9 +86,10 @@ class Evaluator:
                 return ~operands[0] | operands[1]
             case Iff():
                 return ~(operands[0] ^ operands[1])
-        assert isinstance(node, Modality)
+        if not isinstance(node, Modality):
+            return self._structure.atom_everywhere(node)
         if node not in self._recent:
-            if len(self._recent) * (len(self._model.worlds) + 200) > REMEMBERED_BYTES:
+            if len(self._recent) * (self._structure.size + 200) > REMEMBERED_BYTES:
                 self._recent.clear()
             if isinstance(node, Box):
                 self._recent[node] = ~self._diamond(node, [~operands[0]])
@@ -122,57 +101,6 @@ class Evaluator:
         if node.relation not in self._prepared:
             if len(self._prepared) >= 16:  # a formula may use thousands of relations
                 self._prepared.clear()
-            self._prepared[node.relation] = _prepare(*self._successors(node.relation))
-        answers = _quantify(node.quantifier, self._prepared[node.relation], operands)
-        if node.relation is Scope.ALL_WORLDS:
-            return np.repeat(answers, np.diff(self._graph_offsets))
-        return answers
-
-    def _successors(self, relation: Relation) -> tuple[Ints, Ints]:
-        model = self._model
-        if relation is Scope.ALL_WORLDS:
-            return self._graph_offsets, np.arange(len(model.worlds))
-        if model.relations == (relation,):
-            return model.adjacency[:2]
-        if relation is Scope.ANY_EDGE:
-            return model.merge_relations().adjacency[:2]
-        edges = np.flatnonzero(model.adjacency.relations == model.relation_ids.get(relation, -1))
-        return _running_count(edges, model), model.adjacency.targets[edges]
-
-
-def _running_count(edges: Ints, model: KripkeModel) -> Ints:
-    """The offsets of the model's worlds into a sorted subset of its edges."""
-    sources = np.searchsorted(model.adjacency.offsets, edges, side="right") - 1
-    return offsets_of(np.bincount(sources, minlength=len(model.worlds)))
-
-
-def _prepare(offsets: Ints, targets: Ints) -> _Neighborhoods:
-    degrees = np.diff(offsets)
-    distinct = np.flatnonzero(np.bincount(degrees))
-    starts = np.zeros(distinct.max(initial=0) + 1, dtype=np.int64)
-    starts[distinct] = offsets_of(distinct + 1)[:-1]
-    n = np.repeat(distinct, distinct + 1)
-    k = np.arange(len(n)) - starts[n]
-    return _Neighborhoods(offsets, targets, degrees, starts[degrees], np.column_stack([n - k, k]))
-
-
-def _quantify(quantifier: Quantifier, sets: _Neighborhoods, operands: list[Mask]) -> Mask:
-    """The quantifier's answer for each set. It is asked once about each diagram that occurs."""
-
-    def count(mask: Mask) -> Ints:
-        running = np.zeros(len(sets.targets) + 1, dtype=np.int32)
-        np.cumsum(mask.take(sets.targets), out=running[1:])
-        return np.diff(running.take(sets.offsets))
-
-    if quantifier.width == 1:
-        rows = sets.table_rows + count(operands[0])
-        answers = np.zeros(len(sets.table), dtype=bool)
-        answers[rows] = True
-        answers[answers] = quantifier.holds_for_each(sets.table[answers])
-        return answers.take(rows)
-    cell_of = sum(operand.astype(np.int32) << i for i, operand in enumerate(operands))
-    cells = [count(np.equal(cell_of, cell)) for cell in range(2**quantifier.width)]
-    rows = np.zeros(len(sets.degrees), dtype=np.int64)
-    for sizes in cells:
-        _, first, rows = np.unique(rows << 32 | sizes, return_index=True, return_inverse=True)
-    return quantifier.holds_for_each(np.column_stack([c[first] for c in cells])).take(rows)
+            sets = self._structure.neighborhoods(node.relation)
+            self._prepared[node.relation] = Neighborhoods(*sets)
+        return self._prepared[node.relation].quantify(node.quantifier, operands)

@@ -13,15 +13,16 @@ from qlogic.logic import (
     Modality,
     Not,
     Or,
-    Prop,
     Relation,
     Scope,
     parse,
 )
-from qlogic.model import KripkeModel, Pointed
+from qlogic.model import GraphCollection, KripkeModel, Pointed
 from qlogic.model.kripke import pointed
-from qlogic.progress import checkpoint
+from qlogic.recursion import drive
 from qlogic.semantics.extension import Evaluator, check_relations
+from qlogic.semantics.graphs import as_structure
+from qlogic.semantics.structure import Structure
 
 __all__ = ["Checker", "holds"]
 
@@ -29,8 +30,9 @@ __all__ = ["Checker", "holds"]
 CROWD_SHARE = 0.02
 LEAST_CROWD = 100
 
+_Question = tuple[Formula, int]
 # Yields the (subformula, world) pairs that it needs, is sent their values, and returns its own.
-_Evaluation = Generator[tuple[Formula, int], bool, bool]
+_Evaluation = Generator[_Question, bool, bool]
 
 
 def holds(point: Pointed | KripkeModel, formula: Formula | str) -> bool:
@@ -48,31 +50,17 @@ def holds(point: Pointed | KripkeModel, formula: Formula | str) -> bool:
 class Checker:
     """Answers many questions about one model, by world index, and remembers the answers."""
 
-    def __init__(self, model: KripkeModel) -> None:
-        self._model = model
-        self._known: dict[tuple[Formula, int], bool] = {}
-        self._everywhere = Evaluator(model)
-        self._crowd = max(LEAST_CROWD, CROWD_SHARE * (len(model.worlds) + model.edge_count))
+    def __init__(self, model: KripkeModel | GraphCollection | Structure) -> None:
+        self._structure = structure = as_structure(model)
+        self._known: dict[_Question, bool] = {}
+        self._everywhere = Evaluator(structure)
+        self._crowd = max(LEAST_CROWD, CROWD_SHARE * (structure.size + structure.edge_count))
 
     def holds(self, formula: Formula, world: int) -> bool:
-        known, goal = self._known, (formula, world)
-        if goal in known:
-            return known[goal]
-        stack = [(goal, self._evaluate(*goal))]
-        value: bool | None = None
-        while stack:
-            goal, evaluation = stack[-1]
-            try:
-                needed = evaluation.send(value)  # type: ignore[arg-type]
-            except StopIteration as finished:
-                value = known[goal] = finished.value
-                stack.pop()
-                if len(known) % 4096 == 0:
-                    checkpoint()
-            else:
-                if (value := known.get(needed)) is None:
-                    stack.append((needed, self._evaluate(*needed)))
-        return known[goal]
+        known, question = self._known, (formula, world)
+        if question not in known:
+            known[question] = drive(self._evaluate(question), self._evaluate, known)
+        return known[question]
 
     def values(self, formula: Formula, worlds: Sequence[int]) -> list[bool]:
         """`holds` at each of many worlds."""
@@ -83,20 +71,17 @@ class Checker:
 
     def successors(self, world: int, relation: Relation) -> Sequence[int]:
         """The worlds that a modality along this relation counts."""
-        if relation is Scope.ALL_WORLDS:
-            return range(len(self._model.worlds))
-        if relation is Scope.ANY_EDGE:
-            return sorted(set().union(*self._model.neighborhood_at(world).values()))
-        return self._model.successors_at(world, relation)
+        return self._structure.neighborhood(world, relation)
 
-    def _evaluate(self, node: Formula, world: int) -> _Evaluation:
+    def _evaluate(self, question: _Question) -> _Evaluation:
+        node, world = question
         match node:
             case Modality():
                 return (yield from self._modality(node, world))
             case Constant():
                 return node.value
-            case Prop():
-                return node.name in self._model.propositions_at(world)
+        if not node.children:
+            return bool(self._structure.atom_at(node, world))
         left = yield node.children[0], world
         match node:
             case Not():

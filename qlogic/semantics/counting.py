@@ -1,0 +1,75 @@
+"""Asks a quantifier about many neighborhoods at once."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from qlogic.logic import Quantifier
+from qlogic.model.arrays import Ints, offsets_of
+from qlogic.semantics.structure import Mask
+
+__all__ = ["Neighborhoods", "answers_for", "venn_cells"]
+
+
+class Neighborhoods:
+    """The sets that `Structure.neighborhoods` gives, prepared for counting."""
+
+    def __init__(self, offsets: Ints, members: Ints, of: Ints | None) -> None:
+        self.offsets, self.members, self.of = offsets, members, of
+
+    @cached_property
+    def sizes(self) -> Ints:
+        return np.diff(self.offsets)
+
+    @cached_property
+    def distinct_sizes(self) -> Ints:
+        return np.flatnonzero(np.bincount(self.sizes))
+
+    @cached_property
+    def diagrams(self) -> tuple[Ints, Ints]:
+        """A table of each (n - k, k) that a set could give, and the row of (n, 0) for each n."""
+        sizes = self.distinct_sizes
+        starts = np.zeros(sizes.max(initial=0) + 1, dtype=np.int64)
+        starts[sizes] = offsets_of(sizes + 1)[:-1]
+        n = np.repeat(sizes, sizes + 1)
+        k = np.arange(len(n)) - starts[n]
+        return np.column_stack([n - k, k]), starts
+
+    @cached_property
+    def _first_rows(self) -> Ints:
+        return self.diagrams[1].take(self.sizes)
+
+    def count(self, chosen: Mask) -> Ints:
+        """How many members of each set are chosen."""
+        running = np.zeros(len(self.members) + 1, dtype=np.int32)
+        np.cumsum(chosen.take(self.members), out=running[1:])
+        return np.diff(running.take(self.offsets))
+
+    def quantify(self, quantifier: Quantifier, arguments: Sequence[Mask]) -> Mask:
+        """The answer at each point. The quantifier is asked once about each diagram."""
+        if quantifier.width == 1:
+            table, rows = self.diagrams[0], self._first_rows + self.count(arguments[0])
+            answers = np.zeros(len(table), dtype=bool)
+            answers[rows] = True
+            answers[answers] = quantifier.holds_for_each(table[answers])
+            answers = answers.take(rows)
+        else:
+            answers = answers_for(quantifier, [self.count(cell) for cell in venn_cells(arguments)])
+        return answers if self.of is None else answers.take(self.of)
+
+
+def venn_cells(arguments: Sequence[Mask]) -> list[Mask]:
+    """Cell i is where exactly those arguments hold whose bits are set in i."""
+    cells = [~arguments[0], arguments[0]]
+    for argument in arguments[1:]:
+        cells = [cell & side for side in (~argument, argument) for cell in cells]
+    return cells
+
+
+def answers_for(quantifier: Quantifier, cells: Sequence[Ints]) -> Mask:
+    """The answer for each diagram, whose i-th cell is in `cells[i]`. None is asked about twice."""
+    rows = np.zeros(len(cells[0]), dtype=np.int64)
+    for sizes in cells:
+        _, first, rows = np.unique(rows << 32 | sizes, return_index=True, return_inverse=True)
+    return quantifier.holds_for_each(np.column_stack([c[first] for c in cells])).take(rows)
