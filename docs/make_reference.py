@@ -13,6 +13,8 @@ import typer.main
 import qlogic.errors
 from qlogic.cli import app
 from qlogic.cli.reading import Reading
+from qlogic.cli.status import MEANINGS
+from qlogic.cli.watchdog import GRACE_SECONDS
 
 MODULES = ["qlogic", "qlogic.game", "qlogic.lab", "qlogic.learn"]
 NOTICE = "<!-- Written by docs/make_reference.py. Edit the source, then run `make reference`. -->"
@@ -21,11 +23,15 @@ Results go to stdout, and progress and notes to stderr. The exit status follows 
 
 | Status | Meaning |
 |---|---|
-| 0 | yes, or done: it holds, they are equivalent, Player 2 wins, a model or pair was found |
-| 1 | no |
-| 2 | bad input |
-| 3 | out of time: the answer is unknown |
-| 130 | interrupted: the answer is unknown |"""
+{statuses}
+
+No command writes over a file that it reads, or twice to one file: it stops with status 2. A file is
+written whole or not at all.
+
+Every command takes `--timeout SECONDS`, which counts from its start, and covers reading, compiling,
+solving and drawing. Code that cannot be interrupted is ended {grace:g} s past the limit, except on
+Windows, where it is waited for. The first large input has qlogic's inner loops compiled, which
+takes some seconds; a shorter limit keeps them from being cached, so run once without it."""
 
 
 def api_page() -> Iterator[str]:
@@ -87,7 +93,8 @@ def _escaped(text: str) -> str:
 
 def cli_page() -> Iterator[str]:
     yield "# Command-line reference"
-    yield CLI_INTRO
+    statuses = "\n".join(f"| {status:d} | {meaning} |" for status, meaning in MEANINGS.items())
+    yield CLI_INTRO.format(statuses=statuses, grace=GRACE_SECONDS)
     group: Any = typer.main.get_command(app)
     reading = {p.name: p for p in group.commands["check"].params if hasattr(Reading, p.name)}
     for name, command in group.commands.items():

@@ -19,6 +19,7 @@ from typing import Any
 import numba
 import numpy as np
 from numba.core import caching, serialize
+from numba.core.runtime import rtsys
 
 __all__ = ["attach_cache", "fingerprint"]
 
@@ -42,6 +43,11 @@ class _Cache(caching.FunctionCache):  # type: ignore[misc]
         stamp = repr((versions, options, fingerprint(function, subroutines)))
         name = f"{function.__module__}.{function.__name__}"
         self._cache_file = _Files(Path(self.cache_path), name, stamp)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # numba would first import all that its compiler knows, which loading does not need.
+        rtsys.initialize(context)
+        return self._load_overload(signature, context)
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with contextlib.suppress(OSError):

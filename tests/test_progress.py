@@ -1,6 +1,7 @@
 import io
 import sys
 import types
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -14,6 +15,13 @@ def test_the_tightest_limit_binds_and_ends_with_its_block():
     assert progress.seconds_left() == float("inf")
     with pytest.raises(ql.ArgumentError), progress.time_limit(-1):
         progress.checkpoint()
+
+
+def test_a_pool_carries_the_limit_when_asked():
+    with ThreadPoolExecutor(2) as pool, progress.time_limit(0):
+        carried = progress.carrying_limit(progress.checkpoint)
+        errors = [pool.submit(job).exception() for job in (carried, progress.checkpoint)]
+    assert [type(error) for error in errors] == [ql.OutOfTimeError, type(None)]
 
 
 def nested_tasks():

@@ -1,39 +1,53 @@
-"""Gathers the commands, and turns errors into one message and an exit status."""
+"""Gathers the commands, and runs one."""
 
-import io
 import sys
-from typing import Annotated, Any
+from collections.abc import Sequence
+from typing import Annotated, Any, NoReturn
 
 import typer
+from typer._click.exceptions import ClickException
 from typer.core import TyperGroup
 
 import qlogic
 from qlogic.cli import check, compare, convert, draw, game, learn, prove, refine, separate, verify
-from qlogic.cli.output import Status, note, say
-from qlogic.errors import OutOfTimeError, QLogicError, UndecidedError, speaks_in_flags
+from qlogic.cli.output import say
+from qlogic.cli.status import Status, conclude
+from qlogic.cli.supervision import supervise
+from qlogic.errors import ArgumentError, speaks_in_flags
 
-__all__ = ["app", "main"]
+__all__ = ["app", "run"]
+
+
+def run(arguments: Sequence[str]) -> int:
+    """The status that a command chose. What it raises is for `conclude`."""
+    group: Any = typer.main.get_command(app)
+    return _run(group, arguments)
+
+
+def _run(group: TyperGroup, arguments: Sequence[str]) -> int:
+    """In place of typer's own, which gives status 1 to an abort and to a closed pipe."""
+    spelling = speaks_in_flags.set(True)
+    try:
+        with group.make_context("qlogic", list(arguments)) as context:
+            group.invoke(context)
+    except typer.Exit as ending:
+        return ending.exit_code
+    except ClickException as error:
+        error.show()
+        return Status.BAD_INPUT
+    except typer.Abort:
+        raise KeyboardInterrupt from None
+    except EOFError as error:
+        raise ArgumentError("the input ended before the command had all it needs") from error
+    finally:
+        speaks_in_flags.reset(spelling)
+    return Status.YES
 
 
 class _Commands(TyperGroup):
-    def invoke(self, ctx: Any) -> Any:
-        spelling = speaks_in_flags.set(True)
-        try:
-            return super().invoke(ctx)
-        except (OutOfTimeError, UndecidedError) as error:
-            note(str(error))
-            raise typer.Exit(Status.UNKNOWN) from None
-        except KeyboardInterrupt:
-            note("unknown: interrupted")
-            raise typer.Exit(Status.INTERRUPTED) from None
-        except QLogicError as error:
-            note(f"error: {error}")
-            raise typer.Exit(Status.BAD_INPUT) from None
-        except MemoryError:
-            note("error: out of memory")
-            raise typer.Exit(Status.BAD_INPUT) from None
-        finally:
-            speaks_in_flags.reset(spelling)
+    def main(self, args: Sequence[str] | None = None, *_: Any, **__: Any) -> NoReturn:
+        """For a program that calls `app`, as a test does."""
+        sys.exit(conclude(lambda: _run(self, sys.argv[1:] if args is None else args)))
 
 
 app = typer.Typer(
@@ -46,6 +60,7 @@ app = typer.Typer(
 )
 for module in (check, refine, compare, game, verify, prove, separate, learn, draw, convert):
     app.add_typer(module.commands)
+supervise(app)
 
 
 def _show_version(asked: bool) -> None:
@@ -62,11 +77,5 @@ def _options(
 ) -> None:
     """A workbench for modal logic with generalized quantifiers.
 
-    Exit status: 0 for yes or done, 1 for no, 2 for bad input, 3 for out of time.
+    Exit status: 0 for yes or done, 1 for no, 2 for bad input, 3 for unknown, 70 for a crash.
     """
-
-
-def main() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):  # names may not fit the terminal's encoding
-        sys.stdout.reconfigure(errors="backslashreplace")
-    app(prog_name="qlogic")

@@ -5,11 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from qlogic.cli.options import Json, Timeout
+from qlogic.cli.options import Json
 from qlogic.cli.output import finish, note, say, say_json
 from qlogic.cli.reading import Reading, point_at, reads_graphs
 from qlogic.errors import suggestion
-from qlogic.progress import time_limit
 
 if TYPE_CHECKING:
     from qlogic.logic import Formula
@@ -26,7 +25,6 @@ def check(
     path: Annotated[Path, typer.Argument(metavar="MODEL", help="A graph file.")],
     text: Annotated[str, typer.Argument(metavar="FORMULA", help="As in '<majority>p & []q'.")],
     at: Annotated[str | None, typer.Option(metavar="W", help="Check at this world only.")] = None,
-    timeout: Timeout = None,
     as_json: Json = False,
     *,
     reading: Reading,
@@ -40,21 +38,20 @@ def check(
 
     formula, model = parse(text), reading.load(path)
     note_missing_names(formula, model)
-    with time_limit(timeout):
-        if at is not None:
-            verdict = holds(point_at(model, at, path), formula)
-            if as_json:
-                say_json({"holds": verdict})
-            else:
-                say(f"{'holds' if verdict else 'does not hold'} at {at}")
-            finish(verdict)
-        worlds = [model.worlds[i] for i in truth_values(model, formula).nonzero()[0].tolist()]
+    if at is not None:
+        verdict = holds(point_at(model, at, path), formula)
+        if as_json:
+            say_json({"holds": verdict})
+        else:
+            say(f"{'holds' if verdict else 'does not hold'} at {at}")
+        finish(verdict)
+    worlds = [model.worlds[i] for i in truth_values(model, formula).nonzero()[0].tolist()]
     if as_json:
         say_json({"worlds": worlds})
     else:
         note(f"holds at {len(worlds):,} of {len(model.worlds):,} worlds")
-        for world in worlds:
-            say(world)
+        if worlds:
+            say("\n".join(map(str, worlds)))
 
 
 def note_missing_names(formula: "Formula", model: "KripkeModel") -> None:
@@ -62,5 +59,5 @@ def note_missing_names(formula: "Formula", model: "KripkeModel") -> None:
     for name in sorted(formula.propositions.difference(propositions)):
         note(f"note: no world has the proposition {name!r}{suggestion(name, propositions)}")
     relations = [name for name in model.relations if name is not None]
-    for name in sorted(r for r in formula.relations.difference(relations) if isinstance(r, str)):
+    for name in sorted(formula.relation_names.difference(relations)):
         note(f"note: no edge is in the relation {name!r}{suggestion(name, relations)}")

@@ -19,7 +19,7 @@ commands = typer.Typer()
 @reads_graphs
 def convert(
     source: Annotated[Path, typer.Argument(metavar="IN", help="A graph file of any format.")],
-    target: Annotated[
+    out: Annotated[
         Path | None,
         typer.Argument(metavar="OUT", help="A .json, .graphml, .dot or .aut file, or one in .gz."),
     ] = None,
@@ -35,12 +35,10 @@ def convert(
     """Write a graph as a model file, GraphML, DOT or .aut, as the extension of OUT says."""
     from qlogic.formats import save
 
-    path = target or output
-    if path is None or (target and output):
+    path = out or output
+    if path is None or (out and output):
         raise ArgumentError("name one file to write: qlogic convert IN OUT")
     model = reading.load(source)
-    if path.exists() and path.samefile(source):
-        raise ArgumentError(f"{path} is the input, and only its model would be kept; name another")
     save(
         model if at is None else point_at(model, at, source),
         path,

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from qlogic.cli.check import note_missing_names
-from qlogic.cli.options import Depth, Timeout
+from qlogic.cli.options import Depth
 from qlogic.cli.output import note
 from qlogic.cli.reading import Reading, point_at, reads_graphs
 from qlogic.errors import ArgumentError
@@ -64,7 +64,6 @@ def draw(
         typer.Option(metavar="P", help="Show only this proposition; may be repeated."),
     ] = None,
     title: Annotated[str | None, typer.Option(metavar="TEXT", help="Replace the heading.")] = None,
-    timeout: Timeout = None,
     *,
     reading: Reading,
 ) -> None:
@@ -75,20 +74,17 @@ def draw(
     from qlogic import view
     from qlogic.logic import parse
     from qlogic.model import Pointed
-    from qlogic.progress import time_limit
     from qlogic.view.render.figure import format_of
 
     paths = [model] if other is None else [model, other]
     targets = output or [_default_output(paths)]
     for target in targets:
         format_of(target)
-        if target.exists() and any(path.exists() and target.samefile(path) for path in paths):
-            raise ArgumentError(f"{target} is the model itself; name another file with -o")
     if formula is not None and logic is not None:
         raise ArgumentError("give --formula or --logic, not both")
     if depth is not None and logic is None:
         raise ArgumentError("--depth needs --logic")
-    with _warnings_as_notes(), time_limit(timeout):
+    with _warnings_as_notes():
         sides = _sides(paths, at or [], reading)
         if formula is not None:
             for side in sides:

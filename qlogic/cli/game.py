@@ -5,11 +5,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from qlogic.cli.equivalence import note_equivalence
 from qlogic.cli.options import Json, LogicText, Timeout
-from qlogic.cli.output import finish, note, note_visible_steps, say, say_json
+from qlogic.cli.output import finish, note, say, say_json
 from qlogic.cli.reading import Reading, point_at, reads_graphs
 from qlogic.errors import ArgumentError
-from qlogic.progress import time_limit
+from qlogic.guard import deliver
+from qlogic.progress import lift_command_limit
 
 if TYPE_CHECKING:
     from qlogic.game import Referee, Solution
@@ -71,19 +73,19 @@ def game(
     if export is None and encoding != "saturation":
         raise ArgumentError("--encoding chooses what --export writes; add --export FILE")
     models = reading.load_pair(first, second)
-    if export is not None and export.exists() and any(map(export.samefile, (first, second))):
-        raise ArgumentError(f"--export would overwrite the model {export}; name another file")
     a, b = map(point_at, models, at or (None, None), (first, second))
-    note_visible_steps(models[0].relations + models[1].relations)
     dropped = [name.strip() for names in without or () for name in names.split(",")]
-    with time_limit(timeout):
-        solution = Solution(Game(a, b, logic, dropped, unfinished), rounds, timeout)
-        if export is not None:
-            write_text(export, [solution.export(encoding)])
-            note(f"wrote {export}")
-        if play is None:
-            _report(solution, solution.sample_play(), as_json)
-            finish(solution.winner == 2)
+    chosen = Game(a, b, logic, dropped, unfinished)
+    note_equivalence(models[0].relations + models[1].relations, [chosen.logic])
+    solution = Solution(chosen, rounds, timeout)
+    if export is not None:
+        write_text(export, [solution.export(encoding)])
+        deliver()
+        note(f"wrote {export}")
+    if play is None:
+        _report(solution, solution.sample_play(), as_json)
+        finish(solution.winner == 2)
+    lift_command_limit()  # the solution keeps its own, for each move
     from qlogic.cli.terminal_play import play_in_terminal
 
     play_in_terminal(Match(solution, human=play))

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import typer
 
 __all__ = [
+    "Command",
     "Depth",
     "Jobs",
     "Json",
@@ -20,6 +21,7 @@ __all__ = [
     "Seed",
     "Timeout",
     "option_group",
+    "with_parameters",
 ]
 
 Command = Callable[..., None]
@@ -61,16 +63,21 @@ def option_group(group: type, keyword: str) -> Callable[[Command], Command]:
     shared = [field.replace(kind=field.KEYWORD_ONLY) for field in fields]
 
     def decorate(command: Command) -> Command:
-        signature = inspect.signature(command)
-        parameters = [p for p in signature.parameters.values() if p.name != keyword] + shared
+        own = inspect.signature(command).parameters.values()
+        parameters = [p for p in own if p.name != keyword] + shared
 
         @functools.wraps(command)
         def gathering(**arguments: Any) -> None:
             gathered = group(**{p.name: arguments.pop(p.name) for p in shared})
             command(**arguments, **{keyword: gathered})
 
-        vars(gathering)["__signature__"] = signature.replace(parameters=parameters)
-        gathering.__annotations__ = {p.name: p.annotation for p in parameters}
-        return gathering
+        return with_parameters(gathering, parameters)
 
     return decorate
+
+
+def with_parameters(command: Command, parameters: list[inspect.Parameter]) -> Command:
+    """The command, with these as the parameters that typer sees."""
+    vars(command)["__signature__"] = inspect.Signature(parameters)
+    command.__annotations__ = {p.name: p.annotation for p in parameters}
+    return command

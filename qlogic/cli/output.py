@@ -1,6 +1,5 @@
 """How commands speak: results to stdout, notes to stderr, and users' text never as markup."""
 
-import enum
 import json
 import sys
 from collections.abc import Iterable, Sequence
@@ -8,6 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import typer
+
+from qlogic.cli.status import Status
+from qlogic.progress import checkpoint
 
 if TYPE_CHECKING:
     from qlogic.model import KripkeModel
@@ -24,16 +26,8 @@ __all__ = [
 ]
 
 
-class Status(enum.IntEnum):
-    YES = 0
-    NO = 1
-    BAD_INPUT = 2
-    UNKNOWN = 3
-    INTERRUPTED = 130
-
-
 def say(text: object = "") -> None:
-    print(_harmless(text))
+    _print_result(_harmless(text))
 
 
 def note(text: object) -> None:
@@ -42,7 +36,7 @@ def note(text: object) -> None:
 
 
 def say_json(value: Any) -> None:
-    print(json.dumps(value, default=str))
+    _print_result(json.dumps(value, default=str))
 
 
 def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -53,7 +47,7 @@ def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
     for line in lines:
         cells = (cell + " " * (w - cell_len(cell)) for cell, w in zip(line, widths, strict=True))
-        print("  ".join(cells).rstrip())
+        _print_result("  ".join(cells).rstrip())
 
 
 def note_visible_steps(relations: Sequence[str | None]) -> None:
@@ -75,6 +69,11 @@ def save_found(model: "KripkeModel | None", path: Path | None) -> None:
 def finish(yes: bool) -> NoReturn:
     """End the command with status 0 for yes, or 1 for no."""
     raise typer.Exit(Status.YES if yes else Status.NO)
+
+
+def _print_result(text: str) -> None:
+    checkpoint()  # a result that is late is not given, however little it is late by
+    print(text)
 
 
 def _harmless(text: object) -> str:

@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from qlogic.cli.options import Depth, Json, LogicText, Timeout
-from qlogic.cli.output import note_visible_steps, say, say_json, say_table
+from qlogic.cli.equivalence import note_equivalence
+from qlogic.cli.options import Depth, Json
+from qlogic.cli.output import say, say_json, say_table
 from qlogic.cli.reading import Reading, reads_graphs
-from qlogic.progress import task, time_limit
+from qlogic.progress import task
 
 if TYPE_CHECKING:
     from qlogic.wl import Refinement
@@ -24,12 +25,16 @@ SHOWN_ROUNDS = 20
 @reads_graphs
 def refine(
     path: Annotated[Path, typer.Argument(metavar="MODEL", help="A graph file.")],
-    logic: LogicText = "graded",
+    logic: Annotated[
+        str | None,
+        typer.Option(
+            metavar="L", help="Quantifiers and families, as in 'some, majority'. Default: graded."
+        ),
+    ] = None,
     depth: Depth = None,
     types: Annotated[
         bool, typer.Option("--types", help="List each class with its type formula.")
     ] = False,
-    timeout: Timeout = None,
     as_json: Json = False,
     *,
     reading: Reading,
@@ -37,11 +42,10 @@ def refine(
     """Color the worlds by Q-WL, and count the classes of each round."""
     from qlogic import Logic, wl
 
-    chosen, model = Logic(logic), reading.load(path)
-    note_visible_steps(model.relations)
-    with time_limit(timeout):
-        result = wl.refine(model, chosen, depth)
-        listed = _types(result) if types else []
+    chosen, model = Logic("graded" if logic is None else logic), reading.load(path)
+    note_equivalence(model.relations, [chosen], [path], named=logic is not None)
+    result = wl.refine(model, chosen, depth)
+    listed = _types(result) if types else []
     if as_json:
         summary: dict[str, Any] = {
             "logic": str(chosen),

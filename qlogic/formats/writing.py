@@ -2,16 +2,15 @@
 
 import gzip
 import io
-import os
 import shutil
-import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import BinaryIO
 
 from qlogic.errors import FormatError
 from qlogic.formats.files import PathLike, as_path, blaming, excerpt, is_gzipped
+from qlogic.guard import drafting
+from qlogic.progress import checkpoint
 
 __all__ = ["atomic_write", "write_text"]
 
@@ -20,23 +19,12 @@ __all__ = ["atomic_write", "write_text"]
 def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
     """A binary stream that replaces the file once all is written. A failure changes nothing."""
     path = as_path(path)
-    with blaming(path):
-        if path.exists() and not path.is_file():  # a device or a pipe must not be replaced
-            with path.open("wb") as stream:
-                yield stream
-            return
-        target = Path(os.path.realpath(path))
-        if target.exists() and not os.access(target, os.W_OK):
-            raise FormatError("the file is read-only")
-        draft = target.with_name(f".{uuid.uuid4().hex}.part")
-        try:
-            with draft.open("xb") as stream:
-                if target.exists():
-                    shutil.copymode(target, draft)
-                yield stream
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+    with blaming(path), drafting(path) as draft:
+        with draft.open("wb") as stream:
+            if path.is_file():
+                shutil.copymode(path, draft)
+            yield stream
+        checkpoint()
 
 
 def write_text(path: PathLike, pieces: Iterable[str]) -> None:

@@ -58,7 +58,7 @@ def test_nothing_is_overwritten_unasked(cli):
     assert Path("election.png").read_text() == "mine"
     ql.save(gallery.loop, "loop.dot")
     shutil.copy("loop.dot", "before")
-    assert "the model itself" in cli("draw", "loop.dot", "-o", "./loop.dot").stderr
+    assert "is an input" in cli("draw", "loop.dot", "-o", "./loop.dot").stderr
     assert Path("loop.dot").read_text() == Path("before").read_text()
 
 
