@@ -1,20 +1,19 @@
 """Whether a logic is expressive enough for some data: what its table cannot tell apart."""
 
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from qlogic.display import Displayed
-from qlogic.errors import ArgumentError
 from qlogic.learn.data import Dataset
 from qlogic.learn.selection import candidate_logics
 from qlogic.learn.targets import encode_labels
+from qlogic.learn.twins import equal_rows
 from qlogic.logic import LogicLike
-from qlogic.model.arrays import Ints, encode, offsets_of
+from qlogic.model.arrays import Ints, offsets_of
 from qlogic.progress import task
-from qlogic.wl import Vocabulary, count_table
+from qlogic.wl import Vocabulary
 
 __all__ = ["Audit", "Ceiling", "audit"]
 
@@ -58,27 +57,19 @@ def audit(data: Dataset, logic: LogicLike = LOGICS, depth: int = 3) -> Audit:
     Graphs with equal rows get one prediction, so at best their most common label is right. The
     bound is on this data, with nothing held out. With several targets it is over all known labels.
     """
-    if not len(rows := data.usable):
-        raise ArgumentError(f"no row of {data.name} has both a graph and a label")
+    rows = data.require_usable()
     logics, graphs, ceilings = candidate_logics(logic), data.graphs[rows], []
     _, codes = encode_labels(data.labels(rows), len(rows))
     with task("Auditing", len(logics)) as progress:
         for each in logics:
             vocabulary, colors = Vocabulary.learn(graphs.union, each, depth)
             for d, types in enumerate(vocabulary.sizes):
-                groups = _equal_rows(graphs.offsets, colors[d], types)
+                groups = equal_rows(graphs.offsets, colors[d], types)
                 best, is_mixed = _best_accuracy(groups, codes)
                 conflicts = _members(groups, is_mixed, rows)
                 ceilings.append(Ceiling(str(each), d, types, len(is_mixed), best, conflicts))
             progress.advance()
     return Audit(data.name, tuple(ceilings))
-
-
-def _equal_rows(offsets: Ints, colors: Ints, types: int) -> Ints:
-    """Numbers the graphs by their rows. The counts at one depth fix those at the depths below."""
-    table = count_table(offsets, [colors], [types])
-    entries = np.column_stack([table.indices, table.data])
-    return encode(entries[start:end].tobytes() for start, end in pairwise(table.indptr.tolist()))[0]
 
 
 def _best_accuracy(groups: Ints, codes: Ints) -> tuple[float, np.ndarray]:

@@ -5,10 +5,10 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
 
 from qlogic.errors import ArgumentError, whole_number
 from qlogic.formats.files import PathLike
+from qlogic.learn.base import GraphClassifier, check_fitted
 from qlogic.learn.featurization import Featurization
 from qlogic.learn.folds import RandomState, seed_of
 from qlogic.learn.forest import Forest
@@ -16,15 +16,16 @@ from qlogic.learn.inputs import read_graphs
 from qlogic.learn.learners import EstimatorLearner, Estimators, ForestLearner, Predictor
 from qlogic.learn.selection import candidate_depths, candidate_logics, try_tables
 from qlogic.learn.storage import Stored, read_classifier, write_classifier
-from qlogic.learn.targets import Targets, encode_labels
-from qlogic.learn.vectorizer import QWLVectorizer, check_fitted
+from qlogic.learn.targets import Targets, check_weights, encode_labels
+from qlogic.learn.vectorizer import QWLVectorizer, Rows
 from qlogic.logic import Logic, LogicLike
+from qlogic.model.arrays import Ints
 from qlogic.model.kripke import Attribute
 
 __all__ = ["QWLClassifier"]
 
 
-class QWLClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class QWLClassifier(GraphClassifier):
     """Classifies graphs by how many worlds of each Q-WL type they have.
 
     `depth` is a number, a list to choose among, or None for 1 to 4. `logic` is one logic, or a list
@@ -35,6 +36,7 @@ class QWLClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     `y` has a class for each graph or, for several targets, a row of 0 and 1. None or NaN is a
     missing label. The graphs, `min_graphs` and the labels' attributes are as in `QWLVectorizer`.
+    A molecule that could not be read has NaN for its probabilities, and None for its class.
 
     >>> import networkx as nx
     >>> graphs = [make(n) for n in range(3, 9) for make in (nx.path_graph, nx.cycle_graph)]
@@ -67,52 +69,40 @@ class QWLClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.trees = trees
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Choose the logic and the depth, and train. Graphs without any label are left out."""
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Choose the logic and the depth, and train.
+
+        A graph's weight is its chance of being drawn for a tree, and its say in the choice. Graphs
+        of weight 0 or without any label are left out, as are molecules that could not be read.
+        """
         logics, depths = candidate_logics(self.logic), candidate_depths(self.depth)
         graphs = read_graphs(X, Featurization(None, self.node_label, self.edge_label))
         targets, codes = encode_labels(y, len(graphs))
-        if len(labeled := np.flatnonzero((codes >= 0).any(axis=1))) < len(codes):
-            graphs, codes = read_graphs(graphs[labeled], graphs.featurization), codes[labeled]
+        weights = check_weights(sample_weight, len(graphs))
+        if not (used := (codes >= 0).any(axis=1) & (weights > 0) & ~graphs.is_unread).all():
+            graphs = read_graphs(graphs[used], graphs.featurization)
+            codes, weights = codes[used], weights[used]
         learner, trials = self._learner(targets), []
         logic, depth = logics[0], depths[0]
         if len(logics) * len(depths) > 1:
-            trials = try_tables(graphs, codes, logics, depths, self.min_graphs, learner)
+            trials = try_tables(graphs, codes, weights, logics, depths, self.min_graphs, learner)
             logic, depth, *_ = min(trials, key=lambda trial: trial.loss)
         vectorizer = QWLVectorizer(logic, depth, self.min_graphs, self.node_label, self.edge_label)
-        self._adopt(vectorizer, targets, *learner.train(vectorizer.fit_transform(graphs), codes))
+        predictor, importances = learner.train(vectorizer.fit_counts(graphs), codes, weights)
+        self._adopt(vectorizer, targets, predictor, importances)
         self.trials_ = trials
         return self
 
     def probabilities(self, X: Any) -> NDArray[np.float64]:
         """By graph, target and class, whatever the kind of task."""
         check_fitted(self, "predictor_")
-        return self.predictor_.probabilities(self.vectorizer_.transform(X))
+        return self.probabilities_of(self.vectorizer_.rows(X))
 
-    def predict_proba(self, X: Any) -> NDArray[np.float64]:
-        """A column for each of `classes_` or, with several targets, for each target being 1."""
-        probabilities = self.probabilities(X)
-        return probabilities[:, :, 1] if self.targets_.is_multilabel else probabilities[:, 0]
-
-    def predict(self, X: Any) -> NDArray[Any]:
-        """Each graph's class, as `y` spelled it: the most probable, or the `estimator`'s pick."""
-        check_fitted(self, "predictor_")
-        if isinstance(self.predictor_, Estimators):
-            return self.targets_.decode(self.predictor_.verdicts(self.vectorizer_.transform(X)))
-        probabilities = self.probabilities(X)
-        return self.targets_.decode(probabilities.argmax(axis=2))
-
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """The share of the known labels that are predicted right."""
-        predicted = self.predict(X)
-        targets, codes = encode_labels(y, len(predicted))
-        if len(targets.names) != len(self.targets_.names):
-            raise ArgumentError(
-                f"y has {len(targets.names)} targets, not {len(self.targets_.names)}"
-            )
-        right = (targets.decode(codes) == predicted).reshape(codes.shape)
-        weights = np.reshape(1 if sample_weight is None else sample_weight, (-1, 1))
-        return float(np.average(right, weights=weights * (codes >= 0)))
+    def probabilities_of(self, rows: Rows) -> NDArray[np.float64]:
+        """The `probabilities` of graphs that `vectorizer_.rows` has already counted."""
+        probabilities = self.predictor_.probabilities(rows.counts)
+        probabilities[rows.is_unread] = np.nan
+        return probabilities
 
     def save(self, path: PathLike) -> None:
         """Store the forest, its vocabulary and its featurization in a file that holds no code."""
@@ -133,15 +123,20 @@ class QWLClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.two_d_array, tags.classifier_tags.multi_label = False, True
+        tags.classifier_tags.multi_label = True
         return tags
+
+    def _picks(self, X: Any) -> Ints:
+        check_fitted(self, "predictor_")
+        if not isinstance(self.predictor_, Estimators):
+            return super()._picks(X)
+        rows = self.vectorizer_.rows(X)
+        return np.where(rows.is_unread[:, None], -1, self.predictor_.verdicts(rows.counts))
 
     def _learner(self, targets: Targets) -> ForestLearner | EstimatorLearner:
         seed = seed_of(self.random_state)
         if self.estimator is None:
             return ForestLearner(len(targets.classes), seed, whole_number(self.trees, "trees", 1))
-        if getattr(self.estimator, "__sklearn_tags__", None) is None:
-            raise ArgumentError(f"estimator must be a scikit-learn classifier: {self.estimator!r}")
         return EstimatorLearner(targets.classes, seed % 2**32, self.estimator)
 
     def _adopt(

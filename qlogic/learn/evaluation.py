@@ -8,87 +8,45 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.base import clone
 
 from qlogic.display import Displayed
-from qlogic.errors import ArgumentError, whole_number
+from qlogic.errors import ArgumentError, option, whole_number
 from qlogic.jobs import run_jobs
 from qlogic.learn.classifier import QWLClassifier
 from qlogic.learn.data import Dataset, Split
-from qlogic.learn.folds import stratified_folds
-from qlogic.learn.metrics import METRICS, check_metric, score
-from qlogic.learn.targets import Targets, encode_labels
-from qlogic.model.arrays import Ints
+from qlogic.learn.labeled import Labeled
+from qlogic.learn.metrics import check_metric
 from qlogic.progress import task
 
-__all__ = ["Evaluation", "Labeled", "Run", "evaluate"]
+__all__ = ["Evaluation", "Run", "evaluate"]
 
 # Below this many worlds, starting processes takes longer than the folds do.
 PARALLEL_WORLDS = 10_000
 
 
-class Labeled(NamedTuple):
-    """A data set with its labels as class numbers, which are -1 on every row that is not usable."""
-
-    data: Dataset
-    targets: Targets
-    codes: Ints
-
-    @classmethod
-    def of(cls, data: Dataset) -> "Labeled":
-        if not len(rows := data.usable):
-            raise ArgumentError(f"no row of {data.name} has both a graph and a label")
-        targets, known = encode_labels(data.labels(rows), len(rows))
-        if all(len(set(column[column >= 0].tolist())) < 2 for column in known.T):
-            only = "" if targets.is_multilabel else f", {targets.classes.tolist()[0]!r}"
-            raise ArgumentError(
-                f"{data.name} has a single class{only}, so there is nothing to learn"
-            )
-        codes = np.full((len(data), known.shape[1]), -1, dtype=known.dtype)
-        codes[rows] = known
-        return cls(data, targets, codes)
-
-    def splits(self, folds: int, seed: int) -> list[Split]:
-        """The data's own split or else stratified folds, in both cases of the usable rows."""
-        rows = self.data.usable
-        if self.data.split is None:
-            found = stratified_folds(self.codes[rows], whole_number(folds, "folds", 2), seed)
-            return [Split(rows[train], rows[:0], rows[test]) for train, test in found]
-        split = Split(*(np.intersect1d(part, rows) for part in self.data.split))
-        if not (len(split.train) and len(split.test)):
-            raise ArgumentError("the split has no labeled graph to train on, or none to test on")
-        return [split]
-
-    def fit(self, classifier: Any, rows: Ints) -> Any:
-        return classifier.fit(self.data.graphs[rows], self.data.labels(rows))
-
-    def scores(self, fitted: Any, rows: Ints) -> dict[str, float]:
-        """Every metric on some rows. A class that training lacked has probability 0."""
-        probabilities: NDArray[Any] = np.zeros((*self.codes[rows].shape, len(self.targets.classes)))
-        seen = np.searchsorted(self.targets.classes, fitted.targets_.classes)
-        probabilities[:, :, seen] = fitted.probabilities(self.data.graphs[rows])
-        scores = {metric: score(metric, self.codes[rows], probabilities) for metric in METRICS}
-        if getattr(fitted, "estimator", None) is not None:  # may not pick the most probable class
-            predicted = fitted.predict(self.data.graphs[rows]).reshape(len(rows), -1, 1)
-            picks = predicted == self.targets.classes
-            scores["accuracy"] = score("accuracy", self.codes[rows], picks)
-        return scores
-
-
 class Run(NamedTuple):
-    """One training: what it chose, and its scores by metric, which are NaN where undefined."""
+    """One training: what it chose, and its scores by metric, which are NaN where undefined.
+
+    Of the `tested` graphs, `twins` have a twin in training, and `without_twins` scores the rest.
+    """
 
     seed: int
     logic: str
     depth: int
     test: dict[str, float]
     validation: dict[str, float] | None
+    tested: int
+    twins: int
+    without_twins: dict[str, float]
 
 
 @dataclass(frozen=True, repr=False)
 class Evaluation(Displayed):
-    """`score` is the mean of the metric over the runs, and `std` its spread; 0 for one run."""
+    """`score` is the mean of the metric over the runs, and `std` its spread; 0 for one run.
+
+    `positive` is the class that ROC-AUC and average precision rank, or None if each is in turn.
+    """
 
     name: str
     metric: str
@@ -96,6 +54,7 @@ class Evaluation(Displayed):
     runs: tuple[Run, ...]
     seconds: float
     notes: tuple[str, ...]
+    positive: Any
 
     def values(self, metric: str) -> list[float]:
         """A metric's test score in each run where it is defined."""
@@ -110,6 +69,18 @@ class Evaluation(Displayed):
         values = self.values(self.metric)
         return float(np.std(values, ddof=1)) if len(values) > 1 else 0.0
 
+    @property
+    def twins(self) -> int:
+        """The test graphs of all the runs that `graded` cannot tell from a training graph."""
+        return sum(run.twins for run in self.runs)
+
+    @property
+    def score_without_twins(self) -> float | None:
+        """`score` on the other test graphs; None if no run has enough of them."""
+        values = [run.without_twins[self.metric] for run in self.runs]
+        defined = [value for value in values if not math.isnan(value)]
+        return float(np.mean(defined)) if defined else None
+
     def __str__(self) -> str:
         spread = f" ± {self.std:.3f}" if len(self.values(self.metric)) > 1 else ""
         return f"{self.name}: {self.metric} {self.score:.3f}{spread} ({self.protocol})"
@@ -123,6 +94,7 @@ def evaluate(
     classifier: QWLClassifier | None = None,
     *,
     metric: str | None = None,
+    positive: object = None,
     folds: int = 10,
     seed: int = 0,
     repeats: int = 1,
@@ -133,19 +105,17 @@ def evaluate(
 
     Each run learns its vocabulary, chooses its depth and trains on its training rows alone.
     `seed` fixes the folds and the forest, and `repeats` adds runs with the seeds that follow it.
+    `positive` is the class that ROC-AUC and average precision rank; by default the rarer of two.
     """
-    start, labeled, metric = (
-        time.perf_counter(),
-        Labeled.of(data),
-        check_metric(metric or data.metric),
-    )
+    start, metric = time.perf_counter(), check_metric(metric or data.metric)
+    labeled = Labeled.of(data, positive)
     seeds = range(whole_number(seed, "seed"), seed + whole_number(repeats, "repeats", 1))
     plans = [(each, split) for each in seeds for split in labeled.splits(folds, each)]
-    undefined = [split for _, split in plans if not _is_defined(metric, labeled, split.test)]
+    undefined = [split for _, split in plans if not labeled.is_defined(metric, split.test)]
     if len(undefined) == len(plans):
         raise ArgumentError(
             f"{metric} needs two classes among the test graphs, and no test part has them. "
-            "Use fewer folds (--folds) or --metric accuracy"
+            f"Use fewer folds ({option('folds')}) or {option('metric', 'accuracy')}"
         )
     run = partial(_run, labeled, QWLClassifier() if classifier is None else classifier)
     if len(plans) == 1 and scheduler is None:
@@ -160,27 +130,23 @@ def evaluate(
         notes.append(f"{metric} leaves out {len(undefined)} folds that test a single class")
     protocol = _protocol(data, [split for each, split in plans if each == seed], seeds)
     seconds = time.perf_counter() - start
-    return Evaluation(data.name, metric, protocol, tuple(runs), seconds, tuple(notes))
+    return Evaluation(
+        data.name, metric, protocol, tuple(runs), seconds, tuple(notes), labeled.positive_name
+    )
 
 
 def _run(labeled: Labeled, classifier: QWLClassifier, plan: tuple[int, Split]) -> Run:
     seed, split = plan
     fitted = labeled.fit(clone(classifier).set_params(random_state=seed), split.train)
-    validation = labeled.scores(fitted, split.valid) if len(split.valid) else None
-    test = labeled.scores(fitted, split.test)
-    return Run(seed, str(fitted.logic_), fitted.depth_, test, validation)
+    valid = labeled.scores(fitted, split.valid, split.train).overall if len(split.valid) else None
+    test, without_twins, twins = labeled.scores(fitted, split.test, split.train)
+    chosen = str(fitted.logic_), fitted.depth_
+    return Run(seed, *chosen, test, valid, len(split.test), twins, without_twins)
 
 
 def _quietly(run: Any, plan: tuple[int, Split]) -> Any:
     with task("Fold"):  # never advanced, so a worker process draws no bars of its own
         return run(plan)
-
-
-def _is_defined(metric: str, labeled: Labeled, rows: Ints) -> bool:
-    codes = labeled.codes[rows]
-    return not math.isnan(
-        score(metric, codes, np.ones((*codes.shape, len(labeled.targets.classes))))
-    )
 
 
 def _notes(labeled: Labeled, folds: int) -> Iterator[str]:

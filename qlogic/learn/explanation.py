@@ -1,8 +1,7 @@
 """Explains a data set in formulas: a few rules, and the types that the forest relies on most."""
 
-import math
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from qlogic.display import Displayed
 from qlogic.errors import whole_number
 from qlogic.learn.classifier import QWLClassifier
 from qlogic.learn.data import Dataset
-from qlogic.learn.evaluation import Labeled
+from qlogic.learn.labeled import Labeled
 from qlogic.learn.metrics import check_metric
 from qlogic.learn.rules import RuleClassifier
 from qlogic.logic import Formula, Logic, LogicLike
@@ -31,7 +30,10 @@ class ImportantType(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Explanation(Displayed):
-    """Rules and a forest, trained on the same graphs, and scored on the same `held_out` rows."""
+    """Rules and a forest, trained on the same graphs, and scored on the same `held_out` rows.
+
+    `twins` of those have a twin in training, and `positive` is as in `Evaluation`.
+    """
 
     rules: RuleClassifier
     forest: QWLClassifier
@@ -40,6 +42,8 @@ class Explanation(Displayed):
     forest_score: float
     held_out: tuple[int, ...]
     types: tuple[ImportantType, ...]
+    positive: Any
+    twins: int
 
     def __str__(self) -> str:
         lines = [
@@ -48,6 +52,10 @@ class Explanation(Displayed):
             f"{self.metric} on {len(self.held_out):,} held-out graphs: "
             f"rules {self.rule_score:.3f}, forest {self.forest_score:.3f}",
         ]
+        if self.positive is not None and self.metric != "accuracy":
+            lines.append(f"positive class: {self.positive}")
+        if self.twins:
+            lines.append(f"held-out graphs with a twin in training: {self.twins:,}")
         if self.types:
             lines += ["", "The forest's most important types:"]
             lines += [f"{each.importance:6.1%}  {each.formula}" for each in self.types]
@@ -65,6 +73,7 @@ def explain(
     max_rules: int = 5,
     types: int = 10,
     metric: str | None = None,
+    positive: object = None,
     seed: int = 0,
     timeout: float | None = None,
 ) -> Explanation:
@@ -72,18 +81,19 @@ def explain(
 
     Without a `depth`, the rules' formulas are at most 2 deep, and the forest chooses its own.
     """
-    labeled, metric = Labeled.of(data), check_metric(metric or data.metric)
-    train, _, test = labeled.splits(HELD_OUT_PARTS, whole_number(seed, "seed"))[0]
+    metric = check_metric(metric or data.metric)
     rules = RuleClassifier(logic, 2 if depth is None else depth, max_rules, random_state=seed)
     forest = QWLClassifier(Logic(logic), depth, random_state=seed)
     with time_limit(timeout):
-        scores = [labeled.scores(labeled.fit(each, train), test) for each in (rules, forest)]
+        labeled = Labeled.of(data, positive)
+        train, _, test = labeled.splits(HELD_OUT_PARTS, whole_number(seed, "seed"))[0]
+        scores = [labeled.scores(labeled.fit(each, train), test, train) for each in (rules, forest)]
         important = _important_types(forest, whole_number(types, "types"))
-    if math.isnan(scores[0][metric]):  # the held-out graphs are of one class
+    if not labeled.is_defined(metric, test):  # the held-out graphs are of one class
         metric = "accuracy"
-    rule_score, forest_score = (each[metric] for each in scores)
-    held_out = tuple(test.tolist())
-    return Explanation(rules, forest, metric, rule_score, forest_score, held_out, important)
+    rule_score, forest_score = (each.overall[metric] for each in scores)
+    facts = tuple(test.tolist()), important, labeled.positive_name, scores[0].twins
+    return Explanation(rules, forest, metric, rule_score, forest_score, *facts)
 
 
 def _important_types(forest: QWLClassifier, most: int) -> tuple[ImportantType, ...]:

@@ -7,17 +7,15 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy.sparse
 
-from qlogic.errors import LimitError
+from qlogic.errors import ArgumentError, LimitError, option
 from qlogic.formats.tables import write_csv
 from qlogic.formats.writing import atomic_write
 from qlogic.learn.classifier import QWLClassifier
 from qlogic.learn.data import Dataset
-from qlogic.learn.mismatch import check_labeled_alike
-from qlogic.learn.vectorizer import QWLVectorizer, distinct_names
+from qlogic.learn.mismatch import mismatches
+from qlogic.learn.vectorizer import MAX_DENSE_CELLS, QWLVectorizer, distinct_names
 
 __all__ = ["Sheet", "TypeTable", "predictions"]
-
-MAX_CSV_CELLS = 200_000_000
 
 
 class Sheet(NamedTuple):
@@ -26,28 +24,41 @@ class Sheet(NamedTuple):
 
 
 def predictions(classifier: QWLClassifier, data: Dataset) -> Sheet:
-    """A row for each row of the data: its prediction, or why it has none."""
-    check_labeled_alike(classifier.vectorizer_.vocabulary_, data.graphs.union)
-    targets = classifier.targets_
-    classes, probabilities = targets.classes.tolist(), classifier.probabilities(data.graphs)
-    unseen = classifier.vectorizer_.unseen_share(data.graphs).round(4).tolist()
+    """A row for each row of the data: its prediction, or why it has none, and then its ids.
+
+    No row depends on the others. If none has a prediction, that is an error.
+    """
+    vectorizer, targets = classifier.vectorizer_, classifier.targets_
+    problems = {**data.problems, **mismatches(vectorizer, data.graphs)}
+    if problems and len(problems) == len(data):
+        raise ArgumentError(f"no row of {data.name} can be predicted. Row 0: {problems[0]}")
+    kept = np.setdiff1d(np.arange(len(data)), list(problems))
+    rows = vectorizer.rows(data.graphs[kept] if problems else data.graphs)
+    results = zip(classifier.probabilities_of(rows), rows.unseen.round(4).tolist(), strict=True)
+    predicted, classes = dict(zip(kept.tolist(), results, strict=True)), targets.classes.tolist()
     if targets.is_multilabel:
         names = [column for name in targets.names for column in (f"class({name})", f"p({name})")]
     else:
         names = ["class", "probability", *(f"p({label})" for label in classes)]
 
     def cells(row: int) -> list[Any]:
-        if row in data.problems:
-            return [None] * (len(names) + 1) + [data.problems[row]]
-        best, shares = probabilities[row].argmax(axis=1), probabilities[row].round(6).tolist()
+        if row in problems:
+            return [None] * (len(names) + 1) + [problems[row]]
+        probabilities, unseen = predicted[row]
+        best, shares = probabilities.argmax(axis=1), probabilities.round(6).tolist()
         if targets.is_multilabel:
             found = [x for i, p in zip(best, shares, strict=True) for x in (classes[i], p[1])]
         else:
             found = [classes[best[0]], max(shares[0]), *shares[0]]
-        return [*found, unseen[row], None]
+        return [*found, unseen, None]
 
-    rows = ([*_key(data, row), *cells(row)] for row in range(len(data)))
-    return Sheet([*_key_names(data), *names, "unseen_share", "error"], rows)
+    ids = {name: column for name, column in data.ids.items() if name not in targets.names}
+    header = distinct_names([*_key_names(data), *names, "unseen_share", "error", *ids])
+    lines = (
+        [*_key(data, row), *cells(row), *(column[row] for column in ids.values())]
+        for row in range(len(data))
+    )
+    return Sheet(header, lines)
 
 
 class TypeTable:
@@ -55,25 +66,26 @@ class TypeTable:
 
     def __init__(self, data: Dataset, vectorizer: QWLVectorizer) -> None:
         self.data, self.vectorizer = data, vectorizer
-        self.counts = vectorizer.fit_transform(data.graphs)
+        self.counts = vectorizer.fit_counts(data.graphs)
 
     def sheet(self) -> Sheet:
         """The whole table, with each column's formula as its heading."""
         graphs, columns = self.counts.shape
-        if graphs * columns > MAX_CSV_CELLS:
+        if graphs * columns > MAX_DENSE_CELLS:
             raise LimitError(
-                f"{graphs:,} rows of {columns:,} columns are past the limit of {MAX_CSV_CELLS:,} "
-                "cells for CSV. Write a sparse .npz file, lower --depth or raise --min-graphs"
+                f"{graphs:,} rows of {columns:,} columns are past the limit of {MAX_DENSE_CELLS:,} "
+                f"cells for CSV. Write a sparse .npz file, lower {option('depth')} or raise "
+                + option("min_graphs")
             )
         header, described = self._described()
         rows = ([*cells, *self._counts_of(row)] for row, cells in enumerate(described))
-        return Sheet(distinct_names([*header, *self.vectorizer.get_feature_names_out()]), rows)
+        return Sheet(distinct_names([*header, *self.vectorizer.headings()]), rows)
 
     def write_sparse(self, path: Path) -> list[Path]:
         """Write the counts for `scipy.sparse.load_npz`, and their rows and columns as CSV."""
         rows, columns = self.companions(path)
         graphs = np.bincount(self.counts.indices, minlength=self.counts.shape[1]).tolist()
-        facts = self.vectorizer.depths_.tolist(), graphs, self.vectorizer.get_feature_names_out()
+        facts = self.vectorizer.depths_.tolist(), graphs, self.vectorizer.headings()
         with atomic_write(path) as stream:
             scipy.sparse.save_npz(stream, self.counts)
             header = ["column", "depth", "graphs", "formula"]

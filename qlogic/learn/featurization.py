@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from qlogic.errors import ArgumentError
 from qlogic.model import GraphCollection, KripkeModel
 from qlogic.model.arrays import Ints
@@ -60,6 +63,15 @@ class FeaturizedGraphs(GraphCollection):
     def __init__(self, union: KripkeModel, offsets: Ints, featurization: Featurization) -> None:
         super().__init__(FeaturizedModel.of(union, featurization), offsets)
         self.featurization = featurization
+
+    @property
+    def is_unread(self) -> NDArray[np.bool_]:
+        """Which graphs only keep the place of a molecule that could not be read.
+
+        These are the empty ones, since every molecule has an atom.
+        """
+        unread: NDArray[np.bool_] = (self.sizes == 0) & bool(self.featurization.atom_features)
+        return unread
 
     def _select(self, graphs: Ints) -> "FeaturizedGraphs":
         chosen = super()._select(graphs)

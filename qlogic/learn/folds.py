@@ -6,7 +6,7 @@ import numpy as np
 
 from qlogic.errors import whole_number
 from qlogic.learn.targets import strata
-from qlogic.model.arrays import Ints
+from qlogic.model.arrays import Ints, encode
 
 __all__ = ["RandomState", "seed_of", "stratified_folds"]
 
@@ -25,14 +25,16 @@ def stratified_folds(codes: Ints, folds: int, seed: int) -> list[tuple[Ints, Int
     """The training and test rows of each fold. With fewer rows than folds, each row is one.
 
     The rows are shuffled, sorted by class and dealt out in turn. So folds differ by at most one
-    row, in all and in each class, and a small class is spread as widely as it can be.
+    row, in all and in each class, and a small class is spread as widely as it can be. Classes are
+    dealt in the order in which they first occur, so that renaming them changes no fold.
 
     >>> codes = np.array([[0], [0], [0], [0], [1], [1]])
     >>> [sorted(codes[test, 0].tolist()) for _, test in stratified_folds(codes, 2, seed=0)]
     [[0, 0, 1], [0, 0, 1]]
     """
     shuffled = np.random.default_rng(seed).permutation(len(codes))
-    dealt = shuffled[np.argsort(strata(codes)[shuffled], kind="stable")]
+    stratum, _ = encode(strata(codes).tolist())
+    dealt = shuffled[np.argsort(stratum[shuffled], kind="stable")]
     fold_of = np.argsort(dealt) % folds
     return [
         (np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold))

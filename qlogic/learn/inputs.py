@@ -1,13 +1,14 @@
-"""What an estimator takes as graphs: a collection, models, networkx graphs or SMILES."""
+"""What an estimator takes as graphs: a collection, models, networkx graphs or molecules."""
 
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from qlogic.errors import ArgumentError, ModelError
 from qlogic.learn.featurization import Featurization, FeaturizedGraphs, FeaturizedModel
-from qlogic.learn.molecules import read_smiles
+from qlogic.learn.molecules import is_rdkit_molecule, read_smiles
 from qlogic.model import GraphCollection, KripkeModel
 
 __all__ = ["read_graphs"]
@@ -20,15 +21,21 @@ def read_graphs(graphs: Any, asked: Featurization, *, fitted: bool = False) -> F
         return _combined(graphs.featurization, asked).finish(graphs)
     if isinstance(graphs, GraphCollection):
         return asked.finish(graphs)
-    if isinstance(graphs, str) or hasattr(graphs, "adj") or not isinstance(graphs, Iterable):
-        raise ArgumentError(f"expected a list of graphs, not one {type(graphs).__name__}")
-    if getattr(graphs, "ndim", 1) != 1:
-        raise ArgumentError("expected a list of graphs, not a table; pass one column of it")
-    items = list(graphs)
-    if _are_smiles(items):
+    items = _listed(graphs)
+    if _are_molecules(items):
         return read_graphs(_molecules(items, asked, fitted), asked)
     models = [_model(item, i, asked) for i, item in enumerate(items)]
     return _shared(models, asked).finish(GraphCollection.of(models))
+
+
+def _listed(graphs: Any) -> list[Any]:
+    if len(shape := getattr(graphs, "shape", ())) > 1:
+        if shape[1:] != (1,) or not hasattr(graphs, "__array__"):
+            raise ArgumentError("expected a list of graphs, not a table; pass one column of it")
+        return list(np.asarray(graphs)[:, 0])
+    if isinstance(graphs, str) or hasattr(graphs, "adj") or not isinstance(graphs, Iterable):
+        raise ArgumentError(f"expected a list of graphs, not one {type(graphs).__name__}")
+    return list(graphs)
 
 
 def _combined(read: Featurization, asked: Featurization) -> Featurization:
@@ -54,8 +61,8 @@ def _shared(models: list[KripkeModel], asked: Featurization) -> Featurization:
     return _combined(known[0], asked) if len(found) == len(known) == 1 else asked
 
 
-def _are_smiles(items: list[Any]) -> bool:
-    others = [item for item in items if not isinstance(item, str)]
+def _are_molecules(items: list[Any]) -> bool:
+    others = [item for item in items if not (isinstance(item, str) or is_rdkit_molecule(item))]
     return len(others) < len(items) and all(pd.isna(item) is True for item in others)
 
 
@@ -69,7 +76,8 @@ def _molecules(smiles: list[Any], asked: Featurization, fitted: bool) -> Featuri
     graphs, problems = read_smiles(smiles, asked.atom_features)
     if problems:
         row = min(problems)
-        raise ModelError(f"molecule {row}, {str(smiles[row])[:60]!r}: {problems[row]}")
+        text = "" if is_rdkit_molecule(smiles[row]) else f", {str(smiles[row])[:60]!r}"
+        raise ModelError(f"molecule {row}{text}: {problems[row]}")
     return graphs
 
 

@@ -1,14 +1,18 @@
 """What learns from the table: our forest, or any scikit-learn classifier, behind one interface."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Protocol
 
 import numpy as np
 import scipy.special
 from numpy.typing import NDArray
-from sklearn.base import clone
+from sklearn import config_context
+from sklearn.base import clone, is_classifier
 from sklearn.utils import get_tags
+from sklearn.utils.validation import has_fit_parameter
 
+from qlogic.errors import ArgumentError
 from qlogic.learn.folds import stratified_folds
 from qlogic.learn.forest import train_forest
 from qlogic.model.arrays import Ints
@@ -32,15 +36,15 @@ class ForestLearner:
     seed: int
     trees: int
 
-    def train(self, table: Any, codes: Ints) -> tuple[Predictor, Floats | None]:
+    def train(self, table: Any, codes: Ints, weights: Floats) -> tuple[Predictor, Floats | None]:
         """What was learned, and the importance of each column."""
-        trained = train_forest(table, codes, self.classes, self.trees, self.seed)
+        trained = train_forest(table, codes, self.classes, self.trees, self.seed, weights)
         return trained.forest, trained.importances
 
-    def held_out(self, table: Any, codes: Ints) -> Floats:
+    def held_out(self, table: Any, codes: Ints, weights: Floats) -> Floats:
         """Probabilities for each row from the trees of a small forest that did not see it."""
         trees = min(self.trees, TRIAL_TREES)
-        return train_forest(table, codes, self.classes, trees, self.seed).out_of_bag
+        return train_forest(table, codes, self.classes, trees, self.seed, weights).out_of_bag
 
 
 @dataclass(frozen=True)
@@ -49,34 +53,44 @@ class EstimatorLearner:
     seed: int
     estimator: Any
 
-    def train(self, table: Any, codes: Ints) -> tuple[Predictor, Floats | None]:
+    def __post_init__(self) -> None:
+        given = self.estimator
+        is_estimator = hasattr(given, "__sklearn_tags__") and not isinstance(given, type)
+        if not (is_estimator and is_classifier(given)):
+            raise ArgumentError(f"estimator must be a scikit-learn classifier, not {given!r}")
+
+    def train(self, table: Any, codes: Ints, weights: Floats) -> tuple[Predictor, Floats | None]:
         """A copy of the estimator for each target, fitted on the rows that have its label."""
-        fitted = [self._fit(table[column >= 0], column[column >= 0]) for column in codes.T]
+        fitted = [self._fit(table[c >= 0], c[c >= 0], weights[c >= 0]) for c in codes.T]
         found = [getattr(one, "feature_importances_", None) for one in fitted]
         importances = [each for each in found if each is not None and len(each) == table.shape[1]]
         mean = np.mean(importances, axis=0) if importances else None
         return Estimators(fitted, self.labels), mean
 
-    def held_out(self, table: Any, codes: Ints) -> Floats:
+    def held_out(self, table: Any, codes: Ints, weights: Floats) -> Floats:
         """Probabilities for each row from the fold of a cross-validation that did not see it."""
         probabilities = np.empty((*codes.shape, len(self.labels)))
         for train, test in stratified_folds(codes, TRIAL_FOLDS, self.seed):
-            predictor, _ = self.train(table[train], codes[train])
+            predictor, _ = self.train(table[train], codes[train], weights[train])
             probabilities[test] = predictor.probabilities(table[test])
         return probabilities
 
-    def _fit(self, table: Any, classes: Ints) -> Any:
+    def _fit(self, table: Any, classes: Ints, weights: Floats) -> Any:
         if len(np.unique(classes)) < 2 or not table.shape[1]:  # most classifiers refuse these
-            counts = np.bincount(classes, minlength=len(self.labels)) + 1e-12
+            counts = np.bincount(classes, weights, len(self.labels)) + 1e-12
             return counts / counts.sum()
-        estimator = clone(self.estimator)
-        unseeded = [
-            name
-            for name, value in estimator.get_params().items()
-            if name.endswith("random_state") and value is None
-        ]
-        estimator.set_params(**dict.fromkeys(unseeded, self.seed))
-        return estimator.fit(_input_for(estimator, table), self.labels[classes])
+        weighing = {"sample_weight": weights} if (weights != 1).any() else {}
+        if weighing and not has_fit_parameter(self.estimator, "sample_weight"):
+            raise ArgumentError(f"{type(self.estimator).__name__} takes no sample_weight")
+        estimator = clone(self.estimator).set_params(**dict(self._settings()))
+        return _call(estimator, "fit", table, self.labels[classes], **weighing)
+
+    def _settings(self) -> Iterator[tuple[str, Any]]:
+        for name, value in self.estimator.get_params().items():
+            if name.endswith("random_state") and value is None:
+                yield name, self.seed
+            if name.endswith("decision_function_shape"):  # a score for each class, not each pair
+                yield name, "ovr"
 
 
 @dataclass(frozen=True)
@@ -94,7 +108,7 @@ class Estimators:
                 probabilities[:, target] = one
             else:
                 seen = np.searchsorted(self.labels, one.classes_)
-                probabilities[:, target, seen] = _probabilities(one, _input_for(one, table))
+                probabilities[:, target, seen] = _probabilities(one, table)
         return probabilities
 
     def verdicts(self, table: Any) -> Ints:
@@ -104,20 +118,25 @@ class Estimators:
             if isinstance(one, np.ndarray):
                 codes[:, target] = one.argmax()
             else:
-                codes[:, target] = np.searchsorted(self.labels, one.predict(_input_for(one, table)))
+                codes[:, target] = np.searchsorted(self.labels, _call(one, "predict", table))
         return codes
 
 
 def _probabilities(estimator: Any, table: Any) -> Any:
     if hasattr(estimator, "predict_proba"):
-        return estimator.predict_proba(table)
-    if hasattr(estimator, "decision_function"):
-        scores = estimator.decision_function(table)
-        by_class = np.column_stack([np.zeros_like(scores), scores]) if scores.ndim == 1 else scores
-        return scipy.special.softmax(by_class, axis=1)
-    return estimator.predict(table)[:, None] == estimator.classes_
+        return _call(estimator, "predict_proba", table)
+    if not hasattr(estimator, "decision_function"):
+        return _call(estimator, "predict", table)[:, None] == estimator.classes_
+    scores = _call(estimator, "decision_function", table)
+    by_class = np.column_stack([np.zeros_like(scores), scores]) if scores.ndim == 1 else scores
+    if by_class.shape[1] != len(estimator.classes_):
+        raise ArgumentError(f"{type(estimator).__name__} does not give one score for each class")
+    return scipy.special.softmax(by_class, axis=1)
 
 
-def _input_for(estimator: Any, table: Any) -> Any:
+def _call(estimator: Any, method: str, table: Any, *arguments: Any, **keywords: Any) -> Any:
+    """A method of the estimator, on the table in the form that it takes."""
     table = table.astype(np.float64)
-    return table if get_tags(estimator).input_tags.sparse else table.toarray()
+    table = table if get_tags(estimator).input_tags.sparse else table.toarray()
+    with config_context(transform_output="default"):  # no DataFrame can hold a sparse table
+        return getattr(estimator, method)(table, *arguments, **keywords)

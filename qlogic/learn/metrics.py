@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 from qlogic.errors import ArgumentError, listing, suggestion
+from qlogic.learn.targets import Targets
 from qlogic.model.arrays import Ints
 
-__all__ = ["METRICS", "check_metric", "score"]
+__all__ = ["METRICS", "check_metric", "positive_class", "score"]
 
 METRICS = ("accuracy", "roc_auc", "average_precision")
 _RANKINGS = {"roc_auc": roc_auc_score, "average_precision": average_precision_score}
@@ -23,10 +24,35 @@ def check_metric(metric: str) -> str:
     return metric
 
 
-def score(metric: str, codes: Ints, probabilities: NDArray[Any]) -> float:
+def positive_class(targets: Targets, codes: Ints, asked: object = None) -> int | None:
+    """The number of the class that is ranked against the rest; None if each is in turn.
+
+    Unless one is asked for, it is the rarer of two classes or, if they are equally common, the one
+    that occurs first. So it does not depend on their names. With several targets it is 1.
+    """
+    classes = targets.classes.tolist()
+    if asked is not None:
+        texts = [str(each).casefold() for each in classes]
+        if asked in classes:
+            return int(classes.index(asked))
+        if texts.count(text := str(asked).casefold()) == 1:
+            return texts.index(text)
+        raise ArgumentError(f"the positive class is one of {listing(classes)}, not {asked!r}")
+    if targets.is_multilabel:
+        return 1
+    if len(classes) != 2:
+        return None
+    known = codes[codes >= 0]
+    sizes = np.bincount(known, minlength=2)
+    return int(known[0] if sizes[0] == sizes[1] else sizes.argmin())
+
+
+def score(
+    metric: str, codes: Ints, probabilities: NDArray[Any], positive: int | None = None
+) -> float:
     """The metric, for class numbers by row and target, and probabilities by row, target and class.
 
-    Of two classes the second is the positive one; more are each ranked against the rest. ROC-AUC
+    The `positive` class is ranked against the rest or, if there is none, each class is. ROC-AUC
     and average precision are the mean over the rankings that have both positives and negatives,
     and NaN if there is none. A missing label, or a NaN for a probability, is left out.
 
@@ -38,10 +64,10 @@ def score(metric: str, codes: Ints, probabilities: NDArray[Any]) -> float:
     if metric == "accuracy":
         right = (probabilities.argmax(axis=2) == codes)[known]
         return float(right.mean()) if len(right) else math.nan
-    classes, scores = probabilities.shape[2], []
+    scores = []
     for target, rows in enumerate(known.T):
-        for positive in [1] if classes == 2 else range(classes):
-            truth = codes[rows, target] == positive
+        for ranked in range(probabilities.shape[2]) if positive is None else [positive]:
+            truth = codes[rows, target] == ranked
             if truth.any() and not truth.all():
-                scores.append(_RANKINGS[metric](truth, probabilities[rows, target, positive]))
+                scores.append(_RANKINGS[metric](truth, probabilities[rows, target, ranked]))
     return float(np.mean(scores)) if scores else math.nan

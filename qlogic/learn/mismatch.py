@@ -1,38 +1,63 @@
-"""Refuses a data set that is labeled so unlike the training data that no type can match."""
+"""Finds the graphs that are labeled so unlike the training data that no type can match."""
 
 from collections.abc import Sequence
 
-from qlogic.errors import ArgumentError, listing
-from qlogic.model import KripkeModel
-from qlogic.wl import Vocabulary
+import numpy as np
 
-__all__ = ["check_labeled_alike"]
+from qlogic.errors import listing, option
+from qlogic.learn.featurization import FeaturizedGraphs
+from qlogic.learn.vectorizer import QWLVectorizer
+from qlogic.model.arrays import offsets_of
+
+__all__ = ["mismatches"]
 
 
-def check_labeled_alike(vocabulary: Vocabulary, union: KripkeModel) -> None:
-    """Refuse data without any known type of depth 0, or with edges of the other kind."""
-    labels = vocabulary.labels
-    if union.worlds and set(labels).isdisjoint(union.labels.sets):
-        advice = "Label the nodes as in training (--node-label)"
-        raise ArgumentError(
-            "no world of this data is labeled like any in training, so every graph would get the "
-            f"same prediction. Training had {_described(labels)}, and this data has "
-            f"{_described(union.labels.sets)}. "
-            + (advice if any(labels) else "Ignore its labels with --unlabeled")
+def mismatches(vectorizer: QWLVectorizer, graphs: FeaturizedGraphs) -> dict[int, str]:
+    """By row, why a graph seems to be read otherwise than in training. Each is judged alone.
+
+    It has no known type of depth 0, or has edges of the other kind. A molecule that is read as in
+    training is no mismatch, however new its atoms are.
+    """
+    vocabulary, read = vectorizer.vocabulary_, graphs.featurization
+    if read.atom_features and read == vectorizer.featurization_:
+        return {}
+    union, offsets, problems = graphs.union, graphs.offsets, {}
+    if fault := _edge_fault(vocabulary.relations, union.relations):
+        edges = np.diff(union.adjacency.offsets[offsets])
+        problems = dict.fromkeys(np.flatnonzero(edges).tolist(), fault)
+    trained, (ids, labels) = set(vocabulary.labels), union.labels
+    is_known = np.array([label in trained for label in labels], dtype=bool)
+    known_worlds = np.diff(offsets_of(is_known[ids])[offsets])
+    for row in np.flatnonzero((known_worlds == 0) & (graphs.sizes > 0)).tolist():
+        own = [labels[i] for i in set(ids[offsets[row] : offsets[row + 1]].tolist())]
+        problems[row] = _label_fault(vocabulary.labels, own)
+    return problems
+
+
+def _label_fault(trained: Sequence[frozenset[str]], given: Sequence[frozenset[str]]) -> str:
+    advice = (
+        f"Label the nodes as in training ({option('node_label')})"
+        if any(trained)
+        else f"Ignore its labels with {option('unlabeled', in_python='node_label=False')}"
+    )
+    return (
+        "no world is labeled like any in training, so a prediction would rest on nothing. "
+        f"Training had {_described(trained)}, and this data has {_described(given)}. {advice}"
+    )
+
+
+def _edge_fault(trained: Sequence[str | None], given: Sequence[str | None]) -> str | None:
+    merge = option("merge_relations", in_python="merge_relations=True")
+    if None in trained and given and None not in given:
+        return f"training had unnamed edges, and these are named. Drop the names with {merge}"
+    if None in given and trained and None not in trained:
+        return (
+            f"training had named edges ({listing(trained)}), and these are unnamed. Name them as "
+            f"in training ({option('edge_label')}), or train again with classify {merge}"
         )
-    if vocabulary.relations == (None,) and union.has_named_edges:
-        raise ArgumentError(
-            f"training had unnamed edges, and this data has named ones: {listing(union.relations)}"
-            ". Drop the names with --merge-relations"
-        )
-    if union.relations == (None,) and vocabulary.relations not in ((), (None,)):
-        raise ArgumentError(
-            f"training had named edges ({listing(vocabulary.relations)}), and this data has "
-            "unnamed ones. Name them as in training (--edge-label), or train again with "
-            "classify --merge-relations"
-        )
+    return None
 
 
 def _described(labels: Sequence[frozenset[str]]) -> str:
-    names = [" & ".join(sorted(label)) for label in labels]
+    names = sorted(" & ".join(sorted(label)) for label in labels)
     return f"the node labels {listing(names, 4)}" if any(labels) else "no node labels"

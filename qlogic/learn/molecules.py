@@ -1,5 +1,6 @@
 """Molecules as Kripke models: atoms are worlds, and bond types are relations."""
 
+import sys
 from array import array
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -12,7 +13,14 @@ from qlogic.model import GraphCollection, KripkeModel
 from qlogic.model.arrays import offsets_of, pack_edges, pack_labels
 from qlogic.progress import task
 
-__all__ = ["ATOM_FEATURES", "check_atom_features", "is_smiles", "read_smiles"]
+__all__ = [
+    "ATOM_FEATURES",
+    "check_atom_features",
+    "import_rdkit",
+    "is_rdkit_molecule",
+    "is_smiles",
+    "read_smiles",
+]
 
 # Each feature's method on an RDKit atom, and the proposition, if any, that a value gives.
 _FEATURES: dict[str, tuple[str, Callable[[Any], str | None]]] = {
@@ -24,6 +32,10 @@ _FEATURES: dict[str, tuple[str, Callable[[Any], str | None]]] = {
     "aromatic": ("GetIsAromatic", lambda holds: "aromatic" if holds else None),
 }
 ATOM_FEATURES = tuple(_FEATURES)
+# The kinds of hydrogen that RDKit keeps as atoms unless it is told otherwise.
+_KEPT_HYDROGENS = (
+    "DefiningBondStereo", "DummyNeighbors", "Hydrides", "Isotopes", "NontetrahedralNeighbors"
+)  # fmt: skip
 
 
 def check_atom_features(features: str | Sequence[str] | None) -> tuple[str, ...]:
@@ -41,12 +53,13 @@ def check_atom_features(features: str | Sequence[str] | None) -> tuple[str, ...]
 
 
 def read_smiles(
-    smiles: Sequence[str], atom_features: str | Sequence[str] | None = None
+    smiles: Sequence[Any], atom_features: str | Sequence[str] | None = None
 ) -> tuple[FeaturizedGraphs, dict[int, str]]:
-    """A graph for each SMILES string, and why RDKit refused those that it did, by index.
+    """A graph for each SMILES string or RDKit molecule, and by index why any was refused.
 
     A refused molecule stays in its place as an empty graph, so that no later one moves.
-    Hydrogens are counted on their atoms, and are not worlds. Stereochemistry is left out.
+    Hydrogens are counted on their atoms, and are not worlds, unless there is no one other atom
+    to count them on, as in `[H+]`. Isotopes and stereochemistry are left out.
 
     >>> graphs, problems = read_smiles(["C=O", "", "[Na+]"], "element, charge")
     >>> graphs[0].relations, sorted(graphs[2].propositions(0)), problems
@@ -56,11 +69,10 @@ def read_smiles(
         raise ArgumentError("expected a list of SMILES strings, not one string")
     features = check_atom_features(atom_features)
     union, problems = _Union(features), {}
-    with _rdkit().rdBase.BlockLogs(), task("Reading molecules", len(smiles)) as progress:
-        for row, text in enumerate(smiles):
-            text = text.strip() if isinstance(text, str) else ""
-            if (molecule := _parse(text)) is None:
-                problems[row] = _why_refused(text)
+    with import_rdkit().rdBase.BlockLogs(), task("Reading molecules", len(smiles)) as progress:
+        for row, given in enumerate(smiles):
+            if (molecule := _molecule(given)) is None:
+                problems[row] = _why_refused(given)
             union.add(molecule)
             progress.advance()
     return Featurization(features).finish(union.collection()), problems
@@ -68,15 +80,19 @@ def read_smiles(
 
 def is_smiles(text: str) -> bool:
     """Whether RDKit reads the text as a molecule."""
-    with _rdkit().rdBase.BlockLogs():
+    with import_rdkit().rdBase.BlockLogs():
         return _parse(text.strip()) is not None
+
+
+def is_rdkit_molecule(item: object) -> bool:
+    return "rdkit.Chem" in sys.modules and isinstance(item, import_rdkit().Chem.Mol)
 
 
 class _Union:
     """Gathers the atoms and bonds of many molecules in flat arrays."""
 
     def __init__(self, features: tuple[str, ...]) -> None:
-        self._getters = [getattr(_rdkit().Chem.Atom, _FEATURES[name][0]) for name in features]
+        self._getters = [getattr(import_rdkit().Chem.Atom, _FEATURES[name][0]) for name in features]
         self._namers = [_FEATURES[name][1] for name in features]
         self._kinds: dict[tuple[Any, ...], int] = {}
         self._atoms, self._bonds = array("i"), array("i")
@@ -101,7 +117,7 @@ class _Union:
             for kind in self._kinds
         ]
         begins, ends, types = np.array(self._bonds, dtype=np.int32).reshape(-1, 3).T
-        known = _rdkit().Chem.BondType.values
+        known = import_rdkit().Chem.BondType.values
         names = [str(known.get(number)).lower() for number in range(max(known) + 1)]
         edges = pack_edges(
             size, np.append(begins, ends), np.append(ends, begins), np.tile(types, 2), names
@@ -111,29 +127,54 @@ class _Union:
         return GraphCollection(union, offsets_of(self._sizes))
 
 
+def _molecule(given: Any) -> Any:
+    """A sanitized molecule with its hydrogens counted on their atoms, or None."""
+    chem = import_rdkit().Chem
+    if isinstance(given, str):
+        molecule = _parse(given.strip())
+    elif is_rdkit_molecule(given) and given.GetNumAtoms():
+        molecule = chem.Mol(given)
+        if chem.SanitizeMol(molecule, catchErrors=True):
+            return None
+    else:
+        return None
+    if molecule is None or molecule.GetNumAtoms() == molecule.GetNumHeavyAtoms():
+        return molecule
+    settings = chem.RemoveHsParameters()
+    for kind in _KEPT_HYDROGENS:
+        setattr(settings, f"remove{kind}", True)
+    try:
+        return chem.RemoveHs(molecule, settings)
+    except chem.MolSanitizeException:
+        return None
+
+
 def _parse(text: str, sanitize: bool = True) -> Any:
     # RDKit stops reading at a character that is not ASCII, and takes what follows a space for a
     # name. Either would turn a mistyped molecule into another one.
     if not text or not text.isascii() or not text.isprintable():
         return None
-    chem = _rdkit().Chem
+    chem = import_rdkit().Chem
     settings = chem.SmilesParserParams()
     settings.parseName, settings.sanitize, settings.removeHs = False, sanitize, sanitize
     return chem.MolFromSmiles(text, settings)
 
 
-def _why_refused(text: str) -> str:
-    if not text:
+def _why_refused(given: Any) -> str:
+    if is_rdkit_molecule(given):
+        if not (molecule := given).GetNumAtoms():
+            return "the molecule has no atoms"
+    elif not (isinstance(given, str) and given.strip()):
         return "the SMILES is empty"
-    if (molecule := _parse(text, sanitize=False)) is None:
+    elif (molecule := _parse(given.strip(), sanitize=False)) is None:
         return "this is not valid SMILES"
-    faults = _rdkit().Chem.DetectChemistryProblems(molecule)
+    faults = import_rdkit().Chem.DetectChemistryProblems(molecule)
     return "RDKit refuses it" + (f": {' '.join(faults[0].Message().split())}" if faults else "")
 
 
-def _rdkit() -> Any:
+def import_rdkit() -> Any:
     try:
         import rdkit.Chem
     except ImportError as error:
-        raise MissingExtraError.naming("chem", "reading SMILES") from error
+        raise MissingExtraError.naming("chem", "reading molecules") from error
     return rdkit

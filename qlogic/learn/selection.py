@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from qlogic.errors import ArgumentError, whole_number
 from qlogic.learn.learners import EstimatorLearner, ForestLearner
@@ -51,6 +52,7 @@ def candidate_depths(depth: Any) -> list[int]:
 def try_tables(
     graphs: GraphCollection,
     codes: Ints,
+    weights: NDArray[np.float64],
     logics: Sequence[Logic],
     depths: Sequence[int],
     min_graphs: int,
@@ -61,7 +63,7 @@ def try_tables(
     with task("Choosing the depth", len(logics) * len(depths)) as progress:
         for logic in logics:
             for depth, table in _tables(graphs, logic, depths, min_graphs):
-                loss = _brier_score(codes, learner.held_out(table, codes))
+                loss = _brier_score(codes, learner.held_out(table, codes, weights), weights)
                 trials.append(Trial(logic, depth, table.shape[1], loss))
                 progress.advance()
     return trials
@@ -71,15 +73,15 @@ def _tables(
     graphs: GraphCollection, logic: Logic, depths: Sequence[int], min_graphs: int
 ) -> Iterator[tuple[int, Any]]:
     vectorizer = QWLVectorizer(logic, max(depths), min_graphs)
-    table, types = vectorizer.fit_transform(graphs).tocsc(), None
+    table, types = vectorizer.fit_counts(graphs).tocsc(), None
     for depth in depths:
         if types != (types := vectorizer.vocabulary_.sizes[depth]):
             yield depth, table[:, : np.count_nonzero(vectorizer.depths_ <= depth)].tocsr()
 
 
-def _brier_score(codes: Ints, probabilities: Any) -> float:
+def _brier_score(codes: Ints, probabilities: Any, weights: NDArray[np.float64]) -> float:
     """The mean squared error of the probabilities. It is far less noisy than accuracy."""
     truth = codes[:, :, None] == np.arange(probabilities.shape[2])
-    errors = ((probabilities - truth) ** 2).sum(axis=2)[codes >= 0]
-    errors = errors[~np.isnan(errors)]
-    return float(errors.mean()) if len(errors) else 0.0
+    errors = ((probabilities - truth) ** 2).sum(axis=2)
+    rows, targets = np.nonzero((codes >= 0) & ~np.isnan(errors))
+    return float(np.average(errors[rows, targets], weights=weights[rows])) if len(rows) else 0.0

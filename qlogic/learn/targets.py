@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 from qlogic.errors import ArgumentError, LimitError, listing
 from qlogic.model.arrays import Ints
 
-__all__ = ["Targets", "encode_labels", "strata"]
+__all__ = ["NO_REGRESSION", "Targets", "check_weights", "encode_labels", "strata"]
 
 MAX_CLASSES = 1_000
+NO_REGRESSION = "This is a regression target, and regression is not yet offered"
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,9 +28,14 @@ class Targets:
     def is_multilabel(self) -> bool:
         return len(self.names) > 1
 
-    def decode(self, codes: Ints) -> NDArray[Any]:
+    def decode(self, codes: Ints, missing: object = None) -> NDArray[Any]:
         """Class numbers as the classes that they stand for, in the shape of `y`."""
-        return self.classes[codes if self.is_multilabel else codes[:, 0]]
+        codes = codes if self.is_multilabel else codes[:, 0]
+        values = self.classes[codes]
+        if (codes < 0).any():
+            values = values.astype(object)
+            values[codes < 0] = missing
+        return values
 
 
 def encode_labels(y: Any, rows: int) -> tuple[Targets, Ints]:
@@ -56,6 +62,19 @@ def encode_labels(y: Any, rows: int) -> tuple[Targets, Ints]:
     return Targets(_names(y, values.shape[1]), classes), codes
 
 
+def check_weights(sample_weight: Any, rows: int) -> NDArray[np.float64]:
+    """A weight for each row. None weighs all alike."""
+    try:
+        weights = np.asarray(1 if sample_weight is None else sample_weight, dtype=np.float64)
+    except (TypeError, ValueError):
+        raise ArgumentError("sample_weight must be numbers") from None
+    if weights.ndim and weights.shape != (rows,):
+        raise ArgumentError(f"sample_weight has the shape {weights.shape}, for {rows:,} graphs")
+    if not (np.isfinite(weights).all() and (weights >= 0).all() and weights.any()):
+        raise ArgumentError("sample_weight must be finite, not negative, and not all zero")
+    return np.full(rows, weights)
+
+
 def strata(codes: Ints) -> Ints:
     """What to stratify folds by: the class or, with several targets, the rarest that holds."""
     if codes.shape[1] == 1:
@@ -67,7 +86,9 @@ def strata(codes: Ints) -> Ints:
 
 def _table(y: Any) -> NDArray[Any]:
     if y is None:
-        raise ArgumentError("a classifier needs labels, and y is None")
+        raise ArgumentError(
+            "a classifier needs labels: it requires y to be passed, but the target y is None"
+        )
     # Without dtype=object, numpy would turn a NaN among strings into the class "nan".
     dtype = object if isinstance(y, list | tuple) else None
     values = np.asarray(y.toarray() if scipy.sparse.issparse(y) else y, dtype=dtype)
@@ -86,8 +107,9 @@ def _classes(values: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
         raise ArgumentError("each label must be one number or one text")
     if strays := [c for c in classes.tolist() if isinstance(c, float) and not c.is_integer()]:
         raise ArgumentError(
-            f"a label such as {strays[0]} is a measurement, not a class. For regression, "
-            "put a QWLVectorizer and a regressor in a Pipeline"
+            f"a label such as {strays[0]} is a continuous measurement, not a class. "
+            f"{NO_REGRESSION}, except by a Pipeline of a QWLVectorizer and a regressor. "
+            "If the values are classes, give them as text"
         )
     if len(classes) > MAX_CLASSES:
         raise LimitError(

@@ -1,15 +1,17 @@
 """The table of Q-WL types: a row for each graph, and a column for each type."""
 
 import numbers
+import warnings
 from collections.abc import Iterable
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
-import sklearn.exceptions
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn import get_config
+from sklearn.base import TransformerMixin
 
-from qlogic.errors import ArgumentError, QLogicError, whole_number
+from qlogic.errors import ArgumentError, LimitError, counted, whole_number
+from qlogic.learn.base import GraphEstimator, check_fitted
 from qlogic.learn.featurization import Featurization
 from qlogic.learn.inputs import read_graphs
 from qlogic.logic import Formula, Logic, LogicLike
@@ -18,18 +20,20 @@ from qlogic.model.kripke import Attribute
 from qlogic.progress import task
 from qlogic.wl import Vocabulary, count_table
 
-__all__ = ["NotFittedError", "QWLVectorizer", "check_fitted", "distinct_names"]
+__all__ = ["MAX_DENSE_CELLS", "QWLVectorizer", "Rows", "distinct_names"]
 
 MAX_SHORTENED_TYPES = 1_000
+MAX_DENSE_CELLS = 200_000_000
+# LightGBM refuses these in a column's name. Their full-width forms read the same.
+_FULL_WIDTH = {ord(mark): ord(mark) + 0xFEE0 for mark in '",:[]{}'}
 
 
-class NotFittedError(QLogicError, sklearn.exceptions.NotFittedError):  # type: ignore[misc]
-    """An estimator was used before `fit`."""
+class Rows(NamedTuple):
+    """Graphs in a fitted table: their sparse counts, and each one's share of unseen types."""
 
-
-def check_fitted(estimator: Any, attribute: str) -> None:
-    if not hasattr(estimator, attribute):
-        raise NotFittedError(f"this {type(estimator).__name__} is not fitted yet; call fit first")
+    counts: Any
+    unseen: NDArray[np.float64]
+    is_unread: NDArray[np.bool_]
 
 
 def distinct_names(names: Iterable[str]) -> list[str]:
@@ -46,21 +50,22 @@ def distinct_names(names: Iterable[str]) -> list[str]:
     return list(taken)
 
 
-class QWLVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+class QWLVectorizer(TransformerMixin, GraphEstimator):  # type: ignore[misc]
     """Counts, in each graph, the worlds of each type of depth 0 to `depth` in a logic.
 
     The columns are the types that occur in at least `min_graphs` training graphs, by depth. A world
     whose type was not seen in training is counted in no column of that depth, so a graph's row
     never depends on the graphs that it is transformed with.
 
-    Graphs are a `GraphCollection`, or a list of `KripkeModel`s, networkx graphs or SMILES strings.
-    `node_label` and `edge_label` are those of `KripkeModel.from_networkx`.
+    Graphs are a `GraphCollection`, or a list or one column of `KripkeModel`s, networkx graphs,
+    SMILES strings or RDKit molecules. `node_label` and `edge_label` are those of
+    `KripkeModel.from_networkx`. The table is sparse, unless `set_output` asks for a DataFrame.
 
     >>> import networkx as nx
     >>> vectorizer = QWLVectorizer("graded", depth=1)
     >>> table = vectorizer.fit_transform([nx.path_graph(3), nx.cycle_graph(4)])
     >>> table.shape, table.sum(axis=1).ravel().tolist()
-    ((2, 3), [[6, 8]])
+    ((2, 3), [[6.0, 8.0]])
 
     After `fit`, `depths_` has each column's depth, and `formula(column)` its formula.
     """
@@ -81,11 +86,15 @@ class QWLVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn the types of the training graphs."""
-        self.fit_transform(X)
+        self.fit_counts(X)
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> Any:
-        """Learn the types of the training graphs, and return their sparse table."""
+        """Learn the types of the training graphs, and return their table."""
+        return self._output(self.fit_counts(X))
+
+    def fit_counts(self, X: Any) -> Any:
+        """`fit_transform` as a sparse table of integers, whatever output is configured."""
         logic, depth = Logic(self.logic), whole_number(self.depth, "depth")
         least = whole_number(self.min_graphs, "min_graphs", 1)
         graphs = read_graphs(X, Featurization(None, self.node_label, self.edge_label))
@@ -103,20 +112,36 @@ class QWLVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """Become fitted, with a column for each of these types, numbered by depth and color."""
         self.vocabulary_, self.types_, self.featurization_ = vocabulary, types, featurization
         self.depths_ = np.searchsorted(offsets_of(vocabulary.sizes), types, side="right") - 1
+        self._names: list[str] = []
         return self
 
     def transform(self, X: Any) -> Any:
-        """The sparse table of any graphs, in the columns that `fit` learned."""
-        offsets, colors = self._color(X)
-        return self._kept(count_table(offsets, colors, self.vocabulary_.sizes))
+        """The table of any graphs, in the columns that `fit` learned."""
+        rows = self.rows(X)
+        if unread := int(rows.is_unread.sum()):
+            warnings.warn(
+                f"{counted(unread, 'molecule')} could not be read, and a row of zeros says nothing "
+                "about one. Keep to the rows in Dataset.readable",
+                stacklevel=3,
+            )
+        return self._output(rows.counts)
 
     def unseen_share(self, X: Any) -> NDArray[np.float64]:
-        """For each graph, the share of its worlds' types, over all depths, that `fit` never saw."""
-        offsets, colors = self._color(X)
-        running = offsets_of(np.sum([color < 0 for color in colors], axis=0))
-        types = np.diff(offsets) * len(colors)
-        shares: NDArray[np.float64] = np.diff(running[offsets]) / np.maximum(types, 1)
-        return shares
+        """For each graph, the share of its worlds' types, over all depths, that `fit` never saw.
+
+        It is NaN for a molecule that could not be read.
+        """
+        return self.rows(X).unseen
+
+    def rows(self, X: Any) -> Rows:
+        """Both `transform`, as a sparse table of integers, and `unseen_share`, by one coloring."""
+        check_fitted(self, "vocabulary_")
+        graphs = read_graphs(X, self.featurization_, fitted=True)
+        colors = self.vocabulary_.color(graphs.union)
+        table = count_table(graphs.offsets, colors, self.vocabulary_.sizes)
+        types = graphs.sizes * len(colors)
+        unseen = (types - np.ravel(table.sum(axis=1))) / np.maximum(types, 1)
+        return Rows(self._kept(table), np.where(graphs.is_unread, np.nan, unseen), graphs.is_unread)
 
     def formula(self, column: int, short: bool = True) -> Formula:
         """A formula of the logic that holds, in the training graphs, at the worlds counted here.
@@ -131,31 +156,44 @@ class QWLVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         first = sum(self.vocabulary_.sizes[:depth])
         return self.vocabulary_.formula(depth, int(self.types_[column] - first), short)
 
-    def get_feature_names_out(self, input_features: Any = None) -> NDArray[Any]:
+    def headings(self) -> list[str]:
         """The text of every column's formula; shortened if there are at most 1,000 types.
 
         A type that does not split keeps its formula at the next depth, where it gets another pair
         of parentheses. So no name repeats.
         """
         check_fitted(self, "vocabulary_")
-        short = sum(self.vocabulary_.sizes) <= MAX_SHORTENED_TYPES
-        names = np.empty(len(self.types_), dtype=object)
-        with task("Writing formulas", len(names)) as progress:
-            for column in range(len(names)):
-                names[column] = str(self.formula(column, short))
-                progress.advance()
-        names[:] = distinct_names(names)
-        return names
+        if not self._names:
+            short, texts = sum(self.vocabulary_.sizes) <= MAX_SHORTENED_TYPES, []
+            with task("Writing formulas", len(self.types_)) as progress:
+                for column in range(len(self.types_)):
+                    texts.append(str(self.formula(column, short)))
+                    progress.advance()
+            self._names += distinct_names(texts)
+        return list(self._names)
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.two_d_array = False
-        return tags
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[Any]:
+        """The `headings`. For a DataFrame, each of the marks `",:[]{}` is in its full-width form,
+        which LightGBM accepts."""
+        marks = _FULL_WIDTH if self._makes_frames() else {}
+        return np.array([name.translate(marks) for name in self.headings()], dtype=object)
 
-    def _color(self, X: Any) -> tuple[Ints, Any]:
-        check_fitted(self, "vocabulary_")
-        graphs = read_graphs(X, self.featurization_, fitted=True)
-        return graphs.offsets, self.vocabulary_.color(graphs.union)
+    def _makes_frames(self) -> bool:
+        own = getattr(self, "_sklearn_output_config", {})
+        return bool(own.get("transform", get_config()["transform_output"]) != "default")
+
+    def _output(self, counts: Any) -> Any:
+        """Floats, since not every learner takes integers. scikit-learn makes the DataFrame."""
+        table, (graphs, columns) = counts.astype(np.float64), counts.shape
+        if not self._makes_frames():
+            return table
+        if graphs * columns > MAX_DENSE_CELLS:
+            raise LimitError(
+                f"{graphs:,} rows of {columns:,} columns are past the limit of {MAX_DENSE_CELLS:,} "
+                "cells for a DataFrame. Raise min_graphs, or keep the table sparse with "
+                "set_output(transform='default')"
+            )
+        return table.toarray()
 
     def _kept(self, table: Any) -> Any:
         return table if len(self.types_) == table.shape[1] else table[:, self.types_]

@@ -9,6 +9,7 @@ import scipy.sparse
 
 from qlogic import KripkeModel, extension, save
 from qlogic.learn import QWLClassifier, read_smiles
+from qlogic.wl import Vocabulary
 from tests.learn.samples import molecules, planted, write_table, write_tu
 
 QUICK = ["--trees", 30, "--folds", 3]
@@ -105,11 +106,65 @@ def test_predict_refuses_data_that_is_labeled_otherwise(
         assert remedy in result.stderr and (row["class"], row["unseen_share"]) == ("stuck", "0.0")
 
 
-def test_predict_gives_a_row_even_if_no_molecule_can_be_read(cli, tmp_path):
-    QWLClassifier(depth=1, trees=2).fit(["CO", "CN"], [0, 1]).save(tmp_path / "model")
-    new = write_table(tmp_path / "new.csv", ["smiles"], [["C("]])
-    (row,) = rows_of(cli("predict", tmp_path / "model", new).stdout)
-    assert row["error"] == "this is not valid SMILES"
+@pytest.fixture
+def amides(tmp_path):
+    smiles = ["CC(=O)N", "CC(=O)NC", "CC(=O)O", "CCO"]
+    QWLClassifier(depth=1, trees=9).fit(smiles, [1, 1, 0, 0]).save(tmp_path / "amides.qlc")
+    return tmp_path / "amides.qlc"
+
+
+def test_predict_fails_if_no_molecule_can_be_read(cli, amides, tmp_path):
+    result = cli("predict", amides, write_table(tmp_path / "new.csv", ["smiles"], [["C("]]))
+    assert (result.exit_code, result.stdout) == (2, "") and "not valid SMILES" in result.stderr
+
+
+def test_a_molecule_has_one_prediction_in_any_batch(cli, amides, tmp_path):
+    def first_row(*smiles):
+        new = write_table(tmp_path / "new.csv", ["smiles"], [[each] for each in smiles])
+        return rows_of(cli("predict", amides, new).stdout)[0]
+
+    assert first_row("O") == first_row("O", "CCO") == first_row("O", "C(")
+    assert (first_row("O")["unseen_share"], first_row("O")["error"]) == ("1.0", "")
+
+
+def test_a_graph_that_is_refused_alone_is_refused_in_any_batch(cli, tmp_path):
+    graphs, y = planted("p & <>p", 10)
+    QWLClassifier(depth=1, trees=5).fit(graphs, y).save(model := tmp_path / "model")
+    alien = KripkeModel({0: "z", 1: "z"}, [(0, 1)])
+    alone = cli("predict", model, write_tu(tmp_path / "A.zip", [alien]))
+    both = cli("predict", model, write_tu(tmp_path / "B.zip", [alien, graphs[0]]))
+    refused, predicted = rows_of(both.stdout)
+    assert (alone.exit_code, both.exit_code, refused["class"]) == (2, 0, "")
+    assert refused["error"] and refused["error"] in " ".join(alone.stderr.split())
+    assert predicted["class"] and not predicted["error"]
+
+
+def test_predict_carries_the_ids_and_colors_once(cli, amides, tmp_path, monkeypatch):
+    calls, color = [], Vocabulary.color
+    monkeypatch.setattr(Vocabulary, "color", lambda *given: calls.append(1) or color(*given))
+    rows = [("007", "=A1", 2244, "C(", 1.5, 0), ("008", "b", 702, "CCO", 2.5, 1)]
+    new = write_table(tmp_path / "new.csv", ["ID", "name", "pubchem", "smiles", "mw", "y"], rows)
+    found = [list(row.items())[-3:] for row in rows_of(cli("predict", amides, new).stdout)]
+    assert found[0] == [("ID", "007"), ("name", "'=A1"), ("pubchem", "2244")]
+    assert found[1][0] == ("ID", "008") and len(calls) == 1
+
+
+def test_classify_names_the_positive_class_and_counts_twins(cli, tmp_path):
+    rows = [(smiles, ["inactive", "active"][y]) for smiles, y in molecules()[1:]]
+    table = write_table(tmp_path / "t.csv", ["smiles", "y"], rows)
+    command = ["classify", table, *QUICK, "--depth", 1]
+    assert "positive class: active\n" in cli(*command).stdout
+    found = json.loads(cli(*command, "--json", "--positive", "inactive").stdout)
+    assert (found["positive"], found["tested"]) == ("inactive", 35)
+    assert found["twins"] < 35 and found["score_without_twins"] > 0.9
+
+
+def test_a_scale_is_classes_only_on_request(cli, tmp_path):
+    rows = [(smiles, 4 * (i % 25)) for i, (smiles, _) in enumerate(molecules())]
+    command = ["classify", write_table(tmp_path / "t.csv", ["smiles", "yield"], rows), *QUICK]
+    refused = cli(*command)
+    assert refused.exit_code == 2 and "regression" in refused.stderr
+    assert "--as-classes" in refused.stderr and cli(*command, "--as-classes").exit_code == 0
 
 
 def test_tabulate(cli, table, tmp_path):

@@ -7,17 +7,9 @@ import pytest
 
 from qlogic import MissingExtraError, QLogicError, extension
 from qlogic.learn import QWLClassifier, load_dataset, read_smiles
+from qlogic.learn.data.label_columns import Wanted
 from qlogic.learn.data.smiles_table import read_smiles_table
 from tests.learn.samples import molecules, planted, write_table, write_tu
-
-
-@pytest.fixture
-def table(tmp_path):
-    def load(text, name="table.csv", **options):
-        (tmp_path / name).write_text(text, encoding="utf-8")
-        return load_dataset(tmp_path / name, **options)
-
-    return load
 
 
 def test_atoms_and_bonds_are_readable():
@@ -48,11 +40,11 @@ def test_refused_molecules_shift_nothing(table, tmp_path, capfd):
         ("n,name,p,smiles\n1,a,1,C\n2,b,0,N\n3,c,1,O", ["p"], [1, 0, 1], "roc_auc"),
         ("mol;y\nCC;-1,0\nCN;1.000e+00\nCO;+1", ["y"], [-1, 1, 1], "roc_auc"),
         ("smiles,k\nC,a\nN,b\nO,c\nS,NA\nF,a", ["k"], [*"abc", None, "a"], "accuracy"),
-        ("SMILES,w,y\nC,1.5,0\nN,1.5,\nO,2.5,1", ["y"], [0, np.nan, 1], "roc_auc"),
+        ("SMILES,w,y\nC,train,0\nN,train,\nO,Test,1", ["y"], [0, np.nan, 1], "roc_auc"),
         ("a,b,smiles\n1,,C\n0,TRUE,N\n0,no,O", "ab", [[1, np.nan], [0, 1], [0, 0]], "roc_auc"),
         (
-            ',smiles,l,source\n0,C,"[0, 1]",4\n1,N,"[1, 1]",4\n2,O,"[0 0]",7',
-            ["l[0]", "l[1]"],
+            ',smiles,labels,source\n0,C,"[0, 1]",4\n1,N,"[1, 1]",4\n2,O,"[0 0]",7',
+            ["labels[0]", "labels[1]"],
             [[0, 1], [1, 1], [0, 0]],
             "average_precision",
         ),
@@ -98,11 +90,11 @@ def test_lists_of_molecules_keep_their_blank_lines(table):
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [
-        ("a_smiles,b_smiles,y\nC,C,0", {}, "--smiles-column"),
+        ("a_smiles,b_smiles,y\nC,C,0", {}, "smiles_column="),
         ("name,y\nwater,0", {}, "no column holds SMILES"),
         ("CCO,0\nCCN,1", {}, "add a header"),
         ("smiles,y\n", {}, "no rows"),
-        ("smiles,k,y\nC,a,0\nN,a,1\nO,b,1", {}, "'k', 'y'.*--target"),
+        ("smiles,k,y\nC,a,0\nN,a,1\nO,b,1", {}, "'k', 'y'.*target="),
         ("smiles,active\nC,0", {"target": "actve"}, "did you mean 'active'"),
         ("smiles\nC", {}, "no column of labels"),
         ("smiles,y\nC,1\nN,0.25", {}, "line 3.*measurement"),
@@ -111,7 +103,7 @@ def test_lists_of_molecules_keep_their_blank_lines(table):
         ("smiles,a,b\nC,0,2", {"target": ["a", "b"]}, "line 2.*'b' has '2'"),
         ('smiles,l\nC,"[0, 1]"\nN,[1]', {}, "line 3.*list of 2"),
         ("smiles,y\nC,0", {"atom_features": "mass"}, "element"),
-        ("smiles,y\nC,0", {"node_label": "x"}, "--atom-features"),
+        ("smiles,y\nC,0", {"node_label": "x"}, "atom_features="),
     ],
 )
 def test_what_is_unclear_is_asked_about(table, text, options, message):
@@ -205,5 +197,5 @@ def test_public_tables(data, path, rows, targets, refused):
     ],
 )
 def test_the_labels_of_public_tables_are_found(data, path, shape, metric):
-    labels = read_smiles_table(data / "molecules" / path, None, [], True).labels
+    labels = read_smiles_table(data / "molecules" / path, None, Wanted()).labels
     assert (labels.y.shape, labels.metric) == (shape, metric)

@@ -1,7 +1,9 @@
 import dataclasses
 
+import networkx as nx
 import numpy as np
 import pytest
+from sklearn.base import clone
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 from qlogic import QLogicError
@@ -34,7 +36,7 @@ def test_rankings_leave_out_missing_labels_and_constant_targets(metric, referenc
     codes, p = rng.integers(-1, 2, (50, 3)), rng.random((50, 3))
     codes[:, 2] = 0
     expected = [reference(c[c >= 0], q[c >= 0]) for c, q in zip(codes.T[:2], p.T, strict=False)]
-    assert score(metric, codes, np.stack([1 - p, p], axis=2)) == pytest.approx(np.mean(expected))
+    assert score(metric, codes, np.stack([1 - p, p], axis=2), 1) == pytest.approx(np.mean(expected))
 
 
 def test_it_learns_a_pattern_and_cannot_learn_noise():
@@ -66,6 +68,47 @@ def test_parallel_folds_give_the_same_runs(monkeypatch):
     assert runs[0] == runs[1] and [run.seed for run in runs[0]] == [0, 0, 0, 1, 1, 1]
 
 
+@pytest.mark.parametrize("metric", ["average_precision", "roc_auc"])
+@pytest.mark.parametrize("rare", [11, 30])
+def test_the_score_does_not_depend_on_the_names_of_the_classes(metric, rare):
+    is_active = np.isin(np.arange(60), [0, *1 + np.argsort(-Y[1:])[: rare - 1]])
+    results = [
+        evaluate(
+            Dataset.from_graphs(GRAPHS, np.where(is_active, *names)), SMALL, metric=metric, folds=4
+        )
+        for names in [(1, 0), (0, 1), ("active", "inactive")]
+    ]
+    assert [result.positive for result in results] == [1, 0, "active"]
+    assert len({result.score for result in results}) == 1
+
+
+@pytest.mark.parametrize("y", [Y, Y + np.arange(60) % 2])
+def test_the_positive_class_can_be_named(y):
+    split = Split(np.arange(40), np.arange(0), np.arange(40, 60))
+    data = dataclasses.replace(Dataset.from_graphs(GRAPHS, y), split=split)
+    shares = clone(SMALL).fit(GRAPHS[:40], y[:40]).predict_proba(GRAPHS[40:])
+    for positive in (0, "1"):
+        result = evaluate(data, SMALL, metric="average_precision", positive=positive)
+        expected = average_precision_score(y[40:] == int(positive), shares[:, int(positive)])
+        assert (result.positive, result.score) == (int(positive), pytest.approx(expected))
+
+
+def test_twins_are_counted_and_scored_without():
+    graphs = [nx.path_graph(n) for n in range(2, 32)]
+    copies = [nx.relabel_nodes(graph, lambda w: -w) for graph in graphs[:8]]
+    y = np.random.default_rng(0).integers(0, 2, 30)
+    data = Dataset.from_graphs(graphs + copies, np.append(y, y[:8]))
+
+    def tested_on(rows):
+        split = Split(np.arange(20), np.arange(0), rows)
+        return evaluate(dataclasses.replace(data, split=split), SMALL)
+
+    mixed, new, copied = (tested_on(np.arange(*ends)) for ends in [(20, 38), (20, 30), (30, 38)])
+    assert (mixed.twins, new.twins, copied.twins) == (8, 0, 8)
+    assert mixed.score > mixed.score_without_twins == new.score == new.score_without_twins
+    assert copied.score_without_twins is None
+
+
 def test_a_class_smaller_than_the_folds_is_noted():
     data = Dataset.from_graphs(GRAPHS[:21], ["a rare one"] + ["common"] * 19 + [None])
     result = evaluate(data, SMALL, folds=4)
@@ -79,6 +122,7 @@ def test_a_class_smaller_than_the_folds_is_noted():
         ([5] * 4, {}, "single class, 5"),
         ([0, 1, 0, 1], {"metric": "roc_auc"}, "fewer folds"),
         ([0, 1, 0, 1], {"metric": "roc-auc"}, "did you mean 'roc_auc'"),
+        ([0, 1, 0, 1], {"positive": "yes"}, "one of 0, 1, not 'yes'"),
         ([0, 1, 0, 1], {"folds": 1}, "folds must be"),
     ],
 )

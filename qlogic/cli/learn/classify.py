@@ -15,6 +15,7 @@ from qlogic.cli.learn.data import (
     Logics,
     Metric,
     MinGraphs,
+    Positive,
     SplitPath,
     check_output,
     reads_data,
@@ -42,6 +43,7 @@ def classify(
         typer.Option(metavar="FILE", help="Then train on all labeled rows, and store the result."),
     ] = None,
     metric: Metric = None,
+    positive: Positive = None,
     folds: Annotated[int, typer.Option(metavar="K", min=2, help="Folds, without a split.")] = 10,
     repeats: Annotated[int, typer.Option(metavar="N", min=1, help="Run with N seeds.")] = 1,
     trees: Annotated[int, typer.Option(metavar="N", min=1, help="The size of the forest.")] = 500,
@@ -71,6 +73,7 @@ def classify(
         dataset,
         classifier,
         metric=metric,
+        positive=positive,
         folds=folds,
         seed=seed,
         repeats=repeats,
@@ -118,7 +121,11 @@ def _summary(result: "Evaluation", seconds: float) -> dict[str, Any]:
     return headline | {
         "seconds": seconds,
         "protocol": result.protocol,
+        "positive": result.positive,
         **_parts(result),
+        "tested": sum(run.tested for run in result.runs),
+        "twins": result.twins,
+        "score_without_twins": result.score_without_twins,
         "runs": runs,
     }
 
@@ -131,3 +138,13 @@ def _print(result: "Evaluation") -> None:
     choices = Counter(f"{run.logic} at depth {run.depth}" for run in result.runs)
     counted = (f"{choice} ({n} of {len(result.runs)})" for choice, n in choices.most_common())
     say("table: " + "; ".join(counted if len(choices) > 1 else choices))
+    if result.positive is not None:
+        say(f"positive class: {result.positive}")
+    if result.twins:
+        tested, rest = sum(run.tested for run in result.runs), result.score_without_twins
+        without = (
+            "too few others to score"
+            if rest is None
+            else f"{result.metric} {rest:.3f} without them"
+        )
+        say(f"twins: {result.twins:,} of {tested:,} test graphs have one in training; {without}")

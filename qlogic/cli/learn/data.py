@@ -24,6 +24,7 @@ __all__ = [
     "Logics",
     "Metric",
     "MinGraphs",
+    "Positive",
     "SplitPath",
     "check_output",
     "reads_data",
@@ -36,7 +37,8 @@ MAX_REPORTED = 12
 Data = Annotated[
     str,
     typer.Argument(
-        metavar="DATA", help="A TU zip, folder or name; a table of SMILES; or an OGB folder."
+        metavar="DATA",
+        help="A TU zip, folder or name; a table of SMILES or an SDF; or OGB's folder or zip.",
     ),
 ]
 Logics = Annotated[
@@ -50,6 +52,13 @@ Metric = Annotated[
 ]
 MinGraphs = Annotated[
     int, typer.Option(metavar="N", min=1, help="Keep the types that occur in this many graphs.")
+]
+Positive = Annotated[
+    str | None,
+    typer.Option(
+        metavar="CLASS",
+        help="The class that roc_auc and average_precision rank. By default the rarer of two.",
+    ),
 ]
 SplitPath = Annotated[
     Path | None,
@@ -76,6 +85,10 @@ class DataOptions(GraphOptions):
     target: Annotated[
         list[str] | None, typer.Option(metavar="C", help="A column of labels. May be repeated.")
     ] = None
+    as_classes: Annotated[
+        bool,
+        typer.Option("--as-classes", help="Take the target's numbers for classes, however many."),
+    ] = False
     atom_features: Annotated[
         str | None,
         typer.Option(
@@ -93,6 +106,7 @@ class DataOptions(GraphOptions):
             *self.attributes(),
             smiles_column=self.smiles_column,
             target=self.target,
+            as_classes=self.as_classes,
             split=split,
             atom_features=self.atom_features,
             merge_relations=self.merge_relations,

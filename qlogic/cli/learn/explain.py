@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from qlogic.cli.learn.data import Data, DataOptions, Metric, SplitPath, reads_data
+from qlogic.cli.learn.data import Data, DataOptions, Metric, Positive, SplitPath, reads_data
 from qlogic.cli.options import Json, LogicText, Seed, Timeout
 from qlogic.cli.output import say, say_json
 
@@ -26,6 +26,7 @@ def explain(
     types: Annotated[int, typer.Option(metavar="N", min=0, help="How many types to list.")] = 10,
     split: SplitPath = None,
     metric: Metric = None,
+    positive: Positive = None,
     seed: Seed = 0,
     timeout: Timeout = None,
     as_json: Json = False,
@@ -45,7 +46,14 @@ def explain(
     with time_limit(timeout):
         dataset = options.load(data, split)
         result = learn.explain(
-            dataset, chosen, depth, max_rules=rules, types=types, metric=metric, seed=seed
+            dataset,
+            chosen,
+            depth,
+            max_rules=rules,
+            types=types,
+            metric=metric,
+            positive=positive,
+            seed=seed,
         )
     if as_json:
         say_json(_summary(result))
@@ -65,5 +73,7 @@ def _summary(result: "Explanation") -> dict[str, Any]:
             for rule in result.rules.rules_
         ],
         "types": [{**each._asdict(), "formula": str(each.formula)} for each in result.types],
+        "positive": result.positive,
+        "twins": result.twins,
         "held_out": result.held_out,
     }

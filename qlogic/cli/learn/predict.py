@@ -25,8 +25,8 @@ def predict(
     """Predict with a saved classifier.
 
     It writes CSV with a row for each row of DATA: the class, its probability and the share of
-    types that training never saw, or else the error. DATA is read as the training data was,
-    unless an option says otherwise.
+    types that training never saw, or else the error; and then the row's ids. DATA is read as the
+    training data was, unless an option says otherwise.
     """
     from qlogic.learn import QWLClassifier
     from qlogic.learn.data.loading import load_like

@@ -1,6 +1,6 @@
 """Graphs with their labels, row for row as in the file."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from qlogic.errors import ArgumentError
+from qlogic.errors import ArgumentError, option
 from qlogic.learn.data.splits import Split
 from qlogic.learn.featurization import Featurization, FeaturizedGraphs
 from qlogic.learn.inputs import read_graphs
@@ -25,7 +25,8 @@ class Dataset:
 
     A missing label is NaN or None. `problems` says, by row, why a molecule could not be read; its
     graph is empty, and `usable` leaves it out. `targets` names the columns of `y`, `split` is the
-    data's own split if it has one, and `metric` is the score that the task calls for.
+    data's own split if it has one, and `metric` is the score that the task calls for. `ids` has
+    the columns of a table that name its rows.
     """
 
     name: str
@@ -37,6 +38,7 @@ class Dataset:
     problems: Mapping[int, str] = field(default_factory=dict)
     smiles: tuple[str, ...] | None = None
     lines: tuple[int, ...] | None = None  # where each row is in its table
+    ids: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     @classmethod
     def from_graphs(
@@ -45,11 +47,11 @@ class Dataset:
         """The data set of a list of networkx graphs or models, and their labels."""
         collection = read_graphs(graphs, Featurization(None, node_label, edge_label))
         targets, codes = encode_labels(y, len(collection))
-        values = targets.decode(codes)
-        if (missing := (codes < 0).reshape(values.shape)).any():
-            values = np.where(missing, np.nan, values.astype(object))
+        values = targets.decode(codes, missing=np.nan)
+        unread = np.flatnonzero(collection.is_unread).tolist()
+        problems = dict.fromkeys(unread, "the molecule could not be read")
         metric = "average_precision" if targets.is_multilabel else "accuracy"
-        return cls("graphs", collection, values, targets.names, metric)
+        return cls("graphs", collection, values, targets.names, metric, problems=problems)
 
     @property
     def readable(self) -> Ints:
@@ -62,10 +64,16 @@ class Dataset:
         unlabeled = self.labels(np.arange(len(self))).isna().all(axis=1)
         return np.setdiff1d(self.readable, np.flatnonzero(unlabeled))
 
+    def require_usable(self) -> Ints:
+        if not len(rows := self.usable):
+            raise ArgumentError(f"no row of {self.name} has both a graph and a label")
+        return rows
+
     def labels(self, rows: Ints) -> pd.DataFrame:
         """The labels of some rows, under the targets' names."""
         if self.y is None:
-            raise ArgumentError(f"{self.name} has no labels")
+            advice = f"; name their column with {option('target', 'NAME')}" if self.smiles else ""
+            raise ArgumentError(f"{self.name} has no labels{advice}")
         values = self.y[rows]
         if values.dtype.kind == "f" and (abs(values) < 2**53).all() and not (values % 1).any():
             values = values.astype(np.int64)  # they were floats only to make room for NaN

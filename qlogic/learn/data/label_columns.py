@@ -2,28 +2,39 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from qlogic.errors import ArgumentError, FormatError, listing, suggestion
+from qlogic.errors import ArgumentError, FormatError, counted, listing, option
 from qlogic.formats.files import excerpt
 from qlogic.formats.tables import is_number
+from qlogic.learn.data.columns import (
+    BITS,
+    Columns,
+    Role,
+    are_bits,
+    clean,
+    find_column,
+    is_fraction,
+    measurement_in,
+    role_of,
+)
+from qlogic.learn.targets import NO_REGRESSION
 
-__all__ = ["Columns", "LabelColumns", "find_column", "read_labels"]
+__all__ = ["LabelColumns", "Wanted", "read_labels"]
 
-Columns = Mapping[str, Sequence[str]]
-
-# A column with more distinct values than this is taken for labels only when it is asked for.
-MAX_GUESSED_CLASSES = 50
-
-_MISSING = frozenset(["", "-", "?", "na", "n/a", "#n/a", "nan", "null", "<na>"])
-_BITS = {"0": 0, "1": 1, "false": 0, "true": 1, "no": 0, "yes": 1}
-# Whole numbers as numpy and spreadsheets write them. 1,000 is not among them: it may be 1.
-_WHOLE = re.compile(r"([+-]?[0-9]{1,15})(?:\.0*|,00?)?(?:[eE]\+?0+)?")
 _LIST = re.compile(r"\[(.*)\]", re.S)
+
+
+class Wanted(NamedTuple):
+    """Which labels to read. The fields are arguments of `load_dataset`."""
+
+    targets: Sequence[str] = ()
+    labeled: bool | None = None
+    as_classes: bool = False
 
 
 class LabelColumns(NamedTuple):
@@ -32,32 +43,21 @@ class LabelColumns(NamedTuple):
     metric: str
 
 
-def find_column(name: str, columns: Columns) -> str:
-    """The column of this name, in any case if that is unambiguous."""
-    alike = [column for column in columns if column.casefold() == name.strip().casefold()]
-    if name not in columns and len(alike) != 1:
-        hint = suggestion(name, columns) or f"; the columns are {listing(columns, 20)}"
-        raise ArgumentError(f"there is no column {name!r}{hint}")
-    return name if name in columns else alike[0]
-
-
-def read_labels(
-    columns: Columns, lines: Sequence[int], asked: Sequence[str], required: bool
-) -> LabelColumns | None:
+def read_labels(columns: Columns, lines: Sequence[int], wanted: Wanted) -> LabelColumns | None:
     """The labels in the columns asked for or, if there are none, in the only ones that could be.
 
-    If no column could be, and labels are not `required`, the result is None.
+    If no column has classes, and labels are not required, the result is None.
     A column `c` of lists such as [0, 1, 1] stands for the columns `c[0]`, `c[1]` and `c[2]`.
     """
-    cleaned = {name: [_clean(cell) for cell in cells] for name, cells in columns.items()}
+    cleaned = {name: list(map(clean, cells)) for name, cells in columns.items()}
     lists = {name: bits for name, cells in cleaned.items() if (bits := _unpack(name, cells, lines))}
     every = cleaned | {name: cells for bits in lists.values() for name, cells in bits.items()}
-    chosen = [find_column(name, every) for name in asked] or _guess(cleaned, lists, required)
+    chosen = [find_column(name, every) for name in wanted.targets] or _guess(cleaned, lists, wanted)
     if not chosen:
         return None
     names = tuple(dict.fromkeys(part for name in chosen for part in lists.get(name, [name])))
     if len(names) == 1:
-        y = _classes(names[0], every[names[0]], lines)
+        y = _classes(names[0], every[names[0]], lines, wanted.as_classes)
         is_binary = len(set(every[names[0]]) - {""}) == 2
         return LabelColumns(names, y, "roc_auc" if is_binary else "accuracy")
     y = np.column_stack([_bits(name, every[name], lines) for name in names])
@@ -66,20 +66,10 @@ def read_labels(
     return LabelColumns(names, y if np.isnan(y).any() else y.astype(np.int64), metric)
 
 
-def _clean(cell: str) -> str:
-    """One spelling for a missing label, for each whole number, and for each truth value."""
-    cell = cell.replace("−", "-")
-    if (folded := cell.casefold()) in _MISSING:
-        return ""
-    if whole := _WHOLE.fullmatch(cell):
-        return str(int(whole[1]))
-    return folded if folded in ("true", "false") else cell
-
-
 def _unpack(name: str, cells: Sequence[str], lines: Sequence[int]) -> dict[str, list[str]]:
     """The columns that a column of lists of bits stands for; none for any other column."""
     first = _items(next(filter(None, cells), ""))
-    if not first or not _are_bits(first):
+    if not first or not are_bits(first):
         return {}
     rows = [_items(cell) if cell else [""] * len(first) for cell in cells]
     for line, cell, row in zip(lines, cells, rows, strict=True):
@@ -95,43 +85,38 @@ def _items(cell: str) -> list[str]:
     if not (listed := _LIST.fullmatch(cell)):
         return []
     items = re.split(r"\s*[,;]\s*|\s+", listed[1].strip())
-    return ["" if item == "None" else _clean(item) for item in items]
+    return ["" if item == "None" else clean(item) for item in items]
 
 
-def _are_bits(cells: Sequence[str]) -> bool:
-    return any(cells) and all(cell.casefold() in _BITS for cell in set(cells) - {""})
-
-
-def _guess(columns: Columns, lists: Iterable[str], required: bool) -> list[str]:
-    candidates = list(lists) or [name for name, cells in columns.items() if _is_classes(cells)]
-    if not candidates and not required:
+def _guess(columns: Columns, lists: dict[str, Any], wanted: Wanted) -> list[str]:
+    """Only if nothing else could be the target. A measurement could, and a split or an id not."""
+    if named := [name for name in lists if name.casefold() in ("label", "labels")]:
+        return named
+    roles = {n: Role.CLASSES if n in lists else role_of(n, cells) for n, cells in columns.items()}
+    rivals = [name for name, role in roles.items() if role in (Role.CLASSES, Role.MEASUREMENT)]
+    if not (wanted.labeled or wanted.as_classes or Role.CLASSES in roles.values()):
         return []
-    if not columns:
-        raise FormatError("there is no column of labels beside the SMILES")
-    if len(columns) == 1:
-        return list(columns)
-    if len(candidates) == 1 or (candidates and all(_are_bits(columns[c]) for c in candidates)):
+    candidates = rivals or [name for name, role in roles.items() if role is Role.CONSTANT]
+    if len(candidates) == 1 or (rivals and all(are_bits(columns[name]) for name in rivals)):
         return candidates
-    raise ArgumentError(
-        f"cannot tell which column has the labels: {listing(candidates or columns, 20)}. "
-        "Name it with --target (target=), once for each if there are several"
-    )
+    advice = f"Name it with {option('target', 'NAME')}"
+    if not candidates:
+        others = f", and {listing(columns)} can only be guessed to be ids or a split. {advice}"
+        raise FormatError(
+            f"there is no column of labels beside the molecules{others * bool(columns)}"
+        )
+    problem = f"cannot tell which column has the labels: {listing(candidates, 20)}"
+    if measured := [name for name in rivals if roles[name] is Role.MEASUREMENT]:
+        advice += (
+            f". The measurements in {listing(measured, 3)} would need regression, "
+            "which is not yet offered"
+        )
+    raise ArgumentError(f"{problem}. {advice}")
 
 
-def _is_classes(cells: Sequence[str]) -> bool:
-    """Whether values vary and repeat, as classes do and as ids and measurements do not."""
-    filled = [cell for cell in cells if cell]
-    values = set(filled)
-    repeats = len(values) < len(filled) * 0.8 or _are_bits(filled)
-    few = 2 <= len(values) <= MAX_GUESSED_CLASSES
-    return few and repeats and not any(map(_is_fraction, values))
-
-
-def _is_fraction(cell: str) -> bool:
-    return is_number(cell) and not _WHOLE.fullmatch(cell)
-
-
-def _classes(name: str, cells: Sequence[str], lines: Sequence[int]) -> NDArray[Any]:
+def _classes(
+    name: str, cells: Sequence[str], lines: Sequence[int], as_classes: bool
+) -> NDArray[Any]:
     values = list(dict.fromkeys(filter(None, cells)))
 
     def fault(value: str, problem: str) -> FormatError:
@@ -140,16 +125,23 @@ def _classes(name: str, cells: Sequence[str], lines: Sequence[int]) -> NDArray[A
 
     if not values:
         raise FormatError(f"the column {name!r} has no labels")
-    if fractions := list(filter(_is_fraction, values)):
-        raise fault(fractions[0], "is a measurement, not a class")
+    fractions = list(filter(is_fraction, values))
+    if not as_classes and (example := measurement_in(cells)):
+        treat = option("as_classes", in_python="as_classes=True")
+        raise fault(
+            example,
+            f"looks like a measurement, among {counted(len(values), 'different value')}. "
+            f"{NO_REGRESSION}. If each value is meant as a class, say so with {treat}",
+        )
     words = [value for value in values if not is_number(value)]
-    if not words:
+    if not words and not fractions:
         return np.array([int(cell) if cell else np.nan for cell in cells])
     if len(words) == 1 and len(values) > 2:
         raise fault(words[0], "is no number, as the others are; leave a missing label empty")
     spellings: dict[str, str] = {}
-    for word in words:
+    for word in words + fractions:
         key = unicodedata.normalize("NFKC", word).casefold().rstrip(".")
+        key = str(float(key.replace(",", "."))) if is_number(key) else key
         if (other := spellings.setdefault(key, word)) != word:
             raise fault(word, f"is also spelled {excerpt(other)}; use one spelling for one class")
     return np.array([cell or None for cell in cells])
@@ -157,9 +149,10 @@ def _classes(name: str, cells: Sequence[str], lines: Sequence[int]) -> NDArray[A
 
 def _bits(name: str, cells: Sequence[str], lines: Sequence[int]) -> NDArray[np.float64]:
     for line, cell in zip(lines, cells, strict=True):
-        if cell and cell.casefold() not in _BITS:
+        if cell and cell.casefold() not in BITS:
+            cause = f". {NO_REGRESSION}" if measurement_in(cells) else ""
             raise FormatError(
                 f"line {line}: with several targets, labels are 0, 1 or empty, "
-                f"but the column {name!r} has {excerpt(cell)}"
+                f"but the column {name!r} has {excerpt(cell)}{cause}"
             )
-    return np.array([_BITS.get(cell.casefold(), np.nan) for cell in cells], dtype=np.float64)
+    return np.array([BITS.get(cell.casefold(), np.nan) for cell in cells], dtype=np.float64)

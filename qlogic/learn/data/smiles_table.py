@@ -2,18 +2,21 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from qlogic.errors import ArgumentError, FormatError, listing
+from qlogic.errors import ArgumentError, FormatError, listing, option
 from qlogic.formats.files import blaming, read_text, suffix_of
-from qlogic.formats.tables import MAX_TITLE_LINES, Row, Table, parse_table
-from qlogic.learn.data.label_columns import Columns, LabelColumns, find_column, read_labels
+from qlogic.formats.tables import MAX_TITLE_LINES, Row, Table, parse_table, table_of
+from qlogic.learn.data.columns import Columns, find_column, id_columns
+from qlogic.learn.data.label_columns import LabelColumns, Wanted, read_labels
+from qlogic.learn.data.sdf import SDF_SUFFIXES, parse_sdf
 from qlogic.learn.molecules import is_smiles
 
 __all__ = ["TABLE_SUFFIXES", "SmilesTable", "read_smiles_table"]
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".smi")
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".smi", *SDF_SUFFIXES)
 
 _SAMPLED_CELLS = 30
 # The symbols of SMILES, in any order: a mistyped molecule is no column's name either.
@@ -25,14 +28,17 @@ class SmilesTable(NamedTuple):
     smiles: tuple[str, ...]
     lines: tuple[int, ...]
     labels: LabelColumns | None
+    ids: Columns
+    problems: dict[int, str]  # the rows that did not even give a SMILES
+    gap: int | None  # the first line among the rows that starts none, as a blank line does
 
 
-def read_smiles_table(
-    path: Path, smiles_column: str | None, targets: Sequence[str], labeled: bool | None
-) -> SmilesTable:
-    """The SMILES and labels in a table. The arguments are those of `load_dataset`."""
+def read_smiles_table(path: Path, smiles_column: str | None, wanted: Wanted) -> SmilesTable:
+    """The SMILES, ids and labels in a table."""
     with blaming(path):
-        header, rows = (_parse_smi if suffix_of(path) == ".smi" else _parse_csv)(read_text(path))
+        text, is_sdf = read_text(path), suffix_of(path) in SDF_SUFFIXES
+        parse = _parse_smi if suffix_of(path) == ".smi" else _parse_csv
+        (header, rows), problems = parse_sdf(text) if is_sdf else (parse(text), {})
         columns = {name: [row.cells[i] for row in rows] for i, name in enumerate(header)}
         if smiles_column is None and len(header) == 1:
             _check_heading(header[0])
@@ -42,11 +48,12 @@ def read_smiles_table(
         if smiles_column is None:
             _check_heading(name)
         if not rows:
-            raise FormatError("the table has no rows below its header")
+            raise FormatError("the table has no rows of molecules")
         smiles, lines = tuple(columns.pop(name)), tuple(row.line for row in rows)
-        if labeled is False:
-            return SmilesTable(smiles, lines, None)
-        return SmilesTable(smiles, lines, read_labels(columns, lines, targets, bool(labeled)))
+        labels = None if wanted.labeled is False else read_labels(columns, lines, wanted)
+        gaps = (line + 1 for line, following in pairwise(lines) if following > line + 1)
+        gap = None if is_sdf else next(gaps, None)
+        return SmilesTable(smiles, lines, labels, id_columns(columns), problems, gap)
 
 
 def _check_heading(name: str) -> None:
@@ -71,11 +78,26 @@ def _parse_csv(text: str) -> Table:
 
 
 def _parse_smi(text: str) -> Table:
-    """A SMILES on each line, and perhaps a name after it."""
-    lines = enumerate(text.rstrip().split("\n"), 1)
-    rows = [Row(n, line.split()[:1] or [""]) for n, line in lines if not line.startswith("#")]
-    has_header = bool(rows) and rows[0].cells[0].casefold() == "smiles"
-    return Table(["smiles"], rows[has_header:])
+    """A SMILES on each line, and perhaps a name: after it, or else before it throughout."""
+    numbered = enumerate(text.rstrip().split("\n"), 1)
+    lines = [(n, line.strip()) for n, line in numbered if not line.startswith("#")]
+    first = next((i for i, (_, line) in enumerate(lines) if line), 0)
+    if lines and _is_smi_header(lines[first][1].split()):
+        del lines[: first + 1]
+    sample = [words for _, line in lines[:_SAMPLED_CELLS] if (words := line.split())]
+    begin_as_smiles = sum(bool(_SPELLED_AS_SMILES.fullmatch(words[0])) for words in sample)
+    if 2 * begin_as_smiles <= len(sample) and _holds_smiles([w[-1] for w in sample if w[1:]]):
+        rows = [Row(n, line.rsplit(maxsplit=1)[::-1]) for n, line in lines]
+    else:
+        rows = [Row(n, line.split(maxsplit=1)) for n, line in lines]
+    header = ["smiles", "name"] if any(row.cells[1:] for row in rows) else ["smiles"]
+    return table_of(header, rows)
+
+
+def _is_smi_header(words: Sequence[str]) -> bool:
+    return any("smiles" in word.casefold() for word in words) and not (
+        is_smiles(words[0]) or is_smiles(words[-1])
+    )
 
 
 def _find_smiles(columns: Columns) -> str:
@@ -85,7 +107,7 @@ def _find_smiles(columns: Columns) -> str:
         problem = "several columns could hold the SMILES" if found else "no column holds SMILES"
         raise ArgumentError(
             f"{problem}: {listing(found or columns, 20)}. "
-            "Name the right one with --smiles-column (smiles_column=)"
+            f"Name the right one with {option('smiles_column', 'NAME')}"
         )
     return found[0]
 

@@ -24,11 +24,19 @@ class TrainedForest(NamedTuple):
     importances: NDArray[np.float64]  # each column's share of the entropy that splits removed
 
 
-def train_forest(table: Any, codes: Ints, classes: int, trees: int, seed: int) -> TrainedForest:
+def train_forest(
+    table: Any,
+    codes: Ints,
+    classes: int,
+    trees: int,
+    seed: int,
+    weights: NDArray[np.float64] | None = None,
+) -> TrainedForest:
     """Train on a sparse table of counts. `codes[row, target]` is a class, or -1 if missing.
 
     Splits minimize entropy, summed over the targets. A missing label adds nothing to its target,
-    and the row still counts for the others. Every row must have some label.
+    and the row still counts for the others. Every row must have some label. A row is drawn into
+    a tree's sample with a chance in proportion to its weight.
     """
     by_column, (rows, columns) = table.tocsc().astype(np.int32), table.shape
     highest = np.zeros(columns, dtype=np.int32)
@@ -37,13 +45,14 @@ def train_forest(table: Any, codes: Ints, classes: int, trees: int, seed: int) -
     work, grow_tree = Workspace.of(labels, table.nnz, highest), grow.sized(10 * trees * table.nnz)
     shape, drawn = (-1, labels.targets, classes), max(1, math.isqrt(columns))
     sums, gains, grown = np.zeros((rows, len(work.above))), np.zeros(columns + 1), []
+    chances = weights / weights.sum() if weights is not None and np.ptp(weights) else None
     with task("Growing trees", trees) as progress:
         for tree in range(trees):
             if tree % _TREES_PER_SHUFFLE == 0:
                 order = random.permutation(columns)
                 shuffled = Table.of(by_column[:, order], highest[order])
                 unshuffled = np.append(order, -1)
-            work.weights[:] = np.bincount(random.integers(rows, size=rows), minlength=rows)
+            work.weights[:] = np.bincount(random.choice(rows, rows, p=chances), minlength=rows)
             work.random[0] = random.integers(1, 2**31 - 1)
             size = grow_tree(shuffled, labels, work, drawn)
             tested = unshuffled[work.columns[:size]]

@@ -5,16 +5,15 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
 
-from qlogic.errors import ArgumentError, listing, whole_number
+from qlogic.errors import ArgumentError, listing, option, whole_number
+from qlogic.learn.base import GraphClassifier, check_fitted
 from qlogic.learn.featurization import Featurization
 from qlogic.learn.folds import RandomState, seed_of, stratified_folds
 from qlogic.learn.inputs import read_graphs
 from qlogic.learn.rules.patterns import PatternSpace
 from qlogic.learn.rules.search import best_test, entropy
 from qlogic.learn.targets import encode_labels
-from qlogic.learn.vectorizer import check_fitted
 from qlogic.logic import TRUE, Diamond, Formula, Logic, LogicLike, Not, Scope
 from qlogic.logic.builtin import atmost
 from qlogic.logic.families import at_least
@@ -38,7 +37,7 @@ class Rule(NamedTuple):
     counts: tuple[int, ...]
 
 
-class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class RuleClassifier(GraphClassifier):
     """At most `max_rules` rules, each of which counts a graph's worlds that satisfy one formula.
 
     The formula is of the logic and at most `depth` deep, and is built from propositions, negation,
@@ -71,15 +70,15 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Find the rules. Graphs without a label are left out."""
+        """Find the rules. Graphs without a label, and unread molecules, are left out."""
         graphs = read_graphs(X, Featurization(None, self.node_label, self.edge_label))
         targets, codes = encode_labels(y, len(graphs))
         if targets.is_multilabel:
             raise ArgumentError(
                 f"rules explain one target at a time; choose among {listing(targets.names, 12)} "
-                "with --target"
+                f"with {option('target', 'NAME')}"
             )
-        labeled = np.flatnonzero(codes[:, 0] >= 0)
+        labeled = np.flatnonzero((codes[:, 0] >= 0) & ~graphs.is_unread)
         found = self._find_rules(graphs[labeled], codes[labeled, 0], targets.classes.tolist())
         self.rules_ = _without_idle_end(list(found))
         self.targets_, self.classes_ = targets, targets.classes
@@ -92,15 +91,8 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         graphs = read_graphs(X, self.featurization_, fitted=True)
         first = np.argmax([_holds_in(graphs, rule.formula) for rule in self.rules_], axis=0)
         counts = np.array([rule.counts for rule in self.rules_])
-        shares: NDArray[np.float64] = counts / counts.sum(axis=1, keepdims=True)
-        return shares[first, None]
-
-    def predict_proba(self, X: Any) -> NDArray[np.float64]:
-        return self.probabilities(X)[:, 0]
-
-    def predict(self, X: Any) -> NDArray[Any]:
-        probabilities = self.probabilities(X)
-        return self.targets_.decode(probabilities.argmax(axis=2))
+        shares = counts / counts.sum(axis=1, keepdims=True)
+        return np.where(graphs.is_unread[:, None], np.nan, shares[first])[:, None]
 
     def describe(self) -> str:
         """The rules as text. Each formula in it parses back to the one that is evaluated."""

@@ -1,0 +1,75 @@
+"""What the classifiers of graphs share: scikit-learn's methods, in terms of `probabilities`."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+import numpy as np
+import sklearn.exceptions
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+
+from qlogic.errors import ArgumentError, QLogicError
+from qlogic.learn.targets import Targets, check_weights, encode_labels
+from qlogic.model.arrays import Ints
+
+__all__ = ["GraphClassifier", "GraphEstimator", "NotFittedError", "check_fitted", "most_probable"]
+
+
+class NotFittedError(QLogicError, sklearn.exceptions.NotFittedError):  # type: ignore[misc]
+    """An estimator was used before `fit`."""
+
+
+def check_fitted(estimator: Any, attribute: str) -> None:
+    if not hasattr(estimator, attribute):
+        raise NotFittedError(f"this {type(estimator).__name__} is not fitted yet; call fit first")
+
+
+def most_probable(probabilities: NDArray[Any]) -> Ints:
+    """The number of the most probable class, by graph and target; -1 where there is none."""
+    return np.where(np.isnan(probabilities[:, :, 0]), -1, probabilities.argmax(axis=2))
+
+
+class GraphEstimator(BaseEstimator):  # type: ignore[misc]
+    """An estimator whose samples are graphs or molecules, and not rows of numbers."""
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.two_d_array, tags.input_tags.string = False, True
+        return tags
+
+
+class GraphClassifier(ClassifierMixin, GraphEstimator, ABC):  # type: ignore[misc]
+    """A molecule that could not be read has NaN for its probabilities, and None for its class."""
+
+    targets_: Targets
+
+    @abstractmethod
+    def probabilities(self, X: Any) -> NDArray[np.float64]:
+        """By graph, target and class, whatever the kind of task."""
+
+    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+        """A column for each of `classes_` or, with several targets, for each target being 1."""
+        probabilities = self.probabilities(X)
+        return probabilities[:, :, 1] if self.targets_.is_multilabel else probabilities[:, 0]
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """Each graph's class, as `y` spelled it: the most probable, or the `estimator`'s pick."""
+        picks = self._picks(X)
+        return self.targets_.decode(picks)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of the known labels that are predicted right, of those that are predicted."""
+        picks = self._picks(X)
+        targets, codes = encode_labels(y, len(picks))
+        if len(targets.names) != len(self.targets_.names):
+            raise ArgumentError(
+                f"y has {len(targets.names)} targets, not {len(self.targets_.names)}"
+            )
+        weights = check_weights(sample_weight, len(picks))[:, None] * (codes >= 0) * (picks >= 0)
+        if not weights.any():
+            raise ArgumentError("there is nothing to score: no graph has a label and a prediction")
+        right = targets.classes[codes] == self.targets_.classes[picks]
+        return float(np.average(right, weights=weights))
+
+    def _picks(self, X: Any) -> Ints:
+        return most_probable(self.probabilities(X))

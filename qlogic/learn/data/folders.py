@@ -1,0 +1,107 @@
+"""A table of molecules and its split in a folder or a zip, as OGB and LRGB lay them out."""
+
+import re
+import zipfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from io import BytesIO
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
+
+from qlogic.errors import ArgumentError, FormatError, QLogicError, listing, option
+from qlogic.formats.files import blaming, check_unpacked, read_bytes, suffix_of
+from qlogic.learn.data.sdf import SDF_SUFFIXES
+from qlogic.learn.data.smiles_table import TABLE_SUFFIXES
+
+__all__ = ["ogb_metric", "own_split", "table_at", "unzipped"]
+
+# Of OGB's sets of molecules, these are ranked by average precision, and the rest by ROC-AUC.
+_RANKED_BY_PRECISION = re.compile(r"(?:ogbg[_-]mol)?(?:pcba|muv)(?![a-z])", re.I)
+_LONE_TABLE_SUFFIXES = (".csv", ".tsv", ".smi", *SDF_SUFFIXES)
+
+
+def table_at(path: Path) -> Path | None:
+    """The table of molecules that a path is or holds; None if it has graphs instead."""
+    if not path.is_dir():
+        return path if suffix_of(path) in TABLE_SUFFIXES else None
+    if any(path.glob("*_[Aa].txt")) or any(path.glob("*/*_[Aa].txt")):
+        return None
+    tables = (
+        sorted(path.glob("mapping/mol.csv*"))
+        or _files(path, ".csv", ".tsv")
+        or _files(path, *_LONE_TABLE_SUFFIXES)
+    )
+    if len(tables) != 1:
+        found = f"the tables {listing([t.name for t in tables])}" if tables else "none of these"
+        raise FormatError(
+            "a folder must hold a TU data set, OGB's mapping/mol.csv.gz, or one table of SMILES, "
+            f"and this one has {found}"
+        )
+    return tables[0]
+
+
+def own_split(path: Path) -> Path | None:
+    if not path.is_dir():
+        return None
+    found = [p for p in sorted(path.glob("split/*")) if p.is_dir()] or [
+        file for file in _files(path, ".json") if "split" in file.name.lower()
+    ]
+    if len(found) > 1:
+        names = listing([str(p.relative_to(path)) for p in found])
+        raise ArgumentError(f"there are several splits: {names}. Choose one with {option('split')}")
+    return found[0] if found else None
+
+
+def ogb_metric(table: Path, targets: Sequence[str]) -> str | None:
+    """Average precision for the OGB sets that use it, known by their folder or their targets."""
+    mapping = table.absolute().parent
+    is_ranked = _RANKED_BY_PRECISION.match
+    if mapping.name == "mapping" and (
+        is_ranked(mapping.parent.name) or all(map(is_ranked, targets))
+    ):
+        return "average_precision"
+    return None
+
+
+@contextmanager
+def unzipped(path: Path) -> Iterator[Path]:
+    """For a zip of molecules, a temporary folder with its tables and splits; else the path."""
+    if suffix_of(path) != ".zip" or path.is_dir():
+        yield path
+        return
+    with zipfile.ZipFile(BytesIO(read_bytes(path))) as archive, TemporaryDirectory() as scratch:
+        members = [member for member in archive.infolist() if _is_wanted(member)]
+        if not members or any(name.lower().endswith("_a.txt") for name in archive.namelist()):
+            yield path
+            return
+        check_unpacked(sum(member.file_size for member in members), path.stat().st_size)
+        folder = Path(scratch, path.stem)
+        for member in members:
+            # zipfile bounds the output of these two methods alone, should a size be a lie.
+            if member.compress_type > zipfile.ZIP_DEFLATED or member.flag_bits & 1:
+                raise FormatError("this is encrypted or packed in an unusual way; unpack it first")
+            archive.extract(member, folder)
+        top = folder
+        while len(inside := list(top.iterdir())) == 1 and inside[0].name != "mapping":
+            if not inside[0].is_dir():
+                break
+            top = inside[0]
+        try:
+            with blaming(top):
+                yield top
+        except QLogicError as error:
+            raise type(error)(str(error).replace(str(folder), str(path))) from error.__cause__
+
+
+def _is_wanted(member: zipfile.ZipInfo) -> bool:
+    """Not OGB's own featurization, which is large, nor the shadows that macOS adds."""
+    name = PurePosixPath(member.filename)
+    is_data = suffix_of(Path(name.name)) in (*TABLE_SUFFIXES, ".json") and not member.is_dir()
+    return (
+        is_data and not name.name.startswith(".") and name.parent.name not in ("raw", "processed")
+    )
+
+
+def _files(folder: Path, *suffixes: str) -> list[Path]:
+    visible = (file for file in sorted(folder.iterdir()) if not file.name.startswith((".", "~$")))
+    return [file for file in visible if suffix_of(file) in suffixes]

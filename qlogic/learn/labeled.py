@@ -1,0 +1,88 @@
+"""A data set made ready for an experiment: its splits, training on some rows, scoring on others."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from qlogic.errors import ArgumentError, whole_number
+from qlogic.learn.base import GraphClassifier
+from qlogic.learn.data import Dataset, Split
+from qlogic.learn.folds import stratified_folds
+from qlogic.learn.metrics import METRICS, positive_class, score
+from qlogic.learn.targets import Targets, encode_labels
+from qlogic.learn.twins import twin_groups
+from qlogic.model.arrays import Ints
+
+__all__ = ["Labeled", "Scores"]
+
+
+class Scores(NamedTuple):
+    """Each metric on some rows, and on those without a twin in training. NaN where undefined."""
+
+    overall: dict[str, float]
+    without_twins: dict[str, float]
+    twins: int
+
+
+class Labeled(NamedTuple):
+    """A data set with its labels as class numbers, which are -1 on every row that is not usable."""
+
+    data: Dataset
+    targets: Targets
+    codes: Ints
+    positive: int | None
+    groups: Ints  # twins share a number
+
+    @classmethod
+    def of(cls, data: Dataset, positive: object = None) -> "Labeled":
+        rows = data.require_usable()
+        targets, known = encode_labels(data.labels(rows), len(rows))
+        if all(len(set(column[column >= 0].tolist())) < 2 for column in known.T):
+            only = "" if targets.is_multilabel else f", {targets.classes.tolist()[0]!r}"
+            raise ArgumentError(
+                f"{data.name} has a single class{only}, so there is nothing to learn"
+            )
+        codes = np.full((len(data), known.shape[1]), -1, dtype=known.dtype)
+        codes[rows] = known
+        ranked = positive_class(targets, known, positive)
+        return cls(data, targets, codes, ranked, twin_groups(data.graphs))
+
+    @property
+    def positive_name(self) -> Any:
+        return None if self.positive is None else self.targets.classes.tolist()[self.positive]
+
+    def splits(self, folds: int, seed: int) -> list[Split]:
+        """The data's own split or else stratified folds, in both cases of the usable rows."""
+        rows = self.data.usable
+        if self.data.split is None:
+            found = stratified_folds(self.codes[rows], whole_number(folds, "folds", 2), seed)
+            return [Split(rows[train], rows[:0], rows[test]) for train, test in found]
+        split = Split(*(np.intersect1d(part, rows) for part in self.data.split))
+        if not (len(split.train) and len(split.test)):
+            raise ArgumentError("the split has no labeled graph to train on, or none to test on")
+        return [split]
+
+    def is_defined(self, metric: str, rows: Ints) -> bool:
+        """Whether these rows have the classes that the metric needs."""
+        guesses = np.ones((*self.codes[rows].shape, len(self.targets.classes)))
+        return not np.isnan(score(metric, self.codes[rows], guesses, self.positive))
+
+    def fit(self, classifier: Any, rows: Ints) -> Any:
+        return classifier.fit(self.data.graphs[rows], self.data.labels(rows))
+
+    def scores(self, fitted: GraphClassifier, rows: Ints, train: Ints) -> Scores:
+        """How a classifier that was trained on `train` does. A class it lacks has probability 0."""
+        graphs, codes = self.data.graphs[rows], self.codes[rows]
+        probabilities = np.zeros((*codes.shape, len(self.targets.classes)))
+        seen = np.searchsorted(self.targets.classes, fitted.targets_.classes)
+        probabilities[:, :, seen] = fitted.probabilities(graphs)
+        evidence = dict.fromkeys(METRICS, probabilities)
+        if getattr(fitted, "estimator", None) is not None:  # may not pick the most probable class
+            predicted = fitted.predict(graphs).reshape(len(rows), -1, 1)
+            evidence["accuracy"] = predicted == self.targets.classes
+
+        def on(part: Any) -> dict[str, float]:
+            return {m: score(m, codes[part], evidence[m][part], self.positive) for m in METRICS}
+
+        has_twin, overall = np.isin(self.groups[rows], self.groups[train]), on(slice(None))
+        return Scores(overall, on(~has_twin) if has_twin.any() else overall, int(has_twin.sum()))

@@ -1,0 +1,31 @@
+"""Graphs that look alike: they have equally many worlds of each color."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from qlogic.model import GraphCollection
+from qlogic.model.arrays import Ints, encode
+from qlogic.wl import count_table, refine
+
+__all__ = ["equal_rows", "twin_groups"]
+
+
+def equal_rows(offsets: Ints, colors: Ints, types: int) -> Ints:
+    """Numbers the graphs by their rows. The counts at one depth fix those at the depths below."""
+    table = count_table(offsets, [colors], [types])
+    entries = np.column_stack([table.indices, table.data])
+    return encode(entries[start:end].tobytes() for start, end in pairwise(table.indptr.tolist()))[0]
+
+
+def twin_groups(graphs: GraphCollection) -> Ints:
+    """Numbers the graphs so that twins, and only they, share a number.
+
+    Twins have equal rows under `graded` at every depth, as all copies of one graph do.
+
+    >>> from qlogic.learn import read_smiles
+    >>> twin_groups(read_smiles(["CCO", "COC", "OCC"])[0]).tolist()
+    [0, 1, 0]
+    """
+    stable = refine(graphs.union, "graded")
+    return equal_rows(graphs.offsets, stable.colors(), stable.count())
