@@ -5,6 +5,7 @@ import pytest
 from typer.testing import CliRunner
 
 from qlogic.cli import app
+from qlogic.cli.status import Status
 
 
 @pytest.fixture(scope="session")
@@ -20,6 +21,8 @@ def cli():
     """Runs a command; the result has exit_code, stdout and stderr. A traceback fails the test."""
 
     def run(*arguments, input=None):
-        return CliRunner().invoke(app, list(map(str, arguments)), input, catch_exceptions=False)
+        result = CliRunner().invoke(app, list(map(str, arguments)), input, catch_exceptions=False)
+        assert result.exit_code != Status.CRASHED, result.stderr
+        return result
 
     return run

@@ -53,7 +53,7 @@ def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 def note_visible_steps(relations: Sequence[str | None]) -> None:
     """Process algebra tools hide `i` and `tau`, so say that this one does not."""
     if silent := [repr(name) for name in ("i", "tau") if name in relations]:
-        note(f"note: {' and '.join(silent)} steps are visible here: the equivalence is strong")
+        note(f"note: {' and '.join(silent)} steps are visible here")
 
 
 def save_found(model: "KripkeModel | None", path: Path | None) -> None:

@@ -23,9 +23,8 @@ if TYPE_CHECKING:
 
 __all__ = ["allow", "extend", "report_draft", "report_status", "watch"]
 
-# How long past its limit a command has to reach a checkpoint, and then to clean up and exit.
-GRACE_SECONDS = 1.0
-EXIT_SECONDS = 0.5
+# How long past its limit a command has to reach a checkpoint; and how long it may take to exit.
+GRACE_SECONDS = 0.5
 
 _LONGEST_WAIT = 3600.0  # `poll` takes no infinity
 _RESTORE_TERMINAL = "\r\x1b[2K\x1b[?25h"  # erases a progress bar, and shows the cursor
@@ -53,6 +52,9 @@ def watch(seconds: float | None) -> None:
         _supervise(child, to_child, seconds)
     to_child.close()
     os.setsid()  # its workers then form one group
+    # If it is ended, joblib's tracker cleans up after it, and need not warn of that.
+    filters = os.environ.get("PYTHONWARNINGS"), "ignore:resource_tracker"
+    os.environ["PYTHONWARNINGS"] = ",".join(filter(None, filters))
     _parent = to_parent
     threading.Thread(target=_end_with_parent, args=[to_parent], daemon=True).start()
 
@@ -87,7 +89,8 @@ def _end_with_parent(parent: "Connection") -> None:
 def _supervise(child: int, connection: "Connection", seconds: float) -> NoReturn:
     _forward_signals(child)
     deadline = time.monotonic() + seconds
-    end, status, drafts, overran = deadline + GRACE_SECONDS, None, [], False
+    end, drafts, overran = deadline + GRACE_SECONDS, [], False
+    status: int | None = None
     with contextlib.suppress(EOFError, OSError):  # the child has exited
         while (left := end - time.monotonic()) > 0 or connection.poll():
             if connection.poll(min(max(left, 0), _LONGEST_WAIT)):
@@ -96,8 +99,8 @@ def _supervise(child: int, connection: "Connection", seconds: float) -> NoReturn
                         end = time.monotonic() + more
                     case "draft", path:
                         drafts.append(path)
-                    case "status", status:
-                        end = time.monotonic() + EXIT_SECONDS
+                    case "status", reported:
+                        status, end = reported, time.monotonic() + GRACE_SECONDS
                         if status in (Status.YES, Status.NO):
                             end = max(end, deadline)
         overran = True
