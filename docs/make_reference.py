@@ -66,7 +66,8 @@ def _entry(name: str, item: Any) -> Iterator[str]:
 def _members(kind: type) -> Iterator[str]:
     for name, member in vars(kind).items():
         is_property = isinstance(member, property | cached_property)
-        if name[0] != "_" and (is_property or inspect.isroutine(member)) and member.__doc__:
+        is_method = inspect.isroutine(member) and callable(getattr(kind, name))
+        if name[0] != "_" and (is_property or is_method) and member.__doc__:
             function = member if is_property else getattr(kind, name)
             if getattr(function, "__module__", "qlogic").startswith(("qlogic", "functools")):
                 summary = " ".join(_prose(member).split("\n\n")[0].split())
