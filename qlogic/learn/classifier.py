@@ -80,7 +80,7 @@ class QWLClassifier(GraphClassifier):
         targets, codes = encode_labels(y, len(graphs))
         weights = check_weights(sample_weight, len(graphs))
         if not (used := (codes >= 0).any(axis=1) & (weights > 0) & ~graphs.is_unread).all():
-            graphs = read_graphs(graphs[used], graphs.featurization)
+            graphs = read_graphs(graphs[np.flatnonzero(used)], graphs.featurization)
             codes, weights = codes[used], weights[used]
         learner, trials = self._learner(targets), []
         logic, depth = logics[0], depths[0]

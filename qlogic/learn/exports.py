@@ -8,7 +8,7 @@ import numpy as np
 import scipy.sparse
 
 from qlogic.errors import ArgumentError, LimitError, option
-from qlogic.formats.tables import write_csv
+from qlogic.formats.tables import csv_lines
 from qlogic.formats.writing import atomic_write
 from qlogic.learn.classifier import QWLClassifier
 from qlogic.learn.data import Dataset
@@ -86,11 +86,17 @@ class TypeTable:
         rows, columns = self.companions(path)
         graphs = np.bincount(self.counts.indices, minlength=self.counts.shape[1]).tolist()
         facts = self.vectorizer.depths_.tolist(), graphs, self.vectorizer.headings()
-        with atomic_write(path) as stream:
-            scipy.sparse.save_npz(stream, self.counts)
+        described = zip(range(len(graphs)), *facts, strict=True)
+        # All three are opened first, so that none is written if one cannot be.
+        with (
+            atomic_write(path) as npz,
+            atomic_write(rows) as by_row,
+            atomic_write(columns) as by_column,
+        ):
+            scipy.sparse.save_npz(npz, self.counts)
+            by_row.writelines(map(str.encode, csv_lines(*self._described())))
             header = ["column", "depth", "graphs", "formula"]
-            write_csv(columns, header, zip(range(len(graphs)), *facts, strict=True))
-            write_csv(rows, *self._described())
+            by_column.writelines(map(str.encode, csv_lines(header, described)))
         return [path, rows, columns]
 
     @staticmethod

@@ -1,5 +1,6 @@
 """How molecules and labeled graphs become models, remembered so that new data is read alike."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from qlogic.errors import ArgumentError
 from qlogic.model import GraphCollection, KripkeModel
 from qlogic.model.arrays import Ints
+from qlogic.model.hiding import hide_relations
 from qlogic.model.kripke import Attribute
 
 __all__ = ["Featurization", "FeaturizedGraphs", "FeaturizedModel"]
@@ -22,10 +24,13 @@ class Featurization:
     node_label: Attribute = None
     edge_label: Attribute = None
     merge_relations: bool = False
+    hide: tuple[str, ...] = ()
 
-    def finish(self, graphs: GraphCollection) -> "FeaturizedGraphs":
-        """The graphs as read, without the labels that are to be ignored."""
-        union = graphs.union
+    def finish(
+        self, graphs: GraphCollection, notify: Callable[[str], None] | None = None
+    ) -> "FeaturizedGraphs":
+        """The graphs as read, without the labels that are to be ignored or hidden."""
+        union = hide_relations(graphs.union, self.hide, notify)
         if self.node_label is False:
             union = union.without_propositions()
         if union.has_named_edges and (self.merge_relations or self.edge_label is False):

@@ -45,6 +45,7 @@ def _combined(read: Featurization, asked: Featurization) -> Featurization:
         False if asked.node_label is False else read.node_label,
         False if asked.edge_label is False else read.edge_label,
         read.merge_relations or asked.merge_relations,
+        tuple(dict.fromkeys(read.hide + asked.hide)),
     )
 
 

@@ -29,7 +29,7 @@ from qlogic.wl import Vocabulary
 __all__ = ["Stored", "read_classifier", "write_classifier"]
 
 FORMAT = "qlogic classifier"
-VERSION = 1
+VERSION = 2
 
 _HEADER = "header.json"
 Arrays = dict[str, NDArray[Any]]
@@ -46,7 +46,8 @@ def write_classifier(path: PathLike, stored: Stored) -> None:
     vectorizer, targets, forest, importances = stored
     header = {
         "format": FORMAT,
-        "version": VERSION,
+        # A reader of version 1 would pass over `hide`, and so predict wrongly.
+        "version": VERSION if vectorizer.featurization_.hide else 1,
         "logic": list(map(_describe, vectorizer.vocabulary_.logic.members)),
         "min_graphs": int(vectorizer.min_graphs),
         "featurization": dataclasses.asdict(vectorizer.featurization_),
@@ -180,6 +181,7 @@ def _featurization(fields: dict[str, Any]) -> Featurization:
         _field(fields, "node_label", is_attribute),
         _field(fields, "edge_label", is_attribute),
         _field(fields, "merge_relations", lambda v: isinstance(v, bool)),
+        tuple(_field({"hide": []} | fields, "hide", lambda v: v == [] or _is_list_of(v, str))),
     )
 
 

@@ -3,6 +3,7 @@ import io
 import json
 import subprocess
 import sys
+import zipfile
 
 import pytest
 import scipy.sparse
@@ -167,6 +168,21 @@ def test_a_scale_is_classes_only_on_request(cli, tmp_path):
     assert "--as-classes" in refused.stderr and cli(*command, "--as-classes").exit_code == 0
 
 
+def test_a_saved_classifier_hides_what_training_hid(cli, table, tmp_path):
+    model, options = tmp_path / "model", ["--atom-features", "element", "--depth", 1]
+    trained = cli(
+        "classify", table, *QUICK, *options, "--hide", "*le", "--hide", "x", "--save", model
+    )
+    assert "'x' matches no relation" in trained.stderr
+    new = write_table(tmp_path / "new.csv", ["smiles"], [["CCC=O"], ["CCCO"]])
+    carbonyl, alcohol = rows_of(cli("predict", model, new).stdout)
+    assert (carbonyl["p(1)"], carbonyl["unseen_share"]) == (alcohol["p(1)"], "0.0")
+    loaded = QWLClassifier.load(model)
+    assert loaded.vectorizer_.vocabulary_.relations == ("aromatic", "tau")
+    assert loaded.vectorizer_.unseen_share(["CCC=O"]).tolist() == [0]
+    assert json.loads(zipfile.ZipFile(model).read("header.json"))["version"] == 2
+
+
 def test_tabulate(cli, table, tmp_path):
     options = [table, "--depth", 1, "--atom-features", "element"]
     header, refused, *rows = csv.reader(io.StringIO(cli("tabulate", *options).stdout))
@@ -179,6 +195,14 @@ def test_tabulate(cli, table, tmp_path):
     assert scipy.sparse.load_npz(tmp_path / "t.npz").toarray()[1:].tolist() == counts
     assert [r["formula"] for r in rows_of((tmp_path / "t.columns.csv").read_text())] == header[4:]
     assert [r["active"] for r in rows_of((tmp_path / "t.rows.csv").read_text())][:3] == list("110")
+
+
+def test_a_table_inside_a_folder_is_not_overwritten(cli, amides, tmp_path):
+    (folder := tmp_path / "set").mkdir()
+    before = write_table(table := folder / "t.rows.csv", ["smiles"], [["CO"]]).read_bytes()
+    assert cli("predict", amides, folder, "-o", table).exit_code == 2
+    assert cli("tabulate", folder, "-o", folder / "t.npz").exit_code == 2
+    assert list(folder.iterdir()) == [table] and table.read_bytes() == before
 
 
 def test_no_heading_repeats(cli, tmp_path):

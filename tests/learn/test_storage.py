@@ -79,7 +79,7 @@ def rewritten(path, changes):
 @pytest.mark.parametrize(
     ("member", "change", "message"),
     [
-        ("header.json", {"version": 2}, "upgrade qlogic"),
+        ("header.json", {"version": 3}, "upgrade qlogic"),
         ("header.json", {"format": "other"}, "not a saved classifier"),
         ("header.json", {"classes": ["a", "b", "c"]}, "do not match the classes"),
         ("header.json", {"classes": ["b", 1]}, "its classes"),

@@ -17,7 +17,6 @@ from qlogic.cli.learn.data import (
     MinGraphs,
     Positive,
     SplitPath,
-    check_output,
     reads_data,
 )
 from qlogic.cli.options import Jobs, Json, Scheduler, Seed
@@ -67,7 +66,6 @@ def classify(
     start, logics = time.perf_counter(), candidate_logics(logic or "graded")
     classifier = QWLClassifier(logics, depth, min_graphs, trees=trees, random_state=seed)
     metric = metric and check_metric(metric)
-    check_output(save, data, split)
     dataset = options.load(data, split)
     result = evaluate(
         dataset,

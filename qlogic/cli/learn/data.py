@@ -1,7 +1,6 @@
 """What the learning commands share: the options that read a data set, and writing a table."""
 
 import dataclasses
-import os
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -11,7 +10,6 @@ import typer
 from qlogic.cli.options import option_group
 from qlogic.cli.output import note, say
 from qlogic.cli.reading import Labeling
-from qlogic.errors import ArgumentError
 
 if TYPE_CHECKING:
     from qlogic.learn import Dataset
@@ -26,7 +24,6 @@ __all__ = [
     "MinGraphs",
     "Positive",
     "SplitPath",
-    "check_output",
     "reads_data",
     "report_problems",
     "write_sheet",
@@ -110,7 +107,9 @@ class DataOptions(GraphOptions):
             split=split,
             atom_features=self.atom_features,
             merge_relations=self.merge_relations,
+            hide=self.hide,
             labeled=labeled,
+            notify=lambda text: note(f"note: {text}"),
         )
         report_problems(dataset)
         if dataset.smiles and dataset.targets and not self.target:
@@ -130,19 +129,6 @@ def report_problems(data: "Dataset") -> None:
             note(f"  row {row} (line {data.lines[row]}): {data.problems[row]}")
         if len(data.problems) > MAX_REPORTED:
             note(f"  and {len(data.problems) - MAX_REPORTED:,} more")
-
-
-def check_output(path: Path | None, *inputs: str | Path | None) -> None:
-    """Refuse, before any long work, a file that cannot be written or that is one of the inputs."""
-    if path is None:
-        return
-    if os.path.isdir(path):
-        raise ArgumentError(f"{path} is a folder; name a file to write")
-    if not os.path.exists(path):
-        if not os.path.isdir(path.parent) or not os.access(path.parent, os.W_OK):
-            raise ArgumentError(f"{path}: there is no folder {path.parent} that can be written to")
-    elif any(source and os.path.exists(source) and path.samefile(source) for source in inputs):
-        raise ArgumentError(f"{path} is an input, and writing would destroy it; name another file")
 
 
 def write_sheet(sheet: "Sheet", path: Path | None) -> None:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from qlogic.cli.learn.data import Data, DataOptions, Metric, Positive, SplitPath, reads_data
-from qlogic.cli.options import Json, LogicText, Seed, Timeout
+from qlogic.cli.options import Json, LogicText, Seed
 from qlogic.cli.output import say, say_json
 
 if TYPE_CHECKING:
@@ -28,7 +28,6 @@ def explain(
     metric: Metric = None,
     positive: Positive = None,
     seed: Seed = 0,
-    timeout: Timeout = None,
     as_json: Json = False,
     *,
     options: DataOptions,
@@ -40,21 +39,18 @@ def explain(
     """
     from qlogic import learn
     from qlogic.logic import Logic
-    from qlogic.progress import time_limit
 
-    chosen = Logic(logic)
-    with time_limit(timeout):
-        dataset = options.load(data, split)
-        result = learn.explain(
-            dataset,
-            chosen,
-            depth,
-            max_rules=rules,
-            types=types,
-            metric=metric,
-            positive=positive,
-            seed=seed,
-        )
+    chosen, dataset = Logic(logic), options.load(data, split)
+    result = learn.explain(
+        dataset,
+        chosen,
+        depth,
+        max_rules=rules,
+        types=types,
+        metric=metric,
+        positive=positive,
+        seed=seed,
+    )
     if as_json:
         say_json(_summary(result))
     else:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from qlogic.cli.learn.data import GraphOptions, check_output, report_problems, write_sheet
+from qlogic.cli.learn.data import GraphOptions, report_problems, write_sheet
 from qlogic.cli.options import Json, Output, option_group
 from qlogic.cli.output import say_json
 from qlogic.errors import ArgumentError
@@ -32,7 +32,6 @@ def predict(
     from qlogic.learn.data.loading import load_like
     from qlogic.learn.exports import predictions
 
-    check_output(output, file, data)
     if as_json and output:
         raise ArgumentError("--json prints to stdout, and -o writes CSV; choose one")
     classifier = QWLClassifier.load(file)
@@ -42,6 +41,7 @@ def predict(
         *options.attributes(),
         smiles_column=options.smiles_column,
         merge_relations=options.merge_relations,
+        hide=options.hide,
     )
     report_problems(dataset)
     sheet = predictions(classifier, dataset)

@@ -8,7 +8,6 @@ from qlogic.cli.learn.data import (
     Data,
     DataOptions,
     MinGraphs,
-    check_output,
     reads_data,
     write_sheet,
 )
@@ -48,8 +47,6 @@ def tabulate(
     if output and not sparse and suffix_of(output) not in (".csv", ""):
         raise ArgumentError(f"{output}: a table is written as .csv, .csv.gz or .npz")
     files = [output, *(TypeTable.companions(sparse) if sparse else ())]
-    for file in files:
-        check_output(file, data)
     table = TypeTable(options.load(data, labeled=False if no_labels else None), vectorizer)
     if sparse:
         table.write_sparse(sparse)

@@ -2,7 +2,7 @@
 
 import dataclasses
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -34,7 +34,9 @@ def load_dataset(
     split: PathLike | None = None,
     atom_features: str | Sequence[str] | None = None,
     merge_relations: bool = False,
+    hide: str | Sequence[str] | None = None,
     labeled: bool | None = None,
+    notify: Callable[[str], None] | None = None,
 ) -> Dataset:
     """The data set at a path, or the TU data set of this name, which is downloaded once.
 
@@ -46,25 +48,25 @@ def load_dataset(
     `as_classes` takes the target's numbers for classes even if they look like measurements. `split`
     is a JSON file or a folder of row numbers. `atom_features` chooses among element, degree,
     hydrogens, charge, ring and aromatic. With `labeled=False`, no labels or split are looked for;
-    with `labeled=True`, data without labels is an error.
+    with `labeled=True`, data without labels is an error. `hide` renames the relations that match
+    its globs to `tau`, and `notify` is told of a glob that matches none.
     """
-    featurization = Featurization(None, node_label, edge_label, merge_relations)
-    targets = [target] if isinstance(target, str) else list(target or ())
+    featurization = Featurization(None, node_label, edge_label, merge_relations, _listed(hide))
+    wanted = Wanted(_listed(target), labeled, as_classes)
     with _opened(path) as (place, table):
         if table is not None:
             features = check_atom_features(atom_features)
             featurization = dataclasses.replace(featurization, atom_features=features)
-            wanted = Wanted(targets, labeled, as_classes)
-            return _molecules(place, table, featurization, smiles_column, wanted, split)
-        if smiles_column or targets or atom_features:
+            data = _molecules(place, table, featurization, smiles_column, wanted, split)
+        elif smiles_column or target or atom_features:
             raise ArgumentError(
                 "columns and atom features are for tables of SMILES, and this is none"
             )
-        data = _graphs(place, featurization)
+        else:
+            data = _graphs(place, featurization, split)
         if labeled and data.y is None:
             raise FormatError("the graphs have no labels")
-    own = None if split is None else read_split(as_path(split), len(data))
-    return dataclasses.replace(data, split=own)
+    return dataclasses.replace(data, graphs=featurization.finish(data.graphs, notify))
 
 
 def load_like(
@@ -75,6 +77,7 @@ def load_like(
     *,
     smiles_column: str | None = None,
     merge_relations: bool = False,
+    hide: Sequence[str] | None = None,
 ) -> Dataset:
     """New data for a classifier: read as its training data was, and without looking for labels."""
     featurization = dataclasses.replace(
@@ -82,14 +85,22 @@ def load_like(
         node_label=trained.node_label if node_label is None else node_label,
         edge_label=trained.edge_label if edge_label is None else edge_label,
         merge_relations=merge_relations or trained.merge_relations,
+        hide=tuple(dict.fromkeys(trained.hide + _listed(hide))),
     )
     with _opened(path) as (place, table):
         if (table is None) != (trained.atom_features is None):
             kind = "a table of SMILES" if trained.atom_features else "graphs, not on SMILES"
             raise ArgumentError(f"the classifier was trained on {kind}, and needs the same here")
-        if table is None:
-            return _graphs(place, featurization)
-        return _molecules(place, table, featurization, smiles_column, Wanted(labeled=False), None)
+        data = (
+            _graphs(place, featurization)
+            if table is None
+            else _molecules(place, table, featurization, smiles_column, Wanted(labeled=False))
+        )
+    return dataclasses.replace(data, graphs=featurization.finish(data.graphs))
+
+
+def _listed(given: str | Sequence[str] | None) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(given or ())
 
 
 @contextmanager
@@ -115,7 +126,7 @@ def _molecules(
     featurization: Featurization,
     smiles_column: str | None,
     wanted: Wanted,
-    split: PathLike | None,
+    split: PathLike | None = None,
 ) -> Dataset:
     if featurization.node_label or featurization.edge_label:
         raise ArgumentError(f"molecules have no attributes to name; see {option('atom_features')}")
@@ -128,7 +139,7 @@ def _molecules(
         raise FormatError(f"no molecule can be read. Line {table.lines[0]}{found}: {problems[0]}")
     data = Dataset(
         Path(file.name.removesuffix(".gz")).stem if file == place else place.resolve().name,
-        featurization.finish(graphs),
+        graphs,
         split=None if split is None else _split_of(table, as_path(split)),
         problems=problems,
         smiles=table.smiles,
@@ -152,14 +163,17 @@ def _split_of(table: SmilesTable, path: Path) -> Split:
     return split
 
 
-def _graphs(path: Path, featurization: Featurization) -> Dataset:
+def _graphs(path: Path, featurization: Featurization, split: PathLike | None = None) -> Dataset:
     edge_label: Attribute = False if featurization.merge_relations else featurization.edge_label
     attributes = featurization.node_label, edge_label
-    if not path.is_dir() and suffix_of(path) != ".zip":
-        return Dataset(path.stem, featurization.finish(load_graphs(path, *attributes)))
-    tu = read_tu(path, *attributes)
-    graphs = featurization.finish(tu.graphs)
-    if tu.y is None or tu.y.ndim == 1:
-        return Dataset(tu.name, graphs, tu.y, () if tu.y is None else ("class",))
-    names = tuple(f"label{i}" for i in range(tu.y.shape[1]))
-    return Dataset(tu.name, graphs, tu.y, names, "average_precision")
+    if path.is_dir() or suffix_of(path) == ".zip":
+        tu = read_tu(path, *attributes)
+        name, graphs, y = tu.name, tu.graphs, tu.y
+    else:
+        name, graphs, y = path.stem, load_graphs(path, *attributes), None
+    parts = None if split is None else read_split(as_path(split), len(graphs))
+    data = Dataset(name, Featurization().finish(graphs), y, split=parts)
+    if y is None or y.ndim == 1:
+        return dataclasses.replace(data, targets=() if y is None else ("class",))
+    names = tuple(f"label{i}" for i in range(y.shape[1]))
+    return dataclasses.replace(data, targets=names, metric="average_precision")
