@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 
 from qlogic.errors import SelfCheckError
 from qlogic.logic import FALSE, TRUE, Formula, Modality, fold, simplify
-from qlogic.model import KripkeModel
+from qlogic.model import GraphCollection, KripkeModel
 from qlogic.progress import checkpoint
 from qlogic.semantics.local import Checker
+from qlogic.semantics.structure import Structure
 
 __all__ = ["confirm_separates", "shorten", "shorten_separator"]
 
@@ -15,7 +16,8 @@ MAX_SUBFORMULAS = 150
 
 
 def shorten(formula: Formula, works: Callable[[Formula], bool]) -> Formula:
-    """Cut parts out of a formula while it still `works`. It gains no depth and no quantifier.
+    """Cut parts out of a formula while it still `works`. It gains no depth, no quantifier
+    and no free variable.
 
     A formula of more than 150 distinct subformulas is only simplified.
 
@@ -35,7 +37,8 @@ def shorten(formula: Formula, works: Callable[[Formula], bool]) -> Formula:
                 tried.add(cut)
                 checkpoint()
                 shorter = simplify(_replace(formula, *cut))
-                if shorter.size < formula.size and works(shorter):
+                is_bound = shorter.free_variables <= formula.free_variables
+                if shorter.size < formula.size and is_bound and works(shorter):
                     formula, improved = shorter, True
                     break
         else:
@@ -45,7 +48,10 @@ def shorten(formula: Formula, works: Callable[[Formula], bool]) -> Formula:
 
 
 def shorten_separator(
-    formula: Formula, model: KripkeModel, positives: Sequence[int], negatives: Sequence[int]
+    formula: Formula,
+    model: KripkeModel | Structure,
+    positives: Sequence[int],
+    negatives: Sequence[int],
 ) -> Formula:
     """Shorten a formula that is true at the positive world indices and false at the negative."""
     checker = Checker(model)
@@ -53,7 +59,10 @@ def shorten_separator(
 
 
 def confirm_separates(
-    formula: Formula, model: KripkeModel, positives: Sequence[int], negatives: Sequence[int]
+    formula: Formula,
+    model: KripkeModel | GraphCollection,
+    positives: Sequence[int],
+    negatives: Sequence[int],
 ) -> None:
     """Raise unless the model checker finds the formula true at, and false at, these indices."""
     if not _separates(Checker(model), formula, positives, negatives):

@@ -1,37 +1,35 @@
 """Whether any formula of a logic tells two worlds, or two whole graphs, apart."""
 
-import bisect
 import math
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
-import numpy as np
-
 from qlogic.display import Displayed
-from qlogic.errors import (
-    ArgumentError,
-    LimitError,
-    OutOfTimeError,
-    QuantifierError,
-    SelfCheckError,
-    whole_number,
-)
-from qlogic.logic import SOME, Diamond, Formula, Logic, LogicLike, Not, Scope
-from qlogic.logic.families import at_least
-from qlogic.model import KripkeModel, Pointed, World, disjoint_union, pointed_union
-from qlogic.model.arrays import Ints
+from qlogic.errors import ArgumentError, LimitError, OutOfTimeError, QuantifierError, whole_number
+from qlogic.frame import looks_only_forward
+from qlogic.logic import Formula, Logic, LogicLike
+from qlogic.model import GraphCollection, KripkeModel, Pointed, World, disjoint_union, pointed_union
+from qlogic.model.arrays import offsets_of
 from qlogic.model.kripke import pointed
 from qlogic.progress import time_limit
-from qlogic.semantics import shorten
-from qlogic.semantics.extension import Evaluator
 from qlogic.wl.observer import Observer
 from qlogic.wl.refinement import Refinement
-from qlogic.wl.signature import DIAGRAM, form_of
-from qlogic.wl.splitting import Splitter
+from qlogic.wl.signature import CAPPED, DIAGRAM, WHOLE, form_of
+from qlogic.wl.split_tree import SplitTree
+from qlogic.wl.splitting import Splitter, frame_to_refine
+from qlogic.wl.whole_graphs import TwoGraphs, last_round
 
-__all__ = ["Comparison", "compare"]
+__all__ = ["Comparison", "Whole", "compare", "compare_graphs", "graphs_differ"]
 
-Whole = Literal["counts", "types"]
+# How whole graphs are compared: by the logic's own quantifiers over all worlds, or by these.
+Whole = Literal["logic", "counts", "types"]
+_OUTER = {"counts": "graded", "types": "basic"}
+
+# A refinement under way, the two points that it is to part, and its history so far.
+_Progress = tuple[Splitter, tuple[int, int], SplitTree]
 
 # Rounds past the bound are run only while they are cheap: for this many passes over the model,
 # and if a world's successors can make at most this many Venn diagrams.
@@ -45,7 +43,8 @@ class Comparison(Displayed):
 
     If the two differ, `formula` is true at the first and false at the second, and `depth` is the
     least depth at which any formula does that. For whole graphs it is the round of the colors
-    that the formula counts. If they are equivalent, both are None and `classes` shows why.
+    that the formula counts or, with variables, its quantifier rank. If they are equivalent, both
+    are None and `classes` shows why.
 
     `at_every_depth` says whether they are equivalent without any bound. It is None if the
     comparison stopped at its `bound` and that is unknown.
@@ -88,16 +87,22 @@ class Comparison(Displayed):
     @property
     def round(self) -> int:
         """The round whose colors decided the comparison."""
-        last = self.refinement.depth
-        if self.depth is not None:
-            return self.depth
-        return last if self.bound is None else min(self.bound, last)
+        depth = self.bound if self.depth is None else self.depth
+        decided = depth if self.whole is None else last_round(self.logic, depth)
+        if decided is None or self.at_every_depth:
+            return self.refinement.depth
+        return max(0, min(decided, self.refinement.depth))
 
     def __bool__(self) -> bool:
         return self.equivalent
 
     def __str__(self) -> str:
-        what = {None: "", "types": " in their types", "counts": " in their counts of types"}
+        what = {
+            None: "",
+            "logic": " as whole graphs",
+            "types": " in their types",
+            "counts": " in their counts of types",
+        }
         subject = f"{what[self.whole]} under {self.logic}"
         if self.formula is not None:
             return f"different{subject}, at depth {self.depth}: {self.formula}"
@@ -134,108 +139,122 @@ def compare(
     different under basic, at depth 1: []p
 
     A plain model stands for its start world. Two models are compared as whole graphs if `whole`
-    is given or neither has a start: by whether they have as many worlds of each type ("counts",
-    the default and the WL test), or just the same types ("types").
+    is given or neither has a start. By default ("logic") that is by the logic's own quantifiers
+    over all worlds: `basic` sees which types occur, `ratio` their shares and `graded` their
+    counts. "types" and "counts" (the WL test) ask those two questions under any logic.
     """
     logic = Logic(logic)
     depth = None if depth is None else whole_number(depth, "depth")
-    if whole not in (None, "counts", "types"):
-        raise ArgumentError(f"whole must be 'counts' or 'types', not {whole!r}")
+    if whole not in (None, "logic", *_OUTER):
+        raise ArgumentError(f"whole must be 'logic', 'counts' or 'types', not {whole!r}")
     with time_limit(timeout):
         if isinstance(first, KripkeModel) and isinstance(second, KripkeModel):
             if whole or (first.start is None and second.start is None):
-                return _compare_graphs(first, second, logic, depth, whole or "counts")
+                return compare_graphs(first, second, logic, depth, [whole or "logic"])[0]
         elif whole:
             raise ArgumentError("whole= compares two models, so pass them without .at(world)")
         return _compare_worlds(pointed(first), pointed(second), logic, depth)
 
 
+def compare_graphs(
+    first: KripkeModel, second: KripkeModel, logic: Logic, bound: int | None, ways: Sequence[Whole]
+) -> list[Comparison]:
+    """Compare two whole graphs in each of several ways, on one refinement."""
+    splitter = _splitter(disjoint_union(first, second), [first, second], logic)
+    ways = [_plainest_name(whole, logic) for whole in ways]
+    found = {}
+    for whole in dict.fromkeys(ways):
+        result = partial(Comparison, first, second, logic, bound, whole)
+        found[whole] = result(*_verdict_on_graphs(splitter, logic, bound, whole))
+    return [found[whole] for whole in ways]
+
+
+def graphs_differ(
+    first: KripkeModel, second: KripkeModel, logic: Logic, depth: int | None = None
+) -> bool:
+    """The verdict of `compare` on two whole graphs, without the work of a formula."""
+    splitter = _splitter(disjoint_union(first, second), [first, second], logic)
+    graphs, rounds = TwoGraphs(splitter.frame, logic), last_round(logic, depth)
+    return graphs.parting_round(graphs.refine_until_parted(splitter, rounds), rounds) is not None
+
+
+def _verdict_on_graphs(
+    splitter: Splitter, logic: Logic, bound: int | None, whole: Whole
+) -> tuple[int | None, Formula | None, bool | None, Refinement]:
+    """The last fields of a `Comparison`."""
+    frame, rounds = splitter.frame, last_round(logic, bound)
+    graphs = TwoGraphs(frame, Logic(_OUTER.get(whole, logic)))
+    tree = graphs.refine_until_parted(splitter, rounds)
+    if (parting := graphs.parting_round(tree, rounds)) is not None:
+        sentence = graphs.sentence(logic, tree, parting)
+        depth = parting + bool(frame.variables)
+        return depth, sentence, False, Refinement(frame, logic, tree)
+    forever = True if bound is None else None
+    if bound is not None:
+        tree = _look_ahead(splitter, logic, tree)
+        with suppress(LimitError, OutOfTimeError, QuantifierError):
+            forever = _forever(tree, graphs.parting_round(tree))
+    return None, None, forever, Refinement(frame, logic, tree)
+
+
 def _compare_worlds(first: Pointed, second: Pointed, logic: Logic, bound: int | None) -> Comparison:
-    model, (w, v) = pointed_union([first, second])
+    model, indices = pointed_union([first, second])
+    w, v = (model.worlds[i] for i in indices)
+    parts = [model] if first.model is second.model else [first.model, second.model]
+
+    def refined(model: KripkeModel, parts: list[KripkeModel]) -> _Progress:
+        splitter = _splitter(model, parts, logic)
+        points = splitter.frame.point(model.index(w)), splitter.frame.point(model.index(v))
+        return splitter, points, splitter.run(bound, until_parted=points)
+
     try:
-        splitter = Splitter(model, logic)
-        tree = splitter.run(bound, until_parted=(w, v))
-    except LimitError:  # the world that is too large may be one that neither can reach
-        points = model.worlds[w], model.worlds[v]
-        model = model.restrict(model.reachable(*points))
-        (w, v), splitter = map(model.index, points), Splitter(model, logic)
-        tree = splitter.run(bound, until_parted=(w, v))
-    refinement = Refinement(model, logic, tree)
-    if (depth := tree.parting_depth(w, v)) is not None:
-        formula = refinement.distinguish(model.worlds[w], model.worlds[v])
-        return Comparison(first, second, logic, bound, None, depth, formula, False, refinement)
-    ahead = _look_ahead(splitter, refinement, (w, v))
-    parts = ahead.parting_depth(model.worlds[w], model.worlds[v]) is not None
-    forever = not parts if parts or ahead.stable or w == v else None
-    return Comparison(first, second, logic, bound, None, None, None, forever, refinement)
+        splitter, points, tree = refined(model, parts)
+    except LimitError:  # what is too large may be out of reach of both worlds
+        if not looks_only_forward(logic) or len(near := model.reachable(w, v)) == len(model.worlds):
+            raise
+        model = model.restrict(near)
+        splitter, points, tree = refined(model, [model])
+    result = partial(Comparison, first, second, logic, bound, None)
+    if (depth := tree.parting_depth(*points)) is not None:
+        refinement = Refinement(splitter.frame, logic, tree)
+        return result(depth, refinement.distinguish(w, v), False, refinement)
+    tree = _look_ahead(splitter, logic, tree, points)
+    forever = _forever(tree, tree.parting_depth(*points))
+    return result(None, None, forever, Refinement(splitter.frame, logic, tree))
 
 
-def _compare_graphs(
-    first: KripkeModel, second: KripkeModel, logic: Logic, bound: int | None, whole: Whole
-) -> Comparison:
-    model, border = disjoint_union(first, second), len(first.worlds)
-    splitter, reach = Splitter(model, logic), 0
-    refinement = Refinement(model, logic, splitter.run(0))
+def _splitter(union: KripkeModel, parts: Sequence[KripkeModel], logic: Logic) -> Splitter:
+    graphs = GraphCollection(union, offsets_of([len(part.worlds) for part in parts]))
+    return Splitter(frame_to_refine(graphs, logic), logic)
 
-    def differ(depth: int | None) -> bool:
-        return bool(len(_odd(refinement, depth, border, whole)))
 
-    # Graphs that differ in one round differ in all later ones, so double and then bisect.
-    while not (differ(None) or refinement.stable or reach == bound):
-        reach = max(1, 2 * reach) if bound is None else min(max(1, 2 * reach), bound)
-        refinement = Refinement(model, logic, splitter.run(reach))
-    if differ(None):
-        depth = bisect.bisect_left(range(refinement.depth), True, key=differ)
-        formula = _graph_witness(refinement, depth, border, whole)
-        return Comparison(first, second, logic, bound, whole, depth, formula, False, refinement)
-    ahead = _look_ahead(splitter, refinement)
-    parts = bool(len(_odd(ahead, None, border, whole)))
-    forever = not parts if parts or ahead.stable else None
-    return Comparison(first, second, logic, bound, whole, None, None, forever, refinement)
+def _plainest_name(whole: Whole, logic: Logic) -> Whole:
+    """A logic's own way of comparing graphs may be one of the two that have names."""
+    form, cap = form_of(logic)
+    if whole == "logic" and form == WHOLE:
+        return "counts"
+    return "types" if whole == "logic" and (form, cap) == (CAPPED, 1) else whole
+
+
+def _forever(tree: SplitTree, parting: int | None) -> bool | None:
+    """Whether two things that part in this round of the tree, or in none, never part."""
+    if parting is not None:
+        return False
+    return True if tree.rounds is None else None
 
 
 def _look_ahead(
-    splitter: Splitter, so_far: Refinement, until_parted: tuple[int, int] = (0, 0)
-) -> Refinement:
+    splitter: Splitter, logic: Logic, so_far: SplitTree, until_parted: tuple[int, int] = (0, 0)
+) -> SplitTree:
     """The refinement, taken further if that is cheap. Nothing here may cost the bounded verdict."""
-    model, logic = so_far.model, so_far.logic
-    if so_far.stable:
+    if so_far.rounds is None:
         return so_far
     if form_of(logic)[0] == DIAGRAM:
-        cells = 2 ** Observer(logic, model.max_degree).widths[-1]
-        if math.comb(model.max_degree + cells - 1, cells - 1) > LOOK_AHEAD_DIAGRAMS:
+        degree = splitter.frame.max_degree
+        cells = 2 ** Observer(logic, degree).widths[-1]
+        if math.comb(degree + cells - 1, cells - 1) > LOOK_AHEAD_DIAGRAMS:
             return so_far
     try:
-        return Refinement(model, logic, splitter.run(None, until_parted, LOOK_AHEAD_PASSES))
+        return splitter.run(None, until_parted, LOOK_AHEAD_PASSES)
     except (LimitError, OutOfTimeError, QuantifierError):
         return so_far
-
-
-def _odd(refinement: Refinement, depth: int | None, border: int, whole: Whole) -> Ints:
-    """The worlds whose color the two graphs have in different numbers, or only one has."""
-    colors, count = refinement.colors(depth), refinement.count(depth)
-    ours, theirs = (np.bincount(part, minlength=count) for part in np.split(colors, [border]))
-    differs = ours != theirs if whole == "counts" else (ours > 0) != (theirs > 0)
-    return np.flatnonzero(differs[colors])
-
-
-def _graph_witness(refinement: Refinement, depth: int, border: int, whole: Whole) -> Formula:
-    evaluate = Evaluator(refinement.model)
-
-    def sentence(formula: Formula) -> Formula | None:
-        """What the first graph says, and the second does not, about how many worlds satisfy it."""
-        ours, theirs = (int(part.sum()) for part in np.split(evaluate(formula), [border]))
-        quantifier = at_least(min(ours, theirs) + 1)
-        if ours == theirs or (whole == "types" and quantifier != SOME):
-            return None
-        counted = Diamond(quantifier, formula, relation=Scope.ALL_WORLDS)
-        return counted if ours > theirs else Not(counted)
-
-    odd = _odd(refinement, depth, border, whole)
-    candidates = []
-    for world in dict.fromkeys([odd[0], odd[-1]]):
-        type_formula = refinement.formula(refinement.model.worlds[world], depth)
-        candidates.append(sentence(shorten(type_formula, lambda f: sentence(f) is not None)))
-    if None in candidates:
-        raise SelfCheckError("the model checker found no difference in a type that Q-WL counted")
-    return min(filter(None, candidates), key=lambda formula: formula.size)

@@ -5,13 +5,20 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from qlogic.logic import Logic, Quantifier
-from qlogic.wl.diagram import Diagrams
+from qlogic.model.arrays import Ints
+from qlogic.wl.decision_diagram import DecisionDiagrams
 from qlogic.wl.observer import Observer
+from qlogic.wl.signature import DIAGRAM, form_of
 
 __all__ = ["Counts", "Cut", "CutFinder"]
 
 MAX_WIDE_TRIALS = 400
+# Past this many colors, a few orders of them are tried before any decision diagram is built.
+PROBED_COLORS = 50
+SHUFFLES = 8
 
 Counts = tuple[int, ...]
 
@@ -31,6 +38,7 @@ class Cut(NamedTuple):
 class CutFinder:
     def __init__(self, logic: Logic, max_degree: int) -> None:
         self._observer = Observer(logic, max_degree)
+        self._has_closed_form = form_of(logic)[0] != DIAGRAM
 
     def among(self, first: Counts, second: Counts, sets: Iterable[frozenset[int]]) -> Iterator[Cut]:
         """The cuts whose arguments are drawn from the given sets, narrow quantifiers first."""
@@ -44,16 +52,66 @@ class CutFinder:
                 for several in itertools.islice(tuples, MAX_WIDE_TRIALS):
                     yield from self._cuts(first, second, several)
 
-    def by_diagram(self, first: Counts, second: Counts) -> Iterator[Cut]:
-        """Some cuts if there are any at all, found by walking down both decision diagrams."""
-        if first == second:
-            return
-        cells = Diagrams(self._observer).disagreement(first, second)
-        for width in self._observer.widths if cells else ():
-            sets = [
-                {i for i, cell in enumerate(cells or ()) if cell >> j & 1} for j in range(width)
-            ]
-            yield from self._cuts(first, second, list(map(frozenset, sets)))
+    def tells_apart(self, counts: Ints) -> bool:
+        """Whether the logic sees any difference between two rows of counts."""
+        if np.array_equal(*counts):
+            return False
+        if self._has_closed_form:  # where a single color shows any difference
+            return bool(self.telling_colors(*counts))
+        return self.telling_cells(*map(tuple, counts.tolist())) is not None
+
+    def telling_colors(self, first: Counts | Ints, second: Counts | Ints) -> list[int]:
+        """The colors that show a difference when one of them alone is the first argument."""
+        counts = np.array([first, second], dtype=np.int64)
+        colors = np.flatnonzero((counts[0] != counts[1]) | (counts[0].sum() != counts[1].sum()))
+        telling: list[int] = colors[self._differ(counts, counts[:, colors], 1, 0)].tolist()
+        return telling
+
+    def telling_cells(self, first: Counts, second: Counts) -> list[int] | None:
+        """A Venn cell for each color on which the logic tells the counts apart, if there is one."""
+        if first == second or (self._observer.sees_only_shares and _proportional(first, second)):
+            return None
+        if telling := self.telling_colors(first, second):
+            return [int(i == telling[0]) for i in range(len(first))]
+        if self._has_closed_form:
+            return None
+        probed = self._probe(first, second) if len(first) > PROBED_COLORS else None
+        return probed or DecisionDiagrams(self._observer).disagreement(first, second)
+
+    def any_cuts(self, first: Counts, second: Counts) -> Iterator[Cut]:
+        """Some cuts, if there are any at all."""
+        if cells := self.telling_cells(first, second):
+            for width in self._observer.widths:
+                bits = range(width)
+                sets = [frozenset(i for i, c in enumerate(cells) if c >> j & 1) for j in bits]
+                yield from self._cuts(first, second, sets)
+
+    def _probe(self, first: Counts, second: Counts) -> list[int] | None:
+        """Try to put the first few colors of some order in one cell, and the rest in another."""
+        counts = np.array([first, second], dtype=np.int64)
+        shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+        lean = (shares[0] - shares[1]) / np.maximum(shares.sum(axis=0), 1e-300)
+        surplus, generator = np.sign(counts[0] - counts[1]), np.random.default_rng(0)
+        shuffled = (np.lexsort([generator.random(len(first)), surplus]) for _ in range(SHUFFLES))
+        cells = range(min(4, 2 ** self._observer.widths[-1]))
+        for order in itertools.chain([np.argsort(lean)], shuffled):
+            prefixes = counts[:, order].cumsum(axis=1)
+            for inside, outside in itertools.permutations(cells, 2):
+                if len(ends := np.flatnonzero(self._differ(counts, prefixes, inside, outside))):
+                    found = np.full(len(first), outside)
+                    found[order[: ends[0] + 1]] = inside
+                    return list(found.tolist())
+        return None
+
+    def _differ(self, counts: Ints, sizes: Ints, inside: int, outside: int) -> Ints:
+        """For each column of sizes: whether the two answer differently when so many of their
+        successors are in the cell `inside`, and the rest in the cell `outside`."""
+        table = np.zeros((2, sizes.shape[1], 2 ** self._observer.widths[-1]), dtype=np.int64)
+        table[:, :, inside], table[:, :, outside] = sizes, counts.sum(axis=1)[:, None] - sizes
+        if not table.size:
+            return np.zeros(0, dtype=bool)
+        differ: Ints = (self._observer.observe(table[0]) != self._observer.observe(table[1])).any(1)
+        return differ
 
     def _cuts(self, first: Counts, second: Counts, sets: Sequence[frozenset[int]]) -> Iterator[Cut]:
         ours, theirs = _venn(first, sets), _venn(second, sets)
@@ -69,6 +127,11 @@ class CutFinder:
             inside, outside = sides[0]
             yield _relaxed(exact, first, second, inside + outside)
             yield _relaxed(exact, first, second, outside + inside)
+
+
+def _proportional(first: Counts, second: Counts) -> bool:
+    n, m = sum(first), sum(second)
+    return n > 0 and m > 0 and all(a * m == b * n for a, b in zip(first, second, strict=True))
 
 
 def _venn(counts: Counts, sets: Sequence[frozenset[int]]) -> list[int]:

@@ -1,99 +1,69 @@
-"""One example tally for each color of each depth, which is all that a vocabulary stores."""
+"""A frame with a point of each type in a table, on which the types' formulas are built."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator
 
 import numpy as np
 
-from qlogic.model import KripkeModel
-from qlogic.model.arrays import Ints, offsets_of, pack_edges, pack_labels, ranges
-from qlogic.wl.rows import Ragged
-from qlogic.wl.tally import COLOR_BITS, COLOR_MASK
+from qlogic.frame import Adjacency, Block, Frame, gather
+from qlogic.model.arrays import Ints, offsets_of, ranges
+from qlogic.wl.layers import Layer
+from qlogic.wl.type_table import TypeTable
 
-__all__ = ["ExemplarModel", "Layer"]
+__all__ = ["Exemplars"]
 
 
-class Layer(NamedTuple):
-    """The colors of one depth, in terms of those one depth lower.
+class Exemplars:
+    """The `frame`, and its `History`.
 
-    Color c refines `parent[c]`. Its example has `number[i]` successors of `color[i]` in
-    `relation[i]`, for i from `offsets[c]` to `offsets[c + 1]`.
+    The point of a depth-d type has its example's neighbors among the points of depth d - 1, in as
+    many copies as are needed. So it agrees up to depth d with all training points of its type.
+    Types of all depths are numbered in a row here.
     """
 
-    parent: Ints
-    offsets: Ints
-    relation: Ints
-    color: Ints
-    number: Ints
-
-    @classmethod
-    def of(cls, tallies: Ragged) -> "Layer":
-        starts = tallies.starts
-        pairs = np.delete(tallies.data, starts[:-1])
-        columns = pairs[::2] >> COLOR_BITS, pairs[::2] & COLOR_MASK, pairs[1::2]
-        offsets = (starts - np.arange(len(starts))) // 2
-        parent = tallies.data[starts[:-1]].astype(np.int32)
-        return cls(parent, offsets, *(column.astype(np.int32) for column in columns))
-
-    def tallies(self, relation_ids: Ints) -> Ragged:
-        """The examples as tallies, with their relations renumbered in the same order."""
-        keys = relation_ids[self.relation].astype(np.int64) << COLOR_BITS | self.color
-        pairs = np.column_stack([keys, self.number]).ravel()
-        data = np.insert(pairs, 2 * self.offsets[:-1], self.parent)
-        return Ragged(2 * self.offsets + np.arange(len(self.offsets)), data)
-
-
-class ExemplarModel:
-    """A model with a world of each color and depth, and the history that formulas are built on.
-
-    The world of a depth-d color has its example's successors among the worlds of depth d - 1, in
-    as many copies as are needed. So it agrees up to depth d with all training worlds of its color.
-    """
-
-    def __init__(
-        self,
-        labels: Sequence[frozenset[str]],
-        relations: Sequence[str | None],
-        layers: Sequence[Layer],
-    ) -> None:
-        sizes = [len(labels), *(len(layer.parent) for layer in layers)]
-        # Colors of all depths are numbered in a row here, as types.
+    def __init__(self, table: TypeTable, variables: tuple[str, ...]) -> None:
+        parents = [table.parents(d + 1) for d in range(len(table.rounds))]
+        sizes = [len(table.atoms), *map(len, parents)]
         self._first_type = offsets_of(sizes)
-        shifts = list(zip(layers, self._first_type, strict=False))
-        self._parent = _joined([np.full(sizes[0], -1), *(la.parent + at for la, at in shifts)])
-        seen_type = _joined([layer.color + at for layer, at in shifts])
-        count = _joined([layer.number for layer in layers])
-        pairs = _joined([np.zeros(sizes[0], int), *(np.diff(layer.offsets) for layer in layers)])
-        copies = np.ones(sum(sizes), dtype=np.int64)
-        np.maximum.at(copies, seen_type, count)
-        self._first_world = offsets_of(copies)
-        self._type = np.repeat(np.arange(len(copies)), copies)
         self._depth = np.repeat(np.arange(len(sizes)), sizes)
+        self._parent, label = _ancestry(sizes[0], parents)
+        own, shared, links = self._examples(table)
 
-        label = np.arange(len(copies))
-        for first, last in zip(self._first_type[1:], self._first_type[2:], strict=False):
-            label[first:last] = label[self._parent[first:last]]
-        pair = ranges(offsets_of(pairs)[self._type], pairs[self._type])
-        sources = np.repeat(np.repeat(np.arange(len(self._type)), pairs[self._type]), count[pair])
-        targets = ranges(self._first_world[seen_type[pair]], count[pair])
-        relation = np.repeat(_joined([layer.relation for layer in layers])[pair], count[pair])
-        self.model = KripkeModel.from_packed(
-            range(len(self._type)),
-            pack_labels(label[self._type], labels),
-            pack_edges(len(self._type), sources, targets, relation, relations),
-        )
+        copies = np.ones(sum(sizes), dtype=np.int64)
+        for layer in (own, shared):
+            np.maximum.at(copies, layer.color, layer.number)
+        self._first_point = offsets_of(copies)
+        self._type = np.repeat(np.arange(len(copies)), copies)
+
+        blocks = [Block(table.own_relations, self._adjacency(own.rows(self._type)))]
+        if count := len(table.shared_relations):
+            examples = [steps.shared for steps in table.rounds]
+            _, relation_of = _ancestry(count, [e.data[e.starts[:-1]] for e in examples])
+            # A type has one neighborhood in each shared relation: put them in that order.
+            links = np.take_along_axis(links, np.argsort(relation_of[links], axis=1), axis=1)
+            for j, relation in enumerate(table.shared_relations):
+                used, row_of = np.unique(links[:, j], return_inverse=True)
+                rows = self._adjacency(shared.rows(used))
+                blocks.append(Block([relation], rows, row_of[self._type]))
+        neighborhoods = gather(blocks, len(self._type))
+        self.frame = Frame(label[self._type], table.atoms, *neighborhoods, variables)
         self._by_parent = np.argsort(self._parent, kind="stable")
         self._first_child = offsets_of(np.bincount(self._parent + 1, minlength=len(copies) + 1))
 
-    def worlds(self, depth: int) -> Ints:
-        """The world of each color of a depth."""
-        return self._first_world[self._first_type[depth] : self._first_type[depth + 1]]
+    def points(self, depth: int) -> Ints:
+        """The point of each type of a depth."""
+        return self._first_point[self._first_type[depth] : self._first_type[depth + 1]]
 
-    def color(self, world: int, depth: int) -> int:
-        kind: int = self._type.item(world)
+    def color(self, point: int, depth: int) -> int:
+        kind: int = self._type.item(point)
         while self._depth.item(kind) > depth:
             kind = self._parent.item(kind)
         return kind
+
+    def colors(self, points: Ints, depth: int) -> Ints:
+        kinds = self._type[points]
+        while len(deeper := np.flatnonzero(self._depth[kinds] > depth)):
+            kinds[deeper] = self._parent[kinds[deeper]]
+        return kinds
 
     def parting_depth(self, first: int, second: int) -> int | None:
         a, b, depth = self._type.item(first), self._type.item(second), None
@@ -101,15 +71,54 @@ class ExemplarModel:
             a, b, depth = self._parent.item(a), self._parent.item(b), self._depth.item(a)
         return depth
 
-    def splits(self, world: int, depth: int) -> Iterator[tuple[int, list[int]]]:
-        for kind in (self.color(world, d) for d in range(depth, -1, -1)):
+    def splits(self, point: int, depth: int) -> Iterator[tuple[int, list[int]]]:
+        for kind in (self.color(point, d) for d in range(depth, -1, -1)):
             first, last = self._first_child[self._parent[kind] + 1 :][:2]
             siblings = self._by_parent[first:last]
             yield (
-                self._first_world.item(kind),
-                self._first_world[siblings[siblings != kind]].tolist(),
+                self._first_point.item(kind),
+                self._first_point[siblings[siblings != kind]].tolist(),
             )
 
+    def _examples(self, table: TypeTable) -> tuple[Layer, Layer, Ints]:
+        """Over all depths: each type's own neighbors, each type of shared neighborhood's members,
+        and each type's shared neighborhoods. Those of depth 0 are empty."""
+        count = len(table.shared_relations)
+        own, shared = [_empty(len(table.atoms))], [_empty(count)]
+        links = [np.tile(np.arange(count), (len(table.atoms), 1))]
+        first_neighborhood = count
+        for steps, first_below in zip(table.rounds, self._first_type, strict=False):
+            seen, members, linked = map(Layer.of, steps)
+            if count:
+                seen = seen.rows(linked.parent)
+                links.append(linked.color.reshape(-1, count) + first_neighborhood)
+                first_neighborhood += len(members.parent)
+            own.append(seen._replace(color=seen.color + first_below))
+            shared.append(members._replace(color=members.color + first_below))
+        return _stacked(own), _stacked(shared), np.concatenate(links)
 
-def _joined(arrays: list[Ints]) -> Ints:
-    return np.concatenate([np.zeros(0, dtype=np.int64), *arrays])
+    def _adjacency(self, examples: Layer) -> Adjacency:
+        """The examples' neighbors as points: of each type, its first so many copies."""
+        targets = ranges(self._first_point[examples.color], examples.number)
+        offsets = offsets_of(examples.number)[examples.offsets]
+        return Adjacency.of(offsets, targets, np.repeat(examples.relation, examples.number))
+
+
+def _ancestry(roots: int, parents: list[Ints]) -> tuple[Ints, Ints]:
+    """From each level's parents in the level before: every node's parent, and its root."""
+    parent, root, first = [np.full(roots, -1)], [np.arange(roots)], 0
+    for level in parents:
+        parent.append(level + first)
+        first += len(root[-1])
+        root.append(root[-1][level])
+    return np.concatenate(parent), np.concatenate(root)
+
+
+def _empty(rows: int) -> Layer:
+    nothing = np.zeros(0, dtype=np.int64)
+    return Layer(np.zeros(rows, np.int64), np.zeros(rows + 1, np.int64), nothing, nothing, nothing)
+
+
+def _stacked(layers: list[Layer]) -> Layer:
+    joined = Layer(*map(np.concatenate, zip(*layers, strict=True)))
+    return joined._replace(offsets=offsets_of(np.concatenate([np.diff(x.offsets) for x in layers])))

@@ -1,7 +1,7 @@
-"""Tallies of only what changed, for worlds with many successors.
+"""Tallies of only what changed, for points with many neighbors.
 
 Two hubs over a long chain would be tallied anew in every round, in quadratic time. Under `graded`
-and its capped forms, worlds of one class already agree on all counts that did not change, so the
+and its capped forms, points of one class already agree on all counts that did not change, so the
 changed counts are enough. To have those at hand, a hub's edges are kept in bundles, one for each
 relation and color, in the manner of Paige and Tarjan's counters.
 """
@@ -10,12 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from qlogic.frame import Adjacency
 from qlogic.jit import inline, subroutine
-from qlogic.model import KripkeModel
 from qlogic.model.arrays import Ints, offsets_of, ranges
+from qlogic.wl.counters import Counters, counters
 from qlogic.wl.partition import Partition
-from qlogic.wl.rows import Rows, draft, intern
-from qlogic.wl.tally import COLOR_BITS, merge_pairs
+from qlogic.wl.rows import Rows, intern, next_start
+from qlogic.wl.tally import COLOR_BITS, key_of, merge_pairs
 
 __all__ = ["Hubs", "follow_class", "tally_changes"]
 
@@ -23,7 +24,7 @@ HUB_DEGREE = 64
 
 
 class Hubs(NamedTuple):
-    """The bundles of a model's hubs. Each hub has a linked list of those changed in a round."""
+    """The bundles of a graph's hubs. Each hub has a linked list of those changed in a round."""
 
     degree: int  # a hub has more edges than this
     incoming: Ints  # offsets, by target, into `bundle`
@@ -36,30 +37,42 @@ class Hubs(NamedTuple):
     heir: Ints  # scratch: the bundle that they go to
     listed_in: Ints  # the round for which a bundle was last listed
     next_listed: Ints
-    head: Ints  # by world: its last listed bundle, valid if that was listed in this round
-    used: Ints  # how many bundles there are. Bundle 0 holds no edges, and ends each list
+    head: Ints  # by point: its last listed bundle, valid if that was listed in this round
+    state: Counters  # how many `bundles` there are. Bundle 0 holds no edges, and ends a list
 
     @classmethod
-    def of(cls, model: KripkeModel, wanted: bool) -> "Hubs":
-        """One bundle for each hub and relation. Unless `wanted`, no world counts as a hub."""
-        offsets, targets, relations, _ = model.adjacency
-        degree, degrees = HUB_DEGREE if wanted else model.edge_count, np.diff(offsets)
-        hubs = np.flatnonzero(degrees > degree)
-        edges, sources = ranges(offsets[hubs], degrees[hubs]), np.repeat(hubs, degrees[hubs])
-        keys = sources << COLOR_BITS | relations[edges]
-        bundle = np.cumsum(np.diff(keys, prepend=-1) != 0, dtype=np.int32)
-        worlds = len(model.worlds) if len(hubs) else 0
-        owner, relation, color, size, *scratch = np.zeros((8, len(edges) + 1), dtype=np.int32)
-        owner[bundle], relation[bundle] = sources, relations[edges]
-        size[:] = np.bincount(bundle, minlength=len(size))
+    def none(cls) -> "Hubs":
+        return cls.of(Adjacency.of(np.zeros(1, np.int64), np.zeros(0, np.int32)), 0)
+
+    @classmethod
+    def of(cls, graph: Adjacency, target_count: int) -> "Hubs":
+        """One bundle for each hub and relation, as if all targets had one color."""
+        degrees = np.diff(graph.offsets)
+        hubs = np.flatnonzero(degrees > HUB_DEGREE)
+        edges, sources = ranges(graph.offsets[hubs], degrees[hubs]), np.repeat(hubs, degrees[hubs])
+        targets, relations = graph.targets[edges], graph.relations[edges]
+        bundle = np.cumsum(np.diff(sources << COLOR_BITS | relations, prepend=-1) != 0)
+
+        def by_bundle(values: Ints | int = 0) -> Ints:
+            array = np.zeros(len(edges) + 1, dtype=np.int32)
+            array[bundle] = values
+            return array
+
         return cls(
-            degree,
-            offsets_of(np.bincount(targets[edges], minlength=worlds)),
-            bundle[np.argsort(targets[edges])],
-            *(owner, relation, color, size, *scratch),
-            np.zeros(worlds, dtype=np.int32),
-            np.array([bundle.max(initial=0) + 1], dtype=np.int64),
-        )  # type: ignore[call-arg]
+            degree=HUB_DEGREE,
+            incoming=offsets_of(np.bincount(targets, minlength=target_count if len(hubs) else 0)),
+            bundle=bundle[np.argsort(targets)].astype(np.int32),
+            owner=by_bundle(sources),
+            relation=by_bundle(relations),
+            color=by_bundle(),
+            size=by_bundle(np.bincount(bundle)[bundle]),
+            leaving=by_bundle(),
+            heir=by_bundle(),
+            listed_in=by_bundle(),
+            next_listed=by_bundle(),
+            head=np.zeros(graph.size if len(hubs) else 0, dtype=np.int32),
+            state=counters(bundles=bundle.max(initial=0) + 1),
+        )
 
 
 @subroutine
@@ -74,8 +87,8 @@ def follow_class(hubs: Hubs, p: Partition, color: int, round_number: int) -> Non
             old = heir = int(hubs.bundle[edge])
             if hubs.leaving[old]:
                 if hubs.leaving[old] < hubs.size[old]:
-                    heir = hubs.used[0]
-                    hubs.used[0] += 1
+                    heir = hubs.state["bundles"]
+                    hubs.state["bundles"] += 1
                     hubs.owner[heir], hubs.relation[heir] = hubs.owner[old], hubs.relation[old]
                     hubs.size[heir] = hubs.leaving[old]
                     hubs.size[old] -= hubs.leaving[old]
@@ -94,13 +107,13 @@ def _list(hubs: Hubs, bundle: int, round_number: int) -> None:
 
 
 @subroutine
-def tally_changes(hubs: Hubs, world: int, round_number: int, table: Rows) -> int:
-    """Like `tally`, but of the counts that changed for this round; none, for an unmarked world."""
-    start = draft(table)
+def tally_changes(hubs: Hubs, point: int, round_number: int, table: Rows) -> int:
+    """Like `tally`, but of the counts that changed for this round; none, for an unmarked point."""
+    start = next_start(table)
     table.data[start] = 0
-    end, bundle = start + 1, hubs.head[world]
+    end, bundle = start + 1, hubs.head[point]
     while hubs.listed_in[bundle] == round_number:
-        table.data[end] = np.int64(hubs.relation[bundle]) << COLOR_BITS | hubs.color[bundle]
+        table.data[end] = key_of(hubs.relation[bundle], hubs.color[bundle])
         table.data[end + 1] = hubs.size[bundle]
         end, bundle = end + 2, hubs.next_listed[bundle]
     return intern(table, merge_pairs(table.data, start + 1, end))

@@ -10,7 +10,7 @@ from math import ceil
 import numpy as np
 
 from qlogic.logic import SOME, Family, Logic, Quantifier
-from qlogic.logic.builtin import times
+from qlogic.logic.builtin import Builtin, times
 from qlogic.logic.condition import Cells
 from qlogic.logic.families import Doubling, Graded, Ratio, above, at_least
 from qlogic.model.arrays import MAX_WORLDS, Ints
@@ -19,6 +19,7 @@ from qlogic.progress import checkpoint
 __all__ = ["Observer"]
 
 _Counting = Graded | Doubling | Ratio
+_OF_SHARES = {"some", "all", "majority", "morethan", "more", "equal", "most"}
 
 
 class Observer:
@@ -34,6 +35,16 @@ class Observer:
         # Simplest first, which is the order in which formulas try them.
         self._members = sorted(members, key=lambda member: (_width(member), member != SOME))
         self.widths = sorted({_width(member) for member in members} or {1})
+
+    @property
+    def sees_only_shares(self) -> bool:
+        """Whether it is known that multiplying all cells by one number changes no answer."""
+        return all(
+            isinstance(member, Ratio)
+            or (isinstance(member, Graded) and member.cap == 1)
+            or (isinstance(member, Builtin) and member.name.partition("(")[0] in _OF_SHARES)
+            for member in self._members
+        )
 
     def observe(self, table: Ints) -> Ints:
         """For each row of Venn cells, a row that is equal exactly when all answers are."""

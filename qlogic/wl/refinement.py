@@ -1,6 +1,7 @@
 """Q-WL on one model."""
 
 import gc
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -8,14 +9,16 @@ from functools import cached_property
 import numpy as np
 
 from qlogic.display import Displayed
-from qlogic.errors import ArgumentError, counted, whole_number
+from qlogic.errors import ArgumentError, SelfCheckError, counted, whole_number
+from qlogic.frame import Frame
 from qlogic.logic import Formula, Logic, LogicLike, conjunction
 from qlogic.model import KripkeModel, World
 from qlogic.model.arrays import Ints
 from qlogic.progress import time_limit
 from qlogic.semantics import confirm_separates, shorten_separator
+from qlogic.semantics.extension import Evaluator
 from qlogic.wl.split_tree import SplitTree
-from qlogic.wl.splitting import Splitter
+from qlogic.wl.splitting import Splitter, frame_to_refine
 from qlogic.wl.type_formula import TypeFormulas
 from qlogic.wl.witness import Witnesses
 
@@ -46,19 +49,22 @@ def refine(
     logic = Logic(logic)
     depth = None if depth is None else whole_number(depth, "depth")
     with time_limit(timeout):
-        return Refinement(model, logic, Splitter(model, logic).run(depth))
+        frame = frame_to_refine(model, logic)
+        return Refinement(frame, logic, Splitter(frame, logic).run(depth))
 
 
 class Refinement(Displayed):
     """The colors of every round. Wherever `d` is optional, it defaults to the last round."""
 
-    def __init__(self, model: KripkeModel, logic: Logic, tree: SplitTree) -> None:
-        self.model, self.logic, self._tree = model, logic, tree
+    def __init__(self, frame: Frame, logic: Logic, tree: SplitTree) -> None:
+        assert frame.graphs is not None
+        self.model, self.logic = frame.graphs.union, logic
+        self._frame, self._graphs, self._tree = frame, frame.graphs, tree
 
     @property
     def depth(self) -> int:
-        """The last round that split anything."""
-        return self._tree.depth
+        """The last round that split any class of worlds."""
+        return int(self._births[-1]) if len(self._births) else 0
 
     @property
     def stable(self) -> bool:
@@ -68,18 +74,19 @@ class Refinement(Displayed):
     @property
     def counts(self) -> list[int]:
         """The number of classes in each round from 0 to `depth`."""
-        return self._tree.counts()
+        counts: list[int] = np.cumsum(np.bincount(self._births, minlength=1)).tolist()
+        return counts
 
     def count(self, d: int | None = None) -> int:
         """The number of classes in round d."""
-        return self._tree.count(self._round(d))
+        return int(np.searchsorted(self._births, self._round(d), side="right"))
 
     def colors(self, d: int | None = None) -> Ints:
         """Each world's color in round d, in world order, numbered by first appearance."""
-        colors = self._tree.colors(self._round(d))
-        first = np.full(self.count(d), len(colors))
+        colors = self._tree.colors(self._world_points, self._round(d))
+        first = np.full(int(colors.max(initial=0)) + 1, len(colors))
         np.minimum.at(first, colors, np.arange(len(colors)))
-        is_first = np.zeros(len(colors), dtype=bool)
+        is_first = np.zeros(len(colors) + 1, dtype=bool)
         is_first[first] = True
         renumbered: Ints = (np.cumsum(is_first) - 1)[first][colors]
         return renumbered
@@ -93,23 +100,31 @@ class Refinement(Displayed):
 
     def formula(self, w: World, d: int | None = None) -> Formula:
         """A formula of depth at most d that holds at exactly the worlds of w's round-d color."""
-        world, depth = self.model.index(w), self._round(d)
-        inside = self._tree.colors(depth) == self._tree.color(world, depth)
-        return self._type_formulas.short(world, depth, inside, ~inside)
+        point, depth = self._point(w), self._round(d)
+        colors = self._tree.colors(self._world_points, depth)
+        of_color = colors == self._tree.color(point, depth)
+        inside, outside = np.zeros((2, self._frame.size), dtype=bool)
+        inside[self._world_points], outside[self._world_points] = of_color, ~of_color
+        formula = self._type_formulas.short(point, depth, inside, outside)
+        # That was checked on the frame, which is the model itself only for a plain logic.
+        needs_check = not self.logic.is_plain and self._type_formulas.can_check(formula)
+        if needs_check and not np.array_equal(self._on_the_model(formula), of_color):
+            raise SelfCheckError(f"the model checker rejected {formula!r} as a type formula")
+        return formula
 
     def parting_depth(self, w: World, v: World) -> int | None:
         """The first round in which w and v differ, or None if they do not in those that ran."""
-        return self._tree.parting_depth(self.model.index(w), self.model.index(v))
+        return self._tree.parting_depth(self._point(w), self._point(v))
 
     def distinguish(self, w: World, v: World) -> Formula | None:
         """A checked formula of least depth that is true at w and false at v, if they part."""
         if self.parting_depth(w, v) is None:
             return None
-        first, second = [self.model.index(w)], [self.model.index(v)]
+        first, second = self._point(w), self._point(v)
         with _collector_paused():
-            formula = conjunction(self._witnesses().conjuncts(first[0], second))
-            formula = shorten_separator(formula, self.model, first, second)
-            confirm_separates(formula, self.model, first, second)
+            formula = conjunction(self._witnesses().conjuncts(first, [second]))
+            formula = shorten_separator(formula, self._frame, [first], [second])
+            confirm_separates(formula, self._graphs, [self.model.index(w)], [self.model.index(v)])
         return formula
 
     def __repr__(self) -> str:
@@ -121,10 +136,28 @@ class Refinement(Displayed):
         )
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Refinement, (self.model, self.logic, self._tree)
+        return Refinement, (self._frame, self.logic, self._tree)
+
+    def _point(self, world: World) -> int:
+        return self._frame.point(self.model.index(world))
+
+    @property
+    def _world_points(self) -> Ints | slice:
+        return slice(None) if self._frame.point_of is None else self._frame.point_of
+
+    @cached_property
+    def _births(self) -> Ints:
+        """The round in which each class of worlds arose, in order. Other points do not count."""
+        if self._frame.point_of is None:
+            return self._tree.born
+        return self._tree.born[np.unique(self._tree.final[self._frame.point_of])]
+
+    @cached_property
+    def _on_the_model(self) -> Evaluator:
+        return Evaluator(self._graphs)
 
     def _witnesses(self) -> Witnesses:
-        return Witnesses(self.model, self.logic, self._tree)
+        return Witnesses(self._frame, self.logic, self._tree)
 
     @cached_property
     def _type_formulas(self) -> TypeFormulas:
@@ -133,8 +166,9 @@ class Refinement(Displayed):
     def _round(self, d: int | None) -> int:
         if d is None:
             return self.depth
-        if whole_number(d, "the round") > self.depth and not self.stable:
-            raise ArgumentError(f"round {d} was not computed: refinement stopped at {self.depth}")
+        rounds = self._tree.rounds
+        if whole_number(d, "the round") > (math.inf if rounds is None else rounds):
+            raise ArgumentError(f"round {d} was not computed: refinement stopped at {rounds}")
         return min(int(d), self.depth)
 
 

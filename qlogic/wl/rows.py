@@ -9,13 +9,12 @@ import numpy as np
 
 from qlogic.jit import Kernel, inline
 from qlogic.model.arrays import Ints
+from qlogic.wl.counters import Counters, counters
 
-__all__ = ["Ragged", "Rows", "add_rows", "clear", "draft", "intern"]
+__all__ = ["Ragged", "Rows", "add_rows", "clear", "intern", "next_start"]
 
 # With 0 here every row collides, which is how the tests show that no hash is trusted.
 HASH_MULTIPLIER = -0x61C8864680B583EB
-
-COUNT, MASK, MULTIPLIER = range(3)
 
 
 class Ragged(NamedTuple):
@@ -35,12 +34,16 @@ class Ragged(NamedTuple):
 
 
 class Rows(NamedTuple):
-    """An open-addressing table of distinct rows, numbered in order of arrival."""
+    """An open-addressing table of distinct rows, numbered in order of arrival.
+
+    To look a row up, a kernel writes it into `data` from `next_start(table)` on, and calls
+    `intern`. A row that was there already is overwritten by the next one.
+    """
 
     starts: Ints
     data: Ints
     slots: Ints  # a row's number plus 1, or 0 if free
-    state: Ints  # indexed by COUNT, MASK and MULTIPLIER
+    state: Counters  # the `count` of rows; the `mask` of the slots in use; the hash's `multiplier`
 
     @classmethod
     def empty(cls, rows: int, items: int) -> "Rows":
@@ -50,12 +53,12 @@ class Rows(NamedTuple):
             np.zeros(rows + 1, dtype=np.int64),
             np.empty(items, dtype=np.int64),
             np.zeros(slots, dtype=np.int32),
-            np.array([0, slots - 1, HASH_MULTIPLIER], dtype=np.int64),
+            counters(count=0, mask=slots - 1, multiplier=HASH_MULTIPLIER),
         )
 
     @property
     def size(self) -> int:
-        return int(self.state[COUNT])
+        return int(self.state["count"])
 
     def contents(self) -> Ragged:
         return Ragged(self.starts[: self.size + 1], self.data[: self.starts[self.size]])
@@ -80,20 +83,20 @@ def add_rows(table: Rows, rows: Ragged) -> Ints:
 
 
 @inline
-def draft(table: Rows) -> int:
+def next_start(table: Rows) -> int:
     """Where in `table.data` to write the next candidate row."""
-    return int(table.starts[table.state[COUNT]])
+    return int(table.starts[table.state["count"]])
 
 
 @inline
 def intern(table: Rows, end: int) -> int:
-    """The number of the row written from `draft(table)` to `end`. It is kept if it is new."""
+    """The number of the row written from `next_start(table)` to `end`. It is kept if it is new."""
     starts, data, slots, state = table
-    start = draft(table)
+    start = next_start(table)
     code = np.int64(end - start)
     for i in range(start, end):
-        code = (code ^ data[i] ^ (code >> 29)) * state[MULTIPLIER]
-    slot = (((code ^ (code >> 32)) * state[MULTIPLIER]) >> 32) & state[MASK]
+        code = (code ^ data[i] ^ (code >> 29)) * state["multiplier"]
+    slot = (((code ^ (code >> 32)) * state["multiplier"]) >> 32) & state["mask"]
     while slots[slot]:
         number = int(slots[slot]) - 1
         other = starts[number]
@@ -103,11 +106,11 @@ def intern(table: Rows, end: int) -> int:
                 i += 1
             if i == end:
                 return number
-        slot = (slot + 1) & state[MASK]
-    state[COUNT] += 1
-    slots[slot] = state[COUNT]
-    starts[state[COUNT]] = end
-    return int(state[COUNT]) - 1
+        slot = (slot + 1) & state["mask"]
+    state["count"] += 1
+    slots[slot] = state["count"]
+    starts[state["count"]] = end
+    return int(state["count"]) - 1
 
 
 @inline
@@ -118,13 +121,13 @@ def clear(table: Rows, expected: int) -> None:
         size *= 2
     for slot in range(size):
         table.slots[slot] = 0
-    table.state[COUNT], table.state[MASK] = 0, size - 1
+    table.state["count"], table.state["mask"] = 0, size - 1
 
 
 @Kernel
 def _add_rows(table: Rows, rows: Ragged, numbers: Ints) -> None:
     for row in range(len(numbers)):
-        end = draft(table)
+        end = next_start(table)
         for i in range(rows.starts[row], rows.starts[row + 1]):
             table.data[end] = rows.data[i]
             end += 1

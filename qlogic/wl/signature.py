@@ -1,38 +1,41 @@
 """The signature: a tally, less everything that the logic cannot see.
 
-Two worlds keep one color in the next round exactly if their signatures are equal. Both drivers,
+Two points keep one color in the next round exactly if their signatures are equal. Both drivers,
 the loop in `splitting` and the plain rounds in `vocabulary`, get theirs from `sign_rows`.
 
 A signature has a tally's layout, with each count replaced by a value:
 
-    graded, graded(c), basic   the count, capped
-    ratio                      the count over the gcd of its relation's counts
-    any other logic            the root of the relation's decision diagram. Inessential colors are
-                               left out, and so is a relation that looks like a dead end's.
+    WHOLE        graded             the count
+    CAPPED       graded(c), basic   the count, capped
+    PROPORTIONS  ratio              the count over the gcd of its relation's counts
+    DIAGRAM      any other logic    the root of the relation's decision diagram. Colors that the
+                                    diagram does not depend on are left out, and so is a relation
+                                    that looks like a dead end's.
+
+Kernels cannot build decision diagrams. They list the count vectors that they lack and give up;
+`Signer.build_missing` builds those, and the kernel is run again.
 """
 
-from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
 
-from qlogic.errors import LimitError
 from qlogic.jit import Kernel, inline, subroutine
 from qlogic.logic import SOME, Logic
 from qlogic.logic.families import Graded, Ratio
-from qlogic.model import KripkeModel
 from qlogic.model.arrays import MAX_WORLDS, Ints
-from qlogic.wl.diagram import Diagrams, DiagramTooLarge
+from qlogic.wl.decision_diagram import DecisionDiagrams
 from qlogic.wl.observer import Observer
-from qlogic.wl.rows import COUNT, Ragged, Rows, draft, intern
+from qlogic.wl.rows import Ragged, Rows, intern, next_start
 from qlogic.wl.tally import COLOR_BITS, COLOR_MASK
 
-__all__ = ["CAPPED", "WHOLE", "Signer", "Signing", "blame", "form_of", "sign_rows"]
+__all__ = ["CAPPED", "DIAGRAM", "WHOLE", "Signer", "Signing", "form_of", "sign_rows"]
 
-# The forms of signature. WHOLE keeps the tally as it is.
 WHOLE, CAPPED, PROPORTIONS, DIAGRAM = range(4)
+
 NO_COLOR = COLOR_MASK
 NO_ROOT = -1
+MISSING = -1  # in place of the end of a signature whose diagram has not been built
 
 
 def form_of(logic: Logic) -> tuple[int, int]:
@@ -52,8 +55,8 @@ class Signing(NamedTuple):
     cap: int
     dead_end: int  # the root of a dead end's diagram
     vectors: Rows  # the count vectors met so far
-    roots: Ints  # their roots; vectors past its end wait for `Signer.catch_up`
-    essential: Ints  # for each count in `vectors.data`, whether its color matters
+    roots: Ints  # of their diagrams. Vectors past its end are the missing ones
+    essential: Ints  # for each count in `vectors.data`, whether the diagram depends on its color
 
 
 class Signer:
@@ -63,17 +66,18 @@ class Signer:
         form, cap = form_of(logic)
         dead_end = NO_ROOT
         if form == DIAGRAM:
-            self._diagrams = Diagrams(Observer(logic, max_degree))
+            self._diagrams = DecisionDiagrams(Observer(logic, max_degree))
             if dead_ends:  # a test need not be defined at n = 0 if that never occurs
-                dead_end = int(self._diagrams.roots(Ragged.of(np.zeros((1, 0), int)))[0][0])
-        self._longest = max_degree
+                no_counts = Ragged.of(np.zeros((1, 0), dtype=np.int64))
+                dead_end = self._diagrams.roots(no_counts)[0].item()
+        self._max_degree = max_degree
         self.signing = Signing(
             form,
             cap,
             dead_end,
-            Rows.empty(1024, 8192 + max_degree),
-            np.zeros(0, dtype=np.int32),
-            np.zeros(0, dtype=np.int8),
+            vectors=Rows.empty(1024, 8192 + max_degree),
+            roots=np.zeros(0, dtype=np.int32),
+            essential=np.zeros(0, dtype=np.int8),
         )
 
     def number(self, tallies: Ragged) -> Ints:
@@ -83,31 +87,20 @@ class Signer:
             table = Rows.empty(tallies.size, len(tallies.data))
             if _sign_all.sized(len(tallies.data))(self.signing, tallies, table, numbers):
                 return numbers
-            self.catch_up()
+            self.build_missing()
 
-    def catch_up(self) -> None:
-        """Build the diagrams of the waiting count vectors, and make room for more."""
-        vectors, roots, essential = self.signing[3:]
-        starts, data = vectors.contents()
-        done = len(essential)
-        new_roots, new_essential = self._diagrams.roots(
-            Ragged(starts[len(roots) :] - done, data[done:])
+    def build_missing(self) -> None:
+        """Build the diagrams of the count vectors that lack one, and make room for more."""
+        old = self.signing
+        starts, counts = old.vectors.contents()
+        first_missing = len(old.essential)
+        missing = Ragged(starts[len(old.roots) :] - first_missing, counts[first_missing:])
+        roots, essential = self._diagrams.roots(missing)
+        self.signing = old._replace(
+            vectors=old.vectors.with_room(3 * old.vectors.size, 3 * len(counts) + self._max_degree),
+            roots=np.concatenate([old.roots, roots]),
+            essential=np.concatenate([old.essential, essential]),
         )
-        self.signing = self.signing._replace(
-            vectors=vectors.with_room(3 * vectors.size, 3 * len(data) + self._longest),
-            roots=np.concatenate([roots, new_roots]),
-            essential=np.concatenate([essential, new_essential]),
-        )
-
-
-def blame(error: DiagramTooLarge, model: KripkeModel, colors: Ints) -> LimitError:
-    """The error, naming a world that has those counts."""
-    suspects = np.flatnonzero(np.diff(model.adjacency.offsets) >= sum(error.counts)).tolist()
-    for world in suspects:
-        for successors in model.neighborhood_at(world).values():
-            if sorted(Counter(colors[successors].tolist()).values()) == sorted(error.counts):
-                return error.at(model.worlds[world])
-    return error.at("(one of the training data)")
 
 
 @subroutine
@@ -115,17 +108,8 @@ def sign_rows(signing: Signing, tallies: Ragged, count: int, table: Rows, number
     """Number the signatures of the first `count` tallies. False if diagrams are missing."""
     complete = True
     for row in range(count):
-        first, last = tallies.starts[row], tallies.starts[row + 1]
-        end = draft(table) + 1
-        table.data[end - 1] = tallies.data[first]
-        first += 1
-        while first < last and end > 0:
-            stop = first + 2
-            while stop < last and (tallies.data[stop] ^ tallies.data[first]) >> COLOR_BITS == 0:
-                stop += 2
-            end = _sign_relation(signing, tallies.data, first, stop, table.data, end)
-            first = stop
-        if end == 0:
+        end = _write_signature(signing, tallies, row, table)
+        if end == MISSING:
             complete = False  # go on, to learn of all missing diagrams in one pass
         elif complete:
             numbers[row] = intern(table, end)
@@ -133,18 +117,34 @@ def sign_rows(signing: Signing, tallies: Ragged, count: int, table: Rows, number
 
 
 @inline
-def _sign_relation(
+def _write_signature(signing: Signing, tallies: Ragged, row: int, table: Rows) -> int:
+    """Write a tally's signature as the table's next row, and return where it ends."""
+    pairs, first, tally_end = tallies.data, tallies.starts[row] + 1, tallies.starts[row + 1]
+    end = next_start(table) + 1
+    table.data[end - 1] = pairs[first - 1]  # the own color
+    while first < tally_end and end != MISSING:
+        stop = first + 2  # the pairs from `first` to `stop` are of one relation
+        while stop < tally_end and pairs[stop] >> COLOR_BITS == pairs[first] >> COLOR_BITS:
+            stop += 2
+        if signing.form == DIAGRAM:
+            end = _append_by_diagram(signing, pairs, first, stop, table.data, end)
+        else:
+            end = _append_reduced(signing, pairs, first, stop, table.data, end)
+        first = stop
+    return end
+
+
+@inline
+def _append_reduced(
     signing: Signing, pairs: Ints, first: int, stop: int, out: Ints, end: int
 ) -> int:
-    """Append the signature of one relation's pairs. Returns the new end, or 0 if it must wait."""
-    if signing.form == DIAGRAM:
-        return _sign_by_diagram(signing, pairs, first, stop, out, end)
+    """Append one relation's pairs with their counts capped or divided. Returns the new end."""
     divisor = 1
     if signing.form == PROPORTIONS:
         divisor = 0
         for i in range(first, stop, 2):
             rest = pairs[i + 1]
-            while rest:
+            while rest:  # Euclid's algorithm
                 divisor, rest = rest, divisor % rest
     for i in range(first, stop, 2):
         out[end] = pairs[i]
@@ -154,24 +154,25 @@ def _sign_relation(
 
 
 @inline
-def _sign_by_diagram(
+def _append_by_diagram(
     signing: Signing, pairs: Ints, first: int, stop: int, out: Ints, end: int
 ) -> int:
+    """Append one relation's essential keys, each with the diagram's root. Returns the new end."""
     vectors, length = signing.vectors, (stop - first) // 2
-    at = draft(vectors)
-    if vectors.state[COUNT] + 1 == len(vectors.starts) or at + length > len(vectors.data):
-        return 0
+    start = next_start(vectors)
+    if vectors.state["count"] + 1 == len(vectors.starts) or start + length > len(vectors.data):
+        return MISSING  # and there is no room even to ask for it
     for i in range(length):
-        vectors.data[at + i] = pairs[first + 2 * i + 1]
-    vector = intern(vectors, at + length)
+        vectors.data[start + i] = pairs[first + 2 * i + 1]
+    vector = intern(vectors, start + length)
     if vector >= len(signing.roots):
-        return 0
-    root, start = signing.roots[vector], end
+        return MISSING
+    root, old_end = signing.roots[vector], end
     for i in range(length):
         if signing.essential[vectors.starts[vector] + i]:
             out[end], out[end + 1] = pairs[first + 2 * i], root
             end += 2
-    if end == start and root != signing.dead_end:
+    if end == old_end and root != signing.dead_end:  # constant answers, but not a dead end's
         out[end], out[end + 1] = pairs[first] | NO_COLOR, root
         end += 2
     return end

@@ -1,52 +1,65 @@
-"""A world's tally: how many successors it has of each color, in each relation.
+"""A point's tally: how many neighbors it has of each color, in each relation.
 
-A tally is a row: the world's own color, then (key, count) pairs in order of key, where a key is
+A tally is a row: the point's own color, then (key, count) pairs in order of key, where a key is
 a relation in the high bits and a color in the low ones. No logic can see more than this.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
+from qlogic.frame import Adjacency
 from qlogic.jit import Kernel, inline
-from qlogic.model import KripkeModel
 from qlogic.model.arrays import Ints
-from qlogic.wl.rows import Ragged, Rows, draft, intern
+from qlogic.wl.rows import Ragged, Rows, intern, next_start
 
-__all__ = ["COLOR_BITS", "COLOR_MASK", "Graph", "merge_pairs", "tally", "tally_all"]
+__all__ = ["COLOR_BITS", "COLOR_MASK", "key_of", "merge_pairs", "tally", "tally_all"]
 
 COLOR_BITS = 32
 COLOR_MASK = (1 << COLOR_BITS) - 1
 
-
-class Graph(NamedTuple):
-    """A model's adjacency, without the names that kernels cannot take."""
-
-    offsets: Ints
-    targets: Ints
-    relations: Ints
+# In a row longer than this, equal keys are added up as they come, so that fewer need sorting.
+LONG_ROW = 16
 
 
-def tally_all(model: KripkeModel, graph: Graph, colors: Ints) -> tuple[Ints, Ragged]:
-    """The number of each world's tally, and the distinct tallies."""
-    size = len(model.worlds)
-    table = Rows.empty(size, size + 2 * model.edge_count)
-    numbers = np.empty(size, dtype=np.int32)
-    _tally_all.sized(size + model.edge_count)(graph, colors, table, numbers)
+def tally_all(graph: Adjacency, own_colors: Ints, colors: Ints) -> tuple[Ints, Ragged]:
+    """The number of each row's tally, and the distinct tallies. `colors` are the targets'."""
+    table = Rows.empty(graph.size, graph.size + 2 * len(graph.targets))
+    numbers = np.empty(graph.size, dtype=np.int32)
+    last_seen = np.zeros(int(colors.max(initial=0)) + 1, dtype=np.int32)
+    kernel = _tally_all.sized(graph.size + len(graph.targets))
+    kernel(graph, own_colors, colors, last_seen, table, numbers)
     return numbers, table.contents()
 
 
 @inline
-def tally(graph: Graph, colors: Ints, world: int, table: Rows) -> int:
-    """The number of a world's tally in the table."""
-    data, start = table.data, draft(table)
-    data[start] = colors[world]
-    end = start + 1
-    for edge in range(graph.offsets[world], graph.offsets[world + 1]):
-        data[end] = np.int64(graph.relations[edge]) << COLOR_BITS | colors[graph.targets[edge]]
-        data[end + 1] = 1
+def key_of(relation: int, color: int) -> int:
+    return np.int64(relation) << COLOR_BITS | color  # type: ignore[return-value]
+
+
+@inline
+def tally(
+    graph: Adjacency, row: int, own_color: int, colors: Ints, last_seen: Ints, table: Rows
+) -> int:
+    """The number of a row's tally in the table.
+
+    `last_seen` is scratch: for each color, how far into some tally its last pair was written. It
+    is only a guess, which is checked, so it never needs clearing.
+    """
+    data, start = table.data, next_start(table) + 1
+    data[start - 1] = own_color
+    end = start
+    is_long = graph.offsets[row + 1] - graph.offsets[row] > LONG_ROW
+    for edge in range(graph.offsets[row], graph.offsets[row + 1]):
+        color = colors[graph.targets[edge]]
+        key = key_of(graph.relations[edge], color)
+        if is_long:
+            guess = start + last_seen[color]
+            if guess < end and data[guess] == key:
+                data[guess + 1] += 1
+                continue
+            last_seen[color] = end - start
+        data[end], data[end + 1] = key, 1
         end += 2
-    return intern(table, merge_pairs(data, start + 1, end))
+    return intern(table, merge_pairs(data, start, end))
 
 
 @inline
@@ -72,6 +85,8 @@ def merge_pairs(data: Ints, start: int, end: int) -> int:
 
 
 @Kernel
-def _tally_all(graph: Graph, colors: Ints, table: Rows, numbers: Ints) -> None:
-    for world in range(len(numbers)):
-        numbers[world] = tally(graph, colors, world, table)
+def _tally_all(
+    graph: Adjacency, own_colors: Ints, colors: Ints, last_seen: Ints, table: Rows, numbers: Ints
+) -> None:
+    for row in range(len(numbers)):
+        numbers[row] = tally(graph, row, own_colors[row], colors, last_seen, table)

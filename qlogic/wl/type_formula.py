@@ -1,4 +1,4 @@
-"""Type formulas: each holds at exactly the worlds of one color."""
+"""Type formulas: each holds at exactly the points of one color."""
 
 from collections.abc import Callable
 
@@ -12,61 +12,65 @@ from qlogic.wl.witness import Witnesses
 
 __all__ = ["TypeFormulas"]
 
-# Shortening evaluates on the whole model. It is skipped if depth times model size exceeds this.
+# Shortening evaluates on the whole frame. It is skipped if depth times frame size exceeds this.
 MAX_SHORTENING_WORK = 5_000_000_000
 # The closest of this many remaining rivals is excluded next.
 SAMPLED_RIVALS = 500
 
 
 class TypeFormulas:
-    """Type formulas for one model, sharing the conjuncts that recur."""
+    """Type formulas for one frame, sharing the conjuncts that recur."""
 
     def __init__(self, witnesses: Witnesses) -> None:
-        self._witnesses, self._model = witnesses, witnesses.model
-        self._evaluate = Evaluator(self._model)
+        self._witnesses, self._frame = witnesses, witnesses.frame
+        self._evaluate = Evaluator(self._frame)
         self._conjuncts: dict[tuple[int, ...], list[Formula]] = {}
 
-    def full(self, world: int, depth: int) -> Formula:
-        """For each round that split the world's class, what sets its part apart. This is quick."""
-        splits = reversed(list(self._witnesses.history.splits(world, depth)))
+    def full(self, point: int, depth: int) -> Formula:
+        """For each round that split the point's class, what sets its part apart. This is quick."""
+        splits = reversed(list(self._witnesses.history.splits(point, depth)))
         return simplify(conjunction(f for split in splits for f in self._against(*split)))
 
-    def short(self, world: int, depth: int, inside: Mask, outside: Mask) -> Formula:
-        """A checked formula without idle parts, given the worlds of the color and its rivals.
+    def short(self, point: int, depth: int, inside: Mask, outside: Mask) -> Formula:
+        """A checked formula without idle parts, given the points of the color and its rivals.
 
         Where checking would take too long, this is `full`, which is exact by construction.
         """
         history = self._witnesses.history
-        latest = (self._against(*split) for split in history.splits(world, depth))
+        latest = (self._against(*split) for split in history.splits(point, depth))
         kept = list(next(filter(None, latest), []))
-        size = len(self._model.worlds) + self._model.edge_count
-        if conjunction(kept).depth * size > MAX_SHORTENING_WORK:
-            return self.full(world, depth)
+        if not self.can_check(conjunction(kept)):
+            return self.full(point, depth)
         unexcluded = outside & self._evaluate(conjunction(kept))
         while len(rivals := np.flatnonzero(unexcluded)):
             sample = rivals[:: 1 + len(rivals) // SAMPLED_RIVALS].tolist()
-            closest = max(sample, key=lambda rival: history.parting_depth(world, rival) or 0)
-            kept[:0] = self._witnesses.conjuncts(world, [closest])
+            closest = max(sample, key=lambda rival: history.parting_depth(point, rival) or 0)
+            kept[:0] = self._witnesses.conjuncts(point, [closest])
             unexcluded &= self._evaluate(kept[0])
-            unexcluded[closest] = (
-                False  # so that a wrong conjunct is caught below, and not looped on
-            )
-        is_exact = self._exactness(world, inside, outside)
+            # So that a wrong conjunct is caught below, and not looped on.
+            unexcluded[closest] = False
+        is_exact = self._exactness(point, inside, outside)
         formula = shorten(conjunction(kept), is_exact)
         if not is_exact(formula):
             raise SelfCheckError(f"the model checker rejected {formula!r} as a type formula")
         return formula
 
+    def can_check(self, formula: Formula) -> bool:
+        """Whether evaluating it on the whole frame is affordable."""
+        return formula.depth * (self._frame.size + self._frame.edge_count) <= MAX_SHORTENING_WORK
+
     def _against(self, member: int, rivals: list[int]) -> list[Formula]:
         if (key := (member, *rivals)) not in self._conjuncts:
-            self._conjuncts[key] = self._witnesses.conjuncts(member, rivals)
+            assigned = self._frame.assigned  # a formula is never asked about other variables
+            alike = [rival for rival in rivals if assigned(rival) == assigned(member)]
+            self._conjuncts[key] = self._witnesses.conjuncts(member, alike)
         return self._conjuncts[key]
 
-    def _exactness(self, world: int, inside: Mask, outside: Mask) -> Callable[[Formula], bool]:
-        checker, counterexamples = Checker(self._model), [world]
+    def _exactness(self, point: int, inside: Mask, outside: Mask) -> Callable[[Formula], bool]:
+        checker, counterexamples = Checker(self._frame), [point]
 
         def is_exact(formula: Formula) -> bool:
-            # Most failures repeat an earlier one, which is far cheaper than the whole model.
+            # Most failures repeat an earlier one, which is far cheaper than the whole frame.
             if any(checker.holds(formula, w) != inside[w] for w in counterexamples):
                 return False
             wrong = np.flatnonzero(np.where(self._evaluate(formula), outside, inside))

@@ -1,6 +1,5 @@
-"""Q-WL in plain rounds, with the types remembered so that other graphs get the same colors."""
+"""The types of some training graphs, remembered so that other graphs get the same colors."""
 
-import json
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
@@ -8,18 +7,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from qlogic.errors import ArgumentError, FormatError, LimitError, SelfCheckError, whole_number
-from qlogic.logic import Formula, Logic, LogicLike
-from qlogic.model import KripkeModel
-from qlogic.model.arrays import MAX_WORLDS, Ints, offsets_of
+from qlogic.errors import ArgumentError, LimitError, whole_number
+from qlogic.frame import Adjacency, assigned_in
+from qlogic.logic import Formula, Logic, LogicLike, variable_names
+from qlogic.model import GraphCollection, KripkeModel
+from qlogic.model.arrays import Ints
 from qlogic.model.union import check_comparable
-from qlogic.progress import task
-from qlogic.wl.diagram import DiagramTooLarge
-from qlogic.wl.exemplars import ExemplarModel, Layer
-from qlogic.wl.rows import Ragged
-from qlogic.wl.signature import WHOLE, Signer, blame
-from qlogic.wl.tally import Graph, tally_all
+from qlogic.wl.exemplars import Exemplars
+from qlogic.wl.plain_rounds import PlainRounds
+from qlogic.wl.splitting import frame_to_refine
 from qlogic.wl.type_formula import TypeFormulas
+from qlogic.wl.type_table import TypeTable
 from qlogic.wl.witness import Witnesses
 
 __all__ = ["Vocabulary"]
@@ -28,69 +26,61 @@ MAX_DEPTH = 1_000
 
 
 class Vocabulary:
-    """The types of depth 0 to `depth` that occur in a training model.
+    """The types of depth 0 to `depth` that the worlds of some training graphs have.
 
     It stores one example tally for each type and no signatures. Those are recomputed beside each
     new model's, so that they fit its out-degrees, and so that what is stored does not depend on
     how signatures are encoded.
+
+    `sizes` has the number of types of each depth. `labels` and `relations` are the graphs'.
     """
 
-    def __init__(
-        self,
-        logic: Logic,
-        labels: Sequence[frozenset[str]],
-        relations: Sequence[str | None],
-        examples: Sequence[Ragged],
-        max_degree: int,
-    ) -> None:
-        self.logic, self.depth = logic, len(examples)
-        self.sizes = [len(labels), *(tallies.size for tallies in examples)]
-        self.labels, self.relations = tuple(labels), tuple(relations)
-        self._examples, self._max_degree = examples, max_degree
+    def __init__(self, logic: Logic, table: TypeTable) -> None:
+        self.logic, self.depth, self._table = logic, len(table.rounds), table
+        self.labels, self.relations = table.labels, table.relations
+        self._variables = variable_names(logic.modalities.variables)
+        # For each depth, which of the frame's types are types of worlds: with variables, only
+        # those of assignments to x alone.
+        alone = frozenset(self._variables[:1])
+        of_worlds = [assigned_in(label, self._variables) == alone for label in table.atoms]
+        self._of_worlds = [np.array(of_worlds, dtype=bool)]
+        for depth in range(1, self.depth + 1):
+            self._of_worlds.append(self._of_worlds[-1][table.parents(depth)])
+        self.sizes = [int(kept.sum()) for kept in self._of_worlds]
 
     @classmethod
     def learn(
-        cls, model: KripkeModel, logic: LogicLike, depth: int
+        cls, graphs: KripkeModel | GraphCollection, logic: LogicLike, depth: int
     ) -> "tuple[Vocabulary, list[Ints]]":
-        """A model's vocabulary, and its worlds' colors at each depth."""
+        """The vocabulary of some graphs, and their worlds' colors at each depth."""
         if (depth := whole_number(depth, "depth")) > MAX_DEPTH:
             raise LimitError(f"depth {depth:,} is past the limit of {MAX_DEPTH:,} for a table")
-        logic, graph = Logic(logic), Graph(*model.adjacency[:3])
-        signer, colors, examples = Signer(logic, model.max_degree), [model.labels.ids.copy()], []
-        with task("coloring", depth) as progress:
-            for _ in range(depth):
-                numbers, tallies = tally_all(model, graph, colors[-1])
-                if signer.signing.form != WHOLE:
-                    signatures = _number(signer, tallies, model, colors[-1])
-                    numbers, tallies = signatures[numbers], _first_of_each(tallies, signatures)
-                colors.append(numbers)
-                examples.append(tallies)
-                progress.advance()
-        return cls(logic, model.labels.sets, model.relations, examples, model.max_degree), colors
+        logic, model = Logic(logic), _union(graphs)
+        frame = frame_to_refine(graphs, logic, uniform=True)
+        rounds = PlainRounds(frame, logic, frame.label_of.copy(), frame.own, frame.max_degree)
+        table = TypeTable(
+            model.labels.sets,
+            model.relations,
+            atoms=tuple(frame.labels),
+            own_relations=frame.own_relations,
+            shared_relations=frame.shared_relations,
+            max_degree=frame.max_degree,
+            rounds=rounds.learn(depth),
+        )
+        vocabulary, colors = cls(logic, table), list(map(frame.at_worlds, rounds.colors))
+        return vocabulary, vocabulary._known(colors) if frame.variables else colors
 
-    def color(self, model: KripkeModel) -> list[Ints]:
-        """The colors of another model's worlds at each depth; -1 for a type that is not known."""
-        check_comparable([self.relations, model.relations])
-        names = sorted({*self.relations, *model.relations}, key=str)
-        ours, theirs = _places(self.relations, names), _places(model.relations, names)
-        offsets, targets, relations, _ = model.adjacency
-        graph = Graph(offsets, targets, theirs[relations])
-        graph.relations.flags.writeable = False  # the array type that the kernel was compiled for
-        signer = Signer(self.logic, max(self._max_degree, model.max_degree))
-        # Unseen types get numbers past the known ones, since they must stay distinct.
-        labels = _places(model.labels.sets, list(dict.fromkeys(self.labels + model.labels.sets)))
-        colors = [labels[model.labels.ids]]
-        with task("coloring", self.depth) as progress:
-            for depth, known in enumerate(self._examples):
-                if len(names) > len(self.relations):
-                    known = self._layers[depth].tallies(ours)
-                numbers, tallies = tally_all(model, graph, colors[-1])
-                signatures = _number(signer, _stacked(known, tallies), model, colors[-1])
-                if known.size and signatures[known.size - 1] != known.size - 1:
-                    raise SelfCheckError(f"{self.logic} no longer parts the types that it learned")
-                colors.append(signatures[known.size :][numbers])
-                progress.advance()
-        return [np.where(c < size, c, -1) for c, size in zip(colors, self.sizes, strict=True)]
+    def color(self, graphs: KripkeModel | GraphCollection) -> list[Ints]:
+        """The colors of other graphs' worlds at each depth; -1 for a type that is not known."""
+        check_comparable([self.relations, _union(graphs).relations])
+        frame, table = frame_to_refine(graphs, self.logic, uniform=True), self._table
+        labels = _numbers(frame.labels, table.atoms)[frame.label_of]
+        relations = _numbers(frame.own_relations, table.own_relations)[frame.own.relations]
+        own = Adjacency.of(frame.own.offsets, frame.own.targets, relations)
+        max_degree = max(table.max_degree, frame.max_degree)
+        rounds = PlainRounds(frame, self.logic, labels, own, max_degree)
+        rounds.follow(table.rounds)
+        return self._known(list(map(frame.at_worlds, rounds.colors)))
 
     def formula(self, depth: int, color: int, short: bool = True) -> Formula:
         """A formula that holds at exactly the training worlds of one color.
@@ -99,101 +89,47 @@ class Vocabulary:
         """
         if not (0 <= depth <= self.depth and 0 <= color < self.sizes[depth]):
             raise ArgumentError(f"there is no type {color} of depth {depth}")
-        exemplars, formulas = self._formulas
-        worlds = exemplars.worlds(depth)
-        world = int(worlds[color])
+        exemplars, formulas, points = self._formulas
+        point = int(points[depth][color])
         if not short:
-            return formulas.full(world, depth)
-        inside, outside = np.zeros((2, len(exemplars.model.worlds)), dtype=bool)
-        outside[worlds] = True
-        inside[world], outside[world] = True, False
-        return formulas.short(world, depth, inside, outside)
+            return formulas.full(point, depth)
+        inside, outside = np.zeros((2, exemplars.frame.size), dtype=bool)
+        outside[points[depth]] = True
+        inside[point], outside[point] = True, False
+        return formulas.short(point, depth, inside, outside)
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         """Everything but the logic, as integer arrays. This is part of a stored format."""
-        names = {
-            "labels": [sorted(label) for label in self.labels],
-            "relations": self.relations,
-            "depth": self.depth,
-            "max_degree": self._max_degree,
-        }
-        arrays = {"names": np.frombuffer(json.dumps(names).encode(), dtype=np.uint8)}
-        for depth, layer in enumerate(self._layers, start=1):
-            arrays |= {f"{field}_{depth}": array for field, array in layer._asdict().items()}
-        return arrays
+        return self._table.to_arrays(self.logic)
 
     @classmethod
     def from_arrays(cls, logic: LogicLike, arrays: Mapping[str, NDArray[Any]]) -> "Vocabulary":
-        """The inverse of `to_arrays`. Kernels check no bounds, so the arrays are checked here."""
+        """The inverse of `to_arrays`."""
         logic = Logic(logic)
-        try:
-            names = json.loads(arrays["names"].tobytes())
-            labels = [frozenset(map(str, label)) for label in names["labels"]]
-            relations = [name if name is None else str(name) for name in names["relations"]]
-            max_degree = min(whole_number(names["max_degree"], "max_degree"), MAX_WORLDS)
-            examples: list[Ragged] = []
-            for depth in range(1, names["depth"] + 1):
-                stored = (arrays[f"{field}_{depth}"] for field in Layer._fields)
-                layer = Layer(*(array.astype(np.int64, casting="safe") for array in stored))
-                below = examples[-1].size if examples else len(labels)
-                _check(layer, below, len(relations), max_degree)
-                examples.append(layer.tallies(np.arange(len(relations))))
-        except (KeyError, TypeError, ValueError, IndexError, RecursionError) as error:
-            raise FormatError(f"the stored vocabulary is damaged: {error!r}") from error
-        return cls(logic, labels, relations, examples, max_degree)
+        return cls(logic, TypeTable.from_arrays(logic, arrays))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        stored = self.logic, self.labels, self.relations, self._examples, self._max_degree
-        return Vocabulary, stored
+        return Vocabulary, (self.logic, self._table)
+
+    def _known(self, colors: list[Ints]) -> list[Ints]:
+        """From the frame's colors at each depth to the numbers of the known types, or -1."""
+        numbers = (np.append(np.cumsum(kept) - 1, -1) for kept in self._of_worlds)
+        return [n.take(c, mode="clip") for n, c in zip(numbers, colors, strict=True)]
 
     @cached_property
-    def _layers(self) -> list[Layer]:
-        return [Layer.of(tallies) for tallies in self._examples]
-
-    @cached_property
-    def _formulas(self) -> tuple[ExemplarModel, TypeFormulas]:
-        exemplars = ExemplarModel(self.labels, self.relations, self._layers)
-        return exemplars, TypeFormulas(Witnesses(exemplars.model, self.logic, exemplars))
+    def _formulas(self) -> tuple[Exemplars, TypeFormulas, list[Ints]]:
+        """The last is the exemplar of each type of worlds, by depth."""
+        exemplars = Exemplars(self._table, self._variables)
+        points = [exemplars.points(d)[kept] for d, kept in enumerate(self._of_worlds)]
+        return exemplars, TypeFormulas(Witnesses(exemplars.frame, self.logic, exemplars)), points
 
 
-def _number(signer: Signer, tallies: Ragged, model: KripkeModel, colors: Ints) -> Ints:
-    try:
-        return signer.number(tallies)
-    except DiagramTooLarge as error:
-        raise blame(error, model, colors) from None
+def _union(graphs: KripkeModel | GraphCollection) -> KripkeModel:
+    return graphs.union if isinstance(graphs, GraphCollection) else graphs
 
 
-def _places(items: Sequence[Any], among: Sequence[Any]) -> Ints:
-    place = {item: i for i, item in enumerate(among)}
-    return np.array([place[item] for item in items], dtype=np.int32)
-
-
-def _first_of_each(tallies: Ragged, numbers: Ints) -> Ragged:
-    """The first tally with each number, where numbers are in order of first appearance."""
-    rows = np.flatnonzero(np.diff(np.maximum.accumulate(numbers), prepend=-1))
-    lengths = np.diff(tallies.starts)
-    is_kept = np.zeros(tallies.size, dtype=bool)
-    is_kept[rows] = True
-    return Ragged(offsets_of(lengths[rows]), tallies.data[np.repeat(is_kept, lengths)])
-
-
-def _stacked(first: Ragged, second: Ragged) -> Ragged:
-    starts = np.concatenate([first.starts[:-1], second.starts + len(first.data)])
-    return Ragged(starts, np.concatenate([first.data, second.data]))
-
-
-def _check(layer: Layer, colors: int, relations: int, max_degree: int) -> None:
-    def within(array: Ints, low: int, high: int) -> bool:
-        return array.ndim == 1 and bool(((low <= array) & (array < high)).all())
-
-    pairs = len(layer.color)
-    if not (
-        within(layer.parent, 0, colors)
-        and within(layer.color, 0, colors)
-        and within(layer.relation, 0, relations)
-        and within(layer.number, 1, max_degree + 1)
-        and within(np.diff(layer.offsets), 0, max_degree * relations + 1)
-        and (len(layer.relation), len(layer.number)) == (pairs, pairs)
-        and (len(layer.offsets), *layer.offsets[[0, -1]]) == (len(layer.parent) + 1, 0, pairs)
-    ):
-        raise ValueError("its arrays do not fit together")
+def _numbers(items: Sequence[Any], known: Sequence[Any]) -> Ints:
+    """Each item's place among the known ones. The others get numbers of their own, past those."""
+    place = {item: i for i, item in enumerate(known)}
+    numbers = [place.get(item, len(known) + i) for i, item in enumerate(items)]
+    return np.array(numbers, dtype=np.int32)

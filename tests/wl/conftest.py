@@ -1,7 +1,7 @@
 import pytest
 
 from qlogic import jit
-from qlogic.wl import hubs, rows
+from qlogic.wl import hubs, rows, splitting
 
 
 @pytest.fixture(params=["interpreted", "compiled", "colliding hashes", "all hubs"])
@@ -12,4 +12,5 @@ def engine(request, monkeypatch):
         monkeypatch.setattr(rows, "HASH_MULTIPLIER", 0)
     if request.param == "all hubs":
         monkeypatch.setattr(hubs, "HUB_DEGREE", 1)
+        monkeypatch.setattr(splitting, "PASSES_BEFORE_HUBS", 0)
     return request.param

@@ -5,7 +5,7 @@ import networkx as nx
 import pytest
 
 import qlogic as ql
-from qlogic.wl import witness
+from qlogic.wl import cut_choice, witness
 from tests import oracle
 from tests.wl.cases import assert_in_logic, cases, chain, reparsed, stars
 
@@ -14,9 +14,9 @@ def parting(rounds, w, v):
     return next((d for d, colors in enumerate(rounds) if colors[w] != colors[v]), None)
 
 
-@pytest.mark.parametrize("weighed_colors", [witness.WEIGHED_COLORS, 0])
+@pytest.mark.parametrize("weighed_colors", [cut_choice.WEIGHED_COLORS, 0])
 def test_witnesses_have_least_depth_and_separate(weighed_colors, monkeypatch):
-    monkeypatch.setattr(witness, "WEIGHED_COLORS", weighed_colors)
+    monkeypatch.setattr(cut_choice, "WEIGHED_COLORS", weighed_colors)
     for model, logic, rounds in cases():
         pairs = sorted(
             itertools.permutations(model.worlds, 2), key=lambda p: parting(rounds, *p) or 0
@@ -96,6 +96,13 @@ def test_a_bounded_equivalence_says_how_far_it_holds():
     assert ql.compare(shorter, chain(4).at(0), "basic", depth=1).at_every_depth
     wide = stars([300], [301])
     assert ql.compare(wide.at(0), wide.at(1), "even", depth=0).at_every_depth is None
+
+
+def test_the_classes_bear_out_an_equivalence_at_every_depth():
+    forever = ql.compare(chain(2).at(0), chain(2).at(0), "basic", depth=1)
+    assert forever.at_every_depth
+    assert forever.classes == [[(0, w), (1, w)] for w in range(3)]
+    assert ql.compare(chain(2), chain(2), "basic", depth=1).classes == forever.classes
 
 
 def test_looking_past_the_bound_never_costs_the_verdict():

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import qlogic as ql
-from qlogic.wl import hubs, signature, type_formula
+from qlogic.wl import hubs, signature, splitting, type_formula
 from tests import oracle
 from tests.wl.cases import assert_in_logic, cases, chain, reparsed, stars, with_near_copy
 
@@ -82,8 +82,9 @@ def test_tallying_only_changes_at_hubs_changes_nothing(logic, monkeypatch):
         model = ql.KripkeModel(range(27), edges)
         monkeypatch.setattr(hubs, "HUB_DEGREE", 1000)
         plain = all_rounds(ql.refine(model, logic))
-        for degree in (0, 49):
+        for degree, passes in [(0, 0), (49, 0), (0, 1)]:
             monkeypatch.setattr(hubs, "HUB_DEGREE", degree)
+            monkeypatch.setattr(splitting, "PASSES_BEFORE_HUBS", passes)
             assert all_rounds(ql.refine(model, logic)) == plain
 
 

@@ -21,7 +21,7 @@ from qlogic.progress import checkpoint
 from qlogic.wl.observer import Observer
 from qlogic.wl.rows import Ragged, Rows, add_rows
 
-__all__ = ["DiagramTooLarge", "Diagrams"]
+__all__ = ["DecisionDiagrams", "DiagramTooLarge"]
 
 MAX_STEPS = 50_000_000  # for one world's diagram
 MAX_STORED = 200_000_000  # for all the diagrams of a run
@@ -29,16 +29,16 @@ BATCH_STEPS = 4_000_000
 
 
 class DiagramTooLarge(LimitError):
-    """Raised with the counts alone. Callers that know the world name it with `at`."""
+    """Raised with the counts alone. Callers that know whose they are say so with `at`."""
 
     def __init__(self, counts: Sequence[int], width: int) -> None:
         super().__init__(counts, width)
         self.counts, self.width = list(counts), width
 
-    def at(self, world: object) -> LimitError:
+    def at(self, place: str) -> LimitError:
         narrower = "quantifiers of smaller width, " if self.width > 1 else ""
         return LimitError(
-            f"the world {world!r} has {sum(self.counts):,} successors of {len(self.counts):,} "
+            f"{place} has {sum(self.counts):,} successors of {len(self.counts):,} "
             f"colors, and deciding what quantifiers of width {self.width} see there would take "
             f"more than the limit of {MAX_STEPS:,} steps. Use {narrower}a smaller depth, or one "
             "of basic, graded, graded(c) and ratio, which have no such limit"
@@ -55,7 +55,7 @@ class _Level(NamedTuple):
     outcome: Ints  # for each of those, the number of its Venn diagram
 
 
-class Diagrams:
+class DecisionDiagrams:
     """Builds diagrams over one store of nodes, so that their roots can be compared."""
 
     def __init__(self, observer: Observer) -> None:

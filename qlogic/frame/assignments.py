@@ -1,0 +1,111 @@
+"""First-order logic with k variables, as modal logic on partial assignments.
+
+A point gives some of the variables a world of one graph, and is labeled by the atoms that are true
+of those. Its neighborhood for x is the n assignments that give x a value and agree with it on the
+other variables. So `<Q x>` is an ordinary modality, and n + 1 points share each neighborhood.
+"""
+
+import itertools
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from qlogic.errors import LimitError, counted
+from qlogic.frame.neighborhoods import Adjacency, Shared
+from qlogic.logic import variable_names
+from qlogic.model import GraphCollection
+from qlogic.model.arrays import Ints, offsets_of, ranges
+from qlogic.progress import checkpoint
+
+__all__ = ["Assignments", "Batch"]
+
+MAX_MEMBERS = 150_000_000  # k times the number of assignments, which sets the memory needed
+
+
+class Batch(NamedTuple):
+    """The graphs of one size. Their assignments are consecutive, and make one array with an axis
+    for the graph and one for each variable. On those, 0 is no value and u + 1 is the u-th world."""
+
+    worlds: Ints  # by graph and u
+    points: slice
+    shape: tuple[int, ...]
+
+
+class Assignments:
+    """Numbers the partial assignments of some graphs. A graph's first is the empty one."""
+
+    def __init__(self, graphs: GraphCollection, count: int) -> None:
+        _check_size(graphs.sizes, count)
+        self.variables, self.graphs = tuple(variable_names(count)), graphs
+        self._by_size = np.argsort(graphs.sizes, kind="stable")
+        self._starts = offsets_of((graphs.sizes[self._by_size] + 1) ** count)
+        self.size = int(self._starts[-1])
+        self.empty = np.empty(len(graphs), dtype=np.int64)
+        self.empty[self._by_size] = self._starts[:-1]
+
+    def of_worlds(self) -> Ints:
+        """For each world, the assignment of it to x alone."""
+        sizes = self.graphs.sizes
+        stride = np.repeat((sizes + 1) ** (len(self.variables) - 1), sizes)
+        points: Ints = np.repeat(self.empty, sizes) + ranges(np.ones_like(sizes), sizes) * stride
+        return points
+
+    def graph(self, point: int) -> int:
+        """The number of the graph that an assignment is in."""
+        return int(self._by_size[np.searchsorted(self._starts, point, side="right") - 1])
+
+    def values(self, point: int) -> dict[str, int]:
+        """The index of the world of each variable that has one."""
+        graph = self.graph(point)
+        first, last = self.graphs.offsets[graph : graph + 2].tolist()
+        shape = [last - first + 1] * len(self.variables)
+        digits = np.unravel_index(point - self.empty[graph], shape)
+        return {x: first + int(d) - 1 for x, d in zip(self.variables, digits, strict=True) if d}
+
+    def neighborhoods(self) -> Shared:
+        """For each variable in turn, a neighborhood for each assignment to the others."""
+        count = len(self.variables)
+        sizes = self.graphs.sizes[self._by_size]
+        lengths = np.repeat(sizes, (sizes + 1) ** (count - 1))
+        members = np.empty(count * int(lengths.sum()), dtype=np.int32)
+        of = np.empty((self.size, count), dtype=np.int32)
+        numbered = filled = 0
+        for axis, batch in itertools.product(range(1, count + 1), self.batches):
+            checkpoint()
+            points = np.arange(batch.points.start, batch.points.stop, dtype=np.int32)
+            lines = np.moveaxis(points.reshape(batch.shape), axis, -1)
+            valued = lines[..., 1:]
+            members[filled : filled + valued.size].reshape(valued.shape)[...] = valued
+            numbers = np.arange(lines[..., 0].size, dtype=np.int32).reshape(lines.shape[:-1])
+            of_batch = of[batch.points].reshape(*batch.shape, count)
+            of_batch[..., axis - 1] = np.expand_dims(numbers + numbered, axis)
+            numbered, filled = numbered + numbers.size, filled + valued.size
+        first = np.arange(count + 1) * len(lengths)
+        return Shared(of, first, Adjacency.of(offsets_of(np.tile(lengths, count)), members))
+
+    @cached_property
+    def batches(self) -> list[Batch]:
+        sizes, first = np.unique(self.graphs.sizes[self._by_size], return_index=True)
+        spans = itertools.pairwise([*first.tolist(), len(self.graphs)])
+        return [
+            Batch(
+                self.graphs.offsets[self._by_size[a:b], None] + np.arange(size),
+                slice(self._starts.item(a), self._starts.item(b)),
+                (b - a, *[size + 1] * len(self.variables)),
+            )
+            for size, (a, b) in zip(sizes.tolist(), spans, strict=True)
+        ]
+
+
+def _check_size(sizes: Ints, count: int) -> None:
+    distinct, repeats = (array.tolist() for array in np.unique(sizes, return_counts=True))
+    total = sum(r * (n + 1) ** min(count, 64) for n, r in zip(distinct, repeats, strict=True))
+    if total > (limit := MAX_MEMBERS // count):
+        graphs = counted(len(sizes), "graph") if len(sizes) > 1 else "a graph"
+        most = f"{'up to ' * (len(distinct) > 1)}{counted(distinct[-1], 'world')}"
+        size = f"{total:,}" if total < 10**15 else f"over 10^{len(str(total)) - 1}"
+        raise LimitError(
+            f"{count} variables have {size} assignments on {graphs} of {most}, and the limit is "
+            f"{limit:,}. Use fewer variables, or smaller or fewer graphs"
+        )

@@ -1,0 +1,132 @@
+"""The arrays that hold neighborhoods: a point's own, and those that many points share."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from qlogic.errors import LimitError
+from qlogic.logic import Relation
+from qlogic.model.arrays import Ints, offsets_of, ranges
+
+__all__ = ["Adjacency", "Block", "Shared", "check_members", "gather"]
+
+MAX_MEMBERS = 100_000_000
+
+
+class Adjacency(NamedTuple):
+    """Row i has the entries from `offsets[i]` to `offsets[i + 1]`: a target, in a relation."""
+
+    offsets: Ints
+    targets: Ints
+    relations: Ints
+
+    @classmethod
+    def of(cls, offsets: Ints, targets: Ints, relations: Ints | None = None) -> "Adjacency":
+        """The one kind of array that kernels are compiled for. By default all is relation 0."""
+        relations = np.zeros(len(targets), dtype=np.int32) if relations is None else relations
+        kinds: Any = (offsets, np.int64), (targets, np.int32), (relations, np.int32)
+        arrays: list[Ints] = [np.ascontiguousarray(a, dtype=kind).view() for a, kind in kinds]
+        for array in arrays:
+            array.flags.writeable = False
+        return cls(*arrays)
+
+    @property
+    def size(self) -> int:
+        return len(self.offsets) - 1
+
+    def sources(self) -> Ints:
+        """The row of each entry."""
+        if not len(self.targets):  # spares a pass over the rows
+            return np.zeros(0, dtype=np.int32)
+        return np.repeat(np.arange(self.size, dtype=np.int32), np.diff(self.offsets))
+
+    def rows(self, chosen: Ints) -> "Adjacency":
+        """These rows, in this order. They may repeat."""
+        lengths = self.offsets[chosen + 1] - self.offsets[chosen]
+        entries = ranges(self.offsets[chosen], lengths)
+        return Adjacency.of(offsets_of(lengths), self.targets[entries], self.relations[entries])
+
+    def where(self, kept: Ints) -> "Adjacency":
+        """The same rows, with only the entries at these increasing places."""
+        offsets = np.searchsorted(kept, self.offsets)
+        return Adjacency.of(offsets, self.targets[kept], self.relations[kept])
+
+
+class Shared(NamedTuple):
+    """The neighborhoods of the relations in which many points have the same one.
+
+    In the j-th such relation, point p has the neighborhood numbered `of[p, j]`. It lies between
+    `first[j]` and `first[j + 1]`, and its members are that row of `members`.
+    """
+
+    of: Ints
+    first: Ints
+    members: Adjacency
+
+    def links(self) -> Adjacency:
+        """A row for each point, whose targets are its neighborhoods."""
+        points, relations = self.of.shape
+        return Adjacency.of(np.arange(points + 1) * relations, self.of.ravel())
+
+    def relation_of_each(self) -> Ints:
+        """For each neighborhood, the place of its relation among the shared ones."""
+        return np.repeat(np.arange(len(self.first) - 1, dtype=np.int32), np.diff(self.first))
+
+
+class Block(NamedTuple):
+    """Some relations, which `rows` numbers from 0.
+
+    Point p has row p. Or the block is one shared relation, and p has the row `row_of[p]`.
+    """
+
+    relations: Sequence[Relation]
+    rows: Adjacency
+    row_of: Ints | None = None
+
+
+def gather(blocks: Sequence[Block], size: int) -> tuple[tuple[Relation, ...], Adjacency, Shared]:
+    """The relations of all blocks, the shared ones last; and their own and shared neighborhoods."""
+    own = [block for block in blocks if block.row_of is None]
+    shared = [block for block in blocks if block.row_of is not None]
+    relations = tuple(relation for block in own + shared for relation in block.relations)
+    return relations, _side_by_side(own, size), _one_after_another(shared, size)
+
+
+def check_members(count: float, what: str, *, estimated: bool = False) -> None:
+    """Refuse neighborhoods that would be too large, before they are built."""
+    if count > MAX_MEMBERS:
+        size = f"about {int(float(f'{count:.2g}')):,}" if estimated else f"{int(count):,}"
+        raise LimitError(
+            f"the neighborhoods along {what} would have {size} members in all, and the limit is "
+            f"{MAX_MEMBERS:,}. Use a logic without it, or a smaller model; basic often needs far "
+            "fewer, since it may contract the model first"
+        )
+
+
+def _side_by_side(blocks: Sequence[Block], size: int) -> Adjacency:
+    """Each point's rows of all blocks, joined."""
+    if len(blocks) == 1:
+        return blocks[0].rows
+    offsets = sum((block.rows.offsets for block in blocks), np.zeros(size + 1, dtype=np.int64))
+    targets, relations = np.empty((2, offsets[-1]), dtype=np.int32)
+    filled, first_relation = offsets[:-1], 0
+    for block in blocks:
+        lengths = np.diff(block.rows.offsets)
+        places = ranges(filled, lengths)
+        targets[places] = block.rows.targets
+        relations[places] = block.rows.relations + first_relation
+        filled, first_relation = filled + lengths, first_relation + len(block.relations)
+    return Adjacency.of(offsets, targets, relations)
+
+
+def _one_after_another(blocks: Sequence[Block], size: int) -> Shared:
+    first = offsets_of([block.rows.size for block in blocks])
+    of = np.empty((size, len(blocks)), dtype=np.int32)
+    for j, block in enumerate(blocks):
+        assert block.row_of is not None
+        of[:, j] = block.row_of + np.int32(first[j])
+    nothing = np.zeros(0, dtype=np.int32)
+    lengths = np.concatenate([nothing, *(np.diff(block.rows.offsets) for block in blocks)])
+    members = np.concatenate([nothing, *(block.rows.targets for block in blocks)])
+    return Shared(of, first, Adjacency.of(offsets_of(lengths), members))

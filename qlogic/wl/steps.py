@@ -1,0 +1,186 @@
+"""One step of a round: splitting some classes by the colors of their members' neighbors.
+
+Only what can have changed is recomputed, after Jacobs and Wißmann (POPL 2023). A step signs the
+predecessors of what changed color since it was last taken, and one untouched member of each of
+their classes, since a signed member may still agree with those.
+
+Between steps, this is kept true: two subjects of one class have equal signatures over the
+objects' classes that the step has `noticed`.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from qlogic.frame import Adjacency
+from qlogic.jit import inline, subroutine
+from qlogic.model.arrays import Ints, offsets_of
+from qlogic.wl.counters import Counters, counters
+from qlogic.wl.hubs import Hubs, follow_class, tally_changes
+from qlogic.wl.partition import Partition, mark, mark_all, split
+from qlogic.wl.rows import Ragged, Rows, clear
+from qlogic.wl.signature import WHOLE, Signing, sign_rows
+from qlogic.wl.tally import tally
+
+__all__ = ["Scratch", "Step", "take_step"]
+
+# When more than one object in this many has moved, signing all subjects in order is quicker than
+# chasing predecessors through memory. That can happen in only O(log n) rounds.
+CROWD = 6
+# Such a crowded step fetches the edges of this many subjects at a time.
+BLOCK_SIZE = 64
+
+
+class Step(NamedTuple):
+    """`graph` has a row for each of the `subjects`, whose targets are among the `objects`."""
+
+    graph: Adjacency
+    subjects: Partition
+    objects: Partition
+    by_logic: bool  # whether subjects are grouped by their signatures, or else by their tallies
+    incoming: Ints  # offsets, by object, into `predecessors`
+    predecessors: Ints
+    hubs: Hubs
+    state: Counters  # how many of the objects' classes were `noticed`; whether it is `crowded`
+
+    @classmethod
+    def of(
+        cls, graph: Adjacency, subjects: Partition, objects: Partition, *, by_logic: bool
+    ) -> "Step":
+        count = len(objects.color) if len(graph.targets) else 0
+        incoming = offsets_of(np.bincount(graph.targets, minlength=count))
+        # Sorting the pairs as single numbers is several times faster than an argsort.
+        pairs = graph.targets.astype(np.int64) << 32
+        pairs |= graph.sources()
+        pairs.sort()
+        predecessors, state = pairs.astype(np.int32), counters(noticed=0, crowded=False)
+        return cls(graph, subjects, objects, by_logic, incoming, predecessors, Hubs.none(), state)
+
+    def with_hubs(self) -> "Step":
+        """This step with counters at its hubs. They are filled by noticing every class anew."""
+        hubs = Hubs.of(self.graph, len(self.objects.color))
+        if len(hubs.bundle):
+            self.state["noticed"] = 0
+        return self._replace(hubs=hubs)
+
+
+class Scratch(NamedTuple):
+    """Room to work in, which all steps share."""
+
+    moved: Ints  # the objects that changed color
+    tallies: Rows  # the distinct ones of the class at hand
+    signatures: Rows
+    signature_of: Ints  # each tally's
+    last_seen: Ints  # for `tally`
+    state: Counters  # the `work` done; the `block` last fetched, and a `sink` for what was read
+
+    @classmethod
+    def of(cls, rows: int, edges: int) -> "Scratch":
+        """For graphs with at most this many subjects, objects and edges."""
+        return cls(
+            moved=np.empty(rows, dtype=np.int32),
+            tallies=Rows.empty(rows, rows + 2 * edges),
+            signatures=Rows.empty(rows, rows + 2 * edges),
+            signature_of=np.empty(rows, dtype=np.int32),
+            last_seen=np.zeros(rows, dtype=np.int32),
+            state=counters(work=0, block=-1, sink=0),
+        )
+
+
+@inline
+def take_step(step: Step, signing: Signing, scratch: Scratch, round_number: int) -> bool:
+    """Split the subjects' classes. If diagrams are missing, split none and return False."""
+    if len(step.graph.targets) == 0:
+        return True
+    subjects = step.subjects
+    _mark_affected(step, scratch, round_number)
+    complete = True
+    for i in range(subjects.state["touched"]):
+        complete &= _group(step, signing, scratch, subjects.touched[i], round_number)
+    if complete:  # only now may colors change, since the subjects may be the objects too
+        for i in range(subjects.state["touched"]):
+            split(subjects, subjects.touched[i], round_number)
+        subjects.state["touched"] = 0
+    return complete
+
+
+@inline
+def _mark_affected(step: Step, scratch: Scratch, round_number: int) -> None:
+    """Notice the objects' new classes, and mark the predecessors of their members."""
+    objects, moved = step.objects, 0
+    for color in range(step.state["noticed"], objects.state["classes"]):
+        if len(step.hubs.bundle):
+            follow_class(step.hubs, objects, color, round_number)
+        for i in range(objects.first[color], objects.first[color] + objects.size[color]):
+            scratch.moved[moved] = objects.members[i]  # a copy, since marking reorders members
+            moved += 1
+    step.state["noticed"] = objects.state["classes"]
+    step.state["crowded"] = moved * CROWD >= len(objects.color)
+    work = moved
+    if step.state["crowded"]:
+        mark_all(step.subjects)
+    else:
+        for i in range(moved):
+            for edge in range(step.incoming[scratch.moved[i]], step.incoming[scratch.moved[i] + 1]):
+                mark(step.subjects, step.predecessors[edge])
+                work += 1
+    scratch.state["work"] += work
+
+
+@inline
+def _group(step: Step, signing: Signing, scratch: Scratch, color: int, round_number: int) -> bool:
+    """Set the `group` of a class's marked members. False if diagrams are missing."""
+    subjects, tallies = step.subjects, scratch.tallies
+    _group_by_tally(step, scratch, color, round_number)
+    distinct = tallies.state["count"]
+    if distinct > 1 and step.by_logic and signing.form != WHOLE:  # no logic parts equal tallies
+        clear(scratch.signatures, distinct)
+        rows = Ragged(tallies.starts, tallies.data)
+        if not sign_rows(signing, rows, distinct, scratch.signatures, scratch.signature_of):
+            return False
+        for i in range(subjects.first[color], subjects.first[color] + subjects.marked[color]):
+            subjects.group[i] = scratch.signature_of[subjects.group[i]]
+    return True
+
+
+@inline
+def _group_by_tally(step: Step, scratch: Scratch, color: int, round_number: int) -> None:
+    subjects, offsets = step.subjects, step.graph.offsets
+    first, marked = int(subjects.first[color]), int(subjects.marked[color])
+    only_hubs, i = len(step.hubs.bundle) > 0, first
+    while only_hubs and i < first + marked:
+        member = subjects.members[i]
+        only_hubs, i = offsets[member + 1] - offsets[member] > step.hubs.degree, i + 1
+    # Going backwards from the first unmarked member, if there is one, makes its group number 0.
+    work = tallied = min(marked + 1, subjects.size[color])
+    clear(scratch.tallies, tallied)
+    for i in range(first + tallied - 1, first - 1, -1):
+        member = subjects.members[i]
+        if step.state["crowded"] and scratch.state["block"] != i // BLOCK_SIZE:
+            _prefetch(step.graph, subjects.members, step.objects.color, i // BLOCK_SIZE, scratch)
+        if only_hubs:
+            subjects.group[i] = tally_changes(step.hubs, member, round_number, scratch.tallies)
+        else:
+            subjects.group[i] = tally(
+                step.graph, member, color, step.objects.color, scratch.last_seen, scratch.tallies
+            )
+            work += offsets[member + 1] - offsets[member]
+    scratch.state["work"] += work
+
+
+@subroutine
+def _prefetch(graph: Adjacency, members: Ints, colors: Ints, block: int, scratch: Scratch) -> None:
+    """Read what a block of members will need, in plain loops whose cache misses overlap.
+
+    It changes no result, and pays on frames that outgrow the processor's cache. The sum is
+    stored only so that the compiler keeps the reads.
+    """
+    (offsets, targets, relations), total = graph, 0
+    rows = members[block * BLOCK_SIZE : min((block + 1) * BLOCK_SIZE, len(offsets) - 1)]
+    for row in rows:
+        if offsets[row] < len(targets):
+            total += targets[offsets[row]] + relations[offsets[row]]
+    for row in rows:
+        for edge in range(offsets[row], min(offsets[row + 1], offsets[row] + BLOCK_SIZE)):
+            total += colors[targets[edge]]
+    scratch.state["block"], scratch.state["sink"] = block, total
