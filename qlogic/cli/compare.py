@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from qlogic.cli.equivalence import note_equivalence
 from qlogic.cli.options import Depth, Json, Timeout
-from qlogic.cli.output import finish, note, note_visible_steps, say_json
+from qlogic.cli.output import finish, note, say_json
 from qlogic.cli.reading import Reading, point_at, reads_graphs
 from qlogic.errors import ArgumentError
 from qlogic.progress import time_limit
@@ -52,22 +53,26 @@ def compare(
     """Find a formula that tells two pointed graphs apart, if any does.
 
     The formula is true in A and false in B. Files without start worlds are compared as whole
-    graphs. The exit status is 0 if they are equivalent under every logic tried, and otherwise 1.
+    graphs, by the logic's own quantifiers over all worlds. The exit status is 0 if they are
+    equivalent under every logic tried, and otherwise 1.
     """
     from qlogic import Logic
     from qlogic.cli import verdicts
 
     logics = [Logic(text) for text in (USUAL_LOGICS if logic is None else [logic])]
+    for chosen in logics if shortest else ():
+        chosen.require_plain("--shortest")
     if whole and at:
         raise ArgumentError("--whole compares graphs and --at compares worlds; choose one")
     models = reading.load_pair(first, second)
-    note_visible_steps(models[0].relations + models[1].relations)
+    relations = models[0].relations + models[1].relations
+    note_equivalence(relations, logics, (first, second), named=logic is not None)
     points = None if whole else _points(models, at, (first, second))
     if points is None and (shortest or cross_check):
         raise ArgumentError("--shortest and --cross-check compare two worlds; name them with --at")
     with time_limit(timeout):
         if points is None:
-            rows = [verdicts.on_graphs(*models, chosen, depth) for chosen in logics]
+            rows = [verdicts.on_graphs(*models, chosen, depth, as_json) for chosen in logics]
         else:
             rows = [verdicts.on_worlds(*points, chosen, depth, cross_check) for chosen in logics]
             if shortest:  # last, so that running out of time here still leaves every verdict

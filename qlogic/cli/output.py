@@ -18,7 +18,6 @@ __all__ = [
     "Status",
     "finish",
     "note",
-    "note_visible_steps",
     "save_found",
     "say",
     "say_json",
@@ -48,12 +47,6 @@ def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     for line in lines:
         cells = (cell + " " * (w - cell_len(cell)) for cell, w in zip(line, widths, strict=True))
         _print_result("  ".join(cells).rstrip())
-
-
-def note_visible_steps(relations: Sequence[str | None]) -> None:
-    """Process algebra tools hide `i` and `tau`, so say that this one does not."""
-    if silent := [repr(name) for name in ("i", "tau") if name in relations]:
-        note(f"note: {' and '.join(silent)} steps are visible here")
 
 
 def save_found(model: "KripkeModel | None", path: Path | None) -> None:

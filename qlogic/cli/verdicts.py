@@ -3,13 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import qlogic as ql
 from qlogic.cli.output import note, say, say_table
 from qlogic.logic import Formula, Logic
-from qlogic.model import KripkeModel, Pointed, pointed_union
+from qlogic.model import KripkeModel, Pointed
 from qlogic.wl import Comparison, compare
+from qlogic.wl.comparison import compare_graphs
+
+if TYPE_CHECKING:
+    from qlogic.lab.cross_checking import Opinions
 
 __all__ = ["Row", "on_graphs", "on_worlds", "show", "with_shortest"]
 
@@ -19,46 +23,48 @@ LISTED_WORLDS = 60
 
 @dataclass(frozen=True)
 class Row:
-    """One logic's verdict. For whole graphs, `comparison` is by counts and `types` by types."""
+    """One logic's verdict. Whole graphs may have two more, by their `types` and their `counts`."""
 
     comparison: Comparison
     types: Comparison | None = None
-    cross_check: dict[str, bool] | None = None
+    counts: Comparison | None = None
+    cross_check: "Opinions | None" = None
     shortest: Formula | None = None
     unproved: str | None = None  # why the search for the shortest formula stopped short
 
     def to_json(self) -> dict[str, Any]:
         answer = {"logic": str(self.comparison.logic), **_to_json(self.comparison)}
-        if self.types is not None:
-            answer |= {"types": _to_json(self.types), "counts": _to_json(self.comparison)}
+        if self.types is not None and self.counts is not None:
+            answer |= {"types": _to_json(self.types), "counts": _to_json(self.counts)}
         if self.cross_check is not None:
-            answer["cross_check"] = self.cross_check
+            answer["cross_check"] = self.cross_check._asdict()
         if self.shortest is not None:
-            answer |= {"formula": str(self.shortest), "proved_minimal": not self.unproved}
+            answer |= {
+                "formula": str(self.shortest),
+                "formula_depth": self.shortest.depth,
+                "proved_minimal": not self.unproved,
+            }
         return answer
 
 
-def on_graphs(first: KripkeModel, second: KripkeModel, logic: Logic, depth: int | None) -> Row:
-    counts = compare(first, second, logic, depth, whole="counts")
-    return Row(counts, types=compare(first, second, logic, depth, whole="types"))
+def on_graphs(
+    first: KripkeModel, second: KripkeModel, logic: Logic, depth: int | None, all_ways: bool
+) -> Row:
+    if not all_ways:
+        return Row(compare(first, second, logic, depth, whole="logic"))
+    own, types, counts = compare_graphs(first, second, logic, depth, ["logic", "types", "counts"])
+    return Row(own, types, counts)
 
 
 def on_worlds(
-    first: Pointed, second: Pointed, logic: Logic, depth: int | None, cross_check: bool
+    first: Pointed, second: Pointed, logic: Logic, depth: int | None, is_cross_checked: bool
 ) -> Row:
     comparison = compare(first, second, logic, depth)
-    if not cross_check:
+    if not is_cross_checked:
         return Row(comparison)
-    model, (w, v) = pointed_union([first, second])
-    type_formula = comparison.refinement.formula(model.worlds[w], comparison.round)
-    equivalent_by = {
-        "game": ql.solve_game(first, second, logic, rounds=depth).winner == 2,
-        "wl": comparison.equivalent,
-        "type_formula": ql.holds(model.at(model.worlds[v]), type_formula),
-    }
-    if len(set(equivalent_by.values())) > 1:
-        raise ql.SelfCheckError(f"the three methods disagree on equivalence: {equivalent_by}")
-    return Row(comparison, cross_check=equivalent_by)
+    from qlogic.lab.cross_checking import cross_check
+
+    return Row(comparison, cross_check=cross_check(comparison))
 
 
 def with_shortest(row: Row, first: Pointed, second: Pointed) -> Row:
@@ -75,26 +81,30 @@ def with_shortest(row: Row, first: Pointed, second: Pointed) -> Row:
 
 
 def show(rows: Sequence[Row], paths: tuple[Path, Path]) -> None:
-    whole = rows[0].types is not None
-    lines = [
-        [str(c.logic), *([c.whole] if whole else []), *_verdict(c, row.shortest)]
-        for row in rows
-        for c in (row.types, row.comparison)
-        if c is not None
-    ]
-    say_table(["logic", *(["same"] if whole else []), "verdict", "depth", "formula"], lines)
+    # The shortest formula may be deeper than the shallowest.
+    depth = "least depth" if any(row.shortest is not None for row in rows) else "depth"
+    lines = [[row.comparison.logic, *_verdict(row.comparison, row.shortest)] for row in rows]
+    say_table(["logic", "verdict", depth, "formula"], lines)
     if any(not row.comparison.equivalent for row in rows):
         first, second = map(_place, (rows[0].comparison.first, rows[0].comparison.second), paths)
         note(f"each formula is true {first}, and false {second}")
     for row in rows:
         if row.shortest is not None:
-            proof = f"not proved minimal: {row.unproved}" if row.unproved else "proved minimal"
-            say(f"{row.comparison.logic}: size {row.shortest.size}, {proof}")
+            say(_about_shortest(row, row.shortest))
     if rows[0].cross_check is not None:
         say()
         say_table(["logic", "game", "Q-WL", "type formula"], map(_cross_check_line, rows))
     if len(rows) == 1 and rows[0].comparison.equivalent:
         _show_classes(rows[0].comparison)
+
+
+def _about_shortest(row: Row, formula: Formula) -> str:
+    from qlogic.lab.shortest import CONNECTIVES
+
+    measures = f"{row.comparison.logic}: formula of depth {formula.depth} and size {formula.size}"
+    if row.unproved:
+        return f"{measures}, not proved minimal: {row.unproved}"
+    return f"{measures}, proved minimal {CONNECTIVES}"
 
 
 def _place(side: Pointed | KripkeModel, path: Path) -> str:
@@ -113,12 +123,13 @@ def _to_json(comparison: Comparison) -> dict[str, Any]:
 def _verdict(comparison: Comparison, shortest: Formula | None) -> list[str]:
     if comparison.equivalent:
         return ["equivalent", comparison.reach, ""]
-    return ["different", str(comparison.depth), str(shortest or comparison.formula)]
+    formula = comparison.formula if shortest is None else shortest
+    return ["different", str(comparison.depth), str(formula)]
 
 
 def _cross_check_line(row: Row) -> list[str]:
     assert row.cross_check is not None
-    game, wl, type_formula = row.cross_check.values()
+    game, wl, type_formula = row.cross_check
     return [
         str(row.comparison.logic),
         f"Player {2 if game else 1} wins",

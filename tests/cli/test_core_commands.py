@@ -54,6 +54,32 @@ def test_whole_graphs_get_both_answers(cli, tmp_path):
     status, row = answer(result)
     assert (status, row["types"]["equivalent"], row["counts"]["equivalent"]) == (1, True, False)
     assert "whole graphs" in result.stderr
+    status, row = answer(cli("compare", *tmp_path.iterdir(), "--logic", "basic", "--json"))
+    assert (status, row["equivalent"], row["counts"]["equivalent"]) == (0, True, False)
+    assert "different" not in cli("compare", *tmp_path.iterdir(), "--logic", "ratio").stdout
+
+
+def test_the_shortest_formula_may_be_deeper_than_the_shallowest(cli, tmp_path):
+    """Only a conjunction of five atoms tells them apart at depth 1."""
+    names = list("abcde")
+    worlds = {name: sorted(set(names) - {name}) for name in names}
+    edges = [["w", name] for name in names]
+    first = {"worlds": worlds | {"w": [], "u": names}, "edges": [*edges, ["w", "u"], ["u", "u"]]}
+    for name, model in (("a", first), ("b", {"worlds": worlds | {"w": []}, "edges": edges})):
+        (tmp_path / f"{name}.json").write_text(json.dumps(model | {"start": "w"}))
+    arguments = (
+        "compare",
+        tmp_path / "a.json",
+        tmp_path / "b.json",
+        "--logic",
+        "basic",
+        "--shortest",
+    )
+    _, row = answer(cli(*arguments, "--json"))
+    assert (row["depth"], row["formula_depth"], ql.parse(row["formula"]).depth) == (1, 2, 2)
+    shown = cli(*arguments).stdout
+    assert "least depth" in shown
+    assert "formula of depth 2 and size 3, proved minimal with the connectives" in shown
 
 
 def test_cross_check_and_shortest(cli):
