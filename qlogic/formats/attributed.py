@@ -1,5 +1,6 @@
 """A graph with attributes, as most formats describe one, and the model that it stands for."""
 
+import dataclasses
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from itertools import chain
@@ -9,19 +10,20 @@ from typing import Any
 import numpy as np
 
 from qlogic.errors import FormatError, listing
-from qlogic.formats.files import blaming, check_implied, read_text
+from qlogic.formats.files import blaming, check_implied, read_text, watched
 from qlogic.formats.names import loose_text
 from qlogic.formats.options import Notify, Options
 from qlogic.formats.tables import parse_table
 from qlogic.model import KripkeModel, World
-from qlogic.model.networkx_graphs import (
-    find_attribute,
-    incidental_attributes,
-    is_absent,
-    label_column,
-)
+from qlogic.model.arrays import label_text
+from qlogic.model.attributes import find_attribute, incidental_attributes, is_absent, read_labels
+from qlogic.model.drawn import unpack_drawing
+from qlogic.progress import checkpoint
 
-__all__ = ["AttributedGraph"]
+__all__ = ["EMPTY_NAME", "AttributedGraph"]
+
+# A graph attribute that we write, since an empty label is no label: the one relation is named "".
+EMPTY_NAME = "edges_have_empty_name"
 
 _ID_COLUMNS = ("id", "node_id", "node", "world", "vertex", "name")
 
@@ -42,6 +44,7 @@ class AttributedGraph:
         }
         self.incidental: dict[str, set[Any]] = {"node": set(), "edge": set()}
         self.start: object = None
+        self.empty_name = False
         self._implied = self._redrawn = 0
 
     def node(self, name: World) -> int:
@@ -83,7 +86,7 @@ class AttributedGraph:
                 filled = ((i, cell) for i, cell in enumerate(cells, len(self.sources)) if cell)
                 self.columns["edge"][name].update(filled)
         nodes, pairs = self.nodes, zip(sources, targets, strict=True)
-        ends = [nodes.setdefault(end, len(nodes)) for end in chain.from_iterable(pairs)]
+        ends = [nodes.setdefault(end, len(nodes)) for end in chain.from_iterable(watched(pairs))]
         self.sources += ends[::2]
         self.targets += ends[1::2]
 
@@ -97,8 +100,17 @@ class AttributedGraph:
         self._implied += count
         check_implied(self._implied)
 
-    def to_model(self, options: Options, *, declares_nodes: bool = True) -> KripkeModel:
-        """The model. A table of nodes may add some only if the format has no way to."""
+    def to_model(
+        self, options: Options, *, declares_nodes: bool = True, numbers_nodes: bool = False
+    ) -> KripkeModel:
+        """The model. A table of nodes may add some only if the format has no way to.
+
+        In a format that numbers its nodes, their labels are their names, if no two share one.
+        """
+        for kind, columns in self.columns.items():
+            unpack_drawing(kind, columns)
+        if numbers_nodes:
+            options = self._name_by_labels(options)
         if self._redrawn:
             options.notify(f"{self._redrawn:,} edges run backward or both ways, as they are drawn")
         node_label = options.node_label
@@ -108,8 +120,10 @@ class AttributedGraph:
                 node_label = offered[0]
                 options.notify(f"propositions come from the table's column {node_label!r}")
         worlds = self._worlds(options.world_name)
-        props = self._labels("node", node_label, len(worlds))
-        relations = self._labels("edge", options.edge_label, len(self.sources))
+        props = self._labels("node", node_label, len(worlds), options.notify)
+        relations = self._labels("edge", options.edge_label, len(self.sources), options.notify)
+        if relations is None and self.empty_name and options.edge_label is not False:
+            relations = [""] * len(self.sources)
         model = KripkeModel.from_arrays(
             len(worlds),
             np.array(self.sources, dtype=np.int64),
@@ -122,11 +136,24 @@ class AttributedGraph:
             worlds, model.labels, model.adjacency, None if start is None else worlds[start]
         )
 
-    def _labels(self, kind: str, chosen: Any, count: int) -> list[Any] | None:
-        columns = self.columns[kind]
+    def _labels(self, kind: str, chosen: Any, count: int, notify: Notify) -> list[Any] | None:
+        checkpoint()
         incidental = self._incidental(kind) if chosen is None else ()
-        labels = label_column(kind, columns, chosen, incidental) if count else {}
+        labels = read_labels(kind, self.columns[kind], count, chosen, incidental, notify)
         return [labels.get(i) for i in range(count)] if labels else None
+
+    def _name_by_labels(self, options: Options) -> Options:
+        labels = self.columns["node"].get("label", {})
+        named = {label_text(labels[i]): node for node, i in self.nodes.items() if i in labels}
+        if not labels or len(named) < len(self.nodes):
+            return options
+        self.incidental["node"].add("label")
+        if self.start is not None:
+            self.start = named.get(str(self.start), self.start)
+        if options.world_name is not None or options.node_label == "label":
+            return options
+        options.notify("the nodes' labels name the worlds")
+        return dataclasses.replace(options, world_name="label")
 
     def _incidental(self, kind: str) -> Collection[Any]:
         usual = incidental_attributes(kind, self.columns[kind], list(self.nodes))
@@ -140,7 +167,7 @@ class AttributedGraph:
         self.incidental["node"].add(name)
         if lacking := [node for node, i in self.nodes.items() if i not in columns[name]]:
             raise FormatError(f"{name!r} cannot name the worlds: {listing(lacking)} lack it")
-        worlds = tuple(str(columns[name][i]) for i in range(len(self.nodes)))
+        worlds = tuple(label_text(columns[name][i]) for i in range(len(self.nodes)))
         if len(set(worlds)) < len(worlds):
             [(shared, count)] = Counter(worlds).most_common(1)
             raise FormatError(f"{name!r} cannot name the worlds: {count} nodes have {shared!r}")

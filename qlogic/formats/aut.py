@@ -6,12 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from qlogic.errors import FormatError, LimitError, listing
+from qlogic.errors import FormatError, LimitError, listing, option
 from qlogic.formats.aut_scan import scan
-from qlogic.formats.files import excerpt, read_utf8
+from qlogic.formats.files import check_implied, excerpt, read_utf8
 from qlogic.formats.options import Notify, Options
 from qlogic.model import KripkeModel
 from qlogic.model.arrays import Ints, check_size, pack_edges, pack_labels
+from qlogic.progress import checkpoint
 
 __all__ = ["read", "write"]
 
@@ -29,6 +30,12 @@ _USUAL_LABELS = 1 << 16
 def read(path: Path, options: Options) -> list[KripkeModel]:
     """Labels become relations, and `i` and `tau` are labels like any other."""
     start, states, ends, names = _parse(read_utf8(path))  # the text is freed before packing
+    if several := next(filter(_is_multi_action, names), None):
+        options.notify(
+            f"labels are text, so the order of the parts of {excerpt(several)} counts; mCRL2 takes "
+            "a|b and b|a for one action"
+        )
+    checkpoint()
     edges = pack_edges(states, ends[0], ends[1], ends[2], names)
     labels = pack_labels(np.zeros(states, dtype=np.int32), [frozenset()])
     return [options.apply_to_plain(KripkeModel.from_packed(range(states), labels, edges, start))]
@@ -49,6 +56,12 @@ def write(model: KripkeModel, notify: Notify) -> Iterator[str]:
         yield f'({source},"{labels[relation]}",{target})\n'
 
 
+def _is_multi_action(label: str | None) -> bool:
+    """Whether a label has a bar outside all parentheses."""
+    before, bar, _ = (label or "").rpartition("|")
+    return bool(bar) and before.count("(") == before.count(")")
+
+
 def _parse(data: bytes) -> tuple[int, int, Ints, list[str | None]]:
     """The start, the number of states, the transitions as `scan` leaves them, and their labels."""
     if not data.endswith(b"\n"):
@@ -65,6 +78,7 @@ def _header(data: bytes, position: int) -> tuple[int, int, int]:
     start, transitions, states = map(int, header.groups())
     try:
         check_size(states, transitions)
+        check_implied(states - 2 * transitions)
     except LimitError as error:
         raise LimitError(_at(data, position, str(error))) from None
     if start >= states:
@@ -142,8 +156,8 @@ def _check_fits(model: KripkeModel) -> None:
     if propositions := model.propositions():
         raise FormatError(
             f".aut cannot hold propositions, and the model has {listing(sorted(propositions))}. "
-            "Write .json, .graphml or .dot, or give them up with drop_propositions=True "
-            "(--drop-propositions)"
+            "Write .json, .graphml or .dot, or give them up with "
+            + option("drop_propositions", in_python="drop_propositions=True")
         )
     for name in model.relations:
         if name and re.search(r'["\n\r\0]', name):

@@ -12,8 +12,9 @@ from types import ModuleType
 import numpy as np
 
 from qlogic.errors import ArgumentError, FormatError, option, whole_number
-from qlogic.formats.files import PathLike, as_path, blaming, suffix_of
+from qlogic.formats.files import PathLike, as_path, blaming, read_text, suffix_of
 from qlogic.formats.options import Notify, Options, quietly
+from qlogic.formats.signatures import SIGNATURE_LENGTH, refuse_other_format
 from qlogic.formats.writing import write_text
 from qlogic.model import GraphCollection, KripkeModel, Pointed, disjoint_union
 from qlogic.model.arrays import pack_edges
@@ -27,6 +28,9 @@ READERS = {
     **WRITERS,
     ".xml": "graphml",
     ".gml": "gml",
+    ".gexf": "gexf",
+    **dict.fromkeys([".net", ".pajek"], "pajek"),
+    ".mtx": "matrix_market",
     **dict.fromkeys([".g6", ".s6", ".d6", ".graph6", ".sparse6", ".digraph6"], "graph6"),
     **dict.fromkeys([".csv", ".tsv", ".txt", ".edges", ".edgelist", ".el", ".ncol"], "edge_list"),
     ".zip": "tu",
@@ -114,10 +118,22 @@ def save(
 def _read(path: Path, options: Options) -> Graphs:
     path.stat()  # a missing file is reported as missing, whatever its extension
     module = _module("tu") if path.is_dir() else _format(path, READERS, "read")
-    graphs: Graphs = module.read(path, options)
+    try:
+        graphs: Graphs = module.read(path, options)
+    except FormatError:
+        if path.is_file():  # a pipe cannot be read again
+            refuse_other_format(_beginning(path), module.__name__.rpartition(".")[2])
+        raise
     if not len(graphs):
         raise FormatError("there is no graph in this file")
     return graphs
+
+
+def _beginning(path: Path) -> str:
+    try:
+        return read_text(path)[:SIGNATURE_LENGTH]
+    except FormatError:
+        return ""
 
 
 def _format(path: Path, modules: Mapping[str, str], verb: str) -> ModuleType:

@@ -1,40 +1,55 @@
-"""Graphviz's DOT, with the meaning that Graphviz gives to defaults, subgraphs and `strict`."""
+"""DOT, parsed by Graphviz and read as it is drawn."""
 
 import re
-from collections import ChainMap
-from collections.abc import Hashable, Iterator
-from itertools import pairwise, product
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
 
-from qlogic.errors import FormatError, LimitError
-from qlogic.formats.attributed import AttributedGraph
-from qlogic.formats.dot_syntax import Syntax, parse_dot, quote
-from qlogic.formats.files import MAX_NESTING, read_text
+from qlogic.errors import counted, listing
+from qlogic.formats.attributed import EMPTY_NAME, AttributedGraph
+from qlogic.formats.dot_syntax import (
+    Attributes,
+    Parsed,
+    drawn,
+    parse_dot,
+    plain,
+    quote,
+    quote_label,
+)
+from qlogic.formats.files import read_utf8, watched
 from qlogic.formats.names import propositions_text, world_texts
 from qlogic.formats.options import Notify, Options
 from qlogic.model import KripkeModel
+from qlogic.model.arrays import pack_labels
 
 __all__ = ["read", "write"]
+
+INITIAL = "initial"
 
 _START = "start_world"  # Graphviz takes `start` for its random seed
 _SEED = re.compile(r"(?:regular|self|random)?[0-9]*")
 # Graphviz's own attributes, except those whose text it draws: label, xlabel, headlabel, taillabel.
 _DRAWING = frozenset(
-    """area arrowhead arrowsize arrowtail class color colorscheme comment constraint decorate dir
-    distortion edgehref edgetarget edgetooltip edgeURL fixedsize gradientangle group head_lp
-    headclip headhref headport headtarget headtooltip headURL href image imagepos imagescale
-    labelangle labeldistance labelfloat labelfontcolor labelfontname labelfontsize labelhref
-    labelloc labeltarget labeltooltip labelURL layer len lhead lp ltail margin minlen nojustify
-    ordering orientation peripheries pin rects regular root samehead sametail samplepoints
-    shapefile showboxes sides skew sortv tail_lp tailclip tailhref tailport tailtarget tailtooltip
-    tailURL target tooltip URL vertices xlp z _draw_ _ldraw_ _hdraw_ _tdraw_ _hldraw_ _tldraw_
+    """area arrowhead arrowsize arrowtail class cluster color colorscheme comment constraint
+    decorate dir distortion edgehref edgetarget edgetooltip edgeURL fixedsize gradientangle group
+    head_lp headclip headhref headport headtarget headtooltip headURL href image imagepos
+    imagescale labelangle labeldistance labelfloat labelfontcolor labelfontname labelfontsize
+    labelhref labelloc labeltarget labeltooltip labelURL layer len lhead lp ltail margin minlen
+    nojustify ordering orientation peripheries pin rects regular root samehead sametail
+    samplepoints shapefile showboxes sides skew sortv tail_lp tailclip tailhref tailport
+    tailtarget tailtooltip tailURL target tooltip URL vertices xlp z _draw_ _ldraw_ _hdraw_
+    _tdraw_ _hldraw_ _tldraw_
     """.split()  # noqa: SIM905
 )
 
 
+_TEXTS = ("label", "xlabel", "headlabel", "taillabel")
+_BORDERLESS = ("none", "plain", "plaintext")
+_START_WORD = re.compile(r"[\W_]*(?:start|init|initial|begin)?[\W_]*", re.I)
+
+
 def read(path: Path, options: Options) -> list[KripkeModel]:
-    return [_Interpreter(tree).to_model(options) for tree in parse_dot(read_text(path))]
+    return [_model(parsed, options) for parsed in parse_dot(read_utf8(path))]
 
 
 def write(model: KripkeModel, notify: Notify) -> Iterator[str]:
@@ -43,112 +58,124 @@ def write(model: KripkeModel, notify: Notify) -> Iterator[str]:
     yield "digraph {\n"
     if model.start is not None:
         yield f"  {_START}={quoted[model.start]};\n"
+    if model.relations == ("",):
+        yield f"  {EMPTY_NAME}=true;\n"
     for i, name in enumerate(names):
         if propositions := model.propositions_at(i):
-            shown = quote(f"{name}: {', '.join(sorted(propositions))}")
+            shown = quote_label(f"{name}: {', '.join(sorted(propositions))}")
             props = quote(propositions_text(propositions))
             yield f"  {quote(name)} [props={props}, label={shown}];\n"
         else:
             yield f"  {quote(name)};\n"
+    labels = {name: f" [label={quote_label(name)}]" if name else "" for name in model.relations}
     for source, target, relation in model.triples():
-        label = f" [label={quote(relation)}]" if relation else ""
-        yield f"  {quoted[source]} -> {quoted[target]}{label};\n"
+        yield f"  {quoted[source]} -> {quoted[target]}{labels[relation]};\n"
     yield "}\n"
 
 
-class _Scope:
-    """A graph or subgraph. One with a name may be opened again, and keeps all this."""
+def _model(parsed: Parsed, options: Options) -> KripkeModel:
+    markers, starts = _start_arrows(parsed)
+    graph = AttributedGraph()
+    _add_nodes(graph, parsed, markers)
+    _add_edges(graph, parsed, markers, options.notify)
+    seed = parsed.settings.get("start", "")
+    start = parsed.settings.get(_START, None if _SEED.fullmatch(seed) else seed)
+    if start is None and len(starts) == 1:
+        start = starts[0]
+        options.notify(f"the arrow from nowhere marks {plain(start)!r} as the start")
+    graph.start = None if start is None else plain(start)
+    graph.empty_name = bool(parsed.settings.get(EMPTY_NAME))
+    for incidental in graph.incidental.values():
+        incidental |= _DRAWING
+    if "props" in graph.columns["node"]:  # and the label shows them
+        graph.incidental["node"].add("label")
+    model = graph.to_model(options)
+    if len(starts) < 2 or options.node_label is False:
+        return model
+    options.notify(f"a model has one start, so {listing(starts)} get the proposition {INITIAL!r}")
+    ids, sets = model.labels.ids.copy(), model.labels.sets
+    ids[[graph.nodes[plain(name)] for name in starts]] += len(sets)
+    labels = pack_labels(ids, [*sets, *(label | {INITIAL} for label in sets)])
+    return KripkeModel.from_packed(model.worlds, labels, model.adjacency, model.start)
 
-    def __init__(self, parent: "_Scope | None" = None) -> None:
-        self.outer: list[_Scope] = [] if parent is None else [parent, *parent.outer]
-        if len(self.outer) > MAX_NESTING:
-            raise LimitError(f"subgraphs are nested past the limit of {MAX_NESTING} levels")
-        self.defaults: dict[str, ChainMap[str, str]] = {
-            kind: ChainMap() if parent is None else parent.defaults[kind].new_child()
-            for kind in ("graph", "node", "edge")
-        }
-        self.members: dict[str, None] = {}
-        self.subgraphs: dict[str, _Scope] = {}
+
+def _add_nodes(graph: AttributedGraph, parsed: Parsed, markers: set[str]) -> None:
+    boxes = defaultdict(list)
+    for label, members in parsed.clusters:
+        for name in members:
+            boxes[name].append(drawn(label, {"G": parsed.name}))
+    for name, attributes in watched(parsed.nodes):
+        if name not in markers:
+            values = _values(attributes, {"G": parsed.name, "N": name})
+            graph.declare(plain(name), {"cluster": boxes.get(name), **values})
 
 
-class _Interpreter:
-    """Runs one graph's statements in order. A default binds only what is created after it."""
+def _add_edges(graph: AttributedGraph, parsed: Parsed, markers: set[str], notify: Notify) -> None:
+    arrow, usual = ("->", ["forward"]) if parsed.directed else ("--", ["none", "both"])
+    redrawn = invisible = 0
+    for tail, head, attributes in watched(parsed.edges):
+        if tail in markers:
+            continue
+        direction = attributes.get("dir", usual[0])
+        redrawn += direction not in usual
+        invisible += "invis" in attributes.get("style", "")
+        values = _values(
+            attributes, {"G": parsed.name, "T": tail, "H": head, "E": tail + arrow + head}
+        )
+        source, target = (head, tail) if direction == "back" else (tail, head)
+        graph.connect(plain(source), plain(target), values, direction not in ("none", "both"))
+    if redrawn:
+        notify(f"{redrawn:,} edges run as their attribute 'dir' draws them")
+    if invisible:
+        notify(f"the model includes {counted(invisible, 'invisible edge')}")
 
-    def __init__(self, tree: Syntax) -> None:
-        strict, kind, _, block = tree.children
-        self._strict, self._directed = strict is not None, str(kind).lower() == "digraph"
-        self._graph, self._top = AttributedGraph(), _Scope()
-        self._nodes: dict[str, dict[str, str]] = {}
-        self._edges: dict[Hashable, tuple[str, str, dict[str, str]]] = {}
-        self._run(block, self._top)
 
-    def to_model(self, options: Options) -> KripkeModel:
-        graph, redrawn = self._graph, 0
-        for name, attributes in self._nodes.items():
-            if "label" in attributes:
-                attributes["label"] = attributes["label"].replace(r"\N", name)
-            graph.declare(name, attributes)
-        usual = ("forward",) if self._directed else ("none", "both")
-        for source, target, attributes in self._edges.values():
-            direction = attributes.get("dir") or usual[0]
-            redrawn += direction not in usual
-            ends = (target, source) if direction == "back" else (source, target)
-            graph.connect(*ends, attributes, direction not in ("none", "both"))
-        if redrawn:
-            options.notify(f"{redrawn:,} edges run as their attribute 'dir' draws them")
-        settings = self._top.defaults["graph"]
-        start = settings.get("start", "")
-        graph.start = settings.get(_START, None if _SEED.fullmatch(start) else start)
-        for incidental in graph.incidental.values():
-            incidental |= _DRAWING
-        return graph.to_model(options)
+def _start_arrows(parsed: Parsed) -> tuple[set[str], list[str]]:
+    """The nodes that are only the tail of an arrow from nowhere, and the starts that they mark.
 
-    def _run(self, block: Any, scope: _Scope) -> None:
-        for statement in block.children:
-            first, *rest = statement.children
-            if statement.data == "setting":
-                scope.defaults["graph"][first] = rest[0]
-            elif statement.data == "defaults":
-                scope.defaults[first.lower()].update(rest[0])
-            else:
-                self._chain(statement.children[:-1], rest[-1], scope)
+    If such an arrow bears an action, it is a step, and its tail is itself a start.
+    """
+    blank = {name for name, attributes in parsed.nodes if _is_blank(name, attributes)}
+    shapes = {name: attributes.get("shape") for name, attributes in parsed.nodes}
+    arrows, excluded = defaultdict(list), set()
+    for tail, head, attributes in parsed.edges if blank else ():
+        excluded.add(head)
+        forward = attributes.get("dir", "forward" if parsed.directed else "none") == "forward"
+        alike = head in blank or (shapes[tail] in _BORDERLESS and shapes[tail] == shapes[head])
+        if alike or not forward or "invis" in attributes.get("style", ""):
+            excluded.add(tail)
+        elif tail in blank:
+            arrows[tail].append((head, attributes.get("relation", attributes.get("label", ""))))
+    markers, starts = set(), []
+    for tail, heads in arrows.items():
+        if tail in excluded:
+            continue
+        if all(_START_WORD.fullmatch(text) for _, text in heads):
+            markers.add(tail)
+            starts += [head for head, _ in heads]
+        else:
+            starts.append(tail)
+    return markers, list(dict.fromkeys(starts))
 
-    def _chain(self, parts: list[Any], attributes: dict[str, str], scope: _Scope) -> None:
-        """Nodes or subgraphs, perhaps with arrows between them."""
-        for arrow in parts[1::2]:
-            if (arrow == "->") != self._directed:
-                kind = "a digraph" if self._directed else "an undirected graph"
-                raise FormatError(f"line {arrow.line}: {kind} cannot have the edge {arrow}")
-        ends = [self._end(part, scope) for part in parts[::2]]
-        if len(parts) == 1 and parts[0].data == "nodes":
-            self._graph.imply((len(ends[0]) - 1) * len(attributes))
-            for name in ends[0]:
-                self._nodes[name].update(attributes)
-        for sources, targets in pairwise(ends):
-            spelled_out = 1 + len(attributes)
-            each = spelled_out + len(scope.defaults["edge"])
-            self._graph.imply(max(len(sources) * len(targets) * each - spelled_out, 0))
-            for source, target in product(sources, targets):
-                self._edge(source, target, scope, attributes)
 
-    def _end(self, part: Any, scope: _Scope) -> dict[str, None]:
-        """The nodes that one end of an edge stands for."""
-        if part.data == "subgraph":
-            *name, block = part.children
-            inner = scope.subgraphs.setdefault(name[0], _Scope(scope)) if name else _Scope(scope)
-            self._run(block, inner)
-            return inner.members
-        for node in part.children:
-            if node not in self._nodes:
-                self._nodes[node] = dict(scope.defaults["node"])
-                self._graph.imply(len(self._nodes[node]))
-            for around in (scope, *scope.outer):
-                around.members[node] = None
-        return dict.fromkeys(part.children)
+def _is_blank(name: str, attributes: Attributes) -> bool:
+    """Whether a node is drawn as nothing, as a dot, or as the bare word "start"."""
+    shape, get = attributes.get("shape", "").lower(), attributes.get
+    if "props" in attributes:
+        return False
+    if shape == "point" or "invis" in get("style", ""):
+        return True
+    text = get("label", r"\N").replace(r"\N", name)
+    return bool(_START_WORD.fullmatch(text)) and (
+        shape in _BORDERLESS
+        or "0" in (get("peripheries"), get("penwidth"))
+        or (not text and "0" in (get("width"), get("height")))
+        or (get("color") in ("white", "transparent", "none") and "fillcolor" not in attributes)
+    )
 
-    def _edge(self, source: str, target: str, scope: _Scope, attributes: dict[str, str]) -> None:
-        """An edge is new, unless the graph is strict or its `key` says that it is an old one."""
-        ends = (source, target) if self._directed else frozenset((source, target))
-        identity = ends if self._strict else (ends, attributes.get("key", len(self._edges)))
-        edge = self._edges.setdefault(identity, (source, target, dict(scope.defaults["edge"])))
-        edge[2].update(attributes)
+
+def _values(attributes: Attributes, names: Mapping[str, str]) -> Attributes:
+    return {
+        key: drawn(text, names) if key in _TEXTS else plain(text)
+        for key, text in attributes.items()
+    }

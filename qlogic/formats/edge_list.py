@@ -7,12 +7,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from qlogic.errors import FormatError, listing
+from qlogic.errors import FormatError, listing, option
 from qlogic.formats.attributed import AttributedGraph
 from qlogic.formats.edge_table import EdgeTable, edge_table
 from qlogic.formats.files import excerpt, read_text, suffix_of
 from qlogic.formats.options import Options
-from qlogic.formats.tables import is_number, opening_lines
+from qlogic.formats.signatures import refuse_other_format
+from qlogic.formats.tables import is_number, lines_of, opening_lines
 from qlogic.model import KripkeModel
 
 __all__ = ["read"]
@@ -28,7 +29,9 @@ def read(path: Path, options: Options) -> list[KripkeModel]:
     """Worlds are named by their text, in order of appearance. Edges are directed by default."""
     # Any new spelling makes a world, so both ways to encode an accent must count as one.
     text, graph = unicodedata.normalize("NFC", read_text(path)), AttributedGraph()
-    if plain := suffix_of(path) not in (".csv", ".tsv"):
+    refuse_other_format(text, "edge_list")
+    plain = suffix_of(path) not in (".csv", ".tsv")
+    if plain and ("#" in text or "%" in text):
         text = _TEXT_COMMENT.sub("", text)
     if not (opening := opening_lines(text)):
         raise FormatError("there are no edges in this file")
@@ -36,13 +39,14 @@ def read(path: Path, options: Options) -> list[KripkeModel]:
         layout, undirected = _add_networkx_lines(graph, text), 0
     else:
         table = edge_table(text, spaces=plain)
-        layout, undirected = table.layout, _add_rows(graph, table)
+        layout, undirected = table.layout, _add_rows(graph, table, suffix_of(path) == ".ncol")
     model = graph.to_model(options, declares_nodes=False)
     if not model.worlds:
         raise FormatError("there are no edges below the header")
     if twin := next((w for w in map(str, graph.nodes) if f"{w}.0" in graph.nodes), None):
         options.notify(f"names are text, so {twin!r} and '{twin}.0' are two worlds")
-    direction = "directed (--undirected adds the reverse edges)"
+    both_ways = option("undirected", in_python="undirected=True")
+    direction = f"directed ({both_ways} adds the reverse edges)"
     if options.undirected or undirected:
         direction = "undirected" if options.undirected else f"{undirected:,} rows as undirected"
     relations = (
@@ -52,7 +56,7 @@ def read(path: Path, options: Options) -> list[KripkeModel]:
     return [model]
 
 
-def _add_rows(graph: AttributedGraph, table: EdgeTable) -> int:
+def _add_rows(graph: AttributedGraph, table: EdgeTable, weighted: bool) -> int:
     """Returns how many edges a column, like Gephi's Type, calls undirected."""
     columns = {name: [row.cells[i] for row in table.rows] for i, name in enumerate(table.header)}
     sources, targets = columns.pop(table.source), columns.pop(table.target)
@@ -60,8 +64,10 @@ def _add_rows(graph: AttributedGraph, table: EdgeTable) -> int:
     for name, cells in list(columns.items()):
         if name.casefold() == "type" and {cell.casefold() for cell in cells} <= {*_DIRECTIONS, ""}:
             kinds = [cell.casefold() for cell in columns.pop(name)]
-        elif name.isdigit() and all(map(is_number, cells)):  # unnamed weights or times
-            graph.incidental["edge"].add(name)
+        elif name.isdigit() and all(map(is_number, distinct := set(cells))):
+            is_index = name == "1"  # as pandas writes it, before the ends
+            if weighted or is_index or not _could_be_actions(distinct):
+                graph.incidental["edge"].add(name)
     for i, (source, target) in enumerate(zip(sources, targets, strict=True)):
         if not source or not target or target in _ARROWS:
             line, cells = table.rows[i]
@@ -77,11 +83,18 @@ def _add_rows(graph: AttributedGraph, table: EdgeTable) -> int:
     return len(undirected)
 
 
+def _could_be_actions(numbers: set[str]) -> bool:
+    """Whether numbers without a header may name relations. Fractions, times and all 1s do not."""
+    return numbers != {"1"} and all(re.fullmatch(r"[+-]?\d{1,6}", number) for number in numbers)
+
+
 def _add_networkx_lines(graph: AttributedGraph, text: str) -> str:
     """Lines such as `a b {'weight': 2}`, which networkx's write_edgelist makes."""
-    for number, line in enumerate(text.split("\n"), 1):
-        if not line.strip() or line.startswith("# "):
+    seen = set()
+    for number, line in enumerate(lines_of(text), 1):
+        if line in seen or not line.strip() or line.startswith("# "):
             continue
+        seen.add(line)
         ends, attributes = _networkx_line(line)
         if len(ends) != 2 or not all(ends):
             expected = "a source, a target and {attributes}"

@@ -13,6 +13,7 @@ __all__ = ["EdgeTable", "edge_table"]
 _END_NAMES = [
     ("source", "target"),
     ("source", "destination"),
+    ("origin", "destination"),
     ("sourceid", "targetid"),
     ("from", "to"),
     ("fromid", "toid"),
@@ -22,6 +23,7 @@ _END_NAMES = [
     ("node1", "node2"),
     ("id1", "id2"),
 ]
+_NO_ENDS = ("id", "index", "weight", "count", "value", "time", "timestamp", "year", "distance")
 _SEPARATOR_NAMES = {",": "commas", ";": "semicolons", "\t": "tabs", " ": "spaces"}
 _ADD_HEADER = "Name the columns source and target in a header line"
 
@@ -60,7 +62,7 @@ def _end_columns(cells: list[str]) -> tuple[int, int] | None:
 def _rows(text: str, separator: str, first_line: int) -> list[Row]:
     if separator == " ":
         text = text.replace("\t", " ")
-    rows = [row for row in split_rows(text, separator, first_line) if any(row.cells)]
+    rows = [row for row in split_rows(text, separator, first_line, repeats=False) if any(row.cells)]
     if not rows:
         raise FormatError("there are no edges in this file")
     suspects = [row for row in rows if row.cells[0].startswith("#")] if "#" in text else []
@@ -89,8 +91,12 @@ def _with_header(rows: list[Row], separator: str, above: list[str]) -> EdgeTable
                     f"line {line} reads as a header, but {excerpt(title)} above it reads as an "
                     f"edge. {_ADD_HEADER}, above all edges"
                 )
-    layout = f"split at {_SEPARATOR_NAMES[separator]}, from {source!r} to {target!r}"
-    return EdgeTable(header, edges, source, target, f"{layout} under the header in line {line}")
+    return EdgeTable(header, edges, source, target, _layout(separator, source, target, line))
+
+
+def _layout(separator: str, source: str, target: str, line: int) -> str:
+    name = _SEPARATOR_NAMES[separator]
+    return f"split at {name}, from {source!r} to {target!r} under the header in line {line}"
 
 
 def _without_header(rows: list[Row], separator: str, spaces: bool) -> EdgeTable:
@@ -98,7 +104,7 @@ def _without_header(rows: list[Row], separator: str, spaces: bool) -> EdgeTable:
     for _, cells in rows:
         while not cells[-1]:
             cells.pop()
-    width = len(rows[0].cells)
+    first, width = rows[0].line, len(rows[0].cells)
     for line, cells in rows:
         if len(cells) < 2:
             found = excerpt(cells[0])
@@ -109,6 +115,10 @@ def _without_header(rows: list[Row], separator: str, spaces: bool) -> EdgeTable:
                 f"line {line}: split at {name}, it has {len(cells)} cells, and line "
                 f"{rows[0].line} has {width}. {_ADD_HEADER}, or put # before a title"
             )
+    if _is_header(rows, separator):
+        header, edges = table_of(rows[0].cells, rows[1:])
+        layout = _layout(separator, header[0], header[1], first)
+        return EdgeTable(header, edges, header[0], header[1], layout)
     if other := _other_reading([row.cells for row in rows], spaces and separator in ",;"):
         raise FormatError(f"{other}. {_ADD_HEADER}")
     if _stands_apart(rows, spaces):
@@ -120,6 +130,27 @@ def _without_header(rows: list[Row], separator: str, spaces: bool) -> EdgeTable:
     return EdgeTable(
         header, rows, "1", "2", f"split at {name}, from column 1 to 2 of {width}, no header"
     )
+
+
+def _is_header(rows: list[Row], separator: str) -> bool:
+    """Whether the first row is text above a column of numbers, and the ends come first.
+
+    They do if the first two columns are of one kind, and no later column could take the place of
+    either. Two words with a space between them may be a title.
+    """
+    first, *rest = (row.cells for row in rows)
+    if not rest or not all(first) or any(map(is_number, first)):
+        return False
+    numeric = [all(is_number(cells[i]) for cells in rest) for i in range(len(first))]
+    if not any(numeric[2:] if separator == " " else numeric) or numeric[0] != numeric[1]:
+        return False
+    sources, targets = ({cells[i] for cells in rest} for i in (0, 1))
+    if first[0].casefold() in _NO_ENDS or not (sources | targets).isdisjoint(first[:2]):
+        return False
+    if numeric[0]:
+        return not any(numeric[2:]) or first[2].casefold() in _NO_ENDS
+    later = {cell for cells in rest for cell in cells[2:]}
+    return all(numeric[2:]) or (not sources.isdisjoint(targets) and sources.isdisjoint(later))
 
 
 def _other_reading(rows: list[list[str]], could_split_at_spaces: bool) -> str | None:

@@ -5,9 +5,10 @@ import math
 import os
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TypeVar
 
 from qlogic.errors import ArgumentError, FormatError, LimitError, ModelError
 from qlogic.progress import checkpoint
@@ -28,6 +29,7 @@ __all__ = [
     "read_text",
     "read_utf8",
     "suffix_of",
+    "watched",
 ]
 
 MAX_BYTES = 2_000_000_000
@@ -39,6 +41,9 @@ ANY_RATIO_BYTES = 64_000_000
 
 PathLike = str | os.PathLike[str]
 
+T = TypeVar("T")
+
+_BETWEEN_CHECKS = 1024
 _BLOCK = 1 << 20
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
@@ -94,7 +99,7 @@ def check_implied(count: int) -> None:
     """Refuse a small file that stands for a huge graph, through defaults or other shorthand."""
     if count > MAX_IMPLIED:
         raise LimitError(
-            f"it implies more edges or values than the limit of {MAX_IMPLIED:,} "
+            f"it implies more worlds, edges or values than the limit of {MAX_IMPLIED:,} "
             "without spelling them out"
         )
 
@@ -142,6 +147,14 @@ def decode(data: bytes) -> str:
             "If it is text at all, save the file as UTF-8"
         )
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def watched(items: Iterable[T]) -> Iterator[T]:
+    """The items of a long loop, with a `checkpoint` now and then."""
+    for i, item in enumerate(items):
+        if not i % _BETWEEN_CHECKS:
+            checkpoint()
+        yield item
 
 
 def line_at(text: str, position: int) -> int:

@@ -1,50 +1,46 @@
 """GML, through networkx's parser."""
 
-import dataclasses
 import re
+from functools import partial
 from pathlib import Path
 
 import networkx as nx
 
 from qlogic.errors import FormatError
 from qlogic.formats.attributed import AttributedGraph
-from qlogic.formats.files import read_text
+from qlogic.formats.files import read_text, watched
 from qlogic.formats.options import Options
 from qlogic.model import KripkeModel
 
 __all__ = ["read"]
 
 _FROM_YED = re.compile(r'\s*+Creator\s++"yFiles"')
-_PIECE = re.compile(
-    r'(?P<string>"[^"]*+")|#.*|(?P<graph>\bgraph\s*+\[)|(?P<number>(?<![\w.])\d++[eE](?=[+-]?\d))'
+_STRINGS = (r'"[^"]*+"', r'"(?:[^"\\]++|\\[\s\S])*+"')  # GML has no escapes, but OGDF writes them
+_PIECE = (
+    r"(?P<string>{})|#.*|(?P<graph>\bgraph\s*+\[)|(?P<number>(?<![\w.])\d++[eE](?=[+-]?\d))"
+    r"|(?P<directed>\bdirected\b)"
 )
+_DIRECTED = "said_directed"
 
 
 def read(path: Path, options: Options) -> list[KripkeModel]:
-    """In GML an id is a number, and a node's `label` is its name, if no other node shares it."""
     text = read_text(path)
     parsed, graph = _parse(text), AttributedGraph()
-    drawn = parsed.is_directed() and _FROM_YED.match(text)
-    for node, attributes in parsed.nodes(data=True):
+    directed = bool(parsed.graph.get(_DIRECTED))
+    for node, attributes in watched(parsed.nodes(data=True)):
         graph.declare(node, attributes)
-    for source, target, key, attributes in parsed.edges(keys=True, data=True):
+    from_yed = _FROM_YED.match(text)
+    for source, target, key, attributes in watched(parsed.edges(keys=True, data=True)):
         if isinstance(key, str):  # networkx takes it out of the attributes
             attributes["key"] = key
-        if drawn and isinstance(style := attributes.get("graphics"), dict):
-            graph.connect_as_drawn(source, target, attributes, _arrowheads(style))
+        one_way = bool(attributes.pop(_DIRECTED, directed))
+        style = attributes.get("graphics")
+        if isinstance(style, dict) and (any(heads := _arrowheads(style)) or from_yed):
+            graph.connect_as_drawn(source, target, attributes, heads)
         else:
-            graph.connect(source, target, attributes, parsed.is_directed())
+            graph.connect(source, target, attributes, one_way)
     graph.start = parsed.graph.get("start")
-    labels = graph.columns["node"].get("label", {})
-    named = {str(labels[i]): node for node, i in graph.nodes.items() if i in labels}
-    if labels and len(named) == len(graph.nodes):
-        graph.incidental["node"].add("label")
-        if graph.start is not None:
-            graph.start = named.get(str(graph.start), graph.start)
-        if options.world_name is None and options.node_label != "label":
-            options = dataclasses.replace(options, world_name="label")
-            options.notify("the nodes' labels name the worlds")
-    return [graph.to_model(options)]
+    return [graph.to_model(options, numbers_nodes=True)]
 
 
 def _arrowheads(style: dict[str, object]) -> tuple[bool, bool]:
@@ -56,21 +52,31 @@ def _arrowheads(style: dict[str, object]) -> tuple[bool, bool]:
     )
 
 
-def _parse(text: str) -> "nx.MultiGraph":
+def _parse(text: str, escapes: bool = False) -> "nx.MultiGraph":
+    """The edges as they are written, whether or not the graph is directed."""
+    mended = re.sub(_PIECE.format(_STRINGS[escapes]), partial(_mend, escapes), text)
     try:
-        return nx.parse_gml(_PIECE.sub(_mend, text).split("\n"), label=None)
+        parsed = nx.parse_gml(watched(mended.split("\n")), label=None)
     # networkx checks the syntax, and trips in other ways over a value of the wrong shape.
     except (nx.NetworkXError, AttributeError, IndexError, TypeError, ValueError) as error:
+        if '\\"' in text and not escapes:
+            return _parse(text, escapes=True)
         problem = re.sub(r"at \((\d+), \d+\)", r"at line \1", str(error).partition("\n")[0])
         raise FormatError(f"this is not valid GML: {problem[-200:]}") from error
+    outside = mended.partition("graph [")[0] + mended.rpartition("]")[2]  # where OGDF says it
+    parsed.graph.setdefault(_DIRECTED, re.search(rf"{_DIRECTED}\s+1", outside))
+    return parsed
 
 
-def _mend(piece: re.Match[str]) -> str:
+def _mend(escapes: bool, piece: re.Match[str]) -> str:
     """Spare networkx the things that it refuses or misreads, and keep the line numbers."""
-    if piece["string"]:  # over several lines
-        return piece[0].replace("\n", "&#10;") + "\n" * piece[0].count("\n")
+    breaks = "\n" * piece[0].count("\n")
+    if string := piece["string"]:
+        if escapes:
+            string = re.sub(r'\\(["\\])', lambda escape: f"&#{ord(escape[1])};", string)
+        return string.replace("\n", "&#10;") + breaks
     if piece["graph"]:  # with repeated edges
-        return piece[0] + " multigraph 1 "
+        return "graph [ multigraph 1 directed 1 " + breaks
     if piece["number"]:  # such as 1e-5, without a point
         return piece[0][:-1] + ".0e"
-    return ""  # a comment, in which a quote would open a string
+    return _DIRECTED if piece["directed"] else ""  # in a comment, a quote would open a string

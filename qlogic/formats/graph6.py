@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from qlogic.errors import FormatError, LimitError
-from qlogic.formats.files import read_text
+from qlogic.formats.files import check_implied, read_text, watched
 from qlogic.formats.options import Options
 from qlogic.model import GraphCollection, KripkeModel
 from qlogic.model.arrays import Ints, check_size, offsets_of
@@ -25,7 +25,7 @@ def read(path: Path, options: Options) -> GraphCollection:
     sizes: list[int] = []
     pairs = [np.zeros((2, 0), dtype=np.int64)]
     worlds = edges = 0
-    for number, line in enumerate(read_text(path).split("\n"), 1):
+    for number, line in enumerate(watched(read_text(path).split("\n")), 1):
         line = _HEADER.sub("", line, count=1).strip()
         if not line or line.startswith("#"):
             continue
@@ -37,6 +37,7 @@ def read(path: Path, options: Options) -> GraphCollection:
         sizes.append(size)
         pairs.append(ends + worlds)
         worlds += size
+    check_implied(worlds - 2 * edges - len(sizes))
     sources, targets = np.concatenate(pairs, axis=1)
     union = options.apply_to_plain(KripkeModel.from_arrays(worlds, sources, targets))
     return GraphCollection(union, offsets_of(sizes))
@@ -46,6 +47,8 @@ def _decode(line: str) -> tuple[int, Ints]:
     """A graph's size, and its sources above its targets."""
     if line[0] == ";":
         raise FormatError("incremental sparse6 is not read; expand it with nauty's copyg -s")
+    if line[0] == "+":
+        raise FormatError("an early digraph6, which starts with '+' and not '&', is not read")
     body = line[1:] if line[0] in "&:" else line
     if illegal := _ILLEGAL.search(body):
         raise FormatError(f"{illegal[0]!r} cannot occur in graph6, which runs from '?' to '~'")

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from qlogic.errors import FormatError, listing, suggestion
-from qlogic.formats.files import excerpt, read_text
+from qlogic.formats.files import excerpt, read_text, watched
 from qlogic.formats.names import loose_text, world_texts
 from qlogic.formats.options import Notify, Options
 from qlogic.model import KripkeModel
@@ -51,7 +51,7 @@ def from_json(content: Any) -> KripkeModel:
     def world_of(name: Any) -> Any:
         return name if _name(name, "a world") in declared else spelled.get(loose_text(name), name)
 
-    edges = [[*map(world_of, edge[:2]), *edge[2:]] for edge in map(_edge, edges)]
+    edges = [[*map(world_of, edge[:2]), *edge[2:]] for edge in map(_edge, watched(edges))]
     return KripkeModel(worlds, edges, None if start is None else world_of(start), directed=directed)
 
 
@@ -121,9 +121,9 @@ def _check_keys(content: Any) -> None:
             raise FormatError(f"the key {key!r} is missing")
 
 
-def _propositions(world: str, given: Any) -> list[str | int]:
+def _propositions(world: str, given: Any) -> list[str]:
     names = [] if given is None else given if isinstance(given, list) else [given]
-    return [_name(name, f"a proposition of {world!r}") for name in names]
+    return [str(_name(name, f"a proposition of {world!r}")) for name in names]
 
 
 def _edge(edge: Any) -> list[Any]:

@@ -4,6 +4,7 @@ from typing import Any
 
 from qlogic.errors import FormatError
 from qlogic.formats.attributed import AttributedGraph
+from qlogic.formats.files import watched
 from qlogic.formats.options import Options
 from qlogic.model import KripkeModel, World
 
@@ -23,9 +24,9 @@ def from_node_link(content: dict[str, Any], options: Options) -> KripkeModel:
         ends = _resolve_places(ends, names)
     directed = _direction(content, options)
     graph = AttributedGraph()
-    for name, node in zip(names, nodes, strict=True):
+    for name, node in watched(zip(names, nodes, strict=True)):
         graph.declare(name, node)
-    for (source, target), link in zip(ends, links, strict=True):
+    for (source, target), link in watched(zip(ends, links, strict=True)):
         graph.connect(source, target, link, bool(link.pop("directed", directed)))
     about = content["graph"] if isinstance(content.get("graph"), dict) else {}
     graph.start = _hashable(about.get("start", content.get("start")))

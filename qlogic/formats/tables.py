@@ -18,6 +18,7 @@ from qlogic.formats.files import (
     read_text,
 )
 from qlogic.formats.writing import write_text
+from qlogic.progress import checkpoint
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -27,6 +28,7 @@ __all__ = [
     "Table",
     "csv_lines",
     "is_number",
+    "lines_of",
     "opening_lines",
     "parse_table",
     "read_table",
@@ -37,6 +39,9 @@ __all__ = [
 ]
 
 MAX_TITLE_LINES = 100
+
+_BLOCK = 1 << 16
+_REMEMBERED_ROWS = 1 << 17
 
 # The second alternative is a column beside an index without a name, as pandas and R write it.
 _TWO_CELLS = re.compile(r"""[^,;\s"][ "]*+[,;\t][,;\s"]*+[^,;\s"]|^(?:"")?[,;][^,;\s][^,;]*+$""")
@@ -85,10 +90,24 @@ def parse_table(text: str, *, keep_empty: bool = False) -> Table:
     return table_of(header.cells, [row for row in rows if keep_empty or any(row.cells)])
 
 
+def lines_of(text: str) -> Iterator[str]:
+    """The lines of a text, split a block at a time."""
+
+    def blocks() -> Iterator[list[str]]:
+        start = 0
+        while start < len(text):
+            checkpoint()
+            end = text.find("\n", start + _BLOCK) + 1 or len(text)
+            yield text[start:end].removesuffix("\n").split("\n")
+            start = end
+
+    return chain.from_iterable(blocks())
+
+
 def opening_lines(text: str) -> list[tuple[int, str]]:
     """The first lines that are not blank or comments, with their numbers."""
-    lines = enumerate(io.StringIO(text), 1)
-    filled = ((n, line) for n, line in lines if line.strip(' ,;\t\n"') and not _COMMENT.match(line))
+    lines = enumerate(lines_of(text), 1)
+    filled = ((n, line) for n, line in lines if line.strip(' ,;\t"') and not _COMMENT.match(line))
     return list(islice(filled, MAX_TITLE_LINES))
 
 
@@ -102,16 +121,29 @@ def separator_of(line: str, candidates: str = "\t;,") -> str:
         return ","
 
 
-def split_rows(text: str, separator: str, first_line: int = 1) -> Iterator[Row]:
-    """The rows from a line on, without comments, and without the spaces around their cells."""
+def split_rows(
+    text: str, separator: str, first_line: int = 1, *, repeats: bool = True
+) -> Iterator[Row]:
+    """The rows from a line on, without comments, and without the spaces around their cells.
+
+    Without `repeats`, a row that was seen may be left out, except among the first rows: those
+    tell what kind of table this is.
+    """
     start = 0  # the line on which the row being read starts, or 0 between rows
+    seen: set[str] = set()
 
     def lines() -> Iterator[str]:
         nonlocal start
-        for number, line in islice(enumerate(io.StringIO(text), 1), first_line - 1, None):
-            if start or "#" not in line or not _COMMENT.match(line):
-                start = start or number
-                yield line
+        rows = 0
+        for number, line in islice(enumerate(lines_of(text), 1), first_line - 1, None):
+            if start:
+                yield line + "\n"
+            elif line not in seen and ("#" not in line or not _COMMENT.match(line)):
+                start, rows = number, rows + bool(line)
+                yield line + "\n"
+                late = rows > MAX_TITLE_LINES + len(line) and len(seen) < _REMEMBERED_ROWS
+                if not repeats and late and not start:
+                    seen.add(line)
 
     try:
         for cells in csv.reader(lines(), delimiter=separator, skipinitialspace=True, strict=True):

@@ -26,8 +26,9 @@ from qlogic.model.arrays import (
     pack_labels,
     propositions_of,
 )
+from qlogic.model.attributes import choose_attribute, refuse_measurements
 from qlogic.model.kripke import Attribute
-from qlogic.model.networkx_graphs import choose_attribute
+from qlogic.progress import checkpoint
 
 __all__ = ["TUDataset", "read", "read_tu"]
 
@@ -97,6 +98,7 @@ class _Files:
 
     def text(self, part: str) -> str:
         """The part, without comments, and with a space for each separator."""
+        checkpoint()
         if not self.has(part):
             raise FormatError(f"{self.file(part)} is missing")
         return _COMMENT.sub("", self._texts[self.file(part).lower()]()).translate(_SEPARATORS)
@@ -183,6 +185,8 @@ def _labels(
     ids, values = _distinct_rows(files, part := f"{kind}_{name}")
     if len(ids) != count:
         raise FormatError(f"{files.file(part)} has {len(ids):,} rows for {count:,} {kind}s")
+    if kind == "node":
+        refuse_measurements(name, values)
     return ids, values
 
 

@@ -1,5 +1,6 @@
 """The arrays behind a model, and their one normal form."""
 
+import operator
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
@@ -16,11 +17,13 @@ __all__ = [
     "Labels",
     "check_size",
     "encode",
+    "label_text",
     "offsets_of",
     "pack_edges",
     "pack_labels",
     "propositions_of",
     "ranges",
+    "real_valued",
 ]
 
 MAX_WORLDS = 100_000_000
@@ -28,6 +31,8 @@ MAX_EDGES = 500_000_000
 
 Ints = NDArray[np.signedinteger[Any]]
 T = TypeVar("T")
+
+_NUMBER = (int, float, np.integer, np.floating, np.bool_)
 
 
 class Labels(NamedTuple):
@@ -85,17 +90,46 @@ def encode(values: Iterable[T]) -> tuple[Ints, list[T]]:
     return ids, list(numbers)
 
 
-def propositions_of(label: object) -> frozenset[str]:
-    """A list is several propositions, None is none, and any other value is one, by its text."""
+def label_text(value: object) -> str:
+    """A value's text. A whole number has the same text whether it is stored as 1 or as 1.0."""
+    whole = isinstance(value, float | np.floating) and float(value).is_integer()
+    return str(int(value)) if whole else str(value)  # type: ignore[call-overload]
+
+
+def propositions_of(label: Any, source: str = "a world's label") -> frozenset[str]:
+    """A list is several propositions, None is none, and any other value is one, by its text.
+
+    A vector is one proposition, since position counts in it. A list of numbers is a vector, unless
+    it could be a set of numbered propositions: they rise, and are not just 0 and 1.
+
+    >>> [sorted(propositions_of(label)) for label in (["q", "p"], [0, 1], [2, 1], [1, 2], 2.0)]
+    [['p', 'q'], ['0,1'], ['2,1'], ['1', '2'], ['2']]
+    """
     if label is None:
         return frozenset()
-    if isinstance(label, np.ndarray):
-        label = label.tolist()
-    if isinstance(label, list | tuple | set | frozenset):
-        return frozenset(map(str, label))
+    if type(label) is str:
+        return frozenset([label])
     if isinstance(label, dict):
         raise ModelError(f"a world's propositions must be a list of names, not {label!r}")
-    return frozenset([str(label)])
+    if hasattr(label, "tolist") and not isinstance(label, np.generic):
+        label = label.tolist()
+    items = label if isinstance(label, list | tuple | set | frozenset) else [label]
+    numbers = [item for item in items if isinstance(item, _NUMBER)]
+    for number in numbers:
+        if isinstance(number, float | np.floating) and np.isfinite(number) and number % 1:
+            raise real_valued(source, number)
+    row = isinstance(items, list | tuple) and len(numbers) == len(items) > 1
+    if row and (max(numbers) <= 1 or not all(map(operator.lt, numbers, numbers[1:]))):
+        return frozenset([",".join(label_text(number + 0) for number in numbers)])  # True is 1
+    return frozenset(map(label_text, items))
+
+
+def real_valued(source: str, example: object) -> ModelError:
+    return ModelError(
+        f"{source} holds real numbers, such as {str(example)[:40]}, and each value would be a "
+        "proposition of its own. Turn them into names or whole numbers first, by thresholds or "
+        "by rounding"
+    )
 
 
 def pack_labels(ids: Ints, sets: Sequence[frozenset[str]]) -> Labels:

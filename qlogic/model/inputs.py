@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from qlogic.errors import ModelError
-from qlogic.model.arrays import Ints
+from qlogic.model.arrays import Ints, label_text
 
 __all__ = ["column", "endpoints", "index_worlds", "relation_name"]
 
@@ -29,7 +29,7 @@ def index_worlds(worlds: Sequence[Hashable]) -> dict[Hashable, int]:
 def relation_name(value: object) -> str | None:
     if isinstance(value, dict | list | set):
         raise ModelError(f"an edge's relation must be one name, not {value!r}")
-    return None if value is None else str(value)
+    return None if value is None else label_text(value)
 
 
 def endpoints(values: ArrayLike, n: int, name: str) -> Ints:

@@ -28,8 +28,14 @@ SAMPLES = {
     "m.gml": """graph [ directed 1\nnode [ id 1 label "é" props "p" ]\nnode [ id 2 label "v" ]
         edge [ source 1 target 2 weight 1.5 ] ]\n""",
     "m.dot": 'strict digraph G {\nnode [props=p]\né:n -> {b "c"} [label=<a>];\nsubgraph s {d}\n}\n',
+    "m.net": '*Vertices 3\n1 "é" 0.1 0.2 box\n2 b\n3 c\n*Arcs :1 "a"\n1 2 1 c Red\n*Edgeslist\n',
+    "m.mtx": "%%MatrixMarket matrix coordinate real symmetric\n% é\n3 3 2\n2 1 0.5\n3 2 1\n",
+    "m.gexf": """<gexf><graph defaultedgetype="directed">\n<attributes class="node">
+        <attribute id="0" title="props" type="integer"><default>1</default></attribute></attributes>
+        <nodes><node id="é"><attvalues><attvalue for="0" value="2"/></attvalues></node>
+        <node id="v"/></nodes><edges><edge source="é" target="v"/></edges></graph></gexf>\n""",
     "m.csv": 'Title\nsource,target,label\né,b,x\n"b",c,y\n',
-    "m.txt": "# note\né b 1\nb c 2\n",
+    "m.txt": "# note\né b 0.5\nb c 2\n",
     "m.edgelist": "é b {}\nb c {'label': 'x'}\n",
 }
 TU = {
@@ -64,7 +70,7 @@ def test_files_as_people_save_them(read, name):
     assert read(f"{name}.gz", gzip.compress(text.encode())) == clean
 
 
-@pytest.mark.parametrize("name", [name for name in SAMPLES if name != "m.graphml"])
+@pytest.mark.parametrize("name", sorted(SAMPLES.keys() - {"m.graphml", "m.gexf"}))
 def test_encodings_that_windows_saves(read, name):
     for encoding in ("utf-16", "cp1252"):
         assert read(name, SAMPLES[name].encode(encoding)) == read(name, SAMPLES[name])

@@ -1,10 +1,7 @@
-import random
-import shutil
-import subprocess
-
 import pytest
 
 import qlogic as ql
+from qlogic.progress import time_limit
 
 
 def edges_of(model):
@@ -39,8 +36,8 @@ def test_a_default_binds_only_later_nodes_in_its_scope(read):
     assert model == ql.KripkeModel({"a": [], "b": "p", "c": "q", "d": "p"}, [("a", "b")])
 
 
-def test_labels_need_a_choice_and_drawing_does_not(read):
-    drawn = r'digraph { node [label="\N"]; a [color=red, shape=box]; b [label=b]; a -> b [len=2] }'
+def test_labels_need_a_choice_and_a_common_look_does_not(read):
+    drawn = r'digraph { node [label="\N"]; node [color=red, shape=box]; a; b [label=b]; a -> b }'
     assert read("g.dot", drawn) == ql.KripkeModel("ab", [("a", "b")])
     assert read("g.dot", drawn, node_label="color").propositions("a") == {"red"}
     labeled = "digraph { a [label=p]; b [label=q] }"
@@ -55,7 +52,7 @@ def test_labels_need_a_choice_and_drawing_does_not(read):
         ("digraph {\n a -> }", "line 2: this is not valid DOT"),
         ("digraph { a }\n b -> c", "line 2: this is not valid DOT"),
         ("digraph { 12abc }", "line 1: this is not valid DOT"),
-        ("digraph {\n a -- b }", "line 2: a digraph cannot have the edge --"),
+        ("digraph {\n a -- b }", "line 2: .* near '--'"),
         ("digraph { a", "ends before"),
         ("// nothing", "no graph"),
     ],
@@ -65,46 +62,67 @@ def test_faults_have_their_line(read, text, message):
         read("g.dot", text)
 
 
-def random_block(rng, arrow, depth):
-    def end():
-        if depth and rng.random() < 0.3:
-            name = rng.choice(["", "subgraph s ", "subgraph t "])
-            return name + random_block(rng, arrow, depth - 1)
-        return ", ".join(
-            rng.choice("abcdef") + rng.choice(["", ":p"]) for _ in range(rng.randint(1, 2))
-        )
-
-    def statement():
-        value = rng.choice(["x", "y", "z", '""'])
-        return rng.choice(
-            [
-                f"node [props={value}]",
-                f"edge [label={value}]",
-                f"{rng.choice('abcdefg')} [props={value}]",
-                end(),
-                arrow.join(end() for _ in range(rng.randint(2, 3))),
-                f"{end()} {arrow} {end()} [label={value}]",
-            ]
-        )
-
-    return "{ " + "; ".join(statement() for _ in range(rng.randint(1, 4))) + " }"
+def test_graphviz_stays_off_stderr_and_recovers(read, capfd):
+    for broken in ['digraph { "a', "digraph { /* a", "digraph { a [label=<b] }", "} digraph {"]:
+        with pytest.raises(ql.FormatError, match="not valid DOT"):
+            read("g.dot", broken)
+        assert read("g.dot", "digraph { a -> b }").edges == [("a", "b")]
+    assert capfd.readouterr() == ("", "")
 
 
-@pytest.mark.skipif(not shutil.which("gvpr"), reason="Graphviz is not installed")
-@pytest.mark.parametrize("kind", ["digraph", "graph", "strict digraph", "strict graph"])
-def test_against_graphviz(read, kind):
-    program = """N { printf("%s,%s\n", name, hasAttr($, "props") ? aget($, "props") : "") }
-    E { printf("%s,%s,%s\n", tail.name, head.name, hasAttr($, "label") ? aget($, "label") : "") }"""
-    rng = random.Random(kind)
-    for _ in range(25):
-        text = kind + random_block(rng, "->" if "digraph" in kind else "--", 2)
-        command = ["gvpr", "-q", program.replace('\n"', '\\n"')]
-        rows = [
-            row.split(",")
-            for row in subprocess.check_output(command, input=text, text=True).split()
-        ]
-        worlds = {row[0]: row[1] or None for row in rows if len(row) == 2}
-        edges = [(row[0], row[1], row[2] or None) for row in rows if len(row) == 3]
-        assert read("g.dot", text) == ql.KripkeModel(worlds, edges, directed="digraph" in kind), (
-            text
-        )
+def test_nothing_is_lost_to_the_habits_of_graphviz(read):
+    two = 'digraph { a [tip="}"] /* } */ } // }\n digraph { b [tip=<}>] }'
+    assert read("g.dot", two, node_label=False).worlds == ((0, "a"), (1, "b"))
+    assert read("g.dot", 'digraph { "%1" -> "%x" -> "" }').worlds == ("%1", "%x", "")
+    assert read("g.dot", 'digraph { a\xa0->\xa0"b\xa0" }').worlds == ("a", "b\xa0")
+    with pytest.raises(ql.LimitError, match="chain"):  # it would return a part of the graph
+        read("g.dot", "digraph {" + "->".join(map(str, range(20_000))) + "}")
+
+
+def test_the_time_limit_stops_graphviz(read):
+    names = " ".join(map(str, range(300)))
+    text = f"strict digraph {{ subgraph s {{{names}}} {'subgraph s {} -> subgraph s {};' * 9999} }}"
+    with pytest.raises(ql.OutOfTimeError), time_limit(0.2):
+        read("g.dot", text)
+
+
+def test_labels_are_what_is_drawn(read):
+    assert read("g.dot", r'digraph { edge [label="\T"]; a -> c; b -> c }').relations == ("a", "b")
+    assert read("g.dot", r'digraph { a -> b [label="\E &lambda;"] }').relations == ("a->b λ",)
+    text = r'digraph { a [label="p\l"]; b [label=p]; c [label="p\n"]; p [label="\N"] }'
+    assert read("g.dot", text, node_label="label").propositions() == {"p"}
+
+
+@pytest.mark.parametrize(
+    "marker",
+    [
+        'm [label="", shape=none]; m -> s',
+        "m [shape=point]; m -> s [style=bold]",
+        "m [style=invis, width=0]; m -> s [label=start]",
+        '"" [shape=plaintext]; "" -> s',
+        "start [shape=none]; start -> s",
+    ],
+)
+def test_an_arrow_from_nowhere_marks_the_start(read, marker):
+    model = read("g.dot", f"digraph {{ s -> t [label=a]; {marker} }}")
+    assert model == ql.KripkeModel("st", [("s", "t", "a")], "s")
+
+
+def test_what_is_no_mere_marker_stays(read):
+    dots = read("g.dot", "digraph { node [shape=point]; a -> b }")
+    assert dots == ql.KripkeModel("ab", [("a", "b")])
+    assert read("g.dot", "digraph { node [shape=plain]; start -> b }").worlds == ("start", "b")
+    step = read("g.dot", "digraph { m [shape=point]; m -> s [label=reset] }")
+    assert (step.start, step.edges) == ("m", [("m", "s", "reset")])
+    two = read("g.dot", "digraph { s -> t -> u; m [shape=point]; m -> {s t} }")
+    assert (two.start, ql.extension(two, "initial")) == (None, {"s", "t"})
+
+
+@pytest.mark.parametrize("suffix", [".dot", ".graphml"])
+@pytest.mark.parametrize(
+    "relation", ["", "%1", "&amp;", "a\\n", "a\n", "\\T", "é\\" * 9000], ids=len
+)
+def test_awkward_relations_come_back(tmp_path, suffix, relation):
+    model = ql.KripkeModel({relation: [relation], "v": []}, [(relation, "v", relation)], relation)
+    ql.save(model, path := tmp_path / f"m{suffix}")
+    assert ql.load(path) == model

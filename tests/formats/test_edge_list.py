@@ -2,6 +2,7 @@ import networkx as nx
 import pytest
 
 import qlogic as ql
+from qlogic.formats.edge_table import edge_table
 
 PATH = ql.KripkeModel(["a", "b", "c"], [("a", "b"), ("b", "c")])
 
@@ -20,15 +21,40 @@ PATH = ql.KripkeModel(["a", "b", "c"], [("a", "b"), ("b", "c")])
         ("e.txt", "# a title\n% sym\n  a   b  # first\n\nb\tc\n"),
         ("e.txt", "a\tb\nb c\n"),
         ("e.txt", "A title\nsource target\na b\nb c\n"),
-        ("e.edges", "a,b,1\nb,c,2\n"),
+        ("e.edges", "a,b,1\nb,c,1\n"),
         ("e.edgelist", "a b {}\nb c {'weight': 1, 'id': 2}\n"),
         ("e.csv", "a,b,{}\n# a note\nb,c,{'weight': np.float64(0.5), 'id': 2}\n"),
         ("e.tsv", "a\tb\t{}\nb\tc\t{}\n"),
+        ("e.txt", "a b 1700000000\nb c 1700000060\n"),
+        ("e.csv", "giver,taker,weight\na,b,12\nb,c,3\n"),
         ("e.ncol", "a b 1\nb c 2\n"),
     ],
 )
 def test_layouts(read, name, text):
     assert read(name, text) == PATH
+
+
+@pytest.mark.parametrize("text", ['0,1,"1"\n1,2,"2"', "s t 0\nt s 1", "s t 2", "0 1 -1\n1 2 1"])
+def test_numbers_that_could_be_actions_need_a_choice(read, text):
+    with pytest.raises(ql.ModelError, match="edge_label='3'"):
+        read("e.txt", text)
+    assert read("e.txt", text, edge_label="3").has_named_edges
+
+
+def test_text_above_numbers_is_a_header(read):
+    for header in ("origin,destination,count", "here,there,count"):
+        assert read("e.csv", f"{header}\na,b,12\nb,c,3", edge_label=False) == PATH
+    assert read("e.csv", "giver,taker\n1,2\n2,3").edges == [("1", "2"), ("2", "3")]
+    for unclear in ("id,giver,taker\n0,7,8\n1,8,9", "state,action,next,cost\ns,a,t,1\nt,b,s,2"):
+        with pytest.raises(ql.FormatError, match="Name the columns"):
+            read("e.csv", unclear, edge_label=False)
+
+
+def test_repeated_rows_are_not_kept():
+    text = "source,target\n" + 'a,b\n"b\na,b\n",c\n' * 2 + "a,b\n" * 100_000 + '"c\na,b\n",d\n'
+    rows = edge_table(text, spaces=False).rows
+    assert len(rows) < 200
+    assert rows[-1] == (100_010, ["c\na,b", "d"])
 
 
 def test_names_stay_text(read):

@@ -53,4 +53,19 @@ def test_yed_edges_run_as_drawn(read, arrows, edges):
     text = f"""graph [ directed 1 node [ id 0 ] node [ id 1 ]
     edge [ source 0 target 1 graphics [ fill "#000000" {arrows} ] ] ]"""
     assert read("g.gml", f'Creator\t"yFiles"\n{text}').edges == edges
-    assert read("g.gml", text).edges == [(0, 1)]
+    assert read("g.gml", text).edges == (edges if arrows else [(0, 1)])
+    assert read("g.gml", text.replace("directed 1", "")).edges == edges
+
+
+def test_drawn_text_is_a_label(read):
+    text = """graph [ node [ id 0 LabelGraphics [ text "Door" ] ] node [ id 1 label "Hall" ]
+    edge [ source 1 target 0 graphics [ arrow "last" ] LabelGraphics [ text "open" ] ] ]"""
+    assert read("g.gml", text).edges == [("Hall", "Door", "open")]
+
+
+def test_what_ogdf_writes(read):
+    text = r"""directed 1
+    graph [ node [ id 0 label "<b size=\"9\">" ] node [ id 1 label "b" ]
+    edge [ source 1 target 0 ] ]"""
+    assert read("g.gml", text).edges == [("b", '<b size="9">')]
+    assert read("g.gml", r'graph [ node [ id 0 label "C:\" ] ]').worlds == ("C:\\",)

@@ -39,12 +39,48 @@ def test_several_graphs(read):
     assert read("g.graphml", text, graph=1).worlds == ("a",)
 
 
-@pytest.mark.parametrize("values", [(True, False), (1, 2), (0.5, 1.0), ("é", "<&>"), (1, "x")])
+@pytest.mark.parametrize("values", [(True, False), (1, 2), (2.0, 1.0), ("é", "<&>"), (1, "x")])
 def test_a_file_from_networkx_is_the_same_model_as_its_graph(tmp_path, values):
     graph = nx.path_graph("ab")
     nx.set_node_attributes(graph, dict(zip("ab", values, strict=True)), "kind")
     nx.write_graphml(graph, path := tmp_path / "g.graphml")
     assert ql.load(path, "kind") == ql.KripkeModel.from_networkx(graph, "kind")
+
+
+def test_networkx_leaves_the_defaults_beside_the_graph(file):
+    keys = '<key id="k" for="node" attr.name="props" attr.type="string"><default>p</default></key>'
+    text = graphml('<node id="a"><data key="k">q</data></node><node id="b"/>', keys)
+    graph = nx.parse_graphml(text.replace("<graphml xmlns:y='y'>", "<graphml>"))
+    assert ql.KripkeModel.from_networkx(graph) == ql.KripkeModel({"a": "q", "b": "p"})
+
+
+def test_edge_ids_that_are_words_could_be_relations(read):
+    def edge(ident):
+        return graphml(f'{AB}<edge id="{ident}" source="a" target="b"/>')
+
+    for ident in ("7", "e7", "n0::e1", "edge_12", "a-b", "a to b", "a->b:2"):
+        assert read("g.graphml", edge(ident)).edges == [("a", "b")]
+    for ident in ("send", "ab", "ack0", "a-go-b"):
+        with pytest.raises(ql.ModelError, match="edge_label='key'"):
+            read("g.graphml", edge(ident))
+        assert read("g.graphml", edge(ident), edge_label="key").relations == (ident,)
+
+
+def test_keys_may_be_declared_again(read):
+    key = '<key id="k" for="{}" attr.name="{}"/>'.format
+    data = '<data key="k">x</data>'
+    body = f'<node id="a">{data}</node><edge source="a" target="a">{data}</edge>'
+    model = read("g.graphml", graphml(body, key("node", "props") * 2 + key("edge", "label")))
+    assert model == ql.KripkeModel({"a": "x"}, [("a", "a", "x")])
+    with pytest.raises(ql.FormatError, match="declared twice"):
+        read("g.graphml", graphml(body, key("node", "props") + key("node", "kind")))
+
+
+def test_a_group_has_the_text_that_is_in_sight(read):
+    faces = "".join(f"<y:GroupNode><y:NodeLabel>{t}</y:NodeLabel></y:GroupNode>" for t in "pq")
+    body = f'<node id="g"><data key="n"><y:Realizers active="1">{faces}</y:Realizers></data></node>'
+    text = graphml(body, '<key id="n" for="node" yfiles.type="nodegraphics"/>')
+    assert read("g.graphml", text, node_label="label").propositions() == {"q"}
 
 
 def test_an_external_entity_is_not_read(read, file):
@@ -79,7 +115,7 @@ def test_yed_edges_run_as_drawn(read, source, target, edges):
         (graphml(AB + "<hyperedge/>"), "hyperedge"),
         (graphml('<node id="a"><data key="k">p</data><data key="k">q</data></node>'), "two values"),
         (graphml("\n<node>"), "not valid XML.* line 2"),
-        ("<gexf/>", "not GraphML"),
+        ("<svg/>", "not GraphML"),
         ("<graphml/>", "no graph"),
     ],
 )

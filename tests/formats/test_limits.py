@@ -44,12 +44,20 @@ def test_refusals_under_a_cap(file, tmp_path):
     keys = "".join(f'<key id="k{i}"><default>1</default></key>' for i in range(5000))
     nodes = "".join(f'<node id="n{i}"/>' for i in range(5000))
     entities = "".join(f'<!ENTITY e{i + 1} "{f"&e{i};" * 10}">' for i in range(12))
+    rows = "".join(f"\na,{i}" for i in range(5000))
+    banner = "%%MatrixMarket matrix coordinate pattern general"
     os.truncate(huge := file("huge.aut", ""), 3_000_000_000)
     expected = {
         huge: "limit of 2,000,000,000 bytes",
         file("states.aut", "des (0,0,1000000000000)"): "limit of 100,000,000",
         file("edges.aut", "des (0,1000000000000,1)"): "limit of 500,000,000",
         file("lie.aut", "des (0,400000000,90000000)\n(0,a,0)"): "but the file has 1",
+        file("idle.aut", "des (0,0,100000000)"): "limit of 10,000,000",
+        file("idle.s6", ":~~?C????"): "limit of 10,000,000",
+        file("idle.net", "*Vertices 99999999"): "limit of 10,000,000",
+        file("idle.mtx", f"{banner}\n99999999 99999999 0"): "limit of 10,000,000",
+        file("lie.mtx", f"{banner}\n9 9 400000000\n1 1"): "the file has fewer",
+        file("same.csv.gz", gzip.compress(b"a,b\n" * 5_000_000, 1)): "2 worlds, 1 edge",
         file("size.s6", ":~~~~~~~~"): "limit of 100,000,000",
         file("sum.s6", ":~~?C????\n" * 1000): "line 2: 134,217,728 worlds",
         file("lie.d6", "&~~?C????"): "but there are 0",
@@ -60,9 +68,9 @@ def test_refusals_under_a_cap(file, tmp_path):
         file("deep.gml", "graph [ " + "a [ " * 100_000): "nested past the limit",
         file("deep.dot", "graph " + "{" * 20_000 + "}" * 20_000): "nested past the limit",
         file("deep.graphml", "<graphml>" + "<a>" * 100_000): "nested past the limit",
-        file("product.dot", f"graph {{ {{{many}}} -- {{{many}}} }}"): "limit of 10,000,000",
+        file("product.dot", f"graph {{ {{{many}}} -- {{{many}}} }}"): "implies a graph that is too",
         file("keys.graphml", f"<graphml>{keys}<graph>{nodes}</graph></graphml>"): "10,000,000",
-        file("wide.csv", "source,target" + "," * 5000 + "\na,b" * 5000): "limit of 10,000,000",
+        file("wide.csv", "source,target" + "," * 5000 + rows): "limit of 10,000,000",
         file(
             "laughs.graphml", f'<!DOCTYPE g [<!ENTITY e0 "ha">{entities}]><graphml>&e12;</graphml>'
         ): "amplification",

@@ -60,11 +60,13 @@ def test_nodes_need_not_be_sorted_by_graph(tu_folder):
 
 
 def test_attributes_are_not_dropped_unasked(tu_folder):
-    folder = tu_folder(A="1,2", graph_indicator="1\n1", node_attributes="0.5\n1.5")
+    folder = tu_folder(A="1,2", graph_indicator="1\n1", node_attributes="5\n15")
     with pytest.raises(ql.ModelError, match="node_label='attributes'"):
         ql.load(folder)
-    assert ql.load(folder, node_label="attributes").propositions() == {"0.5", "1.5"}
+    assert ql.load(folder, node_label="attributes").propositions() == {"5", "15"}
     assert ql.load(folder, node_label=False).propositions() == set()
+    with pytest.raises(ql.ModelError, match="real numbers"):
+        ql.load(tu_folder(node_attributes="0.5, 1\n1.5, 1"), node_label="attributes")
 
 
 @pytest.mark.parametrize(
