@@ -1,15 +1,18 @@
 """Recursion on a stack of our own, since formulas and plays can be a million deep."""
 
-from collections.abc import Callable, Generator, Hashable
-from typing import Any, TypeVar
+from collections.abc import Callable, Generator, Hashable, Sequence
+from typing import Any, TypeAlias, TypeVar
 
 from qlogic.progress import checkpoint
 
-__all__ = ["drive"]
+__all__ = ["Nested", "dependencies", "drive", "run"]
 
 Question = TypeVar("Question", bound=Hashable)
 Answer = TypeVar("Answer")
 Result = TypeVar("Result")
+
+# A computation that yields other such computations, and is sent their results.
+Nested: TypeAlias = Generator[Any, Any, Result]
 
 _STEPS_PER_CHECKPOINT = 64
 
@@ -47,3 +50,39 @@ def drive(
         else:
             if (answer := known.get(asked)) is None:
                 stack.append((asked, answering(asked)))
+
+
+def run(computation: Nested[Result]) -> Result:
+    """Run a computation that yields the computations that it calls. Nothing is remembered."""
+    stack: list[Nested[Any]] = [computation]
+    answer: Any = None
+    while stack:
+        try:
+            stack.append(stack[-1].send(answer))
+            answer = None
+        except StopIteration as finished:
+            answer = finished.value
+            stack.pop()
+    result: Result = answer
+    return result
+
+
+def dependencies(
+    root: Question, parts: Callable[[Question], Sequence[Question]]
+) -> dict[Question, Sequence[Question]]:
+    """The root and all that it is made of, each with its parts and after them. None may be its own.
+
+    >>> list(dependencies(12, lambda n: [n // p for p in (2, 3) if n % p == 0]))
+    [1, 3, 2, 6, 4, 12]
+    """
+    done: dict[Question, Sequence[Question]] = {}
+    stack = [(root, below := parts(root), iter(below))]
+    while stack:
+        for part in stack[-1][2]:
+            if part not in done:
+                stack.append((part, below := parts(part), iter(below)))
+                break
+        else:
+            item, below, _ = stack.pop()
+            done[item] = below
+    return done

@@ -11,6 +11,7 @@ from qlogic.errors import ArgumentError, LimitError, QuantifierError
 from qlogic.logic.quantifier import Quantifier
 from qlogic.logic.relations import Relation, Scope, Term, Variable, relation_names
 from qlogic.logic.syntax import written_name
+from qlogic.recursion import dependencies
 
 __all__ = [
     "FALSE",
@@ -119,20 +120,7 @@ class Formula(Displayed):
 
         A subformula for which `enter` is false is listed, but not looked into.
         """
-        order, seen = [], {self}
-        stack = [(self, iter(self.children if enter is None or enter(self) else ()))]
-        while stack:
-            node, pending = stack[-1]
-            for child in pending:
-                if child not in seen:
-                    seen.add(child)
-                    below = child.children if enter is None or enter(child) else ()
-                    stack.append((child, iter(below)))
-                    break
-            else:
-                order.append(node)
-                stack.pop()
-        return order
+        return list(dependencies(self, lambda f: f.children if enter is None or enter(f) else ()))
 
     @property
     def propositions(self) -> frozenset[str]:

@@ -13,6 +13,7 @@ from qlogic.logic.builtin import PARAMETRIC, PLAIN, SOME
 from qlogic.logic.families import FAMILIES, Family
 from qlogic.logic.formula import Formula
 from qlogic.logic.modalities import HIDDEN, Modalities
+from qlogic.logic.monotonicity import bad_occurrence
 from qlogic.logic.quantifier import Quantifier
 from qlogic.logic.relations import (
     Composition,
@@ -131,6 +132,8 @@ class _Builder:
         self._families = families
         self._bindings: dict[str, list[Formula]] = {}
         self._fixpoints: dict[str, list[str]] = {}  # the variables in scope, by their spelling
+        self._occurrences: dict[Formula, list[int]] = {}  # where each of those is written
+        self._has_let = False
         self._read: dict[tuple[str, str | None], Quantifier | Family] = {}
 
     iff = staticmethod(ast.Iff)
@@ -147,6 +150,7 @@ class _Builder:
 
     def bind(self, name: "Token", value: Formula) -> str:
         self._bindings.setdefault(name, []).append(value)
+        self._has_let = True
         return name
 
     def let(self, name: str, body: Formula) -> Formula:
@@ -155,6 +159,8 @@ class _Builder:
 
     def proposition(self, token: "Token") -> Formula:
         bound = self._bindings.get(token)
+        if bound and bound[-1] in self._occurrences:
+            self._occurrences[bound[-1]].append(token.start_pos or 0)
         return bound[-1] if bound else ast.Prop(_name(token))
 
     def predicate(self, name: "Token", variable: "Token") -> Formula:
@@ -184,17 +190,22 @@ class _Builder:
         outer.append(f"{name}{self._unwritten}{len(outer) + 1}" if outer else str(name))
         if name == "_":
             raise SyntaxFault.at(name, "a fixpoint's variable needs a name, such as X,")
-        self.bind(name, ast.SetVariable(outer[-1]))
+        variable = ast.SetVariable(outer[-1])
+        self._bindings.setdefault(name, []).append(variable)
+        self._occurrences[variable] = []
         return word, name
 
     def fixpoint(self, binder: tuple["Token", "Token"], body: Formula) -> Formula:
         word, name = binder
-        self._bindings[name].pop()
+        places = self._occurrences.pop(self._bindings[name].pop())
         variable = self._fixpoints[name].pop()
         others = body.free_set_variables - {variable}
         if variable != name and not any(v in self._fixpoints[name] for v in others):
             variable, body = name, ast.substitute(body, variable, ast.SetVariable(name))
-        return (ast.Nu if word[0] in "nν" else ast.Mu)(variable, body)
+        fixpoint = (ast.Nu if word[0] in "nν" else ast.Mu)(variable, body)
+        if (occurrence := bad_occurrence(fixpoint)) is None:
+            return fixpoint
+        raise occurrence.error() if self._has_let else occurrence.fault(places[occurrence.rank()])
 
     @functools.cached_property
     def _unwritten(self) -> str:

@@ -7,14 +7,19 @@ from qlogic.logic.formula import (
     FALSE,
     TRUE,
     And,
+    AnnouncedBox,
+    AnnouncedDiamond,
     Box,
     Constant,
     Diamond,
+    Fixpoint,
     Formula,
     Implies,
     Modality,
+    Mu,
     Not,
     Or,
+    SetVariable,
     fold,
 )
 
@@ -62,6 +67,14 @@ def _step(node: Formula, operands: list[_Forms]) -> _Forms:
             return _diamond(node, operands[0])
         case Box():
             return _diamond(node, operands[0].negated()).negated()
+        case AnnouncedDiamond():
+            return _announced(*operands)
+        case AnnouncedBox():
+            return _announced(operands[0], operands[1].negated()).negated()
+        case Fixpoint() if node.variable not in operands[0].true.free_set_variables:
+            return operands[0]
+        case Fixpoint() if isinstance(operands[0].true, SetVariable):
+            return _FALSE if isinstance(node, Mu) else _TRUE
     plain = node.with_children(operand.true for operand in operands)
     return _Forms(plain, Not(plain))
 
@@ -84,6 +97,12 @@ def _diamond(node: Modality, operand: _Forms) -> _Forms:
     if node.quantifier != SOME and box.size >= diamond.size:
         return _Forms(diamond, Not(diamond))  # [Q] is hard to read, so it must save two negations
     return _shortest(diamond, box)
+
+
+def _announced(news: _Forms, claim: _Forms) -> _Forms:
+    if {news, claim} & {_TRUE, _FALSE}:
+        return _both(news, claim)
+    return _shortest(AnnouncedDiamond(news.true, claim.true), AnnouncedBox(news.true, claim.false))
 
 
 def _shortest(true: Formula, false: Formula) -> _Forms:

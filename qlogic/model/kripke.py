@@ -10,10 +10,12 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
+from qlogic import hooks
 from qlogic.display import Displayed
 from qlogic.errors import ArgumentError, ModelError, listing, suggestion, whole_number
 from qlogic.model.arrays import (
     Edges,
+    Ints,
     Labels,
     check_size,
     encode,
@@ -26,6 +28,8 @@ from qlogic.model.inputs import column, endpoints, index_worlds, relation_name
 
 if TYPE_CHECKING:
     import networkx as nx
+
+    from qlogic.logic import Formula
 
 __all__ = ["Attribute", "KripkeModel", "Pointed", "World", "pointed"]
 
@@ -241,22 +245,53 @@ class KripkeModel(Displayed):
     def restrict(self, worlds: Iterable[World]) -> "KripkeModel":
         """The submodel on the given worlds, in the order given."""
         indices = np.array(list(dict.fromkeys(map(self.index, worlds))), dtype=np.int64)
-        names = tuple(self.worlds[i] for i in indices.tolist())
+        return self._named_submodel(indices)
+
+    def submodel(self, indices: Ints) -> "KripkeModel":
+        """`restrict`, by distinct world indices. The worlds of the result are 0, 1, .."""
         renumbered = np.full(len(self.worlds), -1)
         renumbered[indices] = np.arange(len(indices))
-        offsets, targets, relations, relation_names = self.adjacency
+        offsets, targets, relations, names = self.adjacency
         degrees = offsets[indices + 1] - offsets[indices]
         edges = ranges(offsets[indices], degrees)
         tails, heads = np.repeat(np.arange(len(indices)), degrees), renumbered[targets[edges]]
         kept = heads >= 0
         return self.from_packed(
-            names,
+            range(len(indices)),
             pack_labels(self.labels.ids[indices], self.labels.sets),
-            pack_edges(
-                len(names), tails[kept], heads[kept], relations[edges][kept], relation_names
-            ),
-            self.start if self.start in names else None,
+            pack_edges(len(indices), tails[kept], heads[kept], relations[edges][kept], names),
         )
+
+    def announce(self, formula: "Formula | str") -> "KripkeModel":
+        """The submodel on the worlds where a formula holds.
+
+        If it is false at the start, the result has no start; if everywhere, no worlds.
+
+        >>> KripkeModel({"w": "p", "v": []}, [("w", "v"), ("w", "w")]).announce("p").edges
+        [('w', 'w')]
+        """
+        return self._named_submodel(np.flatnonzero(hooks.truth_values(self, formula)))
+
+    def with_proposition(self, name: str, worlds: Iterable[World]) -> "KripkeModel":
+        """The same model, but with a proposition true at exactly these worlds.
+
+        >>> KripkeModel({"w": "p", "v": "q"}).with_proposition("p", ["v"]).propositions("w")
+        frozenset()
+        """
+        if not isinstance(name, str):
+            raise ArgumentError(f"a proposition's name is text, not {name!r}")
+        if isinstance(worlds, str) or not isinstance(worlds, Iterable):
+            raise ArgumentError(f"expected a list or a set of worlds, not {worlds!r}")
+        holds = np.zeros(len(self.worlds), dtype=bool)
+        if getattr(worlds, "dtype", None) == np.bool_:  # as from `truth_values`
+            if np.shape(worlds) != holds.shape:
+                raise ArgumentError(f"expected a truth value for each of {len(holds):,} worlds")
+            holds[:] = worlds
+        else:
+            holds[list(map(self.index, worlds))] = True
+        sets = [new for label in self.labels.sets for new in (label - {name}, label | {name})]
+        labels = pack_labels(2 * self.labels.ids + holds, sets)
+        return self.from_packed(self.worlds, labels, self.adjacency, self.start)
 
     def merge_relations(self) -> "KripkeModel":
         """The same model with one unnamed relation, the union of all."""
@@ -301,6 +336,11 @@ class KripkeModel(Displayed):
     @cached_property
     def _indices(self) -> dict[World, int]:
         return index_worlds(self.worlds)
+
+    def _named_submodel(self, indices: Ints) -> "KripkeModel":
+        part, names = self.submodel(indices), tuple(self.worlds[i] for i in indices.tolist())
+        start = self.start if self.start in names else None
+        return self.from_packed(names, part.labels, part.adjacency, start)
 
     def _assemble(
         self, worlds: Sequence[World], labels: Labels, adjacency: Edges, start: World | None

@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from qlogic.logic import Quantifier
-from qlogic.model.arrays import Ints, offsets_of
+from qlogic.jit import Kernel
+from qlogic.logic import SOME, Quantifier
+from qlogic.model.arrays import Ints, offsets_of, pack_edges
 from qlogic.semantics.structure import Mask
 
-__all__ = ["Neighborhoods", "answers_for", "venn_cells"]
+__all__ = ["Neighborhoods", "answers_for", "distinct_pairs", "owners", "venn_cells"]
 
 
 class Neighborhoods:
@@ -17,6 +19,7 @@ class Neighborhoods:
 
     def __init__(self, offsets: Ints, members: Ints, of: Ints | None) -> None:
         self.offsets, self.members, self.of = offsets, members, of
+        self._containing: tuple[Ints, Ints] | None = None
 
     @cached_property
     def sizes(self) -> Ints:
@@ -40,6 +43,18 @@ class Neighborhoods:
     def _first_rows(self) -> Ints:
         return self.diagrams[1].take(self.sizes)
 
+    @cached_property
+    def sharers(self) -> tuple[Ints, Ints]:
+        """For each set, the points whose set it is, as offsets and members."""
+        assert self.of is not None
+        return _inverse(np.arange(len(self.of) + 1), self.of, len(self.sizes))
+
+    def containing(self, points: int) -> tuple[Ints, Ints]:
+        """For each of so many points, the sets that it is in, as offsets and members."""
+        if self._containing is None:
+            self._containing = _inverse(self.offsets, self.members, points)
+        return self._containing
+
     def count(self, chosen: Mask) -> Ints:
         """How many members of each set are chosen."""
         running = np.zeros(len(self.members) + 1, dtype=np.int32)
@@ -48,7 +63,9 @@ class Neighborhoods:
 
     def quantify(self, quantifier: Quantifier, arguments: Sequence[Mask]) -> Mask:
         """The answer at each point. The quantifier is asked once about each diagram."""
-        if quantifier.width == 1:
+        if quantifier is SOME:
+            answers = self.count(arguments[0]) > 0
+        elif quantifier.width == 1:
             table, rows = self.diagrams[0], self._first_rows + self.count(arguments[0])
             answers = np.zeros(len(table), dtype=bool)
             answers[rows] = True
@@ -57,6 +74,16 @@ class Neighborhoods:
         else:
             answers = answers_for(quantifier, [self.count(cell) for cell in venn_cells(arguments)])
         return answers if self.of is None else answers.take(self.of)
+
+
+def owners(offsets: Ints) -> Ints:
+    """The set that each member belongs to."""
+    return np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets))
+
+
+def distinct_pairs(size: int, sources: Ints, targets: Ints) -> tuple[Ints, Ints]:
+    """The set of targets of each source below `size`, as offsets and members."""
+    return pack_edges(size, sources, targets, np.zeros(len(sources), dtype=np.int32), [None])[:2]
 
 
 def venn_cells(arguments: Sequence[Mask]) -> list[Mask]:
@@ -73,3 +100,22 @@ def answers_for(quantifier: Quantifier, cells: Sequence[Ints]) -> Mask:
     for sizes in cells:
         _, first, rows = np.unique(rows << 32 | sizes, return_index=True, return_inverse=True)
     return quantifier.holds_for_each(np.column_stack([c[first] for c in cells])).take(rows)
+
+
+def _inverse(offsets: Ints, members: Ints, points: int) -> tuple[Ints, Ints]:
+    ends, sets = np.zeros(points + 2, dtype=np.int32), np.empty(len(members), dtype=np.int32)
+    _sort_by_member.sized(points + len(members))(offsets, members, ends, sets)
+    return ends[:-1], sets
+
+
+@Kernel
+def _sort_by_member(offsets: Any, members: Any, ends: Any, sets: Any) -> None:
+    """A counting sort. `ends[p + 1]` moves from the start of point p's `sets` to their end."""
+    for point in members:
+        ends[point + 2] += 1
+    for i in range(2, len(ends)):
+        ends[i] += ends[i - 1]
+    for number in range(len(offsets) - 1):
+        for i in range(offsets[number], offsets[number + 1]):
+            sets[ends[members[i] + 1]] = number
+            ends[members[i] + 1] += 1

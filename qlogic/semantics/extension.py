@@ -1,33 +1,51 @@
 """Evaluates a formula at all worlds at once."""
 
-from collections.abc import Iterable
+from collections.abc import Generator, Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
-from qlogic.errors import ModelError, listing
+from qlogic.errors import ArgumentError, ModelError, listing
 from qlogic.logic import (
-    And,
+    WORLD,
+    AnnouncedBox,
+    Announcement,
     Box,
     Constant,
+    Fixpoint,
     Formula,
-    Iff,
-    Implies,
     Modality,
-    Not,
-    Or,
+    Mu,
     Relation,
-    fold,
+    check_constants,
     parse,
 )
+from qlogic.logic.formula import substitute
 from qlogic.model import GraphCollection, KripkeModel, World
+from qlogic.model.arrays import Ints
 from qlogic.progress import checkpoint
+from qlogic.recursion import Nested, dependencies, run
 from qlogic.semantics.counting import Neighborhoods
-from qlogic.semantics.graphs import Graphs, as_structure
-from qlogic.semantics.structure import Mask, Structure
+from qlogic.semantics.fixpoints import Network, inputs_of
+from qlogic.semantics.graphs import Given, Graphs, as_structure
+from qlogic.semantics.structure import CONNECTIVES, Mask, Structure
+from qlogic.semantics.terms import in_single_steps
+from qlogic.semantics.variables import Packed, Table, Tables, batches, is_first_order, variables_in
 
-__all__ = ["Evaluator", "Mask", "check_relations", "extension", "truth_values"]
+__all__ = [
+    "Evaluator",
+    "Mask",
+    "check_closed",
+    "check_names",
+    "check_relations",
+    "extension",
+    "truth_values",
+]
 
 REMEMBERED_BYTES = 64_000_000
+PREPARED_BYTES = 256_000_000
+
+_Item = Formula | Packed
 
 
 def extension(model: KripkeModel, formula: Formula | str) -> set[World]:
@@ -44,7 +62,28 @@ def extension(model: KripkeModel, formula: Formula | str) -> set[World]:
 
 def truth_values(model: KripkeModel | GraphCollection, formula: Formula | str) -> Mask:
     """A formula's truth value at each world, in order. In a collection, @* sees one graph."""
-    return Evaluator(model)(parse(formula))
+    evaluator, formula = Evaluator(model), parse(formula)
+    check_names(evaluator.graphs.model, formula)
+    return evaluator(formula)
+
+
+def check_names(model: KripkeModel, formula: Formula) -> None:
+    """Refuse `True` and the like, unless the model has a proposition of that name."""
+    try:
+        check_constants(formula)
+    except ArgumentError:  # only now is it worth collecting the model's propositions
+        check_constants(formula, model.propositions())
+
+
+def check_closed(formula: Formula, assigned: Iterable[str] = (WORLD,)) -> None:
+    """Refuse a formula with a free variable that has no value."""
+    if formula.free_set_variables:
+        raise ArgumentError(f"no mu or nu binds {min(formula.free_set_variables)}")
+    if formula.free_variables and (free := formula.free_variables.difference(assigned)):
+        raise ArgumentError(
+            f"the variable {min(free)} is free, and only x has a value: the world at hand. "
+            f"Bind it, as in <some {min(free)}>(..)"
+        )
 
 
 def check_relations(model: KripkeModel, relations: Iterable[Relation]) -> None:
@@ -61,46 +100,180 @@ class Evaluator:
 
     def __init__(self, model: KripkeModel | GraphCollection | Structure) -> None:
         self._structure = as_structure(model)
+        self._is_model = isinstance(self._structure, Graphs)
         self._prepared: dict[Relation, Neighborhoods] = {}
-        self._recent: dict[Formula, Mask] = {}
+        self._recent: dict[_Item, Any] = {}
+        self._prepared_bytes = self._recent_bytes = 0
+
+    @property
+    def graphs(self) -> Graphs:
+        """The model. Only a model gives terms, variables, fixpoints and announcements a meaning."""
+        if not isinstance(self._structure, Graphs):
+            raise ArgumentError(f"this needs a KripkeModel, not a {type(self._structure).__name__}")
+        return self._structure
 
     def __call__(self, formula: Formula) -> Mask:
-        if formula in self._recent:
-            return self._recent[formula]
-        if isinstance(self._structure, Graphs):
-            check_relations(self._structure.model, formula.relations)
-        return fold(formula, self._step)
+        self._check(formula, [WORLD])
+        return run(self.evaluate(formula))
 
-    def _step(self, node: Formula, operands: list[Mask]) -> Mask:
-        checkpoint()
+    def under(self, formula: Formula, assignment: Mapping[str, int | Ints]) -> Mask:
+        """Its truth on one graph when variables stand for these world indices, which broadcast.
+
+        >>> model = KripkeModel(range(3), [(0, 1), (0, 2)])
+        >>> Evaluator(model).under(parse("_(y, z)"), {"y": 0, "z": np.arange(3)}).tolist()
+        [False, True, True]
+        """
+        variables = variables_in(formula)
+        if missing := variables[formula].difference(assignment):
+            raise ArgumentError(f"the assignment has no value for {min(missing)}")
+        if len(self.graphs.offsets) != 2:
+            raise ArgumentError("an assignment is to the worlds of one graph, not of a collection")
+        self._check(formula, formula.free_variables)
+        names, values = Tables(self.graphs, variables, _evaluate_on).table(
+            formula, run(self.evaluate(formula))
+        )
+        shape = np.broadcast_shapes(*map(np.shape, assignment.values()))
+        return np.broadcast_to(values[(0, *(assignment[name] for name in names))], shape)
+
+    def stages(self, fixpoint: Fixpoint) -> Ints:
+        """How often the body is applied until each world enters `mu X`, or leaves `nu X`.
+
+        It is 0 for a world that never does.
+
+        >>> chain = KripkeModel({0: [], 1: [], 2: "p", 3: []}, [(0, 1), (1, 2), (2, 3)])
+        >>> Evaluator(chain).stages(parse("mu X. p | <>X")).tolist()
+        [3, 2, 1, 0]
+        """
+        self._check(fixpoint, [WORLD])
+        inputs = {part: run(self.evaluate(part)) for part in inputs_of(fixpoint)}
+        network = Network(fixpoint, inputs, self.graphs, self)
+        if network.is_linear:
+            run(network.solve())
+            return network.stages()
+        name, stages = fixpoint.variable, np.zeros(self.graphs.size, dtype=np.int64)
+        current = np.full(len(stages), not isinstance(fixpoint, Mu))
+        while True:
+            following = self(substitute(fixpoint.body, name, Given(name, current, self.graphs)))
+            if np.array_equal(following, current):
+                return stages
+            stages[following != current] = stages.max() + 1
+            current = following
+
+    def evaluate(self, formula: Formula) -> Nested[Mask]:
+        """The computation behind a call, for `run`. It takes the formula to be well formed."""
+        plan, values = self._plan(formula, None)
+        tables = None
+        if self._is_model and any(is_first_order(node) for node in plan if node not in values):  # type: ignore[arg-type]
+            if not self.graphs.size:
+                return np.zeros(0, dtype=bool)
+            variables = variables_in(formula)
+            groups = list(batches(self.graphs, variables))
+            if len(groups[0]) < len(self.graphs.offsets) - 1:
+                return (yield from self._in_batches(formula, groups))
+            tables = Tables(self.graphs, variables, _evaluate_on)
+            plan, values = self._plan(formula, tables)
+        # A value is dropped after its last use, so a deep formula on a large model stays small.
+        last_use = {part: item for item, parts in plan.items() for part in parts}
+        for item, parts in plan.items():
+            if item in values:
+                continue
+            checkpoint()
+            operands = [values[part] for part in parts]
+            if tables is not None and (isinstance(item, Packed) or is_first_order(item)):
+                value = tables.step(item, parts, operands)
+            else:
+                value = self._step(item, parts, operands)  # type: ignore[arg-type]
+            values[item] = (yield value) if isinstance(value, Generator) else value
+            if isinstance(item, Modality | Fixpoint | Announcement):
+                self._remember(item, values[item])
+            for part in parts:
+                if last_use[part] == item:
+                    values.pop(part, None)
+        result: Mask = values[formula]
+        return result
+
+    def neighborhoods(self, relation: Relation) -> Neighborhoods:
+        if relation not in self._prepared:
+            if self._prepared_bytes > PREPARED_BYTES and len(self._prepared) > 4:
+                self._prepared, self._prepared_bytes = {}, 0  # there may be thousands of relations
+            sets = self._prepared[relation] = Neighborhoods(
+                *self._structure.neighborhoods(relation)
+            )
+            self._prepared_bytes += 24 * self._structure.size + 8 * len(sets.members) + 1000
+        return self._prepared[relation]
+
+    def _check(self, formula: Formula, assigned: Iterable[str]) -> None:
+        if self._is_model:
+            check_closed(formula, assigned)
+            if self.graphs.model.has_named_edges and formula not in self._recent:
+                check_relations(self.graphs.model, formula.relations)
+
+    def _plan(
+        self, formula: Formula, tables: Tables | None
+    ) -> tuple[dict[_Item, Sequence[_Item]], dict[_Item, Any]]:
+        """What is to be computed from what, in order; and the values that are known already."""
+        known: dict[_Item, Any] = {}
+
+        def parts(item: _Item) -> Sequence[_Item]:
+            if item in self._recent:
+                known[item] = self._recent[item]
+                return ()
+            if tables is not None and (isinstance(item, Packed) or is_first_order(item)):
+                return tables.parts(item)
+            assert isinstance(item, Formula)
+            if isinstance(item, Fixpoint):
+                return inputs_of(item)
+            if isinstance(item, Announcement):
+                return item.children[:1]
+            is_modal = self._is_model and isinstance(item, Modality) and not is_first_order(item)
+            if is_modal and (stepwise := in_single_steps(item)) is not None:
+                return [stepwise]
+            return item.children
+
+        return dependencies(formula, parts), known
+
+    def _step(
+        self, node: Formula, parts: Sequence[Formula], operands: list[Mask]
+    ) -> Mask | Nested[Mask]:
+        """The value of a formula from those of its parts, or a computation of it."""
+        if (connective := CONNECTIVES.get(type(node))) is not None:
+            value: Mask = connective(*operands)
+            return value
         match node:
+            case Modality() if parts is not node.children:  # it was put in single steps
+                return operands[0]
+            case Box():
+                return ~self.neighborhoods(node.relation).quantify(node.quantifier, [~operands[0]])
+            case Modality():
+                return self.neighborhoods(node.relation).quantify(node.quantifier, operands)
             case Constant():
                 return np.full(self._structure.size, node.value)
-            case Not():
-                return ~operands[0]
-            case And():
-                return operands[0] & operands[1]
-            case Or():
-                return operands[0] | operands[1]
-            case Implies():
-                return ~operands[0] | operands[1]
-            case Iff():
-                return ~(operands[0] ^ operands[1])
-        if not isinstance(node, Modality):
-            return self._structure.atom_everywhere(node)
-        if node not in self._recent:
-            if len(self._recent) * (self._structure.size + 200) > REMEMBERED_BYTES:
-                self._recent.clear()
-            if isinstance(node, Box):
-                self._recent[node] = ~self._diamond(node, [~operands[0]])
-            else:
-                self._recent[node] = self._diamond(node, operands)
-        return self._recent[node]
+            case Fixpoint():
+                inputs = dict(zip(parts, operands, strict=True))
+                return Network(node, inputs, self.graphs, self).solve()
+            case Announcement():
+                return self._announce(node, operands[0])
+        return self._structure.atom_everywhere(node)
 
-    def _diamond(self, node: Modality, operands: list[Mask]) -> Mask:
-        if node.relation not in self._prepared:
-            if len(self._prepared) >= 16:  # a formula may use thousands of relations
-                self._prepared.clear()
-            sets = self._structure.neighborhoods(node.relation)
-            self._prepared[node.relation] = Neighborhoods(*sets)
-        return self._prepared[node.relation].quantify(node.quantifier, operands)
+    def _announce(self, node: Announcement, news: Mask) -> Nested[Mask]:
+        holds = np.full(len(news), isinstance(node, AnnouncedBox))
+        after = self if news.all() else Evaluator(self.graphs.restricted(news))
+        holds[news] = yield after.evaluate(node.children[1])
+        return holds
+
+    def _in_batches(self, formula: Formula, groups: list[Ints]) -> Nested[Mask]:
+        holds = np.empty(self.graphs.size, dtype=bool)
+        for group in groups:
+            batch, worlds = self.graphs.selected(group)
+            holds[worlds] = yield _evaluate_on(batch, formula)
+        return holds
+
+    def _remember(self, node: Formula, value: Mask | Table) -> None:
+        if self._recent_bytes > REMEMBERED_BYTES:
+            self._recent, self._recent_bytes = {}, 0
+        self._recent[node] = value
+        self._recent_bytes += (value.values if isinstance(value, Table) else value).nbytes + 200
+
+
+def _evaluate_on(graphs: Graphs, formula: Formula) -> Nested[Mask]:
+    return Evaluator(graphs).evaluate(formula)

@@ -1,16 +1,33 @@
 """A model, or a collection of graphs, as the model checker sees it."""
 
 from collections.abc import Sequence
+from typing import Self
 
 import numpy as np
 
 from qlogic.errors import ArgumentError
-from qlogic.logic import Formula, Prop, Relation, Scope
+from qlogic.logic import (
+    Converse,
+    Edge,
+    Equal,
+    Formula,
+    Other,
+    Predicate,
+    Prop,
+    Relation,
+    Scope,
+    Step,
+    Term,
+    Union,
+    Variable,
+)
 from qlogic.model import GraphCollection, KripkeModel
-from qlogic.model.arrays import Ints, offsets_of
+from qlogic.model.arrays import Ints, ranges
+from qlogic.semantics.counting import distinct_pairs, owners
 from qlogic.semantics.structure import Mask, Structure
+from qlogic.semantics.terms import Paths, is_single_step
 
-__all__ = ["Graphs", "as_structure"]
+__all__ = ["Given", "Graphs", "as_structure"]
 
 
 class Graphs:
@@ -19,37 +36,132 @@ class Graphs:
     def __init__(self, model: KripkeModel, offsets: Ints | None = None) -> None:
         self.model, self.size, self.edge_count = model, len(model.worlds), model.edge_count
         self.offsets = np.array([0, self.size]) if offsets is None else offsets
+        self._origin: tuple[Graphs, Ints] | None = None  # what it was cut from, and where
+        self._paths: dict[Term, Paths] = {}
 
     def atom_at(self, atom: Formula, point: int) -> bool:
-        assert isinstance(atom, Prop)
-        return atom.name in self.model.propositions_at(point)
+        if isinstance(atom, Given):
+            return bool(self._given(atom)[point])
+        if isinstance(atom, Prop | Predicate):
+            return atom.name in self.model.propositions_at(point)
+        return not isinstance(atom, Edge) or point in self.neighborhood(point, atom.relation)
 
     def atom_everywhere(self, atom: Formula) -> Mask:
-        assert isinstance(atom, Prop)
-        ids, sets = self.model.labels
-        return np.array([atom.name in label for label in sets], dtype=bool).take(ids)
+        """Where an atom holds if all its variables stand for one world."""
+        if isinstance(atom, Given):
+            return self._given(atom)
+        if isinstance(atom, Prop | Predicate):
+            ids, sets = self.model.labels
+            return np.array([atom.name in label for label in sets], dtype=bool).take(ids)
+        holds = np.full(self.size, isinstance(atom, Equal))
+        if isinstance(atom, Edge):
+            sources, targets = self.edges(atom.relation)
+            holds[sources[sources == targets]] = True
+        return holds
 
     def neighborhood(self, point: int, relation: Relation) -> Sequence[int]:
-        if relation is Scope.ALL_WORLDS:
-            graph = np.searchsorted(self.offsets, point, side="right") - 1
-            return range(*self.offsets[graph : graph + 2])
+        if relation is None or isinstance(relation, str):
+            return self.model.successors_at(point, relation)
         if relation is Scope.ANY_EDGE:
             return sorted(set().union(*self.model.neighborhood_at(point).values()))
-        return self.model.successors_at(point, relation)
+        if isinstance(relation, Term):
+            return self.paths(relation).reached(point)
+        graph = np.searchsorted(self.offsets, point, side="right") - 1
+        return range(*self.offsets[graph : graph + 2])
 
     def neighborhoods(self, relation: Relation) -> tuple[Ints, Ints, Ints | None]:
-        model = self.model
-        if relation is Scope.ALL_WORLDS:
-            sizes = np.diff(self.offsets)
-            return self.offsets, np.arange(self.size), np.repeat(np.arange(len(sizes)), sizes)
-        if model.relations == (relation,):
-            return *model.adjacency[:2], None
-        if relation is Scope.ANY_EDGE:
-            return *model.merge_relations().adjacency[:2], None
-        edges = np.flatnonzero(model.adjacency.relations == model.relation_ids.get(relation, -1))
-        sources = np.searchsorted(model.adjacency.offsets, edges, side="right") - 1
-        offsets = offsets_of(np.bincount(sources, minlength=self.size))
-        return offsets, model.adjacency.targets[edges], None
+        if relation is Scope.ALL_WORLDS or isinstance(relation, Variable):
+            return self.offsets, np.arange(self.size, dtype=np.int32), owners(self.offsets)
+        if isinstance(relation, Term) and not is_single_step(relation):
+            return self.paths(relation).neighborhoods()
+        names = self.model.relations
+        if len(names) == 1 and relation in (names[0], Scope.ANY_EDGE):
+            return *self.model.adjacency[:2], None
+        return *distinct_pairs(self.size, *self.edges(relation)), None
+
+    def edges(self, step: Step | None) -> tuple[Ints, Ints]:
+        """The sources and the targets of a single step. A pair may come more than once."""
+        adjacency = self.model.adjacency
+        followed = np.zeros((2, len(adjacency.names)), dtype=bool)  # forward, and backward
+        self._mark(step, followed)
+        sources, targets = adjacency.sources(), adjacency.targets
+        forward, backward = (
+            slice(None) if way.all() else way.take(adjacency.relations) if way.any() else slice(0)
+            for way in followed
+        )
+        return (
+            np.concatenate([sources[forward], targets[backward]]),
+            np.concatenate([targets[forward], sources[backward]]),
+        )
+
+    def paths(self, term: Term) -> Paths:
+        if term not in self._paths:
+            if len(self._paths) * (self.size + self.edge_count) > 1_000_000:
+                self._paths.clear()
+            self._paths[term] = Paths(term, self.size, self.edges)
+        return self._paths[term]
+
+    def restricted(self, kept: Mask) -> "Graphs":
+        """The same graphs, with only these worlds."""
+        worlds = np.flatnonzero(kept)
+        part = Graphs(self.model.submodel(worlds), np.searchsorted(worlds, self.offsets))
+        part._origin = self, worlds
+        return part
+
+    def selected(self, graphs: Ints) -> "tuple[Graphs, Ints]":
+        """These graphs, which may repeat; and the world that each of their worlds is a copy of."""
+        chosen = GraphCollection(self.model, self.offsets)[graphs]
+        part, worlds = (
+            Graphs(chosen.union, chosen.offsets),
+            ranges(self.offsets[graphs], chosen.sizes),
+        )
+        part._origin = self, worlds
+        return part, worlds
+
+    def _mark(self, step: Step | None, followed: Mask) -> None:
+        numbers = self.model.relation_ids
+        if isinstance(step, Converse):
+            self._mark(step.of, followed[::-1])
+        elif isinstance(step, Union):
+            for part in step.parts:
+                self._mark(part, followed)
+        elif isinstance(step, Other):
+            others = np.ones(len(numbers), dtype=bool)
+            others[[numbers[name] for name in step.names if name in numbers]] = False
+            followed[0] |= others
+        elif step is Scope.ANY_EDGE:
+            followed[0] = True
+        elif (step is None or isinstance(step, str)) and step in numbers:
+            followed[0, numbers[step]] = True
+
+    def _given(self, atom: "Given") -> Mask:
+        cuts, graphs = [], self
+        while graphs is not atom.owner and graphs._origin is not None:
+            graphs, worlds = graphs._origin
+            cuts.append(worlds)
+        holds = atom.holds
+        for worlds in reversed(cuts):
+            holds = holds[worlds]
+        return holds
+
+
+class Given(Prop):
+    """A proposition that holds at the given worlds of a model, and is equal to no other.
+
+    A set variable gets its value by being replaced with one. So every formula that is evaluated
+    means one thing, and its value can be remembered.
+    """
+
+    __slots__ = ("holds", "owner")
+
+    holds: Mask
+    owner: Graphs | None  # whose worlds those are, if not the whole model's
+
+    def __new__(cls, name: str, holds: Mask, owner: Graphs | None = None) -> Self:
+        atom = cls._intern((name, object()), ())
+        object.__setattr__(atom, "holds", holds)
+        object.__setattr__(atom, "owner", owner)
+        return atom
 
 
 def as_structure(given: KripkeModel | GraphCollection | Structure) -> Structure:

@@ -1,7 +1,11 @@
 """Evaluates a formula at one world, looking only at the worlds that it needs."""
 
+from collections import Counter
 from collections.abc import Generator, Sequence
 
+import numpy as np
+
+from qlogic.errors import ModelError
 from qlogic.logic import (
     SOME,
     And,
@@ -15,20 +19,27 @@ from qlogic.logic import (
     Or,
     Relation,
     Scope,
+    Term,
+    Variable,
     parse,
 )
 from qlogic.model import GraphCollection, KripkeModel, Pointed
 from qlogic.model.kripke import pointed
-from qlogic.recursion import drive
-from qlogic.semantics.extension import Evaluator, check_relations
-from qlogic.semantics.graphs import as_structure
-from qlogic.semantics.structure import Structure
+from qlogic.recursion import drive, run
+from qlogic.semantics.counting import venn_cells
+from qlogic.semantics.extension import Evaluator, check_closed, check_names, check_relations
+from qlogic.semantics.graphs import Graphs, as_structure
+from qlogic.semantics.structure import CONNECTIVES, Mask, Structure
+from qlogic.semantics.terms import needs_no_count
+from qlogic.semantics.variables import is_first_order, variables_in
 
 __all__ = ["Checker", "holds"]
 
 # Asking about this share of a model's size one world at a time costs more than evaluating it all.
 CROWD_SHARE = 0.02
 LEAST_CROWD = 100
+# So many worlds get a search of their own along a term, whose whole closure may be too large.
+SEARCHES = 8
 
 _Question = tuple[Formula, int]
 # Yields the (subformula, world) pairs that it needs, is sent their values, and returns its own.
@@ -36,15 +47,40 @@ _Evaluation = Generator[_Question, bool, bool]
 
 
 def holds(point: Pointed | KripkeModel, formula: Formula | str) -> bool:
-    """Whether a formula is true at a world.
+    """Whether a formula is true at a world. A sentence needs no world, only a model.
 
     >>> m = KripkeModel({"w": [], "a": ["p"], "b": ["p"], "c": []}, [("w", x) for x in "abc"])
     >>> holds(m.at("w"), "<majority>p"), holds(m.at("w"), "[]p")
     (True, False)
     """
-    point, formula = pointed(point), parse(formula)
-    check_relations(point.model, formula.relations)
-    return Checker(point.model).holds(formula, point.index)
+    formula = parse(formula)
+    has_no_world = isinstance(point, KripkeModel) and point.start is None
+    if isinstance(point, KripkeModel) and has_no_world and not variables_in(formula)[formula]:
+        model, index = point, 0
+    else:
+        model, index = pointed(point).model, pointed(point).index
+    check_names(model, formula)
+    check_relations(model, formula.relations)
+    if not model.worlds:
+        return _holds_without_worlds(formula)
+    if any(map(is_first_order, formula.subformulas())):  # its parts share their tables
+        return bool(Evaluator(model)(formula)[index])
+    return Checker(model).holds(formula, index)
+
+
+def _holds_without_worlds(sentence: Formula) -> bool:
+    values: dict[Formula, np.bool_] = {}
+    for node in sentence.subformulas(lambda f: not isinstance(f, Modality)):
+        if isinstance(node, Modality):
+            empty = [0] * 2**node.quantifier.width
+            values[node] = np.bool_(node.quantifier.holds(empty) != isinstance(node, Box))
+        elif isinstance(node, Constant):
+            values[node] = np.bool_(node.value)
+        elif type(node) in CONNECTIVES:
+            values[node] = CONNECTIVES[type(node)](*(values[child] for child in node.children))
+        else:
+            raise ModelError("this model has no worlds, so a fixpoint has no truth value in it")
+    return bool(values[sentence])
 
 
 class Checker:
@@ -53,12 +89,16 @@ class Checker:
     def __init__(self, model: KripkeModel | GraphCollection | Structure) -> None:
         self._structure = structure = as_structure(model)
         self._known: dict[_Question, bool] = {}
-        self._everywhere = Evaluator(structure)
+        self._is_model = isinstance(structure, Graphs)
+        self._searches: Counter[Term] = Counter()
+        self.evaluator = Evaluator(structure)
         self._crowd = max(LEAST_CROWD, CROWD_SHARE * (structure.size + structure.edge_count))
 
     def holds(self, formula: Formula, world: int) -> bool:
         known, question = self._known, (formula, world)
         if question not in known:
+            if self._is_model:
+                check_closed(formula)
             known[question] = drive(self._evaluate(question), self._evaluate, known)
         return known[question]
 
@@ -66,12 +106,25 @@ class Checker:
         """`holds` at each of many worlds."""
         if len(worlds) < self._crowd:
             return [self.holds(formula, world) for world in worlds]
-        values: list[bool] = self._everywhere(formula)[worlds].tolist()
+        values: list[bool] = self.evaluator(formula)[worlds].tolist()
         return values
 
     def successors(self, world: int, relation: Relation) -> Sequence[int]:
         """The worlds that a modality along this relation counts."""
         return self._structure.neighborhood(world, relation)
+
+    def path(self, world: int, term: Term, goal: Formula) -> list[int] | None:
+        """A shortest path along a term, from this world to one where the goal holds.
+
+        >>> from qlogic.logic import parse_relation
+        >>> m = KripkeModel({0: [], 1: [], 2: "p"}, [(0, 1), (1, 0), (1, 2)])
+        >>> Checker(m).path(0, parse_relation("_*"), parse("p"))
+        [0, 1, 2]
+        """
+        return self.evaluator.graphs.paths(term).shortest(world, self.evaluator(goal))
+
+    def _everywhere(self, formula: Formula) -> Mask:
+        return run(self.evaluator.evaluate(formula))
 
     def _evaluate(self, question: _Question) -> _Evaluation:
         node, world = question
@@ -82,6 +135,8 @@ class Checker:
                 return node.value
         if not node.children:
             return bool(self._structure.atom_at(node, world))
+        if type(node) not in CONNECTIVES:
+            return bool(self._everywhere(node)[world])
         left = yield node.children[0], world
         match node:
             case Not():
@@ -96,10 +151,24 @@ class Checker:
         return left == (yield node.children[1], world)
 
     def _modality(self, node: Modality, world: int) -> _Evaluation:
-        successors = self.successors(world, node.relation)
-        if node.relation is Scope.ALL_WORLDS or len(successors) >= self._crowd:
+        relation, negated, one_suffices = (
+            node.relation,
+            isinstance(node, Box),
+            node.quantifier is SOME,
+        )
+        searched = False
+        if self._is_model and isinstance(relation, Term) and not needs_no_count(node):
+            self._searches[relation] += 1
+            searched = self._searches[relation] <= SEARCHES
+        is_local = relation is not Scope.ALL_WORLDS
+        if self._is_model and isinstance(relation, Term | Variable):
+            is_local = searched
+        successors = self.successors(world, relation) if is_local else ()
+        if searched and len(successors) >= self._crowd:
+            arguments = [self._everywhere(child)[successors] != negated for child in node.children]
+            return node.quantifier.holds([int(c.sum()) for c in venn_cells(arguments)]) != negated
+        if not is_local or len(successors) >= self._crowd:
             return bool(self._everywhere(node)[world])
-        negated, one_suffices = isinstance(node, Box), node.quantifier is SOME
         cells = [0] * 2 ** len(node.children)
         for successor in successors:
             cell = 0

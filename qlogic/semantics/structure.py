@@ -1,17 +1,26 @@
 """All that the model checker needs to know of what it evaluates a formula on."""
 
-from collections.abc import Sequence
-from typing import Protocol
+from collections.abc import Callable, Sequence
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from qlogic.logic import Formula, Relation
+from qlogic.logic import And, Formula, Iff, Implies, Not, Or, Relation
 from qlogic.model.arrays import Ints
 
-__all__ = ["Mask", "Structure"]
+__all__ = ["CONNECTIVES", "Mask", "Structure"]
 
 Mask = NDArray[np.bool_]
+
+# Each works on arrays of truth values, or of words that hold one in each bit.
+CONNECTIVES: dict[type[Formula], Callable[..., Any]] = {
+    Not: lambda a: ~a,
+    And: lambda a, b: a & b,
+    Or: lambda a, b: a | b,
+    Implies: lambda a, b: ~a | b,
+    Iff: lambda a, b: ~(a ^ b),
+}
 
 
 class Structure(Protocol):

@@ -1,0 +1,24 @@
+"""Every call that goes up the layers: a method that offers what later code does.
+
+`str(formula)` needs the printer, which needs the formula's classes. Each such function is listed
+here by name and loaded when it is first called, so that no two modules import each other.
+"""
+
+import pkgutil
+from typing import Any
+
+_PROVIDERS = {
+    "ascii_text": "qlogic.logic.printing",
+    "unicode_text": "qlogic.logic.printing",
+    "latex_text": "qlogic.logic.latex",
+    "parse": "qlogic.logic.parser",
+    "truth_values": "qlogic.semantics",
+    "mime_bundle": "qlogic.view.rich_display",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _PROVIDERS:
+        raise AttributeError(name)
+    function = globals()[name] = pkgutil.resolve_name(f"{_PROVIDERS[name]}:{name}")
+    return function

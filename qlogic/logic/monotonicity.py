@@ -1,0 +1,207 @@
+"""Whether a fixpoint's body is monotone in its variable, so that the fixpoint exists."""
+
+import itertools
+import math
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from qlogic.errors import FormulaSyntaxError, LimitError
+from qlogic.logic.builtin import Builtin
+from qlogic.logic.formula import (
+    Announcement,
+    Fixpoint,
+    Formula,
+    Iff,
+    Implies,
+    Modality,
+    Not,
+    Prop,
+    SetVariable,
+)
+from qlogic.logic.printing import ASCII, write
+from qlogic.logic.quantifier import CellTable, Quantifier
+from qlogic.logic.relations import Relation
+from qlogic.logic.syntax import SyntaxFault
+from qlogic.progress import checkpoint
+
+__all__ = ["Occurrence", "Trend", "bad_occurrence", "trend"]
+
+MAX_DIAGRAMS = 5_000_000
+
+# Whether the answer can rise, and whether it can fall, as each argument grows.
+_RISES, _FALLS, _BOTH = (True, False), (False, True), (True, True)
+_BUILTIN = {
+    **dict.fromkeys(["some", "all", "majority", "atleast", "morethan"], (_RISES,)),
+    **dict.fromkeys(["atmost", "exactly(0)"], (_FALLS,)),
+    "more": (_RISES, _FALLS),
+    "most": (_BOTH, _RISES),
+}
+
+
+class Trend(NamedTuple):
+    """What a quantifier's answer can do when one more successor satisfies one of its arguments."""
+
+    rises: bool  # from false to true
+    falls: bool
+    counts: str = ""  # at which it does so
+
+
+def trend(quantifier: Quantifier, argument: int, degrees: Callable[[], Sequence[int]]) -> Trend:
+    """A built-in quantifier's trend at all out-degrees, and any other's at the `degrees()`.
+
+    >>> from qlogic.logic.builtin import PLAIN
+    >>> print(trend(PLAIN["odd"], 0, list).counts)
+    at n=4 it is false for k=0 and true for k=1; at n=4 it is true for k=1 and false for k=2
+    """
+    if not isinstance(quantifier, Builtin):
+        return _observed(quantifier, argument, degrees())
+    name, _, bound = quantifier.text.removesuffix(")").partition("(")
+    if known := _BUILTIN.get(quantifier.text) or _BUILTIN.get(name):
+        if known[argument] != _BOTH:
+            return Trend(*known[argument])
+    elif name == "exactly":
+        c = int(bound)
+        counts = f"at n={c + 1} it is false for k={c - 1}, true for k={c} and false for k={c + 1}"
+        return Trend(True, True, counts)
+    return _observed(quantifier, argument, [4])
+
+
+def _observed(quantifier: Quantifier, argument: int, degrees: Sequence[int]) -> Trend:
+    cells, bit = 2**quantifier.width, 1 << argument
+    if (count := sum(math.comb(n + cells - 1, n) for n in degrees)) > MAX_DIAGRAMS:
+        raise LimitError(
+            f"to see whether {quantifier} is monotone at out-degrees up to {max(degrees):,} takes "
+            f"{count:,} Venn diagrams, and the limit is {MAX_DIAGRAMS:,}"
+        )
+    examples: dict[bool, str] = {}
+    for n in filter(None, degrees):
+        checkpoint()
+        others = _diagrams(n - 1, cells)  # of all successors but the one that changes
+        with_one_in = others + np.eye(cells, dtype=np.int64)[:, None]
+        answers = [quantifier.holds_for_each(table) for table in with_one_in]
+        for cell, was in itertools.product(range(cells), (False, True)):
+            changed = np.flatnonzero((answers[cell] == was) & (answers[cell | bit] != was))
+            if len(changed) and was not in examples:
+                before, after = (_counts(with_one_in[c, changed[0]]) for c in (cell, cell | bit))
+                change = f"{was} for {before} and {not was} for {after}"
+                examples[was] = f"at n={n} it is {change.lower()}"
+    return Trend(False in examples, True in examples, "; ".join(examples.values()))
+
+
+def _diagrams(n: int, cells: int) -> CellTable:
+    """Each way to share n successors among the cells, by where the walls between them stand."""
+    walls = np.array(list(itertools.combinations(range(n + cells - 1), cells - 1)))
+    return np.diff(walls, prepend=-1, append=n + cells - 1)[::-1] - 1
+
+
+def _counts(cells: CellTable) -> str:
+    return f"k={cells[1]}" if len(cells) == 2 else f"cells={tuple(cells.tolist())}"
+
+
+class Occurrence(NamedTuple):
+    """An occurrence of a fixpoint's variable in which the body is not monotone."""
+
+    fixpoint: Fixpoint
+    path: list[int]  # which child to take at each step down from the body
+    reason: str
+
+    def fault(self, start: int) -> SyntaxFault:
+        """The fault, for a text in which the occurrence starts here."""
+        name = self.fixpoint.variable
+        problem = f"the fixpoint's body is not monotone in the {name}"
+        return SyntaxFault(problem, start, len(name), f": {self.reason}")
+
+    def error(self) -> FormulaSyntaxError:
+        """The error, with a caret under the fixpoint as it is printed."""
+        marked: Formula = Prop(mark := "here")
+        while mark in write(self.fixpoint, ASCII):
+            marked = Prop(mark := mark + "_")
+        for node, i in reversed([(self.fixpoint, 0), *self._steps()]):
+            marked = node.with_children([*node.children[:i], marked, *node.children[i + 1 :]])
+        before, _, after = write(marked, ASCII).partition(mark)
+        return self.fault(len(before)).error(before + self.fixpoint.variable + after)
+
+    def rank(self) -> int:
+        """How many occurrences come before it in the body, written without `let`."""
+        name = self.fixpoint.variable
+        within: dict[Formula, int] = {}
+        for node in self.fixpoint.body.subformulas():
+            below = sum(within[child] for child in node.children)
+            within[node] = (below or 1) if name in node.free_set_variables else 0
+        return sum(within[child] for node, i in self._steps() for child in node.children[:i])
+
+    def _steps(self) -> Iterator[tuple[Formula, int]]:
+        node = self.fixpoint.body
+        for i in self.path:
+            yield node, i
+            node = node.children[i]
+
+
+class _Place(NamedTuple):
+    """A subformula of the body, and what lies above it."""
+
+    node: Formula
+    antitone: str = ""  # if an odd number of antitone positions do, the last of them
+    neither: str = ""  # a position that is neither monotone nor antitone
+    announced: bool = False
+
+
+def bad_occurrence(
+    fixpoint: Fixpoint, degrees: Callable[[Relation], Sequence[int]] = lambda relation: ()
+) -> Occurrence | None:
+    """An occurrence that keeps the body from being monotone, if there is one.
+
+    Each must lie under an even number of antitone positions, and under none that is neither
+    monotone nor antitone. A user's quantifier is judged at the `degrees` of its relation.
+    """
+    start = _Place(fixpoint.body)
+    came_from: dict[_Place, tuple[_Place, int] | None] = {start: None}
+    pending = deque([start])
+    while pending:
+        place = pending.popleft()
+        if isinstance(place.node, SetVariable) and (place.neither or place.antitone):
+            reason = place.neither or f"it is negated an odd number of times, last {place.antitone}"
+            path = []
+            while (step := came_from[place]) is not None:
+                place = step[0]
+                path.append(step[1])
+            return Occurrence(fixpoint, path[::-1], reason)
+        for i, child in enumerate(place.node.children):
+            if fixpoint.variable in child.free_set_variables & place.node.free_set_variables:
+                below = _below(place, i, degrees)
+                if below is not None and below not in came_from:
+                    came_from[below] = place, i
+                    pending.append(below)
+    return None
+
+
+def _below(place: _Place, i: int, degrees: Callable[[Relation], Sequence[int]]) -> _Place | None:
+    """The place of the i-th child, or None if the child makes no difference."""
+    node, flip, neither = place.node, "", ""
+    if isinstance(node, Not):
+        flip = "by ~"
+    elif isinstance(node, Implies) and i == 0:
+        flip = "by standing before ->"
+    elif isinstance(node, Iff):
+        neither = "it is under <->"
+    elif isinstance(node, Announcement) and i == 0:
+        neither = "it is being announced"
+    elif isinstance(node, Modality):
+
+        def possible() -> Sequence[int]:
+            found = degrees(node.relation)  # which an announcement can lower
+            return range(max(found, default=-1) + 1) if place.announced else found
+
+        rises, falls, counts = trend(node.quantifier, i, possible)
+        if rises and falls:
+            neither = f"{node.quantifier} is neither monotone nor antitone there ({counts})"
+        elif falls:
+            flip = f"by {node.quantifier}, which is antitone there" + (counts and f" ({counts})")
+        elif not rises:
+            return None
+    antitone = place.antitone if not flip else "" if place.antitone else flip
+    announced = place.announced or isinstance(node, Announcement)
+    return _Place(node.children[i], antitone, place.neither or neither, announced)

@@ -1,0 +1,182 @@
+import itertools
+import random
+import re
+
+import numpy as np
+import pytest
+
+import qlogic as ql
+from qlogic.logic import Diamond, Mu, Scope, SetVariable, Variable
+from qlogic.logic.monotonicity import trend
+from qlogic.logic.parser import as_quantifier
+from qlogic.semantics import Evaluator
+from tests import oracle
+
+
+def random_cases(seed, count):
+    rng = random.Random(seed)
+    for _ in range(count):
+        relations = ["a", "a", "b", Scope.ALL_WORLDS, Variable("x"), oracle.random_term(rng)]
+        quantifiers = [*oracle.TRENDS, *[ql.logic.SOME] * 6]
+        yield (
+            oracle.random_model(rng, 9, 2, "pq", "ab"),
+            oracle.random_fixpoint(
+                rng, quantifiers, relations, rng.randint(2, 14), rng.random() < 0.3
+            ),
+        )
+
+
+def test_fixpoints_and_their_stages_equal_naive_iteration():
+    latest = 0
+    for model, formula in random_cases(0, 400):
+        iterates = oracle.iterates(model, formula)
+        assert ql.extension(model, formula) == iterates[-1]
+        stages = Evaluator(model).stages(formula)
+        for i in range(1, len(model.worlds) + 2):
+            before, after = (iterates[min(j, len(iterates) - 1)] for j in (i - 1, i))
+            assert set(np.flatnonzero(stages == i)) == before ^ after
+        latest = max(latest, stages.max())
+    assert latest > 3
+
+
+def test_fixpoints_simplify_and_hold_locally_and_in_collections():
+    cases = list(random_cases(1, 150))
+    for (model, formula), (other, _) in itertools.pairwise(cases):
+        expected = ql.truth_values(model, formula).tolist()
+        simple = ql.simplify(formula)
+        assert ql.truth_values(model, simple).tolist() == expected
+        assert simple.depth <= formula.depth
+        assert ql.holds(model.at(0), formula) == expected[0]
+        together = ql.truth_values(ql.GraphCollection.of([other, model]), formula)
+        assert together[len(other.worlds) :].tolist() == expected
+
+
+def test_a_fixpoint_is_invariant_under_its_logic():
+    rng = random.Random(2)
+    for _ in range(60):
+        quantifiers = rng.sample(list(oracle.TRENDS), 2)
+        model = oracle.random_model(rng, 8, 2, "pq")
+        true = ql.extension(model, oracle.random_fixpoint(rng, quantifiers))
+        for alike in ql.refine(model, quantifiers).classes():
+            assert true.issuperset(alike) or true.isdisjoint(alike)
+
+
+def test_a_fixpoint_over_a_formula_with_variables():
+    model = ql.KripkeModel({0: "p", 1: [], 2: [], 3: []}, [(1, 0), (1, 1), (2, 1), (3, 2), (3, 3)])
+    assert ql.extension(model, "mu X. p | <>X & <some y>(_(x, y) & x = y)") == {0, 1}
+    assert ql.extension(model, "mu X. p | <some y>(_(x, y) & <some x>(x = y & X))") == {0, 1, 2, 3}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "mu X. goal | <>X",
+        "mu X. goal | <majority>X",
+        "~nu X. ~goal & [@_*;_]true & []X",
+        "mu X. goal | <more>(X, ~X)",
+        "mu X. goal | <most>(true, X)",
+        "mu X. mu Y. goal | <@_;_>X | <@_*>(goal & Y)",
+    ],
+)
+def test_a_long_chain_takes_one_pass(text):
+    n = 20_000
+    chain = ql.KripkeModel.from_arrays(n, range(n - 1), range(1, n), [[]] * (n - 1) + [["goal"]])
+    evaluator, calls = Evaluator(chain), []
+    evaluate = evaluator.evaluate
+    evaluator.evaluate = lambda formula: calls.append(formula) or evaluate(formula)
+    assert evaluator(ql.parse(text)).all()
+    assert len(calls) == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "place", "reason"),
+    [
+        ("mu X. <>X | ~X", 13, "negated an odd number of times, last by ~"),
+        ("nu X. X&(X->p)", 9, "before ->"),
+        ("mu X. (nu X. X) & (p <-> X)", 25, "under <->"),
+        ("mu X. nu Y. [!X]Y", 14, "being announced"),
+        ("mu X. <atmost(1)>X", 17, "atmost(1), which is antitone"),
+        ("mu X. <more>(X, X)", 16, "more, which is antitone"),
+        ("mu X. <most>(X, p)", 13, "most is neither monotone nor antitone there (at n=4"),
+        ("mu X. p | ~<even>~X", 18, "at n=4 it is true for k=0 and false for k=1"),
+        ("mu X. <exactly(9)>X", 18, "false for k=8, true for k=9 and false for k=10"),
+    ],
+)
+def test_a_body_must_be_monotone(text, place, reason):
+    with pytest.raises(ql.FormulaSyntaxError, match=re.escape(reason)) as error:
+        ql.parse(text)
+    assert str(error.value).endswith(f"\n  {text}\n  {' ' * place}^")
+
+
+def test_a_users_quantifier_is_judged_on_the_model_at_hand():
+    formula = ql.parse("mu X. p | <>X & <{k == 1}>X")
+    chain = ql.KripkeModel({0: [], 1: [], 2: "p"}, [(0, 1), (1, 2)])
+    assert ql.extension(chain, formula) == {0, 1, 2}
+    fork = ql.KripkeModel(range(3), [(0, 1), (0, 2)])
+    with pytest.raises(
+        ql.FormulaSyntaxError, match="at n=2 it is true for k=1 and false for k=2"
+    ) as error:
+        ql.extension(fork, formula)
+    assert str(error.value).endswith(f"\n  {formula}\n  {' ' * 26}^")
+    # It is monotone at the out-degrees 0 and 2, but an announcement may leave 1.
+    with pytest.raises(ql.FormulaSyntaxError, match="at n=1"):
+        ql.extension(fork, "mu X. [!p]<{n == 1 and k == 0}>X")
+
+
+def test_built_in_trends_are_the_real_ones():
+    texts = [
+        *ql.logic.builtin.PLAIN,
+        "atleast(2)",
+        "atmost(2)",
+        "exactly(0)",
+        "exactly(3)",
+        "morethan(1/3)",
+    ]
+    for builtin in map(as_quantifier, texts):
+        own = ql.Quantifier("own", lambda cells, q=builtin: q.holds(cells), builtin.width)
+        for i in range(builtin.width):
+            assert trend(builtin, i, list)[:2] == trend(own, i, lambda: range(7))[:2]
+
+
+def test_formulas_built_in_python_are_checked_too():
+    model, x = ql.KripkeModel([0], start=0), SetVariable("X")
+    with pytest.raises(ql.FormulaSyntaxError, match=r"mu X\. ~X"):
+        ql.holds(model, Mu("X", ~x))
+    with pytest.raises(ql.ArgumentError, match="no mu or nu binds X"):
+        ql.holds(model, Diamond(ql.logic.SOME, x))
+
+
+def test_the_alternating_bit_protocol(data):
+    abp = ql.load(data / "lts/abp.aut")
+    for text, verdict in {
+        "[@_*]<@_>true": True,
+        "nu X. mu Y. <@{r}>X | <@!{r}>Y": True,
+        "nu X. [@!{r}]X & [@{s}]false": True,
+        "[@_*;{r}] mu Y. [@!{s}]Y": False,
+        "[@_*;{r}] nu X. mu Y. [@!({s}|i)]Y & [@i]X": True,
+    }.items():
+        assert ql.holds(abp, text.format(r='"r1(d1)"', s='"s4(d1)"')) is verdict
+
+
+def muddy_children(n):
+    """A world is the set of muddy children, as bits. Each child sees all foreheads but its own."""
+    worlds = {w: [f"m{i}" for i in range(n) if w >> i & 1] for w in range(2**n)}
+    edges = [(w, v, f"c{i}") for w in worlds for i in range(n) for v in (w, w ^ 1 << i)]
+    return ql.KripkeModel(worlds, edges)
+
+
+@pytest.mark.parametrize("n", [1, 3, 5])
+def test_m_muddy_children_know_after_m_minus_1_silences(n):
+    model = muddy_children(n)
+    father = " | ".join(f"m{i}" for i in range(n))
+    silence = " & ".join(f"<@c{i}>m{i} & <@c{i}>~m{i}" for i in range(n))
+    they_know = " & ".join(f"(m{i} -> [@c{i}]m{i})" for i in range(n))
+    left = model.announce(father)
+    for rounds in range(n):
+        expected = {w for w in model.worlds if w.bit_count() == rounds + 1}
+        assert (
+            ql.extension(model, f"<!{father}>{f'<!{silence}>' * rounds}({they_know})") == expected
+        )
+        assert ql.extension(left, they_know) == expected
+        left = left.announce(silence)
+    assert left.worlds == ()
