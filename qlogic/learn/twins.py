@@ -6,9 +6,12 @@ import numpy as np
 
 from qlogic.model import GraphCollection
 from qlogic.model.arrays import Ints, encode
-from qlogic.wl import count_table, refine
+from qlogic.wl import Vocabulary, count_table, refine
 
 __all__ = ["equal_rows", "twin_groups"]
+
+# Few rounds part most graphs, and only the rest need refining to the end.
+_SIFTING_DEPTH = 2
 
 
 def equal_rows(offsets: Ints, colors: Ints, types: int) -> Ints:
@@ -27,5 +30,10 @@ def twin_groups(graphs: GraphCollection) -> Ints:
     >>> twin_groups(read_smiles(["CCO", "COC", "OCC"])[0]).tolist()
     [0, 1, 0]
     """
-    stable = refine(graphs.union, "graded")
-    return equal_rows(graphs.offsets, stable.colors(), stable.count())
+    vocabulary, colors = Vocabulary.learn(graphs.union, "graded", _SIFTING_DEPTH)
+    groups = equal_rows(graphs.offsets, colors[-1], vocabulary.sizes[-1])
+    if len(rows := np.flatnonzero(np.bincount(groups)[groups] > 1)):
+        alike = graphs[rows]
+        stable = refine(alike.union, "graded")
+        groups[rows] = len(graphs) + equal_rows(alike.offsets, stable.colors(), stable.count())
+    return encode(groups.tolist())[0]

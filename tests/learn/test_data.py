@@ -38,6 +38,7 @@ def test_refused_molecules_shift_nothing(table, tmp_path, capfd):
     ("text", "targets", "y", "metric"),
     [
         ("n,name,p,smiles\n1,a,1,C\n2,b,0,N\n3,c,1,O", ["p"], [1, 0, 1], "roc_auc"),
+        ("smiles,y\nC,\uff11\nN,0\nO,1", ["y"], [1, 0, 1], "roc_auc"),
         ("mol;y\nCC;-1,0\nCN;1.000e+00\nCO;+1", ["y"], [-1, 1, 1], "roc_auc"),
         ("smiles,k\nC,a\nN,b\nO,c\nS,NA\nF,a", ["k"], [*"abc", None, "a"], "accuracy"),
         ("SMILES,w,y\nC,train,0\nN,train,\nO,Test,1", ["y"], [0, np.nan, 1], "roc_auc"),
@@ -54,6 +55,18 @@ def test_plain_columns_are_found(table, text, targets, y, metric):
     data = table(text)
     assert (data.targets, data.metric, data.problems) == (tuple(targets), metric, {})
     np.testing.assert_equal(data.y.tolist(), y)
+
+
+def test_a_line_of_totals_is_no_third_class(table):
+    data = table("smiles,y\nC,1\nN,0\nO,1\nTotal,2")
+    assert (data.metric, data.usable.tolist()) == ("roc_auc", [0, 1, 2])
+
+
+def test_a_split_as_numpy_saves_it(table, tmp_path):
+    np.savetxt(tmp_path / "train.txt", [0, 11])
+    np.savetxt(tmp_path / "test.txt", [2])
+    split = table("smiles\n" + "C\n" * 12, split=tmp_path).split
+    assert (split.train.tolist(), split.test.tolist()) == ([0, 11], [2])
 
 
 def test_columns_can_be_named(table):
@@ -198,4 +211,4 @@ def test_public_tables(data, path, rows, targets, refused):
 )
 def test_the_labels_of_public_tables_are_found(data, path, shape, metric):
     labels = read_smiles_table(data / "molecules" / path, None, Wanted()).labels
-    assert (labels.y.shape, labels.metric) == (shape, metric)
+    assert (labels.y.shape, labels.metric(np.arange(shape[0]))) == (shape, metric)

@@ -7,9 +7,10 @@ from sklearn.base import clone
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 from qlogic import QLogicError
-from qlogic.learn import Dataset, QWLClassifier, Split, evaluate
+from qlogic.learn import Dataset, QWLClassifier, Split, evaluate, read_smiles
 from qlogic.learn.folds import stratified_folds
 from qlogic.learn.metrics import score
+from qlogic.learn.twins import twin_groups
 from tests.learn.samples import planted
 
 GRAPHS, Y = planted("p & <>p", 60)
@@ -107,6 +108,11 @@ def test_twins_are_counted_and_scored_without():
     assert (mixed.twins, new.twins, copied.twins) == (8, 0, 8)
     assert mixed.score > mixed.score_without_twins == new.score == new.score_without_twins
     assert copied.score_without_twins is None
+
+
+def test_graphs_that_part_only_at_a_great_depth_are_no_twins():
+    amines = ["C" * left + "N" + "C" * (30 - left) for left in (14, 15, 16)]
+    assert twin_groups(read_smiles(amines)[0]).tolist() == [0, 1, 0]
 
 
 def test_a_class_smaller_than_the_folds_is_noted():

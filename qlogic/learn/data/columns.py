@@ -2,6 +2,7 @@
 
 import enum
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 
 from qlogic.errors import ArgumentError, listing, suggestion
@@ -102,7 +103,9 @@ def find_column(name: str, columns: Columns) -> str:
 
 def clean(cell: str) -> str:
     """One spelling for a missing label, for each whole number, and for each truth value."""
-    cell = cell.replace("−", "-")
+    if not cell.isascii():
+        cell = unicodedata.normalize("NFC", cell.replace("−", "-"))
+        cell = unicodedata.normalize("NFKC", cell) if is_number(cell) else cell  # full-width digits
     if (folded := cell.casefold()) in _MISSING:
         return ""
     if whole := _WHOLE.fullmatch(cell):

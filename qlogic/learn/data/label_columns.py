@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from qlogic.errors import ArgumentError, FormatError, counted, listing, option
@@ -23,6 +24,7 @@ from qlogic.learn.data.columns import (
     role_of,
 )
 from qlogic.learn.targets import NO_REGRESSION
+from qlogic.model.arrays import Ints
 
 __all__ = ["LabelColumns", "Wanted", "read_labels"]
 
@@ -40,7 +42,14 @@ class Wanted(NamedTuple):
 class LabelColumns(NamedTuple):
     names: tuple[str, ...]
     y: NDArray[Any]
-    metric: str
+    is_listed: bool  # read from a column of lists
+
+    def metric(self, rows: Ints) -> str:
+        """What the task calls for, going by these rows. A line of totals is no third class."""
+        if len(self.names) == 1:
+            return "roc_auc" if pd.Series(self.y[rows]).nunique() == 2 else "accuracy"
+        # MoleculeNet ranks its columns by ROC-AUC, and LRGB its lists by average precision.
+        return "average_precision" if self.is_listed else "roc_auc"
 
 
 def read_labels(columns: Columns, lines: Sequence[int], wanted: Wanted) -> LabelColumns | None:
@@ -58,12 +67,10 @@ def read_labels(columns: Columns, lines: Sequence[int], wanted: Wanted) -> Label
     names = tuple(dict.fromkeys(part for name in chosen for part in lists.get(name, [name])))
     if len(names) == 1:
         y = _classes(names[0], every[names[0]], lines, wanted.as_classes)
-        is_binary = len(set(every[names[0]]) - {""}) == 2
-        return LabelColumns(names, y, "roc_auc" if is_binary else "accuracy")
-    y = np.column_stack([_bits(name, every[name], lines) for name in names])
-    # MoleculeNet ranks its columns by ROC-AUC, and LRGB its lists by average precision.
-    metric = "average_precision" if lists.keys() & chosen else "roc_auc"
-    return LabelColumns(names, y if np.isnan(y).any() else y.astype(np.int64), metric)
+    else:
+        y = np.column_stack([_bits(name, every[name], lines) for name in names])
+        y = y if np.isnan(y).any() else y.astype(np.int64)
+    return LabelColumns(names, y, bool(lists.keys() & chosen))
 
 
 def _unpack(name: str, cells: Sequence[str], lines: Sequence[int]) -> dict[str, list[str]]:

@@ -146,10 +146,10 @@ def _molecules(
         lines=table.lines,
         ids=table.ids,
     )
-    if table.labels is None:
+    if (labels := table.labels) is None:
         return data
-    names, y, metric = table.labels
-    return dataclasses.replace(data, y=y, targets=names, metric=ogb_metric(file, names) or metric)
+    metric = ogb_metric(file, labels.names) or labels.metric(data.readable)
+    return dataclasses.replace(data, y=labels.y, targets=labels.names, metric=metric)
 
 
 def _split_of(table: SmilesTable, path: Path) -> Split:

@@ -19,6 +19,8 @@ _PARTS = {
     **dict.fromkeys(["valid", "val", "validation"], "valid"),
     "test": "test",
 }
+# Also 12.0, and 1.200000e+01 as numpy's savetxt has it. 1.000 is not among them: it may be 1000.
+_ROW_NUMBER = re.compile(r"[0-9]{1,15}(?:\.0)?|[0-9](?:\.[0-9]+)?[eE]\+?[01]?[0-9]")
 
 
 class Split(NamedTuple):
@@ -70,9 +72,9 @@ def _in_folder(folder: Path) -> Iterable[tuple[str, Any]]:
 def _numbers(text: str) -> Iterable[int]:
     for number, line in enumerate(text.split("\n"), 1):
         if cell := re.sub(r"#(\s.*)?$", "", line).strip().strip(',;"').strip():
-            if not (found := re.fullmatch(r"([0-9]{1,18})(?:\.0)?", cell)):
+            if not (_ROW_NUMBER.fullmatch(cell) and float(cell).is_integer()):
                 raise FormatError(f"line {number}: expected one row number, found {excerpt(line)}")
-            yield int(found[1])
+            yield int(float(cell))
 
 
 def _rows(indices: Any, part: str, rows: int) -> Ints:
