@@ -8,7 +8,7 @@ import pandas as pd
 import scipy.sparse
 from numpy.typing import NDArray
 
-from qlogic.errors import ArgumentError, LimitError, listing
+from qlogic.errors import ArgumentError, LimitError, listing, option
 from qlogic.model.arrays import Ints
 
 __all__ = ["NO_REGRESSION", "Targets", "check_weights", "encode_labels", "strata"]
@@ -109,7 +109,8 @@ def _classes(values: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
         raise ArgumentError(
             f"a label such as {strays[0]} is a continuous measurement, not a class. "
             f"{NO_REGRESSION}, except by a Pipeline of a QWLVectorizer and a regressor. "
-            "If the values are classes, give them as text"
+            "If each value is meant as a class, use "
+            + option("as_classes", in_python="text labels")
         )
     if len(classes) > MAX_CLASSES:
         raise LimitError(

@@ -168,6 +168,12 @@ def test_a_scale_is_classes_only_on_request(cli, tmp_path):
     assert "--as-classes" in refused.stderr and cli(*command, "--as-classes").exit_code == 0
 
 
+def test_the_measurements_of_a_tu_set_are_classes_only_on_request(cli, tmp_path):
+    graphs, y = planted("p & <>p", 12)
+    command = ["classify", write_tu(tmp_path / "A.zip", graphs, y + 0.5), *QUICK]
+    assert "--as-classes" in cli(*command).stderr and cli(*command, "--as-classes").exit_code == 0
+
+
 def test_a_saved_classifier_hides_what_training_hid(cli, table, tmp_path):
     model, options = tmp_path / "model", ["--atom-features", "element", "--depth", 1]
     trained = cli(

@@ -108,10 +108,10 @@ def _guess(columns: Columns, lists: dict[str, Any], wanted: Wanted) -> list[str]
         return candidates
     advice = f"Name it with {option('target', 'NAME')}"
     if not candidates:
-        others = f", and {listing(columns)} can only be guessed to be ids or a split. {advice}"
-        raise FormatError(
-            f"there is no column of labels beside the molecules{others * bool(columns)}"
+        others = (
+            f": {listing(columns)} would seem to be ids or a split. {advice}" if columns else ""
         )
+        raise FormatError(f"there is no column of labels beside the molecules{others}")
     problem = f"cannot tell which column has the labels: {listing(candidates, 20)}"
     if measured := [name for name in rivals if roles[name] is Role.MEASUREMENT]:
         advice += (

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
+
 from qlogic.errors import ArgumentError, FormatError, option
 from qlogic.formats import load_graphs
 from qlogic.formats.files import PathLike, as_path, blaming, excerpt, suffix_of
@@ -64,6 +66,10 @@ def load_dataset(
             )
         else:
             data = _graphs(place, featurization, split)
+            if as_classes and data.y is not None and data.y.dtype.kind == "f":
+                data = dataclasses.replace(
+                    data, y=np.where(np.isnan(data.y), None, data.y.astype(str))
+                )
         if labeled and data.y is None:
             raise FormatError("the graphs have no labels")
     return dataclasses.replace(data, graphs=featurization.finish(data.graphs, notify))
