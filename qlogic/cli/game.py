@@ -62,20 +62,25 @@ def game(
 ) -> None:
     """Solve the Q-bisimulation game on two pointed graphs, or play it against the solver.
 
+    With variables it is a pebble game, which two graphs without a start play as wholes.
+
     The exit status is 0 if Player 2 wins and 1 if Player 1 does. With --play it is 0, and --timeout
     limits each of the solver's moves.
     """
     from qlogic.formats.writing import write_text
     from qlogic.game import Game, Match, Solution
+    from qlogic.logic import Logic
 
     if play is not None and as_json:
         raise ArgumentError("--play is a dialogue and --json a single result; choose one")
     if export is None and encoding != "saturation":
         raise ArgumentError("--encoding chooses what --export writes; add --export FILE")
     models = reading.load_pair(first, second)
-    a, b = map(point_at, models, at or (None, None), (first, second))
+    parsed = Logic(logic)
+    whole = parsed.modalities.variables and at is None and all(m.start is None for m in models)
+    a, b = models if whole else map(point_at, models, at or (None, None), (first, second))
     dropped = [name.strip() for names in without or () for name in names.split(",")]
-    chosen = Game(a, b, logic, dropped, unfinished)
+    chosen = Game(a, b, parsed, dropped, unfinished)
     note_equivalence(models[0].relations + models[1].relations, [chosen.logic])
     solution = Solution(chosen, rounds, timeout)
     if export is not None:

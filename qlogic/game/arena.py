@@ -3,15 +3,17 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from qlogic.errors import LimitError, ModelError, suggestion
+from qlogic.frame import frame_of
 from qlogic.game.rules import Rules
 from qlogic.game.venn import check_diagram_count
-from qlogic.logic import Logic, LogicLike, Quantifier
+from qlogic.logic import Logic, LogicLike, Quantifier, Relation, Scope, Variable, relation_text
 from qlogic.logic.syntax import printable
-from qlogic.model import KripkeModel, Pointed, pointed_union
+from qlogic.model import GraphCollection, KripkeModel, Pointed, disjoint_union, pointed_union
+from qlogic.model.arrays import offsets_of
 from qlogic.model.kripke import pointed
 
 __all__ = ["MAX_DEGREE", "Game", "written"]
@@ -24,6 +26,9 @@ class Game:
 
     It is played on `model`: the disjoint union, or the one model that holds both points. Positions
     and moves give a world by its index in `model.worlds`; `name` and `world` translate.
+
+    The logic's `frame` says what a move ranges over. With variables it is a pebble game: positions
+    and moves give assignments, and two models without a start begin with no pebble placed.
 
     >>> game = Game(KripkeModel(["w"]).at("w"), KripkeModel(["v", "w"]).at("w"), "majority")
     >>> game.start, game.name(2), game.world("B:v")
@@ -38,32 +43,69 @@ class Game:
         without: Iterable[str] | str = (),
         unfinished: str = "defender",
     ) -> None:
-        self.first, self.second = pointed(first), pointed(second)
-        self.logic = Logic(logic)
-        self.rules = Rules.of(without, unfinished)
-        self.model, (w, v) = pointed_union([self.first, self.second])
-        self.start = w, v
-        self._neighborhoods: dict[int, dict[str | None, tuple[int, ...]]] = {}
+        self.logic, self.rules = Logic(logic), Rules.of(without, unfinished)
+        self._given = first, second
+        startless = [m for m in self._given if isinstance(m, KripkeModel) and m.start is None]
+        self.on_whole_graphs = len(startless) == 2 and self.logic.modalities.variables > 0
+        if self.on_whole_graphs:
+            self.models, self.model, worlds = startless, disjoint_union(*startless), []
+        else:
+            a, b = self.first.model, self.second.model
+            self.models = [a] if a is b else [a, b]
+            self.model, worlds = pointed_union([self.first, self.second])
+        self.graphs = GraphCollection(self.model, offsets_of([len(m.worlds) for m in self.models]))
+        self.frame = frame_of(self.graphs, self.logic)
+        if self.on_whole_graphs and self.frame.assignments is not None:
+            w, v = self.frame.assignments.empty.tolist()
+        else:
+            w, v = map(self.frame.point, worlds)
+        self.start: tuple[int, int] = w, v
+        self._neighborhoods: dict[int, dict[Relation, tuple[int, ...]]] = {}
+        self._stored_once: dict[tuple[int, ...], tuple[int, ...]] = {}
         self._quantifiers: dict[int, tuple[Quantifier, ...]] = {}
+
+    @property
+    def first(self) -> Pointed:
+        return pointed(self._given[0])
+
+    @property
+    def second(self) -> Pointed:
+        return pointed(self._given[1])
 
     def label(self, world: int) -> int:
         """A number that two worlds share exactly when they have the same propositions."""
-        label: int = self.model.labels.ids.item(world)
+        label: int = self.frame.label_of.item(world)
         return label
 
-    def successors(self, world: int, relation: str | None) -> tuple[int, ...]:
-        return self._neighborhood(world).get(relation, ())
+    def neighborhoods(self, world: int) -> Mapping[Relation, tuple[int, ...]]:
+        """What a move from here ranges over, in each relation where that is not empty."""
+        if world not in self._neighborhoods:
+            found = {}
+            for relation, members in self.frame.neighborhoods_at(world).items():
+                if len(members) > MAX_DEGREE:
+                    raise self._too_wide(world, relation, len(members))
+                successors = tuple(members.tolist())
+                found[relation] = self._stored_once.setdefault(successors, successors)
+            self._neighborhoods[world] = found
+        return self._neighborhoods[world]
+
+    def successors(self, world: int, relation: Relation) -> tuple[int, ...]:
+        return self.neighborhoods(world).get(relation, ())
 
     def edges_from(self, world: int) -> int:
         """The number of a world's successors, summed over the relations."""
-        offsets = self.model.adjacency.offsets
-        return int(offsets.item(world + 1) - offsets.item(world))
+        return sum(map(len, self.frame.neighborhoods_at(world).values()))
 
-    def relations_at(self, w: int, v: int) -> list[str | None]:
+    def relations_at(self, w: int, v: int) -> list[Relation]:
         """The relations in which either world has a successor."""
-        return sorted(self._neighborhood(w).keys() | self._neighborhood(v).keys(), key=str)
+        relations = self.neighborhoods(w).keys() | self.neighborhoods(v).keys()
+        in_order = sorted(relations, key=self._places.__getitem__)
+        if self.frame.variables:  # a pebble that is still in hand comes first
+            placed = self.frame.worlds_at(w)
+            in_order.sort(key=lambda variable: relation_text(variable) in placed)
+        return in_order
 
-    def quantifiers(self, w: int, v: int, relation: str | None) -> tuple[Quantifier, ...]:
+    def quantifiers(self, w: int, v: int, relation: Relation) -> tuple[Quantifier, ...]:
         """Those that the attacker may pick from: the logic's representation at this out-degree."""
         degree = max(len(self.successors(w, relation)), len(self.successors(v, relation)))
         if degree not in self._quantifiers:
@@ -72,45 +114,77 @@ class Game:
             self._quantifiers[degree] = found
         return self._quantifiers[degree]
 
+    def graph(self, world: int) -> int:
+        """The place in `models` of the one that a world, or an assignment, is in."""
+        if self.frame.assignments is not None:
+            return self.frame.assignments.graph(world)
+        return int(world >= len(self.models[0].worlds))
+
     def name(self, world: int) -> str:
-        """A world's own name, after A: or B: if the two models have a name in common."""
-        return self._names[world]
+        """A world's own name, after A: or B: if the two models have a name in common.
+
+        An assignment is written (x=a, y=b), and the empty one is graph A or graph B.
+        """
+        if not self.frame.variables:
+            return self.world_names[world]
+        placed = [f"{x}={self.world_names[u]}" for x, u in self.frame.worlds_at(world).items()]
+        return f"({', '.join(placed)})" if placed else f"graph {'AB'[self.graph(world)]}"
 
     def names(self, worlds: Iterable[int]) -> str:
         """A set of worlds, in braces."""
         return "{" + ", ".join(map(self.name, sorted(worlds))) + "}"
 
-    def world(self, name: str) -> int:
-        """The index of the world with this `name`."""
-        if name not in self._names:
-            hint = suggestion(name, self._names)
+    def world(self, name: str, pebble: int | None = None, variable: Relation = None) -> int:
+        """The index of the world with this `name`.
+
+        With variables, it is the assignment `pebble` with the `variable` moved to that world; by
+        default, the one that has only x there.
+        """
+        if name not in self.world_names:
+            hint = suggestion(name, self.world_names)
             raise ModelError(f"this game has no world {name!r}{hint}")
-        return self._names.index(name)
+        index = self.world_names.index(name)
+        if pebble is None or not self.frame.variables:
+            return self.frame.point(index)
+        variable = Variable(variable) if isinstance(variable, str) else variable
+        moves, graph = self.successors(pebble, variable), self.graph(pebble)
+        if not 0 <= (place := index - int(self.graphs.offsets[graph])) < len(moves):
+            raise ModelError(f"{variable} cannot be moved to {name} from {self.name(pebble)}")
+        return moves[place]
 
     def __repr__(self) -> str:
         w, v = map(self.name, self.start)
         return f"<Game at {w} and {v}: {self.logic}; {self.rules}>"
 
-    def _neighborhood(self, world: int) -> dict[str | None, tuple[int, ...]]:
-        if world not in self._neighborhoods:
-            found = {r: tuple(seen) for r, seen in self.model.neighborhood_at(world).items()}
-            if (degree := max(map(len, found.values()), default=0)) > MAX_DEGREE:
-                raise LimitError(
-                    f"play can reach {self.name(world)}, whose out-degree of {degree:,} is past "
-                    f"the game's limit of {MAX_DEGREE:,}; compare has no such limit"
-                )
-            self._neighborhoods[world] = found
-        return self._neighborhoods[world]
-
     @cached_property
-    def _names(self) -> list[str]:
-        names = list(map(written, self.first.model.worlds))
-        if self.second.model is not self.first.model:
-            others = list(map(written, self.second.model.worlds))
+    def world_names(self) -> list[str]:
+        """The name of each world of `model`."""
+        names = list(map(written, self.models[0].worlds))
+        if len(self.models) > 1:
+            others = list(map(written, self.models[1].worlds))
             a, b = ("", "") if set(names).isdisjoint(others) else ("A:", "B:")
             names = [a + name for name in names] + [b + name for name in others]
         uses = Counter(names)  # 1 and "1" are two worlds
         return [name if uses[name] == 1 else f"{name}#{i}" for i, name in enumerate(names)]
+
+    @cached_property
+    def _places(self) -> dict[Relation, int]:
+        """The stored relations come first, by name, and then the others in the frame's order."""
+        relations = self.frame.relations
+        stored = sorted((r for r in relations if r is None or isinstance(r, str)), key=str)
+        return {r: i for i, r in enumerate(dict.fromkeys([*stored, *relations]))}
+
+    def _too_wide(self, world: int, relation: Relation, degree: int) -> LimitError:
+        if relation is Scope.ALL_WORLDS or isinstance(relation, Variable):
+            what = f"a move ranges over all {degree:,} worlds of a graph, which"
+        elif relation is None or isinstance(relation, str):
+            what = f"play can reach {self.name(world)}, whose out-degree of {degree:,}"
+        else:
+            along = f"along {relation_text(relation)}"
+            what = f"play can reach {self.name(world)}, whose out-degree of {degree:,} {along}"
+        return LimitError(
+            f"{what} is past the game's limit of {MAX_DEGREE:,}; compare has no such limit"
+        )
 
 
 def written(name: object) -> str:

@@ -58,7 +58,7 @@ def _attack_option(game: Game, state: State, attack: Attack) -> Option:
     if attack.pebble not in state.pebbles:
         pebbles = " and ".join(map(game.name, state.pebbles))
         raise IllegalMoveError(f"the pebbles are on {pebbles}, not on {game.name(attack.pebble)}")
-    if attack.relation not in game.model.relations:
+    if attack.relation not in game.frame.relations:
         named = game.model.has_named_edges
         known = (
             f"the relations are {listing(game.model.relations)}" if named else "edges are unnamed"
@@ -118,5 +118,5 @@ def _check_worlds(game: Game, option: Option, worlds: tuple[int, ...]) -> None:
 
 def _check_exist(game: Game, worlds: Iterable[object]) -> None:
     for world in worlds:
-        if not isinstance(world, numbers.Integral) or not 0 <= int(world) < len(game.model.worlds):
+        if not isinstance(world, numbers.Integral) or not 0 <= int(world) < game.frame.size:
             raise IllegalMoveError(f"{world!r} is not the index of a world; use game.world(name)")

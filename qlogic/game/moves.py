@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from qlogic.game.venn import Sets
-from qlogic.logic import Quantifier
+from qlogic.logic import Quantifier, Relation
 
 __all__ = ["Accept", "Answer", "Attack", "Contest", "Move", "Phase", "Reply", "Spill", "State"]
 
@@ -16,7 +16,7 @@ class Attack:
 
     kind: ClassVar[str] = "attack"
     pebble: int
-    relation: str | None
+    relation: Relation
     quantifier: Quantifier
     sets: Sets
 

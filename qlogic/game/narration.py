@@ -68,7 +68,7 @@ def offer(game: Game, option: Option) -> str:
 
 def difference(game: Game, w: int, v: int) -> str:
     """A proposition in which two worlds differ."""
-    at_w, at_v = game.model.propositions_at(w), game.model.propositions_at(v)
+    at_w, at_v = game.frame.atoms_at(w), game.frame.atoms_at(v)
     name = min(at_w ^ at_v)
     has, lacks = (w, v) if name in at_w else (v, w)
     return f"{written(name)} holds at {game.name(has)} and not at {game.name(lacks)}"

@@ -8,7 +8,7 @@ from qlogic.errors import ArgumentError
 from qlogic.game.arena import Game
 from qlogic.game.moves import Accept, Answer, Attack, Contest, Move, Phase, Reply, Spill, State
 from qlogic.game.venn import Sets, accepted_supersets, diagram_of, supersets
-from qlogic.logic import Quantifier
+from qlogic.logic import Quantifier, Relation
 
 __all__ = ["Option", "Pool", "attack_option", "candidates", "options", "set_name"]
 
@@ -35,7 +35,7 @@ class Option:
     index: int = 0
     quantifier: Quantifier | None = None
     pebble: int | None = None
-    relation: str | None = None
+    relation: Relation = None
 
     @property
     def picks_sets(self) -> bool:
@@ -103,7 +103,7 @@ def candidates(game: Game, state: State) -> Iterator[Option]:
         yield from _after_attack(game, state, state.attack)
 
 
-def attack_option(game: Game, pebble: int, relation: str | None, q: Quantifier) -> Option:
+def attack_option(game: Game, pebble: int, relation: Relation, q: Quantifier) -> Option:
     near = game.successors(pebble, relation)
     pools = tuple(Pool(set_name("X", i, q.width), near) for i in range(q.width))
     return Option("attack", pools, quantifier=q, pebble=pebble, relation=relation)
@@ -119,7 +119,7 @@ def set_name(letter: str, index: int, width: int) -> str:
 
 
 def _attacks(game: Game, state: State) -> Iterator[Option]:
-    relations = dict.fromkeys([*game.relations_at(*state.pebbles), *game.model.relations])
+    relations = dict.fromkeys([*game.relations_at(*state.pebbles), *game.frame.relations])
     for relation in relations:
         for pebble in dict.fromkeys(state.pebbles):
             for q in game.quantifiers(*state.pebbles, relation):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from qlogic.logic import Quantifier
+from qlogic.logic import Quantifier, Relation
 
 __all__ = ["EITHER", "NEITHER", "Outlook", "Twins"]
 
@@ -21,7 +21,7 @@ class Outlook:
     from `twins[i]` and `twins[j]`."""
 
     pebbles: tuple[int, int]
-    relation: str | None
+    relation: Relation
     quantifiers: tuple[Quantifier, ...]
     twins: Sequence[Twins]
     values: tuple[tuple[int, ...], ...]

@@ -18,6 +18,7 @@ from qlogic.errors import LimitError
 from qlogic.game.arena import Game
 from qlogic.game.outlook import EITHER, NEITHER, Outlook, Twins
 from qlogic.game.rounds import RoundSolver
+from qlogic.logic import Relation
 from qlogic.progress import checkpoint, task
 
 __all__ = ["MAX_EDGES", "MAX_POSITIONS", "Positions"]
@@ -76,7 +77,7 @@ class Positions:
         """The round that is played from w and v when `rounds` are left, relation by relation."""
         return (self.outlook(w, v, r, rounds) for r in self.game.relations_at(w, v))
 
-    def outlook(self, w: int, v: int, relation: str | None, rounds: int) -> Outlook:
+    def outlook(self, w: int, v: int, relation: Relation, rounds: int) -> Outlook:
         sides = self.game.successors(w, relation), self.game.successors(v, relation)
         rows = self._rows(list(dict.fromkeys(sides[0] + sides[1])), rounds - 1)
         by_row: dict[tuple[int, ...], Twins] = {}
@@ -100,8 +101,8 @@ class Positions:
         self._partners: defaultdict[int, set[int]] = defaultdict(set, {w: {v}})
         self._histories: defaultdict[int, dict[int, History]] = defaultdict(dict)
         # For a relation and a world, the pairs of which either world sees it.
-        self._watchers: defaultdict[tuple[str | None, int], set[Pair]] = defaultdict(set)
-        self._watched_in: defaultdict[int, set[str | None]] = defaultdict(set)
+        self._watchers: defaultdict[tuple[Relation, int], set[Pair]] = defaultdict(set)
+        self._watched_in: defaultdict[int, set[Relation]] = defaultdict(set)
         # The pairs to solve, by stage and rounds left, and a heap of those keys.
         self._agenda: dict[tuple[int, int], set[Pair]] = {}
         self._due: list[tuple[int, int]] = []
@@ -169,7 +170,7 @@ class Positions:
         for rounds in after:
             self._schedule(pair, rounds + 1)
 
-    def _successors(self, pair: Pair) -> Iterator[tuple[str | None, set[int]]]:
+    def _successors(self, pair: Pair) -> Iterator[tuple[Relation, set[int]]]:
         for relation in self.game.relations_at(*pair):
             yield relation, {u for w in pair for u in self.game.successors(w, relation)}
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from qlogic import asp
 from qlogic.display import Displayed
-from qlogic.errors import ArgumentError, SelfCheckError, counted, whole_number
+from qlogic.errors import ArgumentError, SelfCheckError, counted, option, whole_number
 from qlogic.game.arena import Game
 from qlogic.game.export import first_round
 from qlogic.game.positions import Positions
@@ -69,7 +69,7 @@ class Solution(Displayed):
         if rounds is None and not game.rules.standard:
             raise ArgumentError(
                 f"a rule variant ({game.rules}) needs a number of rounds, since its winner can "
-                "alternate as rounds are added; give rounds (--rounds)"
+                f"alternate as rounds are added; give {option('rounds')}"
             )
         self.game, self._timeout = game, timeout
         self.rounds = None if rounds is None else whole_number(rounds, "rounds")
