@@ -6,6 +6,7 @@ changed counts are enough. To have those at hand, a hub's edges are kept in bund
 relation and color, in the manner of Paige and Tarjan's counters.
 """
 
+import functools
 from typing import NamedTuple
 
 import numpy as np
@@ -41,7 +42,9 @@ class Hubs(NamedTuple):
     state: Counters  # how many `bundles` there are. Bundle 0 holds no edges, and ends a list
 
     @classmethod
+    @functools.cache
     def none(cls) -> "Hubs":
+        """No bundles. Nothing ever changes these."""
         return cls.of(Adjacency.of(np.zeros(1, np.int64), np.zeros(0, np.int32)), 0)
 
     @classmethod
