@@ -11,7 +11,7 @@ import numpy as np
 
 from qlogic.errors import FormatError, listing
 from qlogic.formats.files import blaming, check_implied, read_text, watched
-from qlogic.formats.names import loose_text
+from qlogic.formats.names import loose_text, note_twins
 from qlogic.formats.options import Notify, Options
 from qlogic.formats.tables import parse_table
 from qlogic.model import KripkeModel, World
@@ -131,6 +131,8 @@ class AttributedGraph:
             props,
             relations,
         )
+        if options.nodes is not None:
+            note_twins(model.propositions(), "propositions", options.notify)
         start = self._start(worlds, options.notify)
         return KripkeModel.from_packed(
             worlds, model.labels, model.adjacency, None if start is None else worlds[start]
@@ -191,7 +193,7 @@ class AttributedGraph:
         known = {loose_text(node): i for node, i in self.nodes.items()}
         before, listed = len(self.nodes), set()
         with blaming(path):
-            header, rows = parse_table(read_text(path))
+            header, rows = parse_table(loose_text(read_text(path)))
             key = _id_column(header)
             for line, cells in rows:
                 attributes = dict(zip(header, cells, strict=True))

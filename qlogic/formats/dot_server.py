@@ -5,6 +5,7 @@ builds whatever a few lines imply. To start quickly, this file imports nothing o
 """
 
 import faulthandler
+import gc
 import marshal
 import re
 import sys
@@ -28,6 +29,7 @@ _TOKEN = re.compile(
 
 def serve() -> None:
     """Answer each request with the fields of `Parsed`, for each graph. Faults go to stderr."""
+    gc.disable()  # nothing here makes a cycle
     gv.agattr(None, gv.AGNODE, b"label", _GUARD.encode())
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
         text, max_bytes, max_seconds, max_nesting = marshal.load(sys.stdin.buffer)
@@ -51,7 +53,7 @@ def _limit_memory(max_bytes: int) -> None:
 
 def _parse(text: str, max_nesting: int) -> list[tuple[Any, ...]]:
     graphs = []
-    for piece in _pieces(text.replace('"%', f'"{_GUARD}%'), max_nesting):
+    for piece in _pieces(re.sub('(?<=["<])%', _GUARD + "%", text), max_nesting):
         with tempfile.TemporaryFile() as file:
             file.write(piece.encode())
             file.seek(0)
@@ -59,7 +61,7 @@ def _parse(text: str, max_nesting: int) -> list[tuple[Any, ...]]:
                 graph = gv.agread(file, None)
             except ValueError:  # there are only comments, or stderr has the fault
                 break
-        graphs.append(_describe(graph))
+        graphs.append(_describe(graph, keyed="key" in piece))
         gv.agclose(graph)
     _text.cache_clear()
     return graphs
@@ -80,7 +82,7 @@ def _pieces(text: str, max_nesting: int) -> Iterator[str]:
     yield f"# {line}\n{text[start:]}"
 
 
-def _describe(graph: Any) -> tuple[Any, ...]:
+def _describe(graph: Any, keyed: bool) -> tuple[Any, ...]:
     handles = list(_walk(gv.agfstnode, gv.agnxtnode, graph))
     names = [_name(node) for node in handles]
     node_symbols, edge_symbols = _symbols(graph, gv.AGNODE), _symbols(graph, gv.AGEDGE)
@@ -90,7 +92,7 @@ def _describe(graph: Any) -> tuple[Any, ...]:
         edge = gv.agfstout(graph, node)
         while edge is not None:
             attributes = _attributes(edge, edge_symbols)
-            if key := _name(edge):
+            if keyed and (key := _name(edge)):
                 attributes["key"] = key
             edges.append((name, _name(gv.aghead(edge)), attributes))
             edge = gv.agnxtout(graph, edge)

@@ -10,7 +10,8 @@ from typing import Any
 from qlogic.errors import FormatError, listing, option
 from qlogic.formats.attributed import AttributedGraph
 from qlogic.formats.edge_table import EdgeTable, edge_table
-from qlogic.formats.files import excerpt, read_text, suffix_of
+from qlogic.formats.files import excerpt, read_text, suffix_of, watched
+from qlogic.formats.names import note_twins
 from qlogic.formats.options import Options
 from qlogic.formats.signatures import refuse_other_format
 from qlogic.formats.tables import is_number, lines_of, opening_lines
@@ -43,8 +44,8 @@ def read(path: Path, options: Options) -> list[KripkeModel]:
     model = graph.to_model(options, declares_nodes=False)
     if not model.worlds:
         raise FormatError("there are no edges below the header")
-    if twin := next((w for w in map(str, graph.nodes) if f"{w}.0" in graph.nodes), None):
-        options.notify(f"names are text, so {twin!r} and '{twin}.0' are two worlds")
+    note_twins(watched(graph.nodes), "worlds", options.notify)
+    note_twins(model.relations, "relations", options.notify)
     both_ways = option("undirected", in_python="undirected=True")
     direction = f"directed ({both_ways} adds the reverse edges)"
     if options.undirected or undirected:

@@ -1,5 +1,6 @@
 """Matrix Market, through scipy's reader. A square matrix is a graph's adjacency matrix."""
 
+import re
 from io import BytesIO
 from pathlib import Path
 
@@ -8,12 +9,23 @@ from scipy import io, sparse
 
 from qlogic.errors import FormatError, QLogicError
 from qlogic.formats.attributed import AttributedGraph
-from qlogic.formats.files import check_implied, read_utf8
+from qlogic.formats.files import check_implied, excerpt, read_utf8
 from qlogic.formats.options import Options
 from qlogic.model import KripkeModel
 from qlogic.model.arrays import check_size
 
 __all__ = ["read"]
+
+_HEADER = re.compile(rb"(?:\s++|%.*+)*+.*+\n")
+_FILLED = re.compile(rb"\S[ \t]*+\n")
+_WHOLE = rb"[+-]?\d++"
+_REAL = rb"[+-]?(?:\d++\.?\d*+|\.\d++)(?:[eE][+-]?\d++)?"
+_VALUES = {
+    "pattern": [],
+    **{field: [_WHOLE] for field in ("integer", "unsigned-integer")},
+    **{field: [_REAL] for field in ("real", "double")},
+    "complex": [_REAL, _REAL],
+}
 
 
 def read(path: Path, options: Options) -> list[KripkeModel]:
@@ -32,15 +44,30 @@ def read(path: Path, options: Options) -> list[KripkeModel]:
 
 def _parse(data: bytes) -> tuple["sparse.coo_array", str]:
     try:
-        rows, columns, entries, layout, field, _ = io.mminfo(BytesIO(data))
-        if rows != columns:
-            raise FormatError(f"an adjacency matrix is square, and this is {rows:,} by {columns:,}")
+        rows, columns, entries, layout, field, symmetry = io.mminfo(BytesIO(data))
+        if rows != columns or not rows:
+            raise FormatError(
+                f"an adjacency matrix is square and not empty, and this is {rows:,} by {columns:,}"
+            )
         check_size(rows, entries)
-        if entries > len(data) * (1 if layout == "coordinate" else 2):  # before room is made
-            raise FormatError(f"the header declares {entries:,} entries, and the file has fewer")
+        if layout == "array" and symmetry != "general":  # a triangle is listed
+            entries = rows * (rows + (-1 if symmetry == "skew-symmetric" else 1)) // 2
+        _check_entries(data, entries, [_WHOLE] * 2 * (layout == "coordinate") + _VALUES[field])
         check_implied(rows - 2 * entries)
         return sparse.coo_array(io.mmread(BytesIO(data))), field
     except QLogicError:
         raise
-    except (OverflowError, RuntimeError, ValueError) as error:
+    except (KeyError, OverflowError, RuntimeError, ValueError) as error:
         raise FormatError(f"this is not valid Matrix Market: {str(error)[:200]}") from error
+
+
+def _check_entries(data: bytes, declared: int, cells: list[bytes]) -> None:
+    """scipy reads a line as far as it can, 0,5 as 0, and makes room for all it is promised."""
+    header = _HEADER.match(data)
+    start = header.end() if header else len(data)
+    entry = rb"[ \t]*+" + rb"[ \t]++".join(cells) + rb"[ \t]*+\n"
+    if odd := re.compile(rb"^(?!%s|[ \t]*+$).++" % entry, re.M).search(data, start):
+        line, found = data.count(b"\n", 0, odd.start()) + 1, excerpt(odd[0].decode())
+        raise FormatError(f"line {line}: {found} is no entry of the kind that the header declares")
+    if (count := len(_FILLED.findall(data, start))) != declared:
+        raise FormatError(f"the header declares {declared:,} entries, and the file has {count:,}")

@@ -3,16 +3,35 @@
 import json
 import unicodedata
 from collections import Counter
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 
 from qlogic.errors import FormatError
 from qlogic.model import KripkeModel
 
-__all__ = ["loose_text", "propositions_text", "world_texts"]
+__all__ = ["loose_text", "note_twins", "propositions_text", "world_texts"]
 
 
 def loose_text(name: object) -> str:
     """What names are matched by where none is equal: their text, however accents are encoded."""
     return unicodedata.normalize("NFC", str(name))
+
+
+def note_twins(names: Iterable[object], kind: str, notify: Callable[[str], None]) -> None:
+    """Tell of two names that whoever typed them in a table may have meant as one.
+
+    >>> note_twins(["go", "1", "1.0"], "worlds", print)
+    names are text, so '1' and '1.0' are two worlds
+    """
+    first: dict[object, str] = {}
+    for name in map(str, names):
+        gist: str | float = unicodedata.normalize("NFKC", name).casefold().rstrip(".")
+        if name[:1].isdigit() and len(name) < 16:  # a float holds no longer number exactly
+            with suppress(ValueError):
+                gist = float(gist)
+        if first.setdefault(gist, name) != name:
+            notify(f"names are text, so {first[gist]!r} and {name!r} are two {kind}")
+            return
 
 
 def world_texts(model: KripkeModel) -> list[str]:

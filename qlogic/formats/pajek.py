@@ -98,9 +98,14 @@ class _Reader:
             raise FormatError("this vertex is described twice")
         self._described.add(vertex)
         label, *rest = cells or [""]
-        while rest and is_number(rest[0]):  # its position
+        placed = bool(rest) and is_number(rest[0])
+        while rest and is_number(rest[0]):
             rest.pop(0)
-        shape = rest.pop(0) if rest and (rest[0].lower() in _SHAPES or len(rest) % 2) else None
+        shape = (
+            rest.pop(0)
+            if rest and (rest[0].lower() in _SHAPES or (placed and len(rest) % 2))
+            else None
+        )
         self.graph.describe("node", vertex - 1, {"label": label, "shape": shape, **_pairs(rest)})
 
     def _lines(self, cells: list[str]) -> None:
@@ -142,7 +147,9 @@ def _is_whole(cell: str) -> bool:
 
 def _pairs(cells: list[str]) -> dict[str, str]:
     if len(cells) % 2:
-        raise FormatError("expected names of attributes, each with its value")
+        raise FormatError(
+            "expected names of attributes, each with its value; quote a label with spaces"
+        )
     return {
         _NAMES.get(name, name): value for name, value in zip(cells[::2], cells[1::2], strict=True)
     }

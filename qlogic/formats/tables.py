@@ -45,7 +45,7 @@ _REMEMBERED_ROWS = 1 << 17
 
 # The second alternative is a column beside an index without a name, as pandas and R write it.
 _TWO_CELLS = re.compile(r"""[^,;\s"][ "]*+[,;\t][,;\s"]*+[^,;\s"]|^(?:"")?[,;][^,;\s][^,;]*+$""")
-_COMMENT = re.compile(r"\s*+#(?:[\s#]|[^,;\t]*$)")
+_COMMENT = re.compile(r"\s*+#(?:[\s#]|[^,;\t]*$)|```\w*+$")  # or a fence of Markdown
 _NUMBER = re.compile(r"[+-]?(?:\d++(?:[.,]\d*+)?|[.,]\d++)(?:[eE][+-]?\d++)?")
 
 
@@ -138,7 +138,7 @@ def split_rows(
         for number, line in islice(enumerate(lines_of(text), 1), first_line - 1, None):
             if start:
                 yield line + "\n"
-            elif line not in seen and ("#" not in line or not _COMMENT.match(line)):
+            elif line not in seen and not (("#" in line or "`" in line) and _COMMENT.match(line)):
                 start, rows = number, rows + bool(line)
                 yield line + "\n"
                 late = rows > MAX_TITLE_LINES + len(line) and len(seen) < _REMEMBERED_ROWS

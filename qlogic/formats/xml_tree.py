@@ -1,23 +1,27 @@
 """What the formats in XML share: the tree, and the ids of edges."""
 
-import io
 import re
+from io import BytesIO
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from qlogic.errors import FormatError, LimitError
-from qlogic.formats.files import MAX_NESTING, excerpt, watched
+from qlogic.formats.files import MAX_NESTING, decode, excerpt, watched
 
 __all__ = ["edge_key", "parse_xml", "required", "shown"]
 
+# An editor that saves a file in another encoding leaves "UTF-8" standing, so that is not believed.
+_OWN_ENCODING = re.compile(rb"""\s*+<\?xml[^>]*encoding\s*=\s*["'](?!utf)|\0?<\0""", re.I)
 _SERIAL = re.compile(r"(?:.*::)?(?:e|edge|link|id)?[\W_]*+[\d\W_]*+|[0-9a-f-]{32,36}", re.I)
 
 
 def parse_xml(data: bytes, root_tag: str, format_name: str) -> Element:
-    """The tree, without namespaces. expat decodes it, and refuses entities that multiply."""
-    depth = 0
+    """The tree, without namespaces. expat refuses entities that multiply."""
+    depth, declared = 0, _OWN_ENCODING.match(data)
+    content = BytesIO((data if declared else decode(data).encode()).lstrip())
+    parser = ElementTree.XMLParser(encoding=None if declared else "utf-8")
     try:
-        events = ElementTree.iterparse(io.BytesIO(data.lstrip()), ("start", "end"))
+        events = ElementTree.iterparse(content, ("start", "end"), parser)
         for event, element in watched(events):
             element.tag = element.tag.rpartition("}")[2]
             if (depth := depth + (1 if event == "start" else -1)) > MAX_NESTING:

@@ -32,7 +32,8 @@ MAX_EDGES = 500_000_000
 Ints = NDArray[np.signedinteger[Any]]
 T = TypeVar("T")
 
-_NUMBER = (int, float, np.integer, np.floating, np.bool_)
+_FLOAT = (float, np.floating)
+_NUMBER = (int, np.integer, np.bool_, *_FLOAT)
 
 
 class Labels(NamedTuple):
@@ -92,7 +93,7 @@ def encode(values: Iterable[T]) -> tuple[Ints, list[T]]:
 
 def label_text(value: object) -> str:
     """A value's text. A whole number has the same text whether it is stored as 1 or as 1.0."""
-    whole = isinstance(value, float | np.floating) and float(value).is_integer()
+    whole = isinstance(value, _FLOAT) and float(value).is_integer()
     return str(int(value)) if whole else str(value)  # type: ignore[call-overload]
 
 
@@ -116,7 +117,7 @@ def propositions_of(label: Any, source: str = "a world's label") -> frozenset[st
     items = label if isinstance(label, list | tuple | set | frozenset) else [label]
     numbers = [item for item in items if isinstance(item, _NUMBER)]
     for number in numbers:
-        if isinstance(number, float | np.floating) and np.isfinite(number) and number % 1:
+        if isinstance(number, _FLOAT) and np.isfinite(number) and number % 1:
             raise real_valued(source, number)
     row = isinstance(items, list | tuple) and len(numbers) == len(items) > 1
     if row and (max(numbers) <= 1 or not all(map(operator.lt, numbers, numbers[1:]))):

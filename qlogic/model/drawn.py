@@ -146,10 +146,11 @@ def _mark(kind: str, look: str, value: Any) -> frozenset[str]:
 def _illustrates(
     paint: Mapping[int, frozenset[str]], columns: Columns, count: int, labels: Mapping[int, Any]
 ) -> bool:
-    """Whether all that have the same label and weight have the same paint."""
+    """Whether some have the same label and weight, and all that do have the same paint."""
     known = [labels, columns.get("weight", {}), columns.get("len", {})]
     paint_of: dict[str, frozenset[str] | None] = {}
-    return all(
+    follows = all(
         paint_of.setdefault(str([column.get(i) for column in known]), paint.get(i)) == paint.get(i)
         for i in range(count)
     )
+    return follows and len(paint_of) < count

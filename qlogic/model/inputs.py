@@ -27,9 +27,11 @@ def index_worlds(worlds: Sequence[Hashable]) -> dict[Hashable, int]:
 
 
 def relation_name(value: object) -> str | None:
+    if value is None or type(value) is str:
+        return value
     if isinstance(value, dict | list | set):
         raise ModelError(f"an edge's relation must be one name, not {value!r}")
-    return None if value is None else label_text(value)
+    return label_text(value)
 
 
 def endpoints(values: ArrayLike, n: int, name: str) -> Ints:

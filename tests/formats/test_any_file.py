@@ -70,12 +70,10 @@ def test_files_as_people_save_them(read, name):
     assert read(f"{name}.gz", gzip.compress(text.encode())) == clean
 
 
-@pytest.mark.parametrize("name", sorted(SAMPLES.keys() - {"m.graphml", "m.gexf"}))
+@pytest.mark.parametrize("name", SAMPLES)
 def test_encodings_that_windows_saves(read, name):
     for encoding in ("utf-16", "cp1252"):
         assert read(name, SAMPLES[name].encode(encoding)) == read(name, SAMPLES[name])
-    with pytest.raises(ql.FormatError, match="save the file as UTF-8"):
-        read(name, SAMPLES[name].encode("utf-16-le"))
 
 
 def test_text_is_never_guessed_wrong():
@@ -98,6 +96,7 @@ def test_text_is_never_guessed_wrong():
         ("m.zip", b"<html>Not found</html>", "cannot be unpacked"),
         ("m.csv", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "this is not text"),
         ("m.csv", bytes(range(1, 256)), "this is not text"),
+        ("m.csv", "a,b".encode("utf-16-le"), "save the file as UTF-8"),
         ("m.xlsx", b"PK", "no format that qlogic can read"),
     ],
 )

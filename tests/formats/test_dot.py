@@ -73,7 +73,7 @@ def test_graphviz_stays_off_stderr_and_recovers(read, capfd):
 def test_nothing_is_lost_to_the_habits_of_graphviz(read):
     two = 'digraph { a [tip="}"] /* } */ } // }\n digraph { b [tip=<}>] }'
     assert read("g.dot", two, node_label=False).worlds == ((0, "a"), (1, "b"))
-    assert read("g.dot", 'digraph { "%1" -> "%x" -> "" }').worlds == ("%1", "%x", "")
+    assert read("g.dot", 'digraph { "%1" -> <%x> -> "" }').worlds == ("%1", "%x", "")
     assert read("g.dot", 'digraph { a\xa0->\xa0"b\xa0" }').worlds == ("a", "b\xa0")
     with pytest.raises(ql.LimitError, match="chain"):  # it would return a part of the graph
         read("g.dot", "digraph {" + "->".join(map(str, range(20_000))) + "}")

@@ -92,7 +92,7 @@ def test_a_labeled_box_holds_of_the_nodes_in_it(read):
     assert model == ql.KripkeModel({"a": "cluster=On", "b": []})
 
 
-@pytest.mark.parametrize("more", ["headlabel=out", "style=dashed", "arrowhead=odot"])
+@pytest.mark.parametrize("more", ["headlabel=out", "color=red", "style=dashed", "arrowhead=odot"])
 def test_more_than_a_label_on_an_edge(read, more):
     text = f"digraph {{ a -> b [label=go, {more}]; b -> a [label=back] }}"
     look, value = more.split("=")
@@ -106,7 +106,7 @@ def test_what_is_passed_over_gets_a_note(read):
     shaded = " ".join(f'{i} [color="#0000{i}"]' for i in range(10, 40))
     for body, said in [
         (shaded, "shading"),
-        ("a -> b [label=x, color=red]; b -> a [label=y]", "repeats their labels"),
+        ("a -> b -> c [label=x, color=red]; b -> a [label=y]", "repeats their labels"),
         ("a [props=p, shape=box]; b [props=p]", "node_label='props,shape'"),
         ("a -> b [label=x, guard=g]", "edge_label='label,guard'"),
         ("a -> b [style=invis]; b -> a", "1 invisible edge"),

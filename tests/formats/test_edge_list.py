@@ -80,6 +80,15 @@ def test_direction_and_its_summary(read):
     assert read("e.csv", gephi).edges == [("a", "b"), ("b", "a"), ("b", "c")]
 
 
+def test_names_that_look_alike_get_a_note(read, file):
+    notes, table = [], file("n.csv", "```csv\nid,kind\n1,\u00e9\n1E0,e\u0301\n2,\u00c9\n```")
+    text = "source,target,label\n1,1E0,go\n1,2,Go."
+    model = read("e.csv", text, nodes=table, notify=notes.append)
+    assert (model.worlds, model.propositions()) == (("1", "1E0", "2"), {"\u00e9", "\u00c9"})
+    twins = {note.split()[-1] for note in notes if "names are text" in note}
+    assert twins == {"worlds", "relations", "propositions"}
+
+
 def test_relations(read, tmp_path):
     both = [("a", "b", "x"), ("a", "b", "y")]
     assert read("e.csv", "source,target,Label\na,b,x\na,b,y").edges == both

@@ -90,8 +90,8 @@ def test_an_external_entity_is_not_read(read, file):
 
 
 def test_the_declared_encoding_holds(read):
-    text = '<?xml version="1.0" encoding="ISO-8859-1"?>' + graphml('<node id="é"/>')
-    assert read("g.graphml", text.encode("latin-1")).worlds == ("é",)
+    text = '<?xml version="1.0" encoding="ISO-8859-2"?>' + graphml('<node id="ř"/>')
+    assert read("g.graphml", text.encode("iso-8859-2")).worlds == ("ř",)
 
 
 @pytest.mark.parametrize(

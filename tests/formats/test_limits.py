@@ -56,7 +56,7 @@ def test_refusals_under_a_cap(file, tmp_path):
         file("idle.s6", ":~~?C????"): "limit of 10,000,000",
         file("idle.net", "*Vertices 99999999"): "limit of 10,000,000",
         file("idle.mtx", f"{banner}\n99999999 99999999 0"): "limit of 10,000,000",
-        file("lie.mtx", f"{banner}\n9 9 400000000\n1 1"): "the file has fewer",
+        file("lie.mtx", f"{banner}\n9 9 400000000\n1 1"): "and the file has 1",
         file("same.csv.gz", gzip.compress(b"a,b\n" * 5_000_000, 1)): "2 worlds, 1 edge",
         file("size.s6", ":~~~~~~~~"): "limit of 100,000,000",
         file("sum.s6", ":~~?C????\n" * 1000): "line 2: 134,217,728 worlds",

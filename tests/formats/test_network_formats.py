@@ -69,7 +69,10 @@ def test_a_matrix_from_scipy(tmp_path, layout, rows):
     ("name", "text", "message"),
     [
         ("g.mtx", f"{BANNER} pattern general\n2 3 0", "square"),
-        ("g.mtx", f"{BANNER} pattern general\n2 2 2\n1 2", "not valid Matrix Market"),
+        ("g.mtx", f"{BANNER} pattern general\n2 2 2\n1 2", "2 entries, and the file has 1"),
+        ("g.mtx", f"{BANNER} real general\n2 2 1\n1 2 0,5", "line 3: .* is no entry"),
+        ("g.mtx", f"{BANNER} integer general\n2 2 1\n1 2 0.5", "line 3: .* is no entry"),
+        ("g.mtx", "%%MatrixMarket matrix array real general\n0 0", "not empty"),
         ("g.mtx", f"{BANNER} pattern general\n2 2 1\n0 1", "not valid Matrix Market"),
         ("g.net", "*Vertices 2\n*Arcs\n1 3", "line 3.* no vertex '3'"),
         ("g.net", "*Vertices 1\n*Partition p", "line 2.* one network"),
