@@ -174,6 +174,23 @@ def test_the_measurements_of_a_tu_set_are_classes_only_on_request(cli, tmp_path)
     assert "--as-classes" in cli(*command).stderr and cli(*command, "--as-classes").exit_code == 0
 
 
+def test_one_hot_vectors_are_labels_and_real_numbers_are_refused(cli, tmp_path):
+    graphs, y = planted("p & <>p", 30)
+    labels = [min(graph.propositions(w)) for graph in graphs for w in graph.worlds]
+
+    def classify(vector_of):
+        with zipfile.ZipFile(path := write_tu(tmp_path / "A.zip", graphs, y), "a") as archive:
+            rows = (", ".join(map(str, vector_of(i, label))) for i, label in enumerate(labels))
+            archive.writestr("A/A_node_attributes.txt", "\n".join(rows))
+        return cli("classify", path, *QUICK, "--depth", 1, "--node-label", "attributes", "--json")
+
+    one_hot = classify(lambda _, label: [float(label == each) for each in "rqp"])
+    named = cli("classify", tmp_path / "A.zip", *QUICK, "--depth", 1, "--json")
+    assert json.loads(one_hot.stdout)["test"] == json.loads(named.stdout)["test"]
+    refused = classify(lambda i, _: [i / 7])
+    assert refused.exit_code == 2 and "real numbers" in refused.stderr
+
+
 def test_a_saved_classifier_hides_what_training_hid(cli, table, tmp_path):
     model, options = tmp_path / "model", ["--atom-features", "element", "--depth", 1]
     trained = cli(
