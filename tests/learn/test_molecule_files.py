@@ -1,4 +1,5 @@
 import gzip
+import random
 import zipfile
 
 import pytest
@@ -93,6 +94,18 @@ def test_ogb_zipped_or_not_has_its_own_split_and_metric(tmp_path, top, targets, 
     for data in map(load_dataset, (zipped, tmp_path / "set" / top)):
         assert (data.name, data.metric, data.smiles) == (top or "set", metric, ("C", "N", "O"))
         assert (data.split.train.tolist(), data.split.test.tolist()) == ([0, 1], [2])
+
+
+def test_a_damaged_zip_is_an_error_or_harmless(tmp_path):
+    rng, path = random.Random(0), write_ogb(tmp_path / "set.zip", "hiv")
+    whole, refused = path.read_bytes(), 0
+    for at in rng.sample(range(len(whole)), 150):
+        path.write_bytes(whole[:at] + bytes([whole[at] ^ 1 << rng.randrange(8)]) + whole[at + 1 :])
+        try:
+            assert load_dataset(path).smiles == ("C", "N", "O")
+        except QLogicError:
+            refused += 1
+    assert refused > 30
 
 
 def test_a_fault_in_a_zip_is_named_by_its_place_there(tmp_path):

@@ -3,7 +3,7 @@
 import re
 import zipfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from io import BytesIO
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
@@ -66,31 +66,45 @@ def ogb_metric(table: Path, targets: Sequence[str]) -> str | None:
 @contextmanager
 def unzipped(path: Path) -> Iterator[Path]:
     """For a zip of molecules, a temporary folder with its tables and splits; else the path."""
-    if suffix_of(path) != ".zip" or path.is_dir():
-        yield path
-        return
-    with zipfile.ZipFile(BytesIO(read_bytes(path))) as archive, TemporaryDirectory() as scratch:
-        members = [member for member in archive.infolist() if _is_wanted(member)]
-        if not members or any(name.lower().endswith("_a.txt") for name in archive.namelist()):
-            yield path
-            return
-        check_unpacked(sum(member.file_size for member in members), path.stat().st_size)
-        folder = Path(scratch, path.stem)
-        for member in members:
-            # zipfile bounds the output of these two methods alone, should a size be a lie.
-            if member.compress_type > zipfile.ZIP_DEFLATED or member.flag_bits & 1:
+    with ExitStack() as stack:
+        if suffix_of(path) == ".zip" and not path.is_dir():
+            scratch = stack.enter_context(TemporaryDirectory())
+            if _extract(path, folder := Path(scratch, path.stem.strip(".") or "data")):
+                try:
+                    with blaming(top := _below_wrappers(folder)):
+                        yield top
+                except QLogicError as error:
+                    message = str(error).replace(str(folder), str(path))
+                    raise type(error)(message) from error.__cause__
+                return
+    yield path
+
+
+def _extract(path: Path, folder: Path) -> bool:
+    """Whether the zip holds tables, and no TU data set. If so, they are now in the folder."""
+    content = BytesIO(read_bytes(path))
+    try:
+        with zipfile.ZipFile(content) as archive:
+            if any(name.lower().endswith("_a.txt") for name in archive.namelist()):
+                return False
+            members = list(filter(_is_wanted, archive.infolist()))
+            check_unpacked(sum(member.file_size for member in members), path.stat().st_size)
+            # zipfile bounds the output of two methods alone, should a declared size be a lie.
+            if any(m.compress_type > zipfile.ZIP_DEFLATED or m.flag_bits & 1 for m in members):
                 raise FormatError("this is encrypted or packed in an unusual way; unpack it first")
-            archive.extract(member, folder)
-        top = folder
-        while len(inside := list(top.iterdir())) == 1 and inside[0].name != "mapping":
-            if not inside[0].is_dir():
-                break
-            top = inside[0]
-        try:
-            with blaming(top):
-                yield top
-        except QLogicError as error:
-            raise type(error)(str(error).replace(str(folder), str(path))) from error.__cause__
+            archive.extractall(folder, members)
+    except QLogicError:
+        raise
+    except (NotImplementedError, ValueError) as error:
+        raise FormatError(f"cannot be unpacked: {error}") from error
+    return bool(members)
+
+
+def _below_wrappers(folder: Path) -> Path:
+    """A zip often holds one folder, which holds the data."""
+    only, *others = folder.iterdir()
+    is_wrapper = not others and only.is_dir() and only.name != "mapping"
+    return _below_wrappers(only) if is_wrapper else folder
 
 
 def _is_wanted(member: zipfile.ZipInfo) -> bool:

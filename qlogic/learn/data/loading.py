@@ -67,9 +67,8 @@ def load_dataset(
         else:
             data = _graphs(place, featurization, split)
             if as_classes and data.y is not None and data.y.dtype.kind == "f":
-                data = dataclasses.replace(
-                    data, y=np.where(np.isnan(data.y), None, data.y.astype(str))
-                )
+                texts = np.where(np.isnan(data.y), np.array(None), data.y.astype(str))
+                data = dataclasses.replace(data, y=texts)
         if labeled and data.y is None:
             raise FormatError("the graphs have no labels")
     return dataclasses.replace(data, graphs=featurization.finish(data.graphs, notify))
