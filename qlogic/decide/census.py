@@ -1,0 +1,129 @@
+"""Counting: finds a multiset of successors that meets a world's demands, or shows there is none.
+
+A successor matters only by its type: which of the measures, the literals that are counted, it has.
+There are exponentially many types, so they are listed only when few are possible. Otherwise the
+arithmetic works on regions, which are partial types. Within one it knows only how many successors
+have each measure, and that none has all literals of a known conflict. That is a relaxation, so if
+it has no solution then there is none. A solution is peeled into types, and where that fails, a
+conflict is added or the region is split. At worst, the regions end up as the types.
+"""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from qlogic.decide.circuit import TRUE, Circuit, Count
+from qlogic.decide.labels import Labeler
+from qlogic.decide.sizes import Arithmetic, Literals, Problem, Unsolved
+from qlogic.logic import SOME
+from qlogic.progress import checkpoint
+
+__all__ = ["Censuses", "Impossible"]
+
+FEW_TYPES = 64
+
+
+class Impossible(NamedTuple):
+    """No successors that have the `given` literals meet these demands; proved, unless in doubt."""
+
+    demands: list[int]
+    given: Collection[int]
+    doubt: str | None
+
+
+class Censuses:
+    """Answers each world's demands, and keeps what was found out for when they come up again."""
+
+    def __init__(self, circuit: Circuit, labeler: Labeler) -> None:
+        self._circuit, self._labeler, self._arithmetic = circuit, labeler, Arithmetic()
+        self._known: dict[tuple[Literals, Literals], _Census] = {}
+
+    def solve(
+        self, demands: list[int], given: Literals, liked: set[int]
+    ) -> dict[Literals, int] | Impossible:
+        """How many successors to take of each type. Each has the `given` literals, and a label.
+
+        Where there is a choice, a type takes the literals that are `liked`.
+        """
+        if (key := (frozenset(demands), given)) not in self._known:
+            counts, diamonds = self._circuit.counts, self._circuit.diamonds
+            asked = {
+                demand: counts.get(demand) or Count(SOME, True, (TRUE, diamonds[demand]))
+                for demand in sorted(demands)
+            }
+            self._known[key] = _Census(asked, given, self._labeler)
+        return self._known[key].solve(self._arithmetic, liked)
+
+
+class _Census:
+    def __init__(self, demands: dict[int, Count], given: Literals, labeler: Labeler) -> None:
+        self._demands, self._given, self._labeler = demands, given, labeler
+        self._measures = sorted({TRUE, *(abs(x) for c in demands.values() for x in c.overlaps)})
+        self._blamed: set[int] = set()  # the given literals on which some conflict rests
+        self._conflicts: list[Literals] = []
+        self._regions = self._few_types() or [frozenset([TRUE])]
+
+    def solve(self, arithmetic: Arithmetic, liked: set[int]) -> dict[Literals, int] | Impossible:
+        while True:
+            self._regions = [region for region in self._regions if self._conflict(region) is None]
+            counts = tuple(self._demands.values())
+            problem = Problem(self._measures, counts, self._regions, self._conflicts)
+            if isinstance(sizes := arithmetic.solve(problem), Unsolved):
+                demands = list(self._demands)
+                at_fault = [demands[place] for place in sizes.counts]
+                if sizes.doubt:
+                    return Impossible(at_fault, self._given, sizes.doubt)
+                return Impossible(at_fault, self._blamed, None)
+            types: dict[Literals, int] = {}
+            peeled = [
+                self._peel(*pair, liked, types) for pair in zip(problem.regions, sizes, strict=True)
+            ]
+            if all(peeled):
+                return types
+
+    def _few_types(self) -> list[Literals] | None:
+        types = [frozenset([TRUE])]
+        for measure in self._measures[1:]:
+            longer = (known | {literal} for known in types for literal in (measure, -measure))
+            types = [literals for literals in longer if self._conflict(literals) is None]
+            if len(types) > FEW_TYPES:
+                self._blamed.clear()
+                return None
+        return types
+
+    def _peel(
+        self, region: Literals, sizes: dict[int, int], liked: set[int], types: dict[Literals, int]
+    ) -> bool:
+        """Add types in which each literal occurs as often as `sizes` says, or else refine."""
+        left = dict(sizes)
+        while left[TRUE]:
+            chosen = {literal for literal, size in left.items() if size == left[TRUE]}
+            free = [x for x in self._measures if 0 < left[x] < left[TRUE]]
+            wishes = [-x if -x in liked else x for x in sorted(free, key=lambda x: -left[x])]
+            if self._conflict({*chosen, *wishes}) is None:
+                chosen.update(wishes)
+            elif self._conflict(chosen) is None:
+                for wish in wishes:
+                    chosen.add(wish if self._conflict({*chosen, wish}) is None else -wish)
+            if (conflict := self._conflict(chosen)) is not None:
+                self._refine(region, conflict)
+                return False
+            size = types[frozenset(chosen)] = min(left[literal] for literal in chosen)
+            for literal in chosen:
+                left[literal] -= size
+        return True
+
+    def _refine(self, region: Literals, conflict: Literals) -> None:
+        undecided = conflict - region
+        if undecided and conflict not in self._conflicts:
+            self._conflicts.append(conflict)
+        else:
+            halves = [region | {x} for x in (min(undecided), -min(undecided))] if undecided else []
+            self._regions = [other for other in self._regions if other != region] + halves
+
+    def _conflict(self, literals: Collection[int]) -> Literals | None:
+        """Some of these literals, which no successor has together; or None if one may have all."""
+        checkpoint()
+        if (core := self._labeler.conflict(self._given.union(literals))) is None:
+            return None
+        self._blamed.update(self._given.intersection(core))
+        return frozenset(core) - self._given
