@@ -53,15 +53,22 @@ class Assignments:
 
     def graph(self, point: int) -> int:
         """The number of the graph that an assignment is in."""
-        return int(self._by_size[np.searchsorted(self._starts, point, side="right") - 1])
+        return int(self.decode(np.array([point]))[0].item())
 
     def values(self, point: int) -> dict[str, int]:
         """The index of the world of each variable that has one."""
-        graph = self.graph(point)
-        first, last = self.graphs.offsets[graph : graph + 2].tolist()
-        shape = [last - first + 1] * len(self.variables)
-        digits = np.unravel_index(point - self.empty[graph], shape)
-        return {x: first + int(d) - 1 for x, d in zip(self.variables, digits, strict=True) if d}
+        graphs, worlds = self.decode(np.array([point]))
+        first = self.graphs.offsets.item(graphs.item())
+        return {x: first + worlds[x].item() for x in self.variables if worlds[x].item() >= 0}
+
+    def decode(self, points: Ints) -> tuple[Ints, dict[str, Ints]]:
+        """The graph of each assignment, and each variable's world within it; -1 for no value."""
+        graphs = self._by_size[np.searchsorted(self._starts, points, side="right") - 1]
+        rest, base = points - self.empty[graphs], self.graphs.sizes[graphs] + 1
+        worlds = {}
+        for variable in reversed(self.variables):
+            rest, worlds[variable] = rest // base, rest % base - 1
+        return graphs, worlds
 
     def neighborhoods(self) -> Shared:
         """For each variable in turn, a neighborhood for each assignment to the others."""

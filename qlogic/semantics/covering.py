@@ -6,10 +6,9 @@ sent a formula that is true at the first and false at the second.
 
 import itertools
 from collections.abc import Callable, Generator, Sequence
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 from qlogic.logic import Formula, Not, conjunction, disjunction
-from qlogic.semantics.local import Checker
 
 __all__ = ["Asking", "Covering"]
 
@@ -17,10 +16,14 @@ T = TypeVar("T")
 Asking = Generator[tuple[int, int], Formula, T]
 
 
+class _Checker(Protocol):
+    def values(self, formula: Formula, worlds: Sequence[int], /) -> list[bool]: ...
+
+
 class Covering:
     """`depth_apart` gives the least depth of a formula that tells two worlds apart."""
 
-    def __init__(self, checker: Checker, depth_apart: Callable[[int, int], float]) -> None:
+    def __init__(self, checker: _Checker, depth_apart: Callable[[int, int], float]) -> None:
         self._checker, self._depth_apart = checker, depth_apart
 
     def separating(self, positives: Sequence[int], negatives: Sequence[int]) -> Asking[Formula]:

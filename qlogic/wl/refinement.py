@@ -15,10 +15,11 @@ from qlogic.logic import Formula, Logic, LogicLike, conjunction
 from qlogic.model import KripkeModel, World
 from qlogic.model.arrays import Ints
 from qlogic.progress import time_limit
-from qlogic.semantics import confirm_separates, shorten_separator
+from qlogic.semantics import confirm_separates, shorten
 from qlogic.semantics.extension import Evaluator
 from qlogic.wl.split_tree import SplitTree
 from qlogic.wl.splitting import Splitter, frame_to_refine
+from qlogic.wl.truth import truth_on
 from qlogic.wl.type_formula import TypeFormulas
 from qlogic.wl.witness import Witnesses
 
@@ -123,7 +124,10 @@ class Refinement(Displayed):
         first, second = self._point(w), self._point(v)
         with _collector_paused():
             formula = conjunction(self._witnesses().conjuncts(first, [second]))
-            formula = shorten_separator(formula, self._frame, [first], [second])
+            truth = truth_on(self._frame)
+            formula = shorten(
+                formula, lambda f: truth.values(f, [first])[0] and not truth.values(f, [second])[0]
+            )
             confirm_separates(formula, self._graphs, [self.model.index(w)], [self.model.index(v)])
         return formula
 

@@ -6,8 +6,9 @@ import numpy as np
 
 from qlogic.errors import SelfCheckError
 from qlogic.logic import Formula, conjunction, simplify
-from qlogic.semantics import Checker, shorten
-from qlogic.semantics.extension import Evaluator, Mask
+from qlogic.semantics import shorten
+from qlogic.semantics.extension import Mask
+from qlogic.wl.truth import truth_on
 from qlogic.wl.witness import Witnesses
 
 __all__ = ["TypeFormulas"]
@@ -23,7 +24,7 @@ class TypeFormulas:
 
     def __init__(self, witnesses: Witnesses) -> None:
         self._witnesses, self._frame = witnesses, witnesses.frame
-        self._evaluate = Evaluator(self._frame)
+        self._evaluate = witnesses.truth.at_worlds
         self._conjuncts: dict[tuple[int, ...], list[Formula]] = {}
 
     def full(self, point: int, depth: int) -> Formula:
@@ -67,11 +68,11 @@ class TypeFormulas:
         return self._conjuncts[key]
 
     def _exactness(self, point: int, inside: Mask, outside: Mask) -> Callable[[Formula], bool]:
-        checker, counterexamples = Checker(self._frame), [point]
+        truth, counterexamples = truth_on(self._frame), [point]
 
         def is_exact(formula: Formula) -> bool:
             # Most failures repeat an earlier one, which is far cheaper than the whole frame.
-            if any(checker.holds(formula, w) != inside[w] for w in counterexamples):
+            if any(truth.values(formula, [p])[0] != inside[p] for p in counterexamples):
                 return False
             wrong = np.flatnonzero(np.where(self._evaluate(formula), outside, inside))
             counterexamples.extend(wrong[:1].tolist())

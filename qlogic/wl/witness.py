@@ -14,13 +14,13 @@ from qlogic.frame import Frame
 from qlogic.logic import Diamond, Formula, Logic, Not, Relation, Term
 from qlogic.progress import task
 from qlogic.recursion import drive
-from qlogic.semantics import Checker
 from qlogic.semantics.covering import Asking, Covering
 from qlogic.wl.cut_choice import Contrast, CutChooser
 from qlogic.wl.cuts import Cut, CutFinder
 from qlogic.wl.decision_diagram import DiagramTooLarge
 from qlogic.wl.history import History
 from qlogic.wl.places import place_of
+from qlogic.wl.truth import truth_on
 
 __all__ = ["Witnesses"]
 
@@ -35,9 +35,9 @@ class Witnesses:
     """Makes formulas for one frame and logic, sharing the parts that recur."""
 
     def __init__(self, frame: Frame, logic: Logic, history: History) -> None:
-        self.frame, self.history = frame, history
+        self.frame, self.history, self.truth = frame, history, truth_on(frame)
         self._chooser = CutChooser(frame, history, CutFinder(logic, frame.max_degree))
-        self._covering = Covering(Checker(frame), self._depth_apart)
+        self._covering = Covering(self.truth, self._depth_apart)
         self._by_colors: dict[tuple[int, int, int], Formula] = {}
 
     def conjuncts(self, point: int, rivals: Sequence[int]) -> list[Formula]:
