@@ -7,6 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain, islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -43,7 +44,7 @@ PathLike = str | os.PathLike[str]
 
 T = TypeVar("T")
 
-_BETWEEN_CHECKS = 1024
+_BETWEEN_CHECKS = 256
 _BLOCK = 1 << 20
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
@@ -151,10 +152,14 @@ def decode(data: bytes) -> str:
 
 def watched(items: Iterable[T]) -> Iterator[T]:
     """The items of a long loop, with a `checkpoint` now and then."""
-    for i, item in enumerate(items):
-        if not i % _BETWEEN_CHECKS:
+    rest = iter(items)
+
+    def batches() -> Iterator[list[T]]:
+        while batch := list(islice(rest, _BETWEEN_CHECKS)):
             checkpoint()
-        yield item
+            yield batch
+
+    return chain.from_iterable(batches())
 
 
 def line_at(text: str, position: int) -> int:
