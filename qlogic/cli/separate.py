@@ -1,16 +1,24 @@
-"""`qlogic separate`."""
+"""`qlogic separate` and `qlogic define`."""
 
-from typing import Annotated
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from qlogic.cli.options import Json, MaxDegree, Output, Timeout
+from qlogic.cli.options import Json, Output, Timeout
 from qlogic.cli.output import finish, save_found, say, say_json
-from qlogic.errors import ArgumentError
+from qlogic.errors import ArgumentError, UndecidedError
+
+if TYPE_CHECKING:
+    from qlogic.lab import Separation
 
 __all__ = ["commands"]
 
 commands = typer.Typer()
+
+_NO_PAIR = dict.fromkeys(["pair", "formula", "degree", "counts", "proved_smallest"])
 
 
 @commands.command()
@@ -18,7 +26,10 @@ def separate(
     logics: Annotated[
         list[str], typer.Argument(metavar="L1 L2 [L3 ..]", help="Such as ratio 'ratio(10)'.")
     ],
-    max_degree: MaxDegree = 12,
+    max_degree: Annotated[
+        int | None,
+        typer.Option("--max-degree", metavar="N", min=0, help="Ask only up to this out-degree."),
+    ] = None,
     diagram: Annotated[
         bool, typer.Option("--diagram", help="Give the diagram, even of two logics.")
     ] = False,
@@ -28,8 +39,9 @@ def separate(
 ) -> None:
     """Find the smallest pair of worlds that L1 tells apart and L2 does not.
 
-    The status is 1 if there is none up to the out-degree. -o saves the pair as one model, with
-    the points w0 and v0. For more than two logics, give the diagram of their distinguishing power.
+    The status is 1 if there is proved to be none, and 3 if that stays unknown. -o saves the pair
+    as one model, with the points w0 and v0. For more than two logics, give the diagram of their
+    distinguishing power.
     """
     from qlogic.lab import diagram_of_logics, separate_logics
 
@@ -39,18 +51,66 @@ def separate(
         if output is not None:
             raise ArgumentError("-o saves one pair, so it goes with two logics and no --diagram")
         result = diagram_of_logics(logics, max_degree, timeout=timeout)
-        found = {"found": bool(result.separations)}
-        say_json(found | result.to_json()) if as_json else say(result)
+        any_pair = bool(result.separations) or (None if result.unsettled else False)
+        say_json({"found": any_pair} | result.to_json()) if as_json else say(result)
+        if result.unsettled:
+            raise UndecidedError("unknown: a part of the diagram is not proved")
         return
     finer, coarser = logics
-    pair = separate_logics(finer, coarser, max_degree, timeout=timeout)
+    unknown = {"found": None, "proved": False, **_NO_PAIR, "max_degree": max_degree}
+    with _if_undecided(unknown, as_json):
+        pair = separate_logics(finer, coarser, max_degree, timeout=timeout)
     if as_json:
-        details = pair.to_json() if pair else dict.fromkeys(["pair", "formula", "degree"])
-        say_json({"found": pair is not None, **details, "max_degree": max_degree})
-    elif pair is None:
-        say(f"None up to out-degree {max_degree}. On all models within that bound, of any size,")
-        say(f"{coarser} tells apart at each depth whatever {finer} does.")
-    else:
+        verdict = {"found": pair is not None, "proved": pair is not None or max_degree is None}
+        say_json(unknown | verdict | (pair.to_json() if pair else {}))
+    elif pair is not None:
         say(pair)
-    save_found(pair.model if pair else None, output)
+    else:
+        bounded = (
+            f"None up to out-degree {max_degree}. On all models within that bound, of any size,"
+        )
+        say("None, at any out-degree. It is proved that" if max_degree is None else bounded)
+        say(f"{coarser} tells apart at each depth whatever {finer} does.")
+    _save(pair, output)
     finish(pair is not None)
+
+
+@commands.command()
+def define(
+    quantifier: Annotated[
+        str, typer.Argument(metavar="Q", help="Such as majority or '{k % 3 == 1}'.")
+    ],
+    logic: Annotated[str, typer.Option("--in", metavar="L", help="The logic, as in 'some, more'.")],
+    timeout: Timeout = None,
+    output: Output = None,
+    as_json: Json = False,
+) -> None:
+    """Find a short formula of the logic L that is proved equivalent to <Q>p, or to <Q>(p, q, ..).
+
+    The status is 1 if there is proved to be none, and 3 if that stays unknown. -o saves the pair
+    that rules one out, if a single pair does.
+    """
+    from qlogic.lab import definability
+
+    unknown = dict.fromkeys(["definable", "formula", "separation", "rays"])
+    with _if_undecided(unknown, as_json):
+        answer = definability(quantifier, logic, timeout=timeout)
+    say_json(answer.to_json()) if as_json else say(answer)
+    _save(answer.separation, output)
+    finish(bool(answer))
+
+
+@contextmanager
+def _if_undecided(unknown: dict[str, Any], as_json: bool) -> Iterator[None]:
+    """A program that reads the JSON gets its keys in any case."""
+    try:
+        yield
+    except UndecidedError:
+        if as_json:
+            say_json(unknown)
+        raise
+
+
+def _save(pair: "Separation | None", output: Path | None) -> None:
+    if output is not None:  # a huge pair's models are built only on demand
+        save_found(pair.model if pair else None, output)

@@ -17,7 +17,7 @@ import z3
 from qlogic.errors import LimitError
 from qlogic.logic.exact import ARITHMETIC, COMPARISONS, Term
 
-__all__ = ["NotLinear", "Translation"]
+__all__ = ["NotLinear", "Translation", "whole"]
 
 # The coefficient of each unknown, by its place in `Translation._unknowns`. None of them is zero.
 Form = dict[int, Fraction]
@@ -33,6 +33,11 @@ class NotLinear(Exception):
 class _Quotient(NamedTuple):
     top: Form
     bottom: Form = _ONE
+
+
+def whole(number: int, context: z3.Context) -> z3.ArithRef:
+    """A whole number as a term, however many digits it has."""
+    return z3.IntVal(str(Decimal(number)), context)  # str() refuses a very long int
 
 
 def _scaled(form: Form, factor: Fraction | int) -> Form:
@@ -221,4 +226,4 @@ class Translation:
         return z3.Sum(parts) if len(parts) > 1 else parts[0] if parts else self._whole(0)
 
     def _whole(self, number: int) -> z3.ArithRef:
-        return z3.IntVal(str(Decimal(number)), self._context)  # str() refuses a very long int
+        return whole(number, self._context)

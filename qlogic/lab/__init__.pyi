@@ -2,6 +2,9 @@ from .checks import CHECKS as CHECKS
 from .checks import Case as Case
 from .counterexamples import CounterexampleSearch as CounterexampleSearch
 from .counterexamples import find_counterexample as find_counterexample
+from .definitions import Definability as Definability
+from .definitions import definability as definability
+from .definitions import define as define
 from .enumeration import all_models as all_models
 from .hard_pairs import cover as cover
 from .hard_pairs import duplicate_successors as duplicate_successors
@@ -9,6 +12,9 @@ from .hard_pairs import hard_pair as hard_pair
 from .hard_pairs import near_miss as near_miss
 from .hard_pairs import shuffled_copy as shuffled_copy
 from .hard_pairs import unravel as unravel
+from .hierarchy import LogicDiagram as LogicDiagram
+from .hierarchy import diagram_of_logics as diagram_of_logics
+from .hierarchy import separate_logics as separate_logics
 from .random_logic import random_formula as random_formula
 from .random_logic import random_quantifier as random_quantifier
 from .random_models import random_model as random_model
@@ -17,10 +23,7 @@ from .random_models import random_tree as random_tree
 from .report import Disagreement as Disagreement
 from .report import Report as Report
 from .satisfiability import find_model as find_model
-from .separation import LogicDiagram as LogicDiagram
 from .separation import Separation as Separation
-from .separation import diagram_of_logics as diagram_of_logics
-from .separation import separate_logics as separate_logics
 from .shortest import Shortest as Shortest
 from .shortest import shortest_formula as shortest_formula
 from .sweeps import UnfinishedSweepError as UnfinishedSweepError

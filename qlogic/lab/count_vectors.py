@@ -1,26 +1,27 @@
-"""Searches successor-count vectors for two that one logic tells apart and another does not.
+"""Tries all successor-count vectors up to an out-degree, for two that only one logic tells apart.
 
-Say that a quantifier of width m tells two worlds apart. Merge the colors of their successors into
-the 2^m Venn cells of its arguments. The quantifier still tells the worlds apart, and a logic that
-did not still does not, as it has only lost sets to ask about. So 2^m colors are enough.
+It takes any quantifier, and shares no code with `decide.definability`, which says why 2^m colors
+are enough for width m.
 """
 
 from collections.abc import Sequence
-from itertools import combinations, product
+from itertools import product, takewhile
 from math import comb
 from typing import cast
 
 import numpy as np
 
-from qlogic.errors import LimitError
+from qlogic.errors import LimitError, option
 from qlogic.logic import Logic, Quantifier
+from qlogic.logic.venn import spreads
 from qlogic.model.arrays import Ints
 from qlogic.progress import checkpoint, task
 
-__all__ = ["Counts", "separating_counts"]
+__all__ = ["quick_degree", "relabeled", "separating_counts"]
 
 MAX_QUESTIONS = 50_000_000
 QUICK_QUESTIONS = 3_000_000
+_QUICK_DEGREES = (0, 1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128)
 
 # Entry i counts the successors that have just the propositions whose bits are set in i.
 Counts = tuple[int, ...]
@@ -42,11 +43,19 @@ def separating_counts(
         elif questions > MAX_QUESTIONS:
             if quick is not None and (found := _search(finer, coarser, quick)):
                 return found
+            bound = option("max_degree", in_python="max_degree")
             raise LimitError(
                 f"comparing these logics up to out-degree {max_degree:,} is past the limit of "
-                f"{MAX_QUESTIONS:,} questions to quantifiers; lower max_degree (--max-degree)"
+                f"{MAX_QUESTIONS:,} questions to quantifiers; lower {bound}, or leave it out to "
+                "ask about all out-degrees"
             )
     return _search(finer, coarser, max_degree)
+
+
+def quick_degree(finer: Logic, coarser: Logic) -> int:
+    """An out-degree up to which the search takes a second or so; -1 if it never does."""
+    quick = takewhile(lambda d: _questions(finer, coarser, d) <= QUICK_QUESTIONS, _QUICK_DEGREES)
+    return max(quick, default=-1)
 
 
 def _search(finer: Logic, coarser: Logic, max_degree: int) -> tuple[Counts, Counts] | None:
@@ -56,7 +65,7 @@ def _search(finer: Logic, coarser: Logic, max_degree: int) -> tuple[Counts, Coun
     classes: dict[bytes, dict[bytes, Counts]] = {}
     with task("comparing count vectors", max_degree + 1) as progress:
         for degree in range(max_degree + 1):
-            vectors = _vectors(degree, _colors(telling))
+            vectors = np.array(list(spreads(degree, _colors(telling))))
             rows = vectors.tolist(), every.on_all_sets(vectors), direct.on_propositions(vectors)
             found = []
             for vector, signature, answer in zip(*rows, strict=True):
@@ -66,12 +75,12 @@ def _search(finer: Logic, coarser: Logic, max_degree: int) -> tuple[Counts, Coun
                     found.append((tuple(vector), other))
                 seen.setdefault(answer, tuple(vector))
             if found:
-                return _relabeled(*min(found, key=lambda pair: sum(pair[1])))
+                return relabeled(*min(found, key=lambda pair: sum(pair[1])))
             progress.advance()
     return None
 
 
-def _relabeled(first: Counts, second: Counts) -> tuple[Counts, Counts]:
+def relabeled(first: Counts, second: Counts) -> tuple[Counts, Counts]:
     """The commonest colors get the fewest propositions. No logic minds which color is which."""
     columns = sorted(zip(first, second, strict=True), key=sum, reverse=True)
     by_cell = dict(zip(sorted(range(len(first)), key=int.bit_count), columns, strict=True))
@@ -89,14 +98,6 @@ def _questions(finer: Logic, coarser: Logic, max_degree: int) -> int:
     colors = _colors(telling)
     sets: int = sum((2**width) ** colors for width in {quantifier.width for quantifier in blind})
     return comb(max_degree + colors, colors) * (sets + len(telling) + len(blind))
-
-
-def _vectors(total: int, length: int) -> Ints:
-    """All vectors of this length and sum, by stars and bars."""
-    slots = total + length - 1
-    bars = np.array(list(combinations(range(slots), length - 1)))
-    vectors: Ints = np.diff(bars, prepend=-1, append=slots)[::-1] - 1
-    return vectors
 
 
 class _Observer:
@@ -126,16 +127,16 @@ class _Observer:
             known: dict[bytes, int] = {}
             for cells in cell_lists:
                 checkpoint()
-                diagrams = vectors @ np.eye(2**width, dtype=np.int64)[list(cells)]
-                keys = _rows(diagrams)
+                sizes = vectors @ np.eye(2**width, dtype=np.int64)[list(cells)]
+                keys = _rows(sizes)
                 if new := {key: row for row, key in enumerate(keys) if key not in known}:
-                    answers = self._answers(width, diagrams[list(new.values())])
+                    answers = self._answers(width, sizes[list(new.values())])
                     known.update(zip(new, answers, strict=True))
                 columns.append(np.fromiter(map(known.__getitem__, keys), np.int32))
         return _rows(np.column_stack(columns))
 
-    def _answers(self, width: int, diagrams: Ints) -> list[int]:
-        table = np.column_stack([q.holds_for_each(diagrams) for q in self._by_width[width]])
+    def _answers(self, width: int, sizes: Ints) -> list[int]:
+        table = np.column_stack([q.holds_for_each(sizes) for q in self._by_width[width]])
         return [self._ids.setdefault(row, len(self._ids)) for row in _rows(table.view(np.int8))]
 
 

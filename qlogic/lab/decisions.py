@@ -1,7 +1,7 @@
 """Quantifiers as binary decision diagrams, which is how the searches hand them to clingo.
 
-A diagram asks, of one world after another, whether it satisfies each argument. It takes any test,
-and once reduced it leaves the solver nothing to count that the quantifier does not care about.
+Its decisions ask, of one world after another, whether it satisfies each argument. They take any
+test, and once reduced leave the solver nothing to count that the quantifier does not care about.
 """
 
 from collections.abc import Iterator, Sequence
@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from qlogic.asp import Fact
 from qlogic.errors import LimitError
 from qlogic.logic import Quantifier
+from qlogic.logic.venn import grown
 from qlogic.progress import checkpoint
 
 __all__ = ["NO", "YES", "Decisions"]
@@ -22,7 +23,7 @@ _Question = int | str
 
 
 class Decisions:
-    """Diagrams that share their nodes, so that equal functions have one root."""
+    """Decisions that are shared, so that equal functions have one root."""
 
     def __init__(self) -> None:
         self._nodes: dict[tuple[_Question, int, int, int], int] = {}
@@ -40,7 +41,7 @@ class Decisions:
     ) -> int:
         """The root for <Q>, or with `dual` for [Q], over worlds that each count so many times.
 
-        With `optional`, the diagram first asks of each world whether it is a successor.
+        With `optional`, it first asks of each world whether it is a successor.
         """
         cells = range(2**quantifier.width)
         layers = _reachable(quantifier, [weight for _, weight in weights], optional)
@@ -49,7 +50,7 @@ class Decisions:
             roots = {}
             for state in states:
                 checkpoint()
-                root = self._ask(world, [below[_grown(state, cell, weight)] for cell in cells])
+                root = self._ask(world, [below[grown(state, cell, weight)] for cell in cells])
                 roots[state] = self._node("edge", world, below[state], root) if optional else root
             below = roots
         [root] = below.values()
@@ -85,10 +86,6 @@ def _reachable(
                 f"the quantifier {quantifier} over {len(weights):,} worlds is past the limit of "
                 f"{MAX_STATES:,} states in its decision diagram"
             )
-        grown = [_grown(state, cell, weight) for state in layers[-1] for cell in cells]
-        layers.append(list(dict.fromkeys(grown + layers[-1] * optional)))
+        after = [grown(state, cell, weight) for state in layers[-1] for cell in cells]
+        layers.append(list(dict.fromkeys(after + layers[-1] * optional)))
     return layers
-
-
-def _grown(state: _Cells, cell: int, weight: int) -> _Cells:
-    return (*state[:cell], state[cell] + weight, *state[cell + 1 :])

@@ -1,19 +1,17 @@
 """A condition as a tree of arithmetic, and its value: as written, in exact fractions."""
 
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from fractions import Fraction
 from itertools import compress
 from typing import Any, NamedTuple
 
 from qlogic.errors import LimitError
+from qlogic.logic.venn import Cells
 
-__all__ = ["ARITHMETIC", "COMPARISONS", "FUNCTIONS", "Cells", "Term", "argument_size", "evaluator"]
+__all__ = ["ARITHMETIC", "COMPARISONS", "FUNCTIONS", "Term", "evaluator"]
 
 MAX_BITS = 100_000
-
-# The sizes of the 2^m Venn cells. Bit i of an index says whether the cell is in argument i + 1.
-Cells = Sequence[int]
 
 
 class Term(NamedTuple):
@@ -31,11 +29,6 @@ class Term(NamedTuple):
     kind: str
     value: Any = None
     operands: tuple["Term", ...] = ()
-
-
-def argument_size(cells: Cells, index: int) -> int:
-    """How many successors satisfy the argument with this index, counted from 1."""
-    return sum(size for cell, size in enumerate(cells) if cell >> (index - 1) & 1)
 
 
 def _small(value: Any) -> Any:

@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 
 from qlogic.errors import LimitError, QuantifierError, whole_number
 from qlogic.logic.condition import MAX_WIDTH, read_condition
-from qlogic.logic.exact import Cells, Term, argument_size, evaluator
+from qlogic.logic.exact import Term, evaluator
 from qlogic.logic.syntax import written_name
+from qlogic.logic.venn import Cells, argument_size
 
 __all__ = ["CellTable", "Quantifier"]
 
-# Many Venn diagrams, one to a row.
+# The cells of many Venn diagrams, one to a row.
 CellTable = NDArray[np.signedinteger[Any]]
 
 

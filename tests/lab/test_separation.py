@@ -1,5 +1,6 @@
 import functools
 import itertools
+import json
 import pickle
 import random
 
@@ -7,7 +8,10 @@ import pytest
 
 import qlogic as ql
 from qlogic import lab
+from qlogic.formats.model_file import from_json
+from qlogic.lab import separation
 from tests import oracle
+from tests.lab.linear_cases import give_up_soon, random_linear, random_linear_logic
 
 DEGREE = 3
 # Two worlds of out-degree 3 can see six colors, which is more than the search itself tries.
@@ -94,3 +98,152 @@ def test_limits_and_bad_input():
 def test_a_generous_bound_still_finds_a_small_pair(finer, coarser):
     found = lab.separate_logics(finer, coarser, 10**9)
     assert found is not None and found == lab.separate_logics(finer, coarser, 6)
+
+
+def size(found):
+    return found and sorted(map(sum, found.counts), reverse=True)
+
+
+def test_z3_alone_matches_the_search_of_all_low_degrees(monkeypatch):
+    monkeypatch.setattr(separation, "quick_degree", lambda finer, coarser: -1)
+    rng, outcomes = random.Random(0), []
+    for _ in range(60):
+        finer = random_linear(rng) if rng.random() < 0.7 else random_linear_logic(rng)
+        coarser = random_linear_logic(rng)
+        found, low = lab.separate_logics(finer, coarser), lab.separate_logics(finer, coarser, 7)
+        outcomes.append(found and found.proved_smallest)
+        if found is None or found.proved_smallest:
+            assert size(low) == (size(found) if found and found.degree <= 7 else None)
+    assert outcomes.count(None) >= 10 and outcomes.count(True) >= 10
+
+
+@pytest.mark.parametrize(
+    ("finer", "coarser", "sizes"),
+    [
+        ("atleast(14)", "graded(13)", [14, 13]),
+        ("atleast(1000000)", "graded(999999)", [10**6, 999_999]),
+        ("graded", f"graded({10**30})", [10**30 + 1, 10**30]),
+        ("doubling", "graded(1000)", [1024, 1000]),
+        ("atleast(1000)", "doubling", [1000, 512]),
+        ("atleast(1001)", "ratio, atleast(1000)", [1001, 1000]),
+        ("morethan(1/3)", "ratio(1000)", [503, 3]),
+        ("prime", "graded(100)", [101, 100]),
+        ("graded(999999)", "graded(1000000)", None),
+        ("atleast(1024)", "doubling", None),
+        ("more, most, equal, ratio(7)", "ratio", None),
+        ("{k >= 200 and 2*k > n}", "ratio, atleast(200)", None),
+        ("morethan(1/4)", "ratio(1000000)", None),
+        ("ratio(4)", "majority, morethan(1/4), morethan(3/4), some", None),
+        ("{k % 6 == 0}", "{k % 2 == 0}, {k % 3 == 0}", None),
+        ("{count(1 & 2 & 3) > k4}", "most", None),
+        ("prime", "graded", None),
+        ("odd", "prime, even", None),
+    ],
+)
+def test_every_out_degree_is_settled(finer, coarser, sizes):
+    found = lab.separate_logics(finer, coarser)
+    assert size(found) == sizes
+    assert found is None or found.proved_smallest
+
+
+def test_a_large_pair_is_shown_by_its_counts_and_built_on_demand():
+    found = lab.separate_logics("{k > 20000}", "graded(20000)")
+    assert "{}          20,001  20,000" in str(found) and found.to_json()["pair"] is None
+    assert [ql.holds(point, found.formula) for point in found] == [True, False]
+    assert [node.name for node in ql.draw(found).picture.panels[0].nodes] == ["w0", "× 20,001"]
+    with pytest.raises(ql.LimitError, match="only by its counts"):
+        list(lab.separate_logics(f"atleast({10**12})", "basic"))
+
+
+def test_a_pair_that_is_not_known_to_be_smallest_says_so():
+    found = lab.separate_logics("ratio", "ratio(1000000)")
+    assert not found.proved_smallest and "a lower one may do" in str(found)
+
+
+LATE = ql.Quantifier("late", lambda k: k > 10**12)
+
+
+def test_an_unproved_none_is_unknown(monkeypatch):
+    give_up_soon(monkeypatch)
+    with pytest.raises(
+        ql.UndecidedError, match=r"no pair up to out-degree \d+.*late is not linear"
+    ):
+        lab.separate_logics(LATE, "basic")
+    own = ql.Family("own", lambda top: ["some", *["atleast(500)"] * (top >= 500)])
+    with pytest.raises(ql.UndecidedError, match="only by its representations"):
+        lab.separate_logics(own, "basic")
+    assert lab.separate_logics(LATE, "basic", 12) is None
+    assert lab.separate_logics("atleast(500)", own) is None
+
+
+def test_what_is_refused():
+    for search in (lab.separate_logics, lambda a, b: lab.diagram_of_logics([a, b], 3)):
+        with pytest.raises(ql.ArgumentError, match=r"separate cannot take .*with converse"):
+            search("basic", "graded with converse")
+    with pytest.raises(ql.QuantifierError, match="divides by zero"):
+        lab.separate_logics("{k/n > 1/2}", "graded")
+
+
+def test_a_proved_diagram_has_witnesses_for_incomparable_logics():
+    diagram = lab.diagram_of_logics(["graded(13)", "atleast(14)", "graded", "all", "basic"])
+    assert diagram.proved and all(step["proved"] for step in diagram.to_json()["steps"])
+    assert len(diagram.incomparable) == len(diagram.to_json()["incomparable_witnesses"]) == 2
+    for i, j in diagram.incomparable:
+        for pair, (finer, coarser) in zip(diagram.witnesses(i, j), [(i, j), (j, i)], strict=True):
+            assert not ql.compare(*pair, diagram.classes[finer][0]).equivalent
+            assert ql.compare(*pair, diagram.classes[coarser][0]).equivalent
+    assert sum("Incomparable" in note.text for note in ql.draw(diagram).picture.notes) == 2
+
+
+def test_a_diagram_marks_what_is_not_proved(monkeypatch):
+    give_up_soon(monkeypatch)
+    square = ql.Quantifier("square", lambda k: k * k > 0)
+    diagram = lab.diagram_of_logics([square, "graded(2)", "graded"])
+    assert not diagram.proved and diagram.unsettled.keys() == {
+        (ql.Logic(square), ql.Logic("graded(2)"))
+    }
+    assert [step["proved"] for step in diagram.to_json()["steps"]] == [False, True]
+    assert "square <? graded(2)" in str(diagram) and "graded(2) < graded" in str(diagram)
+    assert [edge.label[-1] == "?" for edge in ql.draw(diagram).picture.panels[0].edges] == [1, 0]
+
+
+def test_a_witness_of_one_step_settles_another(monkeypatch):
+    """Otherwise late = basic and late = the condition, though those two differ."""
+    give_up_soon(monkeypatch)
+    diagram = lab.diagram_of_logics(["basic", [LATE, "basic"], f"basic, {{k > {10**12}}}"])
+    assert [len(logics) for logics in diagram.classes] == [1, 2] and "=?" in diagram.names[1]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "found", "proved"),
+    [
+        (["atleast(14)", "graded(13)"], 0, True, True),
+        (["atleast(14)", "graded(13)", "--max-degree", 12], 1, False, False),
+        (["more", "ratio"], 1, False, True),
+        (["{k * k > 0}", "basic"], 3, None, False),
+        (["{k * k > 0}", "basic", "--max-degree", 5], 1, False, False),
+        (["graded", "basic", "ratio"], 0, True, True),
+        (["{k * k > 0}", "graded(2)", "--diagram"], 3, True, False),
+    ],
+)
+def test_statuses(cli, arguments, status, found, proved, monkeypatch):
+    give_up_soon(monkeypatch)
+    result = cli("separate", *arguments, "--json")
+    answer = json.loads(result.stdout)
+    assert (result.exit_code, answer["found"], answer["proved"]) == (status, found, proved)
+
+
+def test_the_command_gives_and_saves_the_pair(cli, tmp_path):
+    result = cli("separate", "ratio", "ratio(10)", "--json", "-o", tmp_path / "pair.json")
+    answer, model = json.loads(result.stdout), ql.load(tmp_path / "pair.json")
+    assert answer["degree"] == 7
+    assert [ql.holds(from_json(m), answer["formula"]) for m in answer["pair"]] == [True, False]
+    assert [ql.holds(model.at(w), answer["formula"]) for w in ("w0", "v0")] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("logics", "cause"), [(["basic"], "two logics"), (["basic", "gradde"], "graded")]
+)
+def test_bad_input_to_the_command(cli, logics, cause):
+    result = cli("separate", *logics)
+    assert (result.exit_code, result.stdout) == (2, "") and cause in result.stderr
