@@ -80,7 +80,8 @@ def _text(text: str) -> str:
 
 def _name(name: str) -> str:
     if symbol := _SYMBOL.fullmatch(name):
-        letter, index = symbol[1], symbol[2] or symbol[3]
+        letter: str = symbol[1]
+        index = symbol[2] or symbol[3]
         if not index:
             return f"{_GREEK[letter]} " if letter in _GREEK else letter
         return _GREEK.get(letter, letter) + (f"_{index}" if len(index) == 1 else f"_{{{index}}}")

@@ -283,8 +283,8 @@ class KripkeModel(Displayed):
         if isinstance(worlds, str) or not isinstance(worlds, Iterable):
             raise ArgumentError(f"expected a list or a set of worlds, not {worlds!r}")
         holds = np.zeros(len(self.worlds), dtype=bool)
-        if getattr(worlds, "dtype", None) == np.bool_:  # as from `truth_values`
-            if np.shape(worlds) != holds.shape:
+        if isinstance(worlds, np.ndarray) and worlds.dtype == bool:  # as from `truth_values`
+            if worlds.shape != holds.shape:
                 raise ArgumentError(f"expected a truth value for each of {len(holds):,} worlds")
             holds[:] = worlds
         else:

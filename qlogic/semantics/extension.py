@@ -225,7 +225,7 @@ class Evaluator:
                 return inputs_of(item)
             if isinstance(item, Announcement):
                 return item.children[:1]
-            is_modal = self._is_model and isinstance(item, Modality) and not is_first_order(item)
+            is_modal = self._is_model and not is_first_order(item)
             if is_modal and (stepwise := in_single_steps(item)) is not None:
                 return [stepwise]
             return item.children

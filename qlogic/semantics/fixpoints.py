@@ -201,7 +201,7 @@ class Network:
                 node, value = node.children[0], not value
             elif (countable := _countable(node)) is not None:
                 node = countable
-            elif node is change.node and isinstance(node, Fixpoint) and _joins(node, value):
+            elif _joins(node, value) and node is change.node and isinstance(node, Fixpoint):
                 outer = {pair for pair in bindings if pair[0] != node.variable}
                 node, bindings = node.body, frozenset({*outer, (node.variable, gate)})
             elif isinstance(node, And | Or | Implies):
@@ -286,7 +286,7 @@ def _threshold(
         return needed, [value]
     # The answers are monotone, so those that fall short come first.
     table, first_rows = sets.diagrams
-    short = offsets_of(node.quantifier.holds_for_each(table) != answer)  # type: ignore[arg-type]
+    short = offsets_of(node.quantifier.holds_for_each(table) != answer)
     by_size = short[np.minimum(first_rows + np.arange(len(first_rows)) + 1, len(table))]
     by_size -= short[first_rows]
     rises, falls, _ = trend(node.quantifier, 0, degrees)
@@ -331,14 +331,19 @@ class _Circuit:
         """Fire these cells of these gates, and all that follows. Returns gate 0's, with stages."""
         checkpoint()
         stack, height = np.empty((len(self._missing), 2), dtype=np.int32), 0
+        queue, stages = np.empty((2, self._first_cells[1]), dtype=np.int32)
+        tail = 0
         for gate, cells in news.items():
             self._cells_of(gate)[cells] = 0
-            stack[height : height + len(cells), 0] = gate
-            stack[height : height + len(cells), 1] = cells
-            height += len(cells)
-        queue, stages = np.empty((2, self._first_cells[1]), dtype=np.int32)
+            if gate == 0:
+                tail = len(cells)
+                queue[:tail], stages[:tail] = cells, 1
+            else:
+                stack[height : height + len(cells), 0] = gate
+                stack[height : height + len(cells), 1] = cells
+                height += len(cells)
         count = _propagate.sized(self._work)(
-            self._missing, self._first_cells, *self._wiring, stack, height, queue, stages
+            self._missing, self._first_cells, *self._wiring, stack, height, queue, stages, tail
         )
         return queue[:count], stages[:count]
 
@@ -364,23 +369,20 @@ def _propagate(
     height: int,
     queue: Any,
     stages: Any,
+    tail: int,
 ) -> int:
     """Pass on each cell that has fired, until none is left. Returns how many of gate 0's did.
 
     Gate g has the wires from `first_wires[g]`. A wire is its target gate, and where its links
     start in `link_offsets`, or -1 if it stays at the world. The `stack` holds (gate, cell) pairs
-    that have fired and are not yet passed on. Gate 0's wait in the `queue` until the stack is
-    empty, so they are passed on in the order of their `stages` in the fixpoint's iteration.
+    that have fired and are not yet passed on. Gate 0's wait in the `queue`, up to `tail`, until the
+    stack is empty. So they are passed on in the order of their `stages` in the iteration.
     """
-    head = tail = stage = 0
+    head = stage = 0
     while height or head < tail:
         if height:
             height -= 1
             gate, cell = stack[height, 0], stack[height, 1]
-            if gate == 0:
-                queue[tail], stages[tail] = cell, stage + 1
-                tail += 1
-                continue
         else:
             gate, cell, stage = 0, queue[head], stages[head]
             head += 1
@@ -392,7 +394,12 @@ def _propagate(
             for link in range(first, last):
                 reached = linked_cells[link] if links >= 0 else cell
                 missing[first_cells[target] + reached] -= 1
-                if missing[first_cells[target] + reached] == 0:
+                if missing[first_cells[target] + reached] != 0:
+                    continue
+                if target == 0:
+                    queue[tail], stages[tail] = reached, stage + 1
+                    tail += 1
+                else:
                     stack[height, 0], stack[height, 1] = target, reached
                     height += 1
     return tail

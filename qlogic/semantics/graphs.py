@@ -52,7 +52,10 @@ class Graphs:
             return self._given(atom)
         if isinstance(atom, Prop | Predicate):
             ids, sets = self.model.labels
-            return np.array([atom.name in label for label in sets], dtype=bool).take(ids)
+            by_label = np.array([atom.name in label for label in sets], dtype=bool)
+            if by_label.sum() == 1:  # comparing is several times as fast as looking up
+                return np.equal(ids, int(by_label.argmax()))
+            return by_label.take(ids)
         holds = np.full(self.size, isinstance(atom, Equal))
         if isinstance(atom, Edge):
             sources, targets = self.edges(atom.relation)

@@ -19,6 +19,7 @@ from qlogic.logic import (
     Mu,
     Not,
     Or,
+    Quantifier,
     SetVariable,
     Star,
     Step,
@@ -38,7 +39,7 @@ MAX_MEMBERS = 100_000_000  # of all the distinct sets that one term gives
 MAX_SEARCH = 2_000_000_000  # edges followed to find them
 
 # These are `some`, once the argument and the answer are negated or not.
-_LIKE_SOME = {
+_LIKE_SOME: dict[Quantifier, tuple[bool, bool]] = {
     **dict.fromkeys([SOME, atleast(1), morethan(0)], (False, False)),
     **dict.fromkeys([atmost(0), exactly(0)], (False, True)),
     PLAIN["all"]: (True, True),
@@ -56,15 +57,16 @@ def needs_no_count(node: Modality) -> bool:
     return node.quantifier in _LIKE_SOME
 
 
-def in_single_steps(node: Modality) -> Formula | None:
+def in_single_steps(node: Formula) -> Formula | None:
     """The same formula with fixpoints in place of its term, if its quantifier allows that.
 
     >>> from qlogic.logic import parse
     >>> print(in_single_steps(parse("<@a;converse(b|c)*>p")))
     <@a>(mu Z0. p | <@converse(b|c)>Z0)
     """
-    term = node.relation
-    if not isinstance(term, Term) or is_single_step(term) or not needs_no_count(node):
+    if not isinstance(node, Modality) or not needs_no_count(node):
+        return None
+    if not isinstance(term := node.relation, Term) or is_single_step(term):
         return None
     inside, outside = (negated != isinstance(node, Box) for negated in _LIKE_SOME[node.quantifier])
     some = _some(term, Not(node.children[0]) if inside else node.children[0], backward=False)
