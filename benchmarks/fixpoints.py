@@ -58,8 +58,8 @@ def against_search(name: str, model: KripkeModel, seeded: float) -> bool:
         target = REACHABLE_TARGET if formula in REACHABLE else DIFFUSION_TARGET
         met &= ours <= target * whole
         print(
-            f"  {formula:26} {ours / whole:4.1f} times (target {target}); {ours / alone:4.1f} times "
-            f"the search alone; true at {values.mean():.0%} of the worlds"
+            f"  {formula:26} {ours / whole:4.1f} times (target {target}); {ours / alone:4.1f} "
+            f"times the search alone; true at {values.mean():.0%} of the worlds"
         )
     return met
 

@@ -5,7 +5,16 @@ here by name and loaded when it is first called, so that no two modules import e
 """
 
 import pkgutil
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from qlogic.logic.latex import latex_text
+    from qlogic.logic.parser import parse
+    from qlogic.logic.printing import ascii_text, unicode_text
+    from qlogic.semantics import truth_values
+    from qlogic.view.rich_display import mime_bundle
+
+__all__ = ["ascii_text", "latex_text", "mime_bundle", "parse", "truth_values", "unicode_text"]
 
 _PROVIDERS = {
     "ascii_text": "qlogic.logic.printing",

@@ -6,6 +6,7 @@ import weakref
 from collections.abc import Callable, Iterable
 from typing import Any, Generic, Self, TypeVar
 
+from qlogic import hooks
 from qlogic.display import Displayed
 from qlogic.errors import ArgumentError, LimitError, QuantifierError
 from qlogic.logic.quantifier import Quantifier
@@ -145,43 +146,36 @@ class Formula(Displayed):
 
     def unicode(self) -> str:
         """The formula in logical symbols. It parses back, like `str`."""
-        from qlogic.logic.printing import UNICODE, write
-
-        return write(self, UNICODE)
+        return hooks.unicode_text(self)
 
     def latex(self) -> str:
         """The formula for LaTeX's math mode, with amsmath and amssymb."""
-        from qlogic.logic.latex import LATEX
-        from qlogic.logic.printing import write
-
-        return write(self, LATEX)
+        return hooks.latex_text(self)
 
     def iff(self, other: "Formula | str") -> "Formula":
         """This formula <-> the other."""
-        return Iff(self, _operand(other))
+        return Iff(self, hooks.parse(other))
 
     def __invert__(self) -> "Formula":
         return Not(self)
 
     def __and__(self, other: "Formula | str") -> "Formula":
-        return And(self, _operand(other))
+        return And(self, hooks.parse(other))
 
     def __or__(self, other: "Formula | str") -> "Formula":
-        return Or(self, _operand(other))
+        return Or(self, hooks.parse(other))
 
     def __rand__(self, other: str) -> "Formula":
-        return And(_operand(other), self)
+        return And(hooks.parse(other), self)
 
     def __ror__(self, other: str) -> "Formula":
-        return Or(_operand(other), self)
+        return Or(hooks.parse(other), self)
 
     def __rshift__(self, other: "Formula | str") -> "Formula":
-        return Implies(self, _operand(other))
+        return Implies(self, hooks.parse(other))
 
     def __str__(self) -> str:
-        from qlogic.logic.printing import ASCII, write
-
-        return write(self, ASCII)
+        return hooks.ascii_text(self)
 
     def __repr__(self) -> str:
         if self.size > 300:
@@ -469,12 +463,6 @@ def _set_variable_name(name: str) -> str:
     if not isinstance(name, str) or written_name(name) != name:
         raise ArgumentError(f"a fixpoint's variable is an identifier such as X, not {name!r}")
     return str(name)
-
-
-def _operand(value: Formula | str) -> Formula:
-    from qlogic.logic.parser import parse
-
-    return parse(value)
 
 
 def _rebuild(nodes: list[tuple[type[Formula], tuple[Any, ...], list[int]]]) -> Formula:

@@ -1,6 +1,7 @@
 """The LaTeX notation for formulas, in commands that both LaTeX and MathJax know."""
 
 import re
+from collections.abc import Callable
 
 from qlogic.logic.builtin import PLAIN, SOME, Builtin
 from qlogic.logic.formula import (
@@ -8,6 +9,7 @@ from qlogic.logic.formula import (
     AnnouncedBox,
     AnnouncedDiamond,
     Diamond,
+    Formula,
     Iff,
     Implies,
     Modality,
@@ -16,7 +18,7 @@ from qlogic.logic.formula import (
     Nu,
     Or,
 )
-from qlogic.logic.printing import Notation
+from qlogic.logic.printing import Notation, write
 from qlogic.logic.quantifier import Quantifier
 from qlogic.logic.relations import (
     Composition,
@@ -32,7 +34,7 @@ from qlogic.logic.relations import (
 )
 from qlogic.logic.syntax import printable, written_name
 
-__all__ = ["LATEX"]
+__all__ = ["LATEX", "latex_text"]
 
 # MathJax reads no commands inside \text, so these characters are set in math mode.
 _SPECIAL = {
@@ -95,22 +97,23 @@ def _quantifier(quantifier: Quantifier) -> str:
     return "".join(_IN_CONDITIONS.get(t) or (_name(t) if t[0].isalpha() else t) for t in tokens)
 
 
-def _relation(relation: Relation) -> str:
+def _relation(relation: Relation, name: Callable[[str], str]) -> str:
     def operand(part: Step, *looser: type[Term]) -> str:
-        return f"({_relation(part)})" if isinstance(part, looser) else _relation(part)
+        text = _relation(part, name)
+        return f"({text})" if isinstance(part, looser) else text
 
     match relation:
         case str():
-            return _name(relation)
+            return name(relation)
         case Converse() | Star():
             mark = "^{-}" if isinstance(relation, Converse) else "^{*}"
             return operand(relation.of, Union, Composition, Converse, Star) + mark
         case Other():
-            return rf"\overline{{{_relation(Union.of_all(relation.names))}}}"
+            return rf"\overline{{{operand(Union.of_all(relation.names))}}}"
         case Composition():
             return r"\mathbin{;}".join(operand(part, Union) for part in relation.parts)
         case Union():
-            return r" \cup ".join(map(_relation, relation.parts))
+            return r" \cup ".join(map(operand, relation.parts))
     return r"\_"
 
 
@@ -122,7 +125,7 @@ def _index(quantifier: Quantifier) -> str:
     return _quantifier(quantifier)
 
 
-def _modality(node: Modality) -> str:
+def _modality(node: Modality, notation: Notation) -> str:
     relation, quantifier, diamond = node.relation, node.quantifier, isinstance(node, Diamond)
     if quantifier == PLAIN["all"] and isinstance(relation, Variable):
         quantifier, diamond = SOME, not diamond
@@ -135,7 +138,8 @@ def _modality(node: Modality) -> str:
     elif relation is Scope.ALL_WORLDS:
         sign = r"\mathsf{E}" if diamond else r"\mathsf{A}"
     else:
-        sign = rf"\langle {_relation(relation)}\rangle" if diamond else f"[{_relation(relation)}]"
+        along = _relation(relation, notation.name)
+        sign = rf"\langle {along}\rangle" if diamond else f"[{along}]"
     return f"{sign}{index and '_' + index} "
 
 
@@ -160,5 +164,8 @@ LATEX = Notation(
     shared="φ",
     relation=_relation,
     name=_name,
-    quantifier=_quantifier,
 )
+
+
+def latex_text(formula: Formula) -> str:
+    return write(formula, LATEX)

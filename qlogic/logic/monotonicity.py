@@ -1,5 +1,6 @@
 """Whether a fixpoint's body is monotone in its variable, so that the fixpoint exists."""
 
+import functools
 import itertools
 import math
 from collections import deque
@@ -57,7 +58,7 @@ def trend(quantifier: Quantifier, argument: int, degrees: Callable[[], Sequence[
     at n=4 it is false for k=0 and true for k=1; at n=4 it is true for k=1 and false for k=2
     """
     if not isinstance(quantifier, Builtin):
-        return _observed(quantifier, argument, degrees())
+        return _observed(quantifier, argument, tuple(degrees()))
     name, _, bound = quantifier.text.removesuffix(")").partition("(")
     if known := _BUILTIN.get(quantifier.text) or _BUILTIN.get(name):
         if known[argument] != _BOTH:
@@ -66,10 +67,11 @@ def trend(quantifier: Quantifier, argument: int, degrees: Callable[[], Sequence[
         c = int(bound)
         counts = f"at n={c + 1} it is false for k={c - 1}, true for k={c} and false for k={c + 1}"
         return Trend(True, True, counts)
-    return _observed(quantifier, argument, [4])
+    return _observed(quantifier, argument, (4,))
 
 
-def _observed(quantifier: Quantifier, argument: int, degrees: Sequence[int]) -> Trend:
+@functools.lru_cache(maxsize=64)
+def _observed(quantifier: Quantifier, argument: int, degrees: tuple[int, ...]) -> Trend:
     cells, bit = 2**quantifier.width, 1 << argument
     if (count := sum(math.comb(n + cells - 1, n) for n in degrees)) > MAX_DIAGRAMS:
         raise LimitError(

@@ -29,11 +29,10 @@ from qlogic.logic.formula import (
     Prop,
     SetVariable,
 )
-from qlogic.logic.quantifier import Quantifier
 from qlogic.logic.relations import Relation, Variable, relation_text
 from qlogic.logic.syntax import written_name
 
-__all__ = ["ASCII", "UNICODE", "Notation", "write"]
+__all__ = ["ASCII", "UNICODE", "Notation", "ascii_text", "unicode_text", "write"]
 
 # A formula up to this size is written out in full. A larger one names its shared parts.
 PLAIN_SIZE = 200
@@ -52,20 +51,19 @@ class Notation:
     connectives: Mapping[type[Formula], str]
     brackets: Mapping[type[Formula], tuple[str, str]]  # around an announcement or a bound variable
     unequal: str
-    modality: Callable[[Modality], str]
+    modality: Callable[[Modality, "Notation"], str]
     let: tuple[str, str] = ("let ", " in ")
     shared: str = ""  # the stem of the names that `let` binds, if not the usual one
     name: Callable[[str], str] = written_name
-    relation: Callable[[Relation], str] = relation_text
-    quantifier: Callable[[Quantifier], str] = str
+    relation: Callable[[Relation, Callable[[str], str]], str] = relation_text
 
 
-def _modality(diamond: str, angles: str, box: str, node: Modality) -> str:
+def _modality(diamond: str, angles: str, box: str, node: Modality, notation: Notation) -> str:
     inside = "" if node.quantifier == SOME else str(node.quantifier)
     if isinstance(node.relation, Variable):
         inside = f"{node.quantifier} {node.relation}"
     elif node.relation is not None:
-        inside += "@" + relation_text(node.relation)
+        inside += "@" + relation_text(node.relation, notation.name)
     bare, brackets = (diamond, angles) if isinstance(node, Diamond) else (box, "[]")
     return brackets[0] + inside + brackets[1] if inside else bare
 
@@ -100,6 +98,14 @@ UNICODE = replace(
 def write(formula: Formula, notation: Notation) -> str:
     """The formula's text, with `let` for shared parts where the tree would be long."""
     return "".join(_Writer(formula, notation).pieces())
+
+
+def ascii_text(formula: Formula) -> str:
+    return write(formula, ASCII)
+
+
+def unicode_text(formula: Formula) -> str:
+    return write(formula, UNICODE)
 
 
 # Text to emit; a formula and how tightly its context binds; or something to do on getting there.
@@ -174,7 +180,7 @@ class _Writer:
                 return [f"{name(node.name)}({name(node.variable)})"]
             case Edge():
                 ends = f"({name(node.source)}, {name(node.target)})"
-                return [notation.relation(node.relation), ends]
+                return [notation.relation(node.relation, name), ends]
             case Equal():
                 tightness, parts = _EQUATION, [name(node.left), " = ", name(node.right)]
             case Not(children=(Equal(left=left, right=right),)):
@@ -182,10 +188,10 @@ class _Writer:
             case Not():
                 return [notation.connectives[Not], (node.children[0], _TIGHTEST)]
             case Modality() if len(node.children) == 1:
-                return [notation.modality(node), (node.children[0], _TIGHTEST)]
+                return [notation.modality(node, notation), (node.children[0], _TIGHTEST)]
             case Modality():
                 listed = [item for child in node.children for item in (", ", (child, 0))]
-                return [notation.modality(node), "(", *listed[1:], ")"]
+                return [notation.modality(node, notation), "(", *listed[1:], ")"]
             case Announcement():
                 before, after = notation.brackets[type(node)]
                 return [before, (node.children[0], 0), after, (node.children[1], _TIGHTEST)]

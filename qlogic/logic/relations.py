@@ -1,7 +1,7 @@
 """What a modality ranges over: a relation, a term built from relations, or a variable."""
 
 import enum
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -195,7 +195,7 @@ class Other(Term):
         return Other, (self.parts,)
 
 
-def relation_text(relation: Relation) -> str:
+def relation_text(relation: Relation, name: Callable[[str], str] = written_name) -> str:
     """What follows the @ in a modality. It is empty for unnamed edges, and a variable is its name.
 
     >>> relation_text(Star(Other(["send", "put(1)"])))
@@ -203,15 +203,16 @@ def relation_text(relation: Relation) -> str:
     """
 
     def operand(part: Step, *looser: type[Term]) -> str:
-        return f"({part})" if isinstance(part, looser) else relation_text(part)
+        text = relation_text(part, name)
+        return f"({text})" if isinstance(part, looser) else text
 
     match relation:
         case str():
-            return written_name(relation)
+            return name(relation)
         case Scope():
             return str(relation.value)
         case Converse():
-            return f"converse({relation_text(relation.of)})"
+            return f"converse({operand(relation.of)})"
         case Other():
             return "!" + operand(Union.of_all(relation.names), Union)
         case Star():
@@ -219,7 +220,7 @@ def relation_text(relation: Relation) -> str:
         case Composition():
             return ";".join(operand(part, Union) for part in relation.parts)
         case Union():
-            return "|".join(map(relation_text, relation.parts))
+            return "|".join(map(operand, relation.parts))
         case Variable():
             return variable_text(relation.name)
     return ""

@@ -114,6 +114,8 @@ class Grammar:
         hint = "; a name that is no identifier goes in double quotes" if quoting else ""
         if "_TRUE" in expected and re.match(r"let\s+\w+\s*=", text[start:]):
             hint = "; inside an operand, let needs parentheses"
+        if re.search(r"(\b[mn]u\s+|[μν]\s*)\w*\s*$", text[max(0, start - 60) : start]):
+            hint = "; a fixpoint is written mu X. body"
         return SyntaxFault(f"expected {' or '.join(wanted)}", start, len(token or ""), hint)
 
     @cached_property

@@ -60,7 +60,8 @@ def holds(point: Pointed | KripkeModel, formula: Formula | str) -> bool:
     else:
         model, index = pointed(point).model, pointed(point).index
     check_names(model, formula)
-    check_relations(model, formula.relations)
+    if model.has_named_edges:
+        check_relations(model, formula.relations)
     if not model.worlds:
         return _holds_without_worlds(formula)
     if any(map(is_first_order, formula.subformulas())):  # its parts share their tables

@@ -78,3 +78,22 @@ def test_labels_are_never_dropped_unnoticed():
 def test_bad_models(build, message):
     with pytest.raises(ql.QLogicError, match=message):
         build()
+
+
+def test_an_announcement_may_remove_the_start_or_every_world():
+    model = ql.KripkeModel({"w": "p", "v": "q", "u": "p"}, [("w", "v"), ("w", "u")], start="w")
+    assert model.announce("p") == ql.KripkeModel({"w": "p", "u": "p"}, [("w", "u")], start="w")
+    assert model.announce("[]false") == ql.KripkeModel({"v": "q", "u": "p"})
+    assert model.announce("false") == ql.KripkeModel([])
+
+
+def test_with_proposition_replaces_its_worlds():
+    model = ql.KripkeModel({"w": ["p", "q"], "v": []}, [("w", "v")], start="w")
+    expected = ql.KripkeModel({"w": "q", "v": "p"}, [("w", "v")], start="w")
+    for worlds in (["v"], ql.extension(model, "~p"), ql.truth_values(model, "~p")):
+        assert model.with_proposition("p", worlds) == expected
+    assert model.with_proposition("p", []).propositions() == {"q"}
+    with pytest.raises(ql.ArgumentError, match="a list or a set of worlds"):
+        model.with_proposition("p", "wv")
+    with pytest.raises(ql.ModelError, match="no world 'z'"):
+        model.with_proposition("p", ["z"])

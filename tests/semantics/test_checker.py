@@ -1,10 +1,11 @@
 import random
 
+import numpy as np
 import pytest
 
 import qlogic as ql
 from qlogic.logic.parser import as_quantifier
-from qlogic.semantics import local, shorten_separator
+from qlogic.semantics import Checker, Evaluator, local, shorten_separator
 from tests import oracle
 
 
@@ -72,3 +73,28 @@ def test_a_modality_must_name_a_relation_if_edges_are_named():
     for check in (lambda f: ql.holds(model.at(0), f), lambda f: ql.extension(model, f)):
         with pytest.raises(ql.ModelError, match=r"@_.*'send'"):
             check("true | <>true")
+
+
+class Clock:
+    """Twelve hours. Along any relation, an hour sees the three of its quarter."""
+
+    size, edge_count = 12, 12
+
+    def atom_at(self, atom, point):
+        return point < 5
+
+    def atom_everywhere(self, atom):
+        return np.arange(12) < 5
+
+    def neighborhood(self, point, relation):
+        return range(point // 3 * 3, point // 3 * 3 + 3)
+
+    def neighborhoods(self, relation):
+        return np.arange(0, 13, 3), np.arange(12), np.arange(12) // 3
+
+
+@pytest.mark.parametrize("text", ["<majority z>r(y, z)", "<@a*>p", "<@*>(x = y)"])
+def test_a_structure_gives_atoms_and_relations_their_meaning(text):
+    formula, expected = ql.parse(text), [hour < 6 for hour in range(12)]
+    assert Evaluator(Clock())(formula).tolist() == expected
+    assert Checker(Clock()).values(formula, range(12)) == expected

@@ -1,4 +1,5 @@
 import itertools
+import json
 import random
 import re
 
@@ -156,6 +157,14 @@ def test_the_alternating_bit_protocol(data):
         "[@_*;{r}] nu X. mu Y. [@!({s}|i)]Y & [@i]X": True,
     }.items():
         assert ql.holds(abp, text.format(r='"r1(d1)"', s='"s4(d1)"')) is verdict
+
+
+def test_deadlocks_are_where_other_tools_find_them(data):
+    facts = json.loads((data / "expected.json").read_text())
+    verdicts = {name: fact["deadlock"] for name, fact in facts.items() if "deadlock" in fact}
+    assert set(verdicts.values()) == {False, True}
+    for name, deadlock in verdicts.items():
+        assert ql.holds(ql.load(data / name), "[@_*]<@_>true") is not deadlock
 
 
 def muddy_children(n):
