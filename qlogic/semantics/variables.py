@@ -99,7 +99,8 @@ def variables_in(formula: Formula) -> dict[Formula, frozenset[str]]:
 
 def batches(graphs: Graphs, variables: Mapping[Formula, frozenset[str]]) -> Iterator[Ints]:
     """The graphs that have worlds, largest first, in groups of one size whose tables are small."""
-    sizes, widest = np.diff(graphs.offsets), max(map(len, variables.values()))
+    widest = max(len(names) + (_bound(node) is not None) for node, names in variables.items())
+    sizes = np.diff(graphs.offsets)
     order = np.argsort(-sizes, kind="stable")
     for group in np.split(order, np.flatnonzero(np.diff(sizes[order])) + 1):
         if n := int(sizes[group[0]]):

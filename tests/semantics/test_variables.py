@@ -36,11 +36,13 @@ def test_variables_equal_brute_force(names, dense, monkeypatch):
         assert ql.extension(model, ql.simplify(formula)) == expected
 
 
-def test_in_a_collection_each_graph_is_its_own_domain(monkeypatch):
+@pytest.mark.parametrize("dense", [256, 0])
+def test_in_a_collection_each_graph_is_its_own_domain(dense, monkeypatch):
+    monkeypatch.setattr(variables, "LARGEST_DENSE", dense)
     monkeypatch.setattr(variables, "BATCH_ROWS", 60)
     cases = list(random_cases(1, 20))
     models = [model for model, _ in cases] + [ql.KripkeModel([])]
-    for _, formula in cases:
+    for formula in [*(formula for _, formula in cases[:12]), "<most z>(p(z), q(x))"]:
         expected = np.concatenate([ql.truth_values(model, formula) for model in models])
         assert (ql.truth_values(ql.GraphCollection.of(models), formula) == expected).all()
 
