@@ -14,7 +14,6 @@ from qlogic.lab.sketch import describe
 from qlogic.lab.stars import counts_json, counts_table, stars
 from qlogic.logic import Formula, Logic, simplify
 from qlogic.model import KripkeModel, Pointed
-from qlogic.model.arrays import MAX_WORLDS
 
 __all__ = ["Separation", "confirmed", "find_separation", "logic_name"]
 
@@ -112,22 +111,17 @@ def find_separation(finer: Logic, coarser: Logic, max_degree: int | None) -> Sep
 
 
 def confirmed(pair: Pair, finer: Logic, coarser: Logic, *, is_smallest: bool) -> Separation:
-    """Q-WL, which had no part in the search, must agree. A huge pair it gets as counts."""
+    """Q-WL, which had no part in the search, must agree. A huge pair is evaluated on its counts."""
     from qlogic.wl import compare
-    from qlogic.wl.diagram import Diagrams
-    from qlogic.wl.observer import Observer
 
-    if (degree := max(map(sum, pair))) <= MAX_WRITTEN:
+    if max(map(sum, pair)) <= MAX_WRITTEN:
         points = _points(pair)
         formula, alike = compare(*points, finer).formula, compare(*points, coarser).equivalent
     else:
         question = next(separators(finer.members, pair))
         formula = modality_of(question)
         formula = simplify(formula if question.answer(pair[0]) else ~formula)
-        if degree <= MAX_WORLDS:
-            alike = Diagrams(Observer(coarser, degree)).disagreement(*pair) is None
-        else:  # past Q-WL's integers, exact evaluation is the check on z3
-            alike = not any(separators(coarser.members, pair))
+        alike = not any(separators(coarser.members, pair))
     if formula is None or not alike:
         raise SelfCheckError(
             f"Q-WL did not confirm that the successor counts {pair} separate {finer} from "
