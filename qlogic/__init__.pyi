@@ -16,6 +16,10 @@ from .errors import UndecidedError as UndecidedError
 from .formats import load as load
 from .formats import save as save
 from .game import solve_game as solve_game
+from .lab.answers import Answer as Answer
+from .lab.frames import is_frame as is_frame
+from .lab.proofs import satisfiable as satisfiable
+from .lab.proofs import valid as valid
 from .logic import FALSE as FALSE
 from .logic import TRUE as TRUE
 from .logic import Family as Family

@@ -4,32 +4,32 @@ import inspect
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
-from functools import lru_cache, partial
-from itertools import product
-from math import factorial
+from functools import partial
 from os import PathLike
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
+from qlogic.decide import FrameClass
 from qlogic.display import Displayed
-from qlogic.errors import ArgumentError, OutOfTimeError, counted, whole_number
+from qlogic.errors import ArgumentError, LimitError, OutOfTimeError, counted, listing, whole_number
 from qlogic.lab.arguments import Names, proposition_names, relation_names
-from qlogic.lab.enumeration import all_sketches
-from qlogic.lab.hard_pairs import hard_pair
-from qlogic.lab.random_models import random_model, random_tree
+from qlogic.lab.case_space import CaseSpace, Over
+from qlogic.lab.frames import ALL_FRAMES, FrameLike, Frames
 from qlogic.lab.shrinking import Sketches, shrink
-from qlogic.lab.sketch import Pair, Sketch, describe, pair_of, side_by_side
-from qlogic.lab.sweeps import Stop, case_random, run_cases, sweeping, worlds_bound
+from qlogic.lab.sketch import Pair, describe, pair_of, side_by_side
+from qlogic.lab.sweeps import Stop, run_cases, sweeping, worlds_bound
+from qlogic.lab.watching import Asked, watched, watching
 from qlogic.model import KripkeModel
 from qlogic.progress import checkpoint
 
 __all__ = ["CounterexampleSearch", "find_counterexample"]
 
-# A size is searched in full if that takes about this many cases or fewer.
-EXHAUSTIVE_CASES = 5_000
+# The search starts over when a claim asks about further names, up to so many times.
+MAX_RESTARTS = 50
 _BATCH = 50
 
 Claim = Callable[..., Any]
-Over = Literal["pairs", "models"]
+# Whether the claim holds; None if the assumption does not; or the names that the case lacked.
+_Outcome = bool | None | Asked
 
 
 @dataclass(repr=False)
@@ -37,7 +37,8 @@ class CounterexampleSearch(Displayed):
     """What `find_counterexample` found and covered. It is true if it found a counterexample.
 
     `counterexample` is a model, a pair of pointed models, or None. Of the `checked` cases,
-    `assumed` met the assumption and `random` were random. Every case whose models have at most
+    `assumed` met the assumption, `inflated` had copies of a world, and `random` were random. Every
+    case in the `frame` class, with these `props` and `relations`, whose models have at most
     `exhausted` worlds was checked.
     """
 
@@ -52,6 +53,8 @@ class CounterexampleSearch(Displayed):
     random: int = 0
     exhausted: int = 0
     stopped: Stop | None = None
+    inflated: int = 0
+    frame: FrameClass = ALL_FRAMES.kind
 
     @property
     def found(self) -> bool:
@@ -81,11 +84,15 @@ class CounterexampleSearch(Displayed):
         each = " a model" if self.over == "pairs" else ""
         small = f"all up to {counted(self.exhausted, 'world')}{each}" if self.exhausted else "none"
         large = f"{self.random:,} of up to {counted(self.max_worlds, 'world')}{each}"
-        names = counted(len(self.props), "proposition"), counted(len(self.relations), "relation")
+        cases = counted(self.checked, self.over[:-1])
+        if self.frame != ALL_FRAMES.kind:
+            cases += f" in {self.frame}"
+        names = _named(self.props, "proposition"), _named(self.relations, "relation")
         return [
-            ("checked", f"{counted(self.checked, self.over[:-1])}, with {' and '.join(names)}"),
+            ("checked", f"{cases}, with {' and '.join(names[self.over == 'frames' :])}"),
             ("met the assumption", f"{self.assumed:,}"),
             ("exhaustive", small),
+            ("inflated", f"{self.inflated:,}" if self.inflated else "none"),
             ("random", f"{large}, seed {self.seed}" if self.random else "none"),
         ]
 
@@ -109,29 +116,6 @@ class CounterexampleSearch(Displayed):
         return f"<CounterexampleSearch: {self.verdict}>"
 
 
-class _Space(NamedTuple):
-    """The numbered cases: first all the small ones, smallest first, and then random ones."""
-
-    over: Over
-    props: tuple[str, ...]
-    relations: Names
-    max_worlds: int
-    seed: int
-
-    def case(self, number: int) -> Sketches:
-        small = _small_cases(self)
-        if number < len(small):
-            return small[number]
-        rng = case_random(self.seed, number - len(small))
-        shape: dict[str, Any] = {"props": self.props, "relations": self.relations}
-        shape["max_degree"] = rng.randint(min(2, self.max_worlds), self.max_worlds)
-        if self.over == "pairs" and rng.random() < 0.8:
-            return tuple(map(Sketch.of, hard_pair(rng, max_worlds=self.max_worlds, **shape)))
-        makers = rng.choices([random_model, random_tree], [3, 1], k=1 + (self.over == "pairs"))
-        sizes = [max(rng.choices(range(1, self.max_worlds + 1), k=2)) for _ in makers]
-        return tuple(Sketch.of(m(n, rng, **shape)) for m, n in zip(makers, sizes, strict=True))
-
-
 def find_counterexample(
     claim: Claim,
     over: Over = "pairs",
@@ -141,6 +125,7 @@ def find_counterexample(
     trials: int = 1000,
     seed: int = 0,
     *,
+    frame: FrameLike = "K",
     relations: Names = 1,
     jobs: int = 1,
     scheduler: str | None = None,
@@ -148,39 +133,50 @@ def find_counterexample(
 ) -> CounterexampleSearch:
     """Look for a case where `assume` is true and `claim` is false, and shrink it.
 
-    Both take two pointed models or, with `over="models"`, one model. The smallest sizes are
-    searched in full, up to isomorphism, and then `trials` random cases; most of the random pairs
-    are hard pairs. Workers, Ctrl-C and time limits behave as in `verify`.
+    Both take two pointed models; with `over="models"`, one model; and with `over="frames"`, one
+    without propositions. All lie in the `frame` class. Besides `props` and `relations`, they have
+    those that the functions ask about. The smallest sizes are searched in full, up to isomorphism;
+    then small models with many copies of a world; and then `trials` random cases. Workers, Ctrl-C
+    and time limits behave as in `verify`.
 
     >>> search = find_counterexample(lambda m: m.edge_count <= len(m.worlds), over="models")
     >>> search.model.edges
     [('w0', 'w0'), ('w0', 'w1'), ('w1', 'w0')]
     """
-    if over not in ("pairs", "models"):
-        raise ArgumentError(f"over must be 'pairs' or 'models', not {over!r}")
+    if over not in ("pairs", "models", "frames"):
+        raise ArgumentError(f"over must be 'frames', 'pairs' or 'models', not {over!r}")
     _check_signature(claim, "claim", over)
     if assume is not None:
         _check_signature(assume, "assume", over)
-    names = relation_names(relations)
-    space = _Space(
+    space = CaseSpace(
         over,
-        proposition_names(props),
-        1 if names == (None,) else tuple(map(str, names)),
+        () if over == "frames" else proposition_names(props),
+        Frames(FrameClass.of(frame), relation_names(relations)),
         worlds_bound(max_worlds),
         whole_number(seed, "seed"),
     )
-    search = CounterexampleSearch(over, space.seed, space.max_worlds, space.props, names)
-    judge = partial(_judge, claim, assume)
+    trials, search = whole_number(trials, "trials"), _blank(space)
     with sweeping(search, timeout):
-        count = len(_small_cases(space)) + whole_number(trials, "trials")
-        work = partial(_run_batch, judge, space)
-        verdicts = run_cases(work, count, "searching", batch=_BATCH, jobs=jobs, scheduler=scheduler)
-        with closing(verdicts):
-            refuted = any(_record(search, space, verdict) for verdict in verdicts)
-        if refuted:
+        for _ in range(MAX_RESTARTS + 1):
+            judge = partial(_judge, claim, assume, space)
+            count = len(space.small) + len(space.inflated) + trials
+            work = partial(_run_batch, judge, space)
+            run = run_cases(work, count, "searching", batch=_BATCH, jobs=jobs, scheduler=scheduler)
+            with closing(run):
+                outcome = _recorded(search, space, run)
+            if not isinstance(outcome, Asked):
+                break
+            space = _widened(space, outcome)
+            vars(search).update(vars(_blank(space)))
+        else:
+            raise LimitError(
+                f"the claim went on asking about new names, past the limit of {MAX_RESTARTS} "
+                "times; list them all in props and relations"
+            )
+        if outcome is False:
             case = space.case(search.checked - 1)
             search.counterexample = _as_given(case)
-            for smaller in shrink(case, partial(_refutes, judge)):
+            for smaller in shrink(case, partial(_refutes, judge), space.frames):
                 search.counterexample = _as_given(smaller)
     return search
 
@@ -197,32 +193,47 @@ def _check_signature(function: Claim, name: str, over: Over) -> None:
         ) from None
 
 
-@lru_cache(maxsize=4)
-def _small_cases(space: _Space) -> list[Sketches]:
-    pairs, relations = space.over == "pairs", relation_names(space.relations)
-    sketches: list[Sketch] = []
-    for size in range(1, space.max_worlds + 1):
-        labeled = 2 ** (size * len(space.props) + size * size * len(relations))
-        if (labeled // factorial(size - pairs)) ** (1 + pairs) > EXHAUSTIVE_CASES:
-            break
-        sketches += all_sketches(size, space.props, relations, pointed=pairs)
-    cases = product(sketches, repeat=1 + pairs)
-    return sorted(cases, key=lambda case: sorted((len(s.labels) for s in case), reverse=True))
+def _named(names: tuple[str | None, ...], noun: str) -> str:
+    count = counted(len(names), noun)
+    return count if names in ((), (None,)) else f"{count} ({listing(names)})"
+
+
+def _blank(space: CaseSpace) -> CounterexampleSearch:
+    over, props, frames, max_worlds, seed = space
+    return CounterexampleSearch(over, seed, max_worlds, props, frames.relations, frame=frames.kind)
+
+
+def _widened(space: CaseSpace, lacking: Asked) -> CaseSpace:
+    """The space with these names too. Named relations take the place of an unnamed one."""
+    if space.over == "frames" and lacking.props:
+        raise ArgumentError(
+            f"the claim asks a frame about {listing(sorted(lacking.props))}, but a frame has no "
+            "propositions. For all valuations, ask valid(formula, frame=m); or pass over='models'"
+        )
+    named = (*(r for r in space.frames.relations if r is not None), *sorted(lacking.relations))
+    frames = Frames(space.frames.kind, named or (None,))
+    return space._replace(props=(*space.props, *sorted(lacking.props)), frames=frames)
 
 
 def _as_given(case: Sketches) -> KripkeModel | Pair:
     return pair_of(case) if len(case) == 2 else case[0].model()
 
 
-def _judge(claim: Claim, assume: Claim | None, case: Sketches) -> bool | None:
-    """Whether the claim holds, or None if the assumption does not."""
+def _judge(claim: Claim, assume: Claim | None, space: CaseSpace, case: Sketches) -> _Outcome:
     given = _as_given(case)
-    if assume is not None and not _ask(assume, "assume", given):
-        return None
-    return _ask(claim, "claim", given)
+    if isinstance(given, tuple):
+        given = watched(given[0].model).at(), watched(given[1].model).at()
+    else:
+        given = watched(given)
+    with watching() as asked:
+        assumed = assume is None or _ask(assume, "assume", given)
+        verdict = _ask(claim, "claim", given) if assumed else None
+    asked.props.difference_update(space.props)
+    asked.relations.difference_update(space.frames.relations)
+    return asked if any(asked) else verdict
 
 
-def _refutes(judge: Callable[[Sketches], bool | None], case: Sketches) -> bool:
+def _refutes(judge: Callable[[Sketches], _Outcome], case: Sketches) -> bool:
     """A cut on which the claim raises is passed over, so that the counterexample is not lost."""
     try:
         return judge(case) is False
@@ -247,25 +258,33 @@ def _ask(function: Claim, name: str, given: KripkeModel | Pair) -> bool:
 
 
 def _run_batch(
-    judge: Callable[[Sketches], bool | None], space: _Space, numbers: range
-) -> list[bool | None]:
-    verdicts = []
+    judge: Callable[[Sketches], _Outcome], space: CaseSpace, numbers: range
+) -> list[_Outcome]:
+    outcomes = []
     for number in numbers:
         checkpoint()
-        verdicts.append(judge(space.case(number)))
-        if verdicts[-1] is False:
+        outcomes.append(judge(space.case(number)))
+        if outcomes[-1] not in (True, None):
             break
-    return verdicts
+    return outcomes
 
 
-def _record(search: CounterexampleSearch, space: _Space, verdict: bool | None) -> bool:
-    """Count the next case. Returns whether it refutes the claim."""
-    small = _small_cases(space)
-    search.checked += 1
-    search.assumed += verdict is not None
-    search.random += search.checked > len(small)
-    if search.checked < len(small):
-        search.exhausted = max(len(sketch.labels) for sketch in small[search.checked]) - 1
-    elif small:
-        search.exhausted = len(small[-1][0].labels)
-    return verdict is False
+def _recorded(
+    search: CounterexampleSearch, space: CaseSpace, outcomes: Iterator[_Outcome]
+) -> _Outcome:
+    """Count the cases, up to the first that refutes the claim or lacks a name; its outcome."""
+    small, listed = space.small, len(space.small) + len(space.inflated)
+    for outcome in outcomes:
+        if isinstance(outcome, Asked):
+            return outcome
+        search.checked += 1
+        search.assumed += outcome is not None
+        search.inflated += len(small) < search.checked <= listed
+        search.random += search.checked > listed
+        if search.checked < len(small):
+            search.exhausted = max(len(sketch.labels) for sketch in small[search.checked]) - 1
+        elif small:
+            search.exhausted = len(small[-1][0].labels)
+        if outcome is False:
+            return outcome
+    return None

@@ -1,10 +1,13 @@
 """Seeded random models, trees and regular graphs. Their worlds are w0, w1, .., from w0."""
 
 from collections.abc import Sequence
+from itertools import product
 from random import Random
 
+from qlogic.decide import FrameClass
 from qlogic.errors import ArgumentError, whole_number
 from qlogic.lab.arguments import Names, Seed, proposition_names, random_from, relation_names
+from qlogic.lab.frames import FrameLike, Frames
 from qlogic.lab.sketch import Edge, Sketch
 from qlogic.model import KripkeModel
 
@@ -15,9 +18,17 @@ LABEL_CHANCE = 0.3
 
 
 def random_model(
-    worlds: int, seed: Seed = 0, *, max_degree: int = 3, props: Names = 1, relations: Names = 1
+    worlds: int,
+    seed: Seed = 0,
+    *,
+    max_degree: int = 3,
+    props: Names = 1,
+    relations: Names = 1,
+    frame: FrameLike = "K",
 ) -> KripkeModel:
     """A model in which each world has from 0 to `max_degree` successors in each relation.
+
+    In a `frame` class, it also has the further edges that these imply there.
 
     >>> random_model(5, seed=1) == random_model(5, seed=1)
     True
@@ -30,7 +41,8 @@ def random_model(
         for world in range(size)
         for target in rng.sample(range(size), rng.randint(0, most))
     ]
-    return _labeled(size, edges, props, rng)
+    frames = Frames(FrameClass.of(frame), relation_names(relations))
+    return _labeled(size, _led_into(frames, size, edges, rng), props, rng)
 
 
 def random_tree(
@@ -61,6 +73,19 @@ def random_regular_graph(
         )
     graph = nx.random_regular_graph(degree, size, seed=rng).to_directed()
     return _labeled(size, [(s, t, None) for s, t in graph.edges], props, rng)
+
+
+def _led_into(frames: Frames, size: int, edges: Sequence[Edge], rng: Random) -> Sequence[Edge]:
+    """The edges of a frame in the class, grown from some of these."""
+    if frames.kind.transitive or frames.kind.euclidean:
+        # Closing would make one cluster of most graphs. So few edges stay, and few lead back.
+        forth, back = rng.random(), rng.random() ** 3
+        edges = [(s, t, r) for s, t, r in edges if rng.random() < (forth if s <= t else back)]
+    if frames.kind.serial and not frames.kind.reflexive:
+        leaving = {(source, relation) for source, _, relation in edges}
+        stuck = (end for end in product(range(size), frames.relations) if end not in leaving)
+        edges = [*edges, *((world, rng.randrange(size), relation) for world, relation in stuck)]
+    return frames.closed(Sketch.new([()] * size, edges)).edges
 
 
 def _labeled(size: int, edges: Sequence[Edge], props: Names, rng: Random) -> KripkeModel:

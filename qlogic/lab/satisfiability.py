@@ -1,120 +1,156 @@
-"""Finds a model of a formula with the fewest worlds, by clingo."""
+"""Finds a model of a formula with the fewest worlds, by clingo. It does not use the prover."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from itertools import product
 
 from qlogic import asp
+from qlogic.decide import FrameClass
 from qlogic.errors import ArgumentError, SelfCheckError, listing, whole_number
-from qlogic.lab.decisions import Decisions
+from qlogic.lab.circuits import Circuit
+from qlogic.lab.frames import FrameLike, Frames, conditions_of
 from qlogic.lab.shrinking import without_spare_facts
 from qlogic.lab.sketch import Sketch
+from qlogic.lab.translation import Translation
 from qlogic.logic import (
-    TRUE,
-    And,
-    Box,
+    Edge,
     Formula,
-    Iff,
-    Implies,
     Modality,
-    Not,
-    Or,
-    Prop,
+    Other,
+    Relation,
     Scope,
+    Term,
+    beyond_modal,
+    check_constants,
     parse,
 )
-from qlogic.model import Pointed
+from qlogic.model import KripkeModel, Pointed
 from qlogic.progress import task, time_limit
-from qlogic.semantics import holds
+from qlogic.semantics import holds, truth_values
 
-__all__ = ["find_model"]
-
-_OPERATORS = {Not: "neg", And: "and", Or: "or", Implies: "implies", Iff: "iff"}
-_SCOPES = {Scope.ANY_EDGE: "any", Scope.ALL_WORLDS: "all"}
+__all__ = ["ModelSearch", "find_model", "rejected"]
 
 
 def find_model(
-    formula: Formula | str, max_worlds: int = 6, *, timeout: float | None = None
+    formula: Formula | str,
+    max_worlds: int = 6,
+    *,
+    frame: FrameLike = "K",
+    timeout: float | None = None,
 ) -> Pointed | None:
     """A pointed model of the formula with the fewest worlds, confirmed by the model checker.
 
-    It has no edge or proposition to spare. None means that there is none of up to `max_worlds`
-    worlds; there may be a larger one. For a countermodel, pass the negation.
+    It lies in the frame class, and has no edge or proposition to spare. None means that there is
+    none of up to `max_worlds` worlds; there may be a larger one. For a countermodel, pass the
+    negation.
 
     >>> find_model("<>p & <>~p", max_worlds=1) is None
     True
     >>> find_model("<>p & <>~p", max_worlds=5).model
     <KripkeModel: 2 worlds, 2 edges, start='w0'>
     """
-    formula = parse(formula)
     max_worlds = whole_number(max_worlds, "max_worlds", least=1)
-    relations = _relations(formula)
-    # Without a modality, only the point itself is ever looked at.
-    sizes = range(1, (max_worlds if formula.depth else 1) + 1)
-    with time_limit(timeout), task("searching for a model") as progress:
-        for size in sizes:
-            if (sketch := _solve(formula, relations, size)) is not None:
-                return _confirmed(formula, sketch)
-            progress.advance(note=f"none up to size {size}")
-    return None
+    with time_limit(timeout):
+        search = ModelSearch(parse(formula), FrameClass.of(frame))
+        sketch = search.up_to(max_worlds)
+        return None if sketch is None else search.trimmed(sketch).model().at()
 
 
-def _relations(formula: Formula) -> Sequence[str | None]:
-    """The relations that a model may need."""
-    named = sorted(relation for relation in formula.relations if isinstance(relation, str))
-    if named and None in formula.relations:
-        raise ArgumentError(
-            f"this formula follows both unnamed edges and the relations {listing(named)}, but a "
-            "model's edges are all named or all unnamed. Write <@_> for any edge"
-        )
-    if named and Scope.ANY_EDGE in formula.relations:  # @_ may need an edge that is none of these
-        other = "other"
-        while other in named:
-            other += "_"
-        return [*named, other]
-    return named or [None]
+class ModelSearch:
+    """Tries each number of worlds in turn. There is no model of `ruled_out` worlds or fewer."""
 
+    def __init__(self, formula: Formula, frame: FrameClass) -> None:
+        check_constants(formula)
+        self.formula, self.ruled_out = formula, 0
+        self._frame, self._named = frame, tuple(sorted(formula.relation_names))
+        self._followed = _followed(formula)
+        if self._named and None in self._followed:
+            raise ArgumentError(
+                f"this formula follows both unnamed edges and the relations {listing(self._named)}"
+                ", but a model's edges are all named or all unnamed. Write <@_> for any edge"
+            )
+        self._radius: int | None = formula.depth
+        if beyond_modal(formula) or Scope.ALL_WORLDS in self._followed:
+            self._radius = None
+            truth_values(KripkeModel(["w"]), formula)  # it refuses what has no meaning
 
-def _solve(formula: Formula, relations: Sequence[str | None], size: int) -> Sketch | None:
-    nodes = formula.subformulas()
-    answer = asp.solve(asp.encoding("qlogic.lab", "model.lp"), _facts(nodes, relations, size))
-    if answer is None:
+    def up_to(self, max_worlds: int) -> Sketch | None:
+        """A smallest model, if it has at most so many worlds. A later call goes on from there."""
+        if self._radius == 0:  # only the point itself is ever looked at
+            max_worlds = min(max_worlds, 1)
+        with task("searching for a model") as progress:
+            for size in range(self.ruled_out + 1, max_worlds + 1):
+                for relations in self._relation_choices(size):
+                    if (sketch := self._solve(size, relations)) is not None:
+                        if not self.accepts(sketch):
+                            raise rejected(self.formula)
+                        return sketch
+                self.ruled_out = size
+                progress.advance(note=f"none up to size {size}")
         return None
-    names = {i: node.name for i, node in enumerate(nodes) if isinstance(node, Prop)}
-    labels = [[names[i] for i, at in answer["label"] if at == world] for world in range(size)]
-    return Sketch.new(labels, [(w, v, relations[r]) for r, w, v in answer["edge"]])
+
+    def frames_like(self, sketch: Sketch) -> Frames:
+        """The class, over the relations that the formula names or the sketch has."""
+        relations = dict.fromkeys([*self._named, *(relation for *_, relation in sketch.edges)])
+        return Frames(self._frame, tuple(relations) or (None,))
+
+    def accepts(self, sketch: Sketch) -> bool:
+        """Whether the model checker finds the formula true there, and the frame is in the class."""
+        model = sketch.model()
+        outside = self._frame.violation(model, self.frames_like(sketch).relations)
+        return not outside and holds(model, self.formula)
+
+    def trimmed(self, sketch: Sketch) -> Sketch:
+        """The model without the edges and propositions that it can spare."""
+        return without_spare_facts(sketch, self.accepts, self.frames_like(sketch))
+
+    def _relation_choices(self, size: int) -> Iterator[tuple[str | None, ...]]:
+        """Lists of relations such that, if there is a model of this size, one has such a list."""
+        frame, named = self._frame, self._named
+        excludes = any(isinstance(relation, Other) for relation in self._followed)
+        if None in self._followed or not (excludes or Scope.ANY_EDGE in self._followed):
+            yield named or (None,)
+            return
+        stem = "other"
+        while any(name.startswith(stem) for name in named):
+            stem += "_"
+        if excludes and frame.serial:  # a further relation could not be empty
+            yield named
+        yield (*named, stem) if named else (None,)
+        if frame.transitive or frame.euclidean:
+            # A union of such relations need not be one. At worst, each edge has its own.
+            for doublings in range(1, (size * size - 1).bit_length() + 1):
+                yield (*named, *(f"{stem}{i + 1}" for i in range(2**doublings)))
+
+    def _solve(self, size: int, relations: tuple[str | None, ...]) -> Sketch | None:
+        circuit, worlds = Circuit(), range(size)
+        edges = [{r: {v: circuit.input() for v in worlds} for r in relations} for _ in worlds]
+        places = product(range(len(relations)), worlds, worlds)
+        stands_for = {edges[w][relations[r]][v]: (r, w, v) for r, w, v in places}
+        facts: list[asp.Fact] = [
+            *(("world", world) for world in worlds),
+            *(("relation", r) for r in range(len(relations))),
+            *(("stands_for", literal, *edge) for literal, edge in stands_for.items()),
+            *(("frame", condition) for condition in conditions_of(self._frame)),
+            *([] if self._radius is None else [("radius", min(self._radius, size))]),
+        ]
+        translation = Translation(circuit, edges)
+        chosen = circuit.solve(translation.holds(self.formula, 0), ["model.lp"], facts)
+        if chosen is None:
+            return None
+        found = (edge for literal, edge in stands_for.items() if literal in chosen)
+        return Sketch.new(translation.labels(chosen), [(w, v, relations[r]) for r, w, v in found])
 
 
-def _facts(
-    nodes: Sequence[Formula], relations: Sequence[str | None], size: int
-) -> Iterator[asp.Fact]:
-    formula, number = nodes[-1], {node: i for i, node in enumerate(nodes)}
-    yield "root", number[formula]
-    yield from (("world", world) for world in range(size))
-    yield from (("relation", r) for r in range(len(relations)))
-    if Scope.ALL_WORLDS not in formula.relations:
-        yield "radius", min(formula.depth, size)
-    decisions, everyone = Decisions(), [(world, 1) for world in range(size)]
-    kinds = dict.fromkeys((f.quantifier, type(f) is Box) for f in nodes if isinstance(f, Modality))
-    roots = {(q, box): decisions.add(q, everyone, dual=box, optional=True) for q, box in kinds}
-    yield from decisions.facts()
-    for node, i in number.items():
-        yield from (("child", i, place, number[c]) for place, c in enumerate(node.children))
-        if isinstance(node, Modality):
-            along = node.relation
-            scope = _SCOPES[along] if isinstance(along, Scope) else relations.index(along)
-            yield "modal", i, scope, roots[node.quantifier, type(node) is Box]
-        elif node.children:
-            yield "op", i, _OPERATORS[type(node)]
-        elif isinstance(node, Prop) or node is TRUE:
-            yield "top" if node is TRUE else "atom", i
+def rejected(formula: Formula) -> SelfCheckError:
+    return SelfCheckError(
+        f"the model checker rejected the model found for {formula!r}. Either a quantifier's "
+        "test gave two answers to one question, or this is a bug in qlogic"
+    )
 
 
-def _confirmed(formula: Formula, sketch: Sketch) -> Pointed:
-    def satisfies(candidate: Sketch) -> bool:
-        return holds(candidate.model(), formula)
-
-    if not satisfies(sketch):
-        raise SelfCheckError(
-            f"the model checker rejected the model found for {formula!r}. Either a quantifier's "
-            "test gave two answers to one question, or this is a bug in qlogic"
-        )
-    return without_spare_facts(sketch, satisfies).model().at()
+def _followed(formula: Formula) -> set[Relation]:
+    """What its modalities and its atoms r(x, y) range over, and all parts of these terms."""
+    found = list({f.relation for f in formula.subformulas() if isinstance(f, Modality | Edge)})
+    for relation in found:
+        found += relation.parts if isinstance(relation, Term) else ()
+    return set(found)

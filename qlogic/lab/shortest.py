@@ -13,16 +13,20 @@ from qlogic.progress import task, time_limit
 from qlogic.semantics import Checker, confirm_separates, shorten_separator
 from qlogic.wl import Refinement, refine
 
-__all__ = ["Shortest", "shortest_formula"]
+__all__ = ["CONNECTIVES", "Shortest", "shortest_formula"]
+
+# A formula with -> or <-> may be smaller still, so a claim to be the shortest ends with this.
+CONNECTIVES = "with the connectives ~, & and |"
 
 
 @dataclass(frozen=True, repr=False)
 class Shortest(Displayed):
     """What `shortest_formula` found.
 
-    `formula` has passed the model checker, and no fitting formula is smaller than `lower_bound`.
-    If the search was cut short, `stopped` says why. If no formula fits at all, `formula` is None,
-    and `conflict` has the places of a positive and a negative example that are equivalent.
+    `formula` has passed the model checker, and no fitting formula with the connectives ~, & and |
+    is smaller than `lower_bound`. If the search was cut short, `stopped` says why. If no formula
+    fits at all, `formula` is None, and `conflict` has the places of a positive and a negative
+    example that are equivalent.
     """
 
     logic: Logic
@@ -48,10 +52,10 @@ class Shortest(Displayed):
                 f"equivalent in {scope}."
             )
         if self.proved_minimal:
-            return f"Size {self.lower_bound}, proved the shortest in {scope}."
+            return f"Size {self.lower_bound}, proved the shortest in {scope}, {CONNECTIVES}."
         return (
             f"Not proved the shortest in {scope}: {self.stopped}. "
-            f"No fitting formula has a size below {self.lower_bound}."
+            f"No fitting formula {CONNECTIVES} has a size below {self.lower_bound}."
         )
 
     def __str__(self) -> str:
@@ -77,9 +81,10 @@ def shortest_formula(
     >>> m = KripkeModel({"w": [], "v": [], "x": ["p"]}, [("w", "x"), ("v", "x"), ("v", "v")])
     >>> print(shortest_formula([m.at("w")], [m.at("v")], "basic"))
     []p
-    Size 2, proved the shortest in basic.
+    Size 2, proved the shortest in basic, with the connectives ~, & and |.
     """
     logic, depth = Logic(logic), None if depth is None else whole_number(depth, "depth")
+    logic.require_plain("the search for a shortest formula")
     true_at, false_at = _examples(positives, "positives"), _examples(negatives, "negatives")
     with time_limit(timeout):
         if not true_at or not false_at:

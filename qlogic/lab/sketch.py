@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 from qlogic.model import KripkeModel, Pointed
 from qlogic.model.kripke import pointed
@@ -35,6 +36,11 @@ class Sketch:
     def worlds(self) -> range:
         return range(len(self.labels))
 
+    @property
+    def size(self) -> tuple[int, int]:
+        """The number of worlds, and then that of edges and labels."""
+        return len(self.labels), len(self.edges) + sum(map(len, self.labels))
+
     def edges_from(self, world: int) -> list[Edge]:
         first, last = (bisect_left(self.edges, (source,)) for source in (world, world + 1))
         return list(self.edges[first:last])
@@ -66,6 +72,19 @@ class Sketch:
 
     def with_label(self, world: int, label: Iterable[str]) -> "Sketch":
         return self.new([*self.labels[:world], label, *self.labels[world + 1 :]], self.edges)
+
+    def inflated(self, world: int, copies: int) -> "Sketch":
+        """So many worlds in the place of this one, which see and are seen as it is.
+
+        Copies of a world with a loop see each other, so no frame class is left.
+        """
+        twins = {world: [world, *range(len(self.labels), len(self.labels) + copies - 1)]}
+        edges = [
+            (source, target, relation)
+            for s, t, relation in self.edges
+            for source, target in product(twins.get(s, [s]), twins.get(t, [t]))
+        ]
+        return self.new([*self.labels, *[self.labels[world]] * (copies - 1)], edges)
 
     def model(self, prefix: str = "w") -> KripkeModel:
         """The model on the worlds w0, w1, .., which starts at w0."""

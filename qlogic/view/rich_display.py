@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 from qlogic.errors import LimitError, counted
+from qlogic.lab.answers import Answer
 from qlogic.logic import Formula
 from qlogic.logic.latex import LATEX
 from qlogic.model import KripkeModel, Pointed
@@ -32,6 +33,8 @@ def mime_bundle(subject: object) -> dict[str, Any]:
         return _formula(subject)
     if isinstance(subject, KripkeModel | Pointed):
         return {"text/plain": _bounded(repr(subject)), "text/html": markup.page(_model(subject))}
+    if isinstance(subject, Answer):
+        return {"text/plain": _bounded(str(subject)), "text/html": markup.page(_answer(subject))}
     load_subject(subject)
     text = _bounded(text_of(subject))
     if isinstance(subject, Account):
@@ -85,6 +88,17 @@ def _model(subject: KripkeModel | Pointed) -> markup.Html:
         return markup.join(summary, hint)
     center = subject.world if isinstance(subject, Pointed) else subject.start
     return markup.join(summary, figure_html(subject, "A part of the model", around=center))
+
+
+def _answer(answer: Answer) -> markup.Html:
+    verdict = markup.paragraph(markup.element("b", answer.headline), " ", answer.caption)
+    if answer.model is not None and legible(answer.model.model):
+        return markup.join(verdict, figure_html(answer.model, answer.caption) or _listed(answer))
+    return markup.join(verdict, _listed(answer))
+
+
+def _listed(answer: Answer) -> markup.Html:
+    return markup.preformatted(_bounded(answer.evidence)) if answer.found else markup.Html()
 
 
 def _bounded(text: str) -> str:

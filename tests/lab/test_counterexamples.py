@@ -1,3 +1,5 @@
+import itertools
+
 import pytest
 
 import qlogic as ql
@@ -21,10 +23,122 @@ def test_a_small_counterexample_is_the_smallest(tmp_path):
 
 
 def test_a_random_counterexample_is_shrunk():
-    search = lab.find_counterexample(lambda m: m.max_degree < 5, over="models")
+    def few_degrees(m):
+        return len({len(m.successors(w)) for w in m.worlds}) < 5
+
+    search = lab.find_counterexample(few_degrees, over="frames")
     model = search.counterexample
-    assert search.random and search.exhausted == 3
-    assert (len(model.worlds), model.edge_count, model.propositions()) == (5, 5, set())
+    assert search.random and search.exhausted == 4
+    assert (len(model.worlds), model.edge_count) == (5, 0 + 1 + 2 + 3 + 4)
+
+
+@pytest.mark.parametrize("cap", [4, 6])
+def test_a_wide_star_is_found(cap):
+    assume = equivalent_in(f"graded({cap})")
+    search = lab.find_counterexample(equivalent_in("graded"), assume=assume, props=0)
+    shapes = [(len(p.model.worlds), p.model.edge_count) for p in search.counterexample]
+    assert search.inflated and shapes == [(cap + 2, cap + 1), (cap + 1, cap)]
+
+
+def test_the_fork_refutes_the_axiom_of_linear_frames():
+    axiom = "[]([]p -> q) | []([]q -> p)"
+    over_frames = lab.find_counterexample(lambda m: ql.valid(axiom, m), "frames", frame="S4")
+    over_models = lab.find_counterexample(
+        lambda m: ql.truth_values(m, axiom).all(), "models", lambda m: ql.is_frame(m, "S4")
+    )
+    for fork in (over_frames.model, over_models.model):
+        assert sorted(len(fork.successors(w)) for w in fork.worlds) == [1, 1, 3]
+    assert over_frames.assumed == over_frames.checked and "frames in S4" in str(over_frames)
+
+
+@pytest.mark.parametrize(
+    ("axiom", "condition"),
+    [
+        ("[]p -> <>p", "serial"),
+        ("[]p -> p", "reflexive"),
+        ("p -> []<>p", "symmetric"),
+        ("[]p -> [][]p", "transitive"),
+        ("<>p -> []<>p", "euclidean"),
+    ],
+)
+def test_the_textbook_correspondences(axiom, condition):
+    def search(meant):
+        def claim(m):
+            return bool(ql.valid(axiom, frame=m)) == ql.is_frame(m, meant)
+
+        return lab.find_counterexample(claim, "frames", max_worlds=3, trials=0)
+
+    assert search("S5") and not (right := search(condition)) and right.checked == 116
+
+
+@pytest.mark.parametrize("frame", ["D", "KB", "K4", "K5", "KD45", "S4", "S5"])
+@pytest.mark.parametrize("over", ["models", "pairs"])
+def test_every_case_and_every_cut_is_in_the_class(frame, over):
+    def claim(*given):
+        models = [getattr(each, "model", each) for each in given]
+        seen.extend(models)
+        return len(models[0].worlds) < 4 or models[0].edge_count < 6
+
+    seen = []
+    search = lab.find_counterexample(claim, over, props=3, frame=frame, relations=2, max_worlds=6)
+    assert search and len(seen) > search.checked
+    assert all(ql.is_frame(model, frame, relation) for model in seen for relation in "ab")
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_the_models_have_what_the_claim_asks_about(jobs):
+    def claim(m):
+        return ql.holds(m, "<@send>q -> <@send>p")
+
+    search = lab.find_counterexample(claim, "models", jobs=jobs)
+    assert (search.props, search.relations) == (("p", "q"), ("send",))
+    assert search.model == ql.KripkeModel({"w0": ["q"]}, [("w0", "w0", "send")], "w0")
+    assert type(search.model) is ql.KripkeModel
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        lambda a, b: ql.extension(a.model, "<>(p & r)") == set(),
+        lambda a, b: not ql.holds(b, ql.diamond(ql.Prop("r"))),
+        lambda a, b: "r" not in a.model.propositions(a.world),
+        lambda a, b: "r" not in b.model.propositions(),
+        lambda a, b: not ql.holds(a.model.restrict([a.world]), "r"),
+        lambda a, b: not ql.truth_values(ql.GraphCollection.of([a.model, b.model]), "r").any(),
+        lambda a, b: not ql.holds(a.model.with_proposition("s", [a.world]), "r & s"),
+        lambda a, b: not a.model.successors(a.world, "r"),
+        lambda a, b: ql.holds(a, "[@r;r*]false"),
+        lambda a, b: ql.holds(a, "~<some y>r(x, y)"),
+        lambda a, b: ql.holds(a, "[@!r]false"),
+        lambda a, b: ql.valid("[@r]false", frame=a.model),
+    ],
+)
+def test_however_a_claim_asks(claim):
+    search = lab.find_counterexample(claim, trials=0)
+    assert search and not claim(*search.counterexample)
+
+
+def test_a_true_claim_is_exhausted_over_its_own_names():
+    search = lab.find_counterexample(
+        lambda m: ql.holds(m, "<>(q & r) -> <>q"), "models", props=0, max_worlds=2, trials=0
+    )
+    assert (search.props, search.checked, search.exhausted) == (("q", "r"), 8 + 136, 2)
+    assert "('q', 'r')" in str(search)
+
+
+def test_a_claim_may_put_its_own_propositions_on_a_frame():
+    def claim(m):
+        return ql.holds(m.with_proposition("p", m.successors("w0")), "[]p")
+
+    assert not lab.find_counterexample(claim, "frames", max_worlds=2, trials=0)
+
+
+def test_a_claim_whose_names_cannot_be_supplied_stops():
+    with pytest.raises(ql.ArgumentError, match="a frame has no propositions"):
+        lab.find_counterexample(lambda m: ql.holds(m, "[]p -> p"), "frames")
+    names = map("z{}".format, itertools.count())
+    with pytest.raises(ql.LimitError, match="new names"):
+        lab.find_counterexample(lambda m: not ql.holds(m, next(names)), "models", props=40)
 
 
 def test_shrinking_keeps_the_assumption():
@@ -55,7 +169,7 @@ def test_a_vacuous_search_says_so():
 
 def test_workers_change_nothing():
     def search(jobs):
-        return lab.find_counterexample(lambda m: m.edge_count < 30, "models", seed=2, jobs=jobs)
+        return lab.find_counterexample(lambda m: m.edge_count != 23, "models", seed=2, jobs=jobs)
 
     assert search(1) == search(2) and search(1).found
 

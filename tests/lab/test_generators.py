@@ -1,3 +1,4 @@
+import functools
 import itertools
 import pickle
 import random
@@ -9,6 +10,7 @@ import pytest
 import qlogic as ql
 from qlogic import lab
 from tests import oracle
+from tests.lab.frame_classes import FRAME_CLASSES, in_class
 
 
 def parting_depth(a, b, logic):
@@ -16,6 +18,11 @@ def parting_depth(a, b, logic):
     union = ql.disjoint_union(a.model, b.model)
     w, v = union.index((0, a.world)), union.index((1, b.world))
     return next((d for d, c in enumerate(oracle.rounds(union, logic)) if c[w] != c[v]), None)
+
+
+@functools.cache
+def every_model(worlds, **shape):
+    return list(lab.all_models(worlds, **shape))
 
 
 def canonical(model, pointed):
@@ -26,6 +33,36 @@ def canonical(model, pointed):
 
     orders = itertools.permutations(model.worlds)
     return min(renamed(order) for order in orders if not pointed or order[0] == model.start)
+
+
+@pytest.mark.parametrize("frame", FRAME_CLASSES)
+def test_a_frame_class_is_listed_whole_and_once(frame):
+    for worlds, shape in [(3, {}), (2, {"props": 1, "relations": 2, "pointed": True})]:
+        relations = "ab" if shape else [None]
+        inside = [
+            model
+            for model in every_model(worlds, **shape)
+            if all(in_class(model, frame, relation) for relation in relations)
+        ]
+        listed = lab.all_models(worlds, frame=frame, **shape)
+        assert Counter(canonical(m, bool(shape)) for m in listed) == Counter(
+            canonical(m, bool(shape)) for m in inside
+        )
+
+
+@pytest.mark.parametrize("frame", FRAME_CLASSES)
+def test_random_models_lie_in_their_class_and_cover_it(frame):
+    models = [lab.random_model(7, seed, relations=2, frame=frame) for seed in range(10)]
+    assert all(in_class(model, frame, relation) for model in models for relation in "ab")
+    drawn = {canonical(lab.random_model(3, s, props=0, frame=frame), False) for s in range(200)}
+    assert len(drawn) >= 0.6 * len(list(lab.all_models(3, frame=frame)))
+
+
+def test_whether_a_frame_is_in_a_class():
+    for model, frame in itertools.product(every_model(3), FRAME_CLASSES):
+        assert ql.is_frame(model, frame) == in_class(model, frame, None)
+    two = ql.KripkeModel("wv", [("w", "w", "a"), ("v", "v", "a"), ("w", "v", "b")])
+    assert [ql.is_frame(two, "reflexive", r) for r in (None, "a", "b")] == [False, True, False]
 
 
 def test_the_known_numbers_of_models():

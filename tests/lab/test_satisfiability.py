@@ -6,6 +6,7 @@ import qlogic as ql
 from qlogic import lab
 from qlogic.logic import conjunction
 from tests import oracle
+from tests.lab.frame_classes import FRAME_CLASSES, any_formula, in_class
 
 
 def fewest_worlds(formula, collections):
@@ -34,6 +35,54 @@ def test_the_fewest_worlds_match_brute_force(names, scopes, most):
         assert point is None or point.world in oracle.extension(point.model, formula)
         sizes.add(size)
     assert sizes >= {None, 1, 2}
+
+
+@pytest.mark.parametrize("frame", FRAME_CLASSES)
+def test_the_fewest_worlds_in_a_class_match_brute_force(frame):
+    rng, sizes = random.Random(frame), set()
+    collections = [
+        (n, ql.GraphCollection.of(list(lab.all_models(n, props=1, frame=frame)))) for n in (1, 2, 3)
+    ]
+    quantifiers = ql.Logic("graded(2), majority").representation(2)
+    for _ in range(15):
+        parts = (oracle.random_formula(rng, quantifiers, [None], "p", 5) for _ in range(30))
+        formula = conjunction([part for part in parts if part.depth][:2])
+        point = lab.find_model(formula, 3, frame=frame)
+        sizes.add(size := point and len(point.model.worlds))
+        assert size == fewest_worlds(formula, collections), formula
+        assert point is None or in_class(point.model, frame, None)
+    assert len(sizes) > 1
+
+
+@pytest.mark.parametrize(("names", "most"), [(1, 3), (["a", "other"], 2)])
+def test_terms_variables_fixpoints_and_announcements_match_brute_force(names, most):
+    rng, sizes = random.Random(2), set()
+    collections = [
+        (n, ql.GraphCollection.of(list(lab.all_models(n, props=1, relations=names))))
+        for n in range(1, most + 1)
+    ]
+    for _ in range(60):
+        formula = conjunction(any_formula(rng, named=names != 1) for _ in range(3))
+        point = lab.find_model(formula, most)
+        sizes.add(size := point and len(point.model.worlds))
+        assert size == fewest_worlds(formula, collections), formula
+    assert sizes >= {None, 1, 2}
+
+
+@pytest.mark.parametrize(
+    ("formula", "frame", "worlds", "relations"),
+    [
+        ("[@!a]false", "T", 1, 1),
+        ("<@_><@_>p & [@_]~p", "S4", 3, 2),
+        ("<><>p & []~p & <@_>true", "S4", None, None),
+        ("<>true & ~p & [](p & <>~p)", "KB", 2, 1),
+        ("<><>true & [][][]false", "D", None, None),
+    ],
+)
+def test_a_class_holds_of_each_relation_that_a_model_has(formula, frame, worlds, relations):
+    point = lab.find_model(formula, 3, frame=frame)
+    assert (point and len(point.model.worlds)) == worlds
+    assert (point and len(point.model.relations)) == relations
 
 
 @pytest.mark.parametrize(
@@ -65,5 +114,7 @@ def test_bad_input_and_time_limits():
         lab.find_model("<>p & <@a>p", 2)
     with pytest.raises(ql.ArgumentError, match="max_worlds"):
         lab.find_model("p", 0)
+    with pytest.raises(ql.ArgumentError, match="y is free"):
+        lab.find_model("p(y) & false", 1)
     with pytest.raises(ql.OutOfTimeError):
         lab.find_model("<>p & []~p", 10**6, timeout=0.2)

@@ -97,6 +97,18 @@ def test_out_of_time_gives_a_checked_formula_and_says_so(monkeypatch):
     assert [ql.holds(point, found.formula) for point in yes + no] == [True] * 4 + [False] * 4
 
 
+def test_the_claim_names_its_connectives():
+    m = ql.KripkeModel({"both": ["p", "q"], "none": [], "p": ["p"], "q": ["q"]})
+    found = lab.shortest_formula([m.at("both"), m.at("none")], [m.at("p"), m.at("q")], "basic")
+    assert found.formula.size > ql.parse("p <-> q").size
+    assert found.verdict.endswith("shortest in basic, with the connectives ~, & and |.")
+
+
+def test_a_logic_with_further_modalities_is_refused():
+    with pytest.raises(ql.ArgumentError, match="with converse"):
+        lab.shortest_formula([], [], "basic with converse")
+
+
 def test_a_real_time_limit_stops_the_solver():
     assert not lab.shortest_formula(*parity_examples("pqrs"), "basic", timeout=1.5).proved_minimal
 
