@@ -62,7 +62,7 @@ _IN_CONDITIONS = {
     "}": r"\}",
 }
 _COMPARISONS = {"atleast": r"\ge ", "atmost": r"\le ", "exactly": "=", "morethan": ">"}
-_GREEK = {
+_GREEK: dict[str, str] = {
     letter: "\\" + command
     for letter, command in re.findall(
         r"(\w+)=(\w+)",
@@ -83,7 +83,7 @@ def _text(text: str) -> str:
 def _name(name: str) -> str:
     if symbol := _SYMBOL.fullmatch(name):
         letter: str = symbol[1]
-        index = symbol[2] or symbol[3]
+        index: str | None = symbol[2] or symbol[3]
         if not index:
             return f"{_GREEK[letter]} " if letter in _GREEK else letter
         return _GREEK.get(letter, letter) + (f"_{index}" if len(index) == 1 else f"_{{{index}}}")

@@ -163,7 +163,7 @@ class Evaluator:
         """The computation behind a call, for `run`. It takes the formula to be well formed."""
         plan, values = self._plan(formula, None)
         tables = None
-        if self._is_model and any(is_first_order(node) for node in plan if node not in values):  # type: ignore[arg-type]
+        if self._is_model and any(_needs_tables(item) for item in plan if item not in values):
             if not self.graphs.size:
                 return np.zeros(0, dtype=bool)
             variables = variables_in(formula)
@@ -179,7 +179,7 @@ class Evaluator:
                 continue
             checkpoint()
             operands = [values[part] for part in parts]
-            if tables is not None and (isinstance(item, Packed) or is_first_order(item)):
+            if tables is not None and _needs_tables(item):
                 value = tables.step(item, parts, operands)
             else:
                 value = self._step(item, parts, operands)  # type: ignore[arg-type]
@@ -218,7 +218,7 @@ class Evaluator:
             if item in self._recent:
                 known[item] = self._recent[item]
                 return ()
-            if tables is not None and (isinstance(item, Packed) or is_first_order(item)):
+            if tables is not None and _needs_tables(item):
                 return tables.parts(item)
             assert isinstance(item, Formula)
             if isinstance(item, Fixpoint):
@@ -273,6 +273,10 @@ class Evaluator:
             self._recent, self._recent_bytes = {}, 0
         self._recent[node] = value
         self._recent_bytes += (value.values if isinstance(value, Table) else value).nbytes + 200
+
+
+def _needs_tables(item: _Item) -> bool:
+    return isinstance(item, Packed) or is_first_order(item)
 
 
 def _evaluate_on(graphs: Graphs, formula: Formula) -> Nested[Mask]:

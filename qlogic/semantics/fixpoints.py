@@ -194,6 +194,9 @@ class Network:
     def _define(self, gate: int, change: _Change) -> Ints:
         """Wire a gate to its inputs. Returns how many of them each cell waits for."""
         node, value, bindings = change
+        if isinstance(node, Fixpoint) and node not in self._inputs and _joins(node, value):
+            outer = {pair for pair in bindings if pair[0] != node.variable}
+            node, bindings = node.body, frozenset({*outer, (node.variable, gate)})
         # An operand that never changes needs no gate: it settles some cells, and leaves the rest.
         settled: list[tuple[Mask, int]] = []
         while node not in self._inputs:
@@ -201,9 +204,6 @@ class Network:
                 node, value = node.children[0], not value
             elif (countable := _countable(node)) is not None:
                 node = countable
-            elif _joins(node, value) and node is change.node and isinstance(node, Fixpoint):
-                outer = {pair for pair in bindings if pair[0] != node.variable}
-                node, bindings = node.body, frozenset({*outer, (node.variable, gate)})
             elif isinstance(node, And | Or | Implies):
                 operands, both = _operands(node, value)
                 if operands[0][0] in self._inputs:

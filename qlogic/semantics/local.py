@@ -54,19 +54,21 @@ def holds(point: Pointed | KripkeModel, formula: Formula | str) -> bool:
     (True, False)
     """
     formula = parse(formula)
-    has_no_world = isinstance(point, KripkeModel) and point.start is None
-    if isinstance(point, KripkeModel) and has_no_world and not variables_in(formula)[formula]:
+    if isinstance(point, KripkeModel) and point.start is None and _is_sentence(formula):
         model, index = point, 0
     else:
-        model, index = pointed(point).model, pointed(point).index
+        point = pointed(point)
+        model, index = point.model, point.index
     check_names(model, formula)
     if model.has_named_edges:
         check_relations(model, formula.relations)
     if not model.worlds:
         return _holds_without_worlds(formula)
-    if any(map(is_first_order, formula.subformulas())):  # its parts share their tables
-        return bool(Evaluator(model)(formula)[index])
     return Checker(model).holds(formula, index)
+
+
+def _is_sentence(formula: Formula) -> bool:
+    return not variables_in(formula)[formula]
 
 
 def _holds_without_worlds(sentence: Formula) -> bool:
@@ -91,15 +93,16 @@ class Checker:
         self._structure = structure = as_structure(model)
         self._known: dict[_Question, bool] = {}
         self._is_model = isinstance(structure, Graphs)
-        self._searches: Counter[Term] = Counter()
+        self._searches: Counter[Modality] = Counter()
+        self._last: tuple[Formula | None, bool] = None, False
         self.evaluator = Evaluator(structure)
         self._crowd = max(LEAST_CROWD, CROWD_SHARE * (structure.size + structure.edge_count))
 
     def holds(self, formula: Formula, world: int) -> bool:
         known, question = self._known, (formula, world)
         if question not in known:
-            if self._is_model:
-                check_closed(formula)
+            if self._is_model and self._needs_tables(formula):
+                return bool(self.evaluator(formula)[world])
             known[question] = drive(self._evaluate(question), self._evaluate, known)
         return known[question]
 
@@ -123,6 +126,14 @@ class Checker:
         [0, 1, 2]
         """
         return self.evaluator.graphs.paths(term).shortest(world, self.evaluator(goal))
+
+    def _needs_tables(self, formula: Formula) -> bool:
+        """Whether it combines quantifiers over variables, which share work if evaluated at once."""
+        if formula is not self._last[0]:
+            check_closed(formula)
+            outermost = formula.subformulas(lambda node: type(node) in CONNECTIVES)
+            self._last = formula, any(map(is_first_order, outermost))
+        return self._last[1]
 
     def _everywhere(self, formula: Formula) -> Mask:
         return run(self.evaluator.evaluate(formula))
@@ -152,23 +163,13 @@ class Checker:
         return left == (yield node.children[1], world)
 
     def _modality(self, node: Modality, world: int) -> _Evaluation:
-        relation, negated, one_suffices = (
-            node.relation,
-            isinstance(node, Box),
-            node.quantifier is SOME,
-        )
-        searched = False
-        if self._is_model and isinstance(relation, Term) and not needs_no_count(node):
-            self._searches[relation] += 1
-            searched = self._searches[relation] <= SEARCHES
-        is_local = relation is not Scope.ALL_WORLDS
+        relation, negated = node.relation, isinstance(node, Box)
+        one_suffices = node.quantifier is SOME
         if self._is_model and isinstance(relation, Term | Variable):
-            is_local = searched
-        successors = self.successors(world, relation) if is_local else ()
-        if searched and len(successors) >= self._crowd:
-            arguments = [self._everywhere(child)[successors] != negated for child in node.children]
-            return node.quantifier.holds([int(c.sum()) for c in venn_cells(arguments)]) != negated
-        if not is_local or len(successors) >= self._crowd:
+            return self._along_a_term(node, world)
+        if relation is Scope.ALL_WORLDS:
+            return bool(self._everywhere(node)[world])
+        if len(successors := self._structure.neighborhood(world, relation)) >= self._crowd:
             return bool(self._everywhere(node)[world])
         cells = [0] * 2 ** len(node.children)
         for successor in successors:
@@ -179,3 +180,12 @@ class Checker:
                 return not negated
             cells[cell] += 1
         return node.quantifier.holds(cells) != negated
+
+    def _along_a_term(self, node: Modality, world: int) -> bool:
+        self._searches[node] += 1
+        counts = isinstance(node.relation, Term) and not needs_no_count(node)
+        if not counts or self._searches[node] > SEARCHES:
+            return bool(self._everywhere(node)[world])
+        reached, negated = self.successors(world, node.relation), isinstance(node, Box)
+        arguments = [self._everywhere(child)[reached] != negated for child in node.children]
+        return node.quantifier.holds([int(cell.sum()) for cell in venn_cells(arguments)]) != negated
