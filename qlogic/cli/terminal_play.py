@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import itertools
 import json
 import re
 import sys
@@ -11,6 +12,8 @@ from qlogic.cli.output import say
 from qlogic.errors import ArgumentError, ModelError, QLogicError, counted, listing
 from qlogic.game import Match, Move, Option, Phase, Pool
 from qlogic.game.arena import written
+from qlogic.game.wording import Wording, along, relation_name
+from qlogic.logic import Equal
 from qlogic.logic.parser import as_quantifier
 
 __all__ = ["play_in_terminal"]
@@ -22,7 +25,7 @@ If a world or a relation has one of those names, put it in quotes."""
 
 _COMMANDS = ("hint", "auto", "back", "undo", "help", "quit")
 _ALIASES = {"?": "help", "exit": "quit"}
-_NAME = re.compile(r'(?:[AB]:)?"(?:[^"\\]|\\.)*"(?:#\d+)?|[^\s,{}]+')
+_NAME = re.compile(r'(?:[AB]\'?:)?"(?:[^"\\]|\\.)*"(?:#\d+)?|[^\s,{}]+')
 
 
 class _Command(Exception):
@@ -46,6 +49,8 @@ class _Dialogue:
         game, rounds = self._game, counted(self._referee.rounds, "round")
         say(f"You are Player {self._match.human}. Logic: {game.logic}; {game.rules}; {rounds}.")
         say(HELP)
+        if game.frame.variables:
+            self._show_graphs()
         while self._show_news():
             try:
                 if self._match.over:
@@ -75,22 +80,46 @@ class _Dialogue:
         if state.phase is Phase.ATTACK or state.rounds_left != self._round_shown:
             self._round_shown = state.rounds_left
             for pebble in dict.fromkeys(state.pebbles):
-                self._show_successors(pebble)
+                (self._show_atoms if self._game.frame.variables else self._show_successors)(pebble)
         say(self._referee.instruction)
         return True
 
     def _show_successors(self, world: int) -> None:
         game = self._game
         for relation in game.relations_at(world, world):
-            along = "" if relation is None else f" along {written(relation)}"
             seen = ", ".join(map(self._labeled, game.successors(world, relation)))
-            say(f"  {game.name(world)} sees{along}: {seen}")
+            say(f"  {game.name(world)} sees{along(game, relation)}: {seen}")
         if not game.relations_at(world, world):
             say(f"  {game.name(world)} is a dead end")
 
+    def _show_graphs(self) -> None:
+        """A pebble may go anywhere, so the graphs are shown whole, and once."""
+        game = self._game
+        for letter, (first, last) in zip(
+            "AB", itertools.pairwise(game.graphs.offsets), strict=False
+        ):
+            say(f"\nGraph {letter}:")
+            for world in range(first, last):
+                sights = [
+                    f"sees{along(game, relation)} {', '.join(game.world_names[u] for u in seen)}"
+                    for relation, seen in game.model.neighborhood_at(world).items()
+                ]
+                say(f"  {self._labeled(world)} {'; '.join(sights) or 'is a dead end'}")
+
+    def _show_atoms(self, pebble: int) -> None:
+        frame = self._game.frame
+        if frame.worlds_at(pebble):
+            trivial = {str(Equal(x, x)) for x in frame.variables}
+            atoms = "; ".join(sorted(frame.atoms_at(pebble) - trivial)) or "no atom"
+            say(f"  True at {self._wording.position(pebble)}: {atoms}")
+
+    @property
+    def _wording(self) -> Wording:
+        return Wording(self._game, self._referee.state.pebbles)
+
     def _labeled(self, world: int) -> str:
         propositions = " ".join(map(written, sorted(self._game.model.propositions_at(world))))
-        return self._game.name(world) + (f" [{propositions}]" if propositions else "")
+        return self._game.world_names[world] + (f" [{propositions}]" if propositions else "")
 
     def _obey(self, command: str) -> None:
         if command == "auto":
@@ -105,21 +134,24 @@ class _Dialogue:
     def _ask_move(self) -> Move:
         options = self._referee.options()
         if self._referee.phase is Phase.ATTACK:
-            options = self._narrow(options, "Pebble", self._pebble_name)
-            options = self._narrow(options, "Relation", lambda o: written(o.relation))
+            pebbles = bool(self._game.frame.variables)
+            side, relation = ("Graph", "Pebble") if pebbles else ("Pebble", "Relation")
+            options = self._narrow(options, side, self._side)
+            options = self._narrow(options, relation, lambda o: relation_name(o.relation))
             options = self._narrow(options, "Quantifier", lambda o: str(o.quantifier))
         else:
             options = self._narrow(options, "Move", lambda o: o.kind)
             options = self._narrow(options, "Within set", lambda o: str(o.index + 1))
         [option] = options
         if option.kind == "attack":
-            relation = "" if option.relation is None else f" along {written(option.relation)}"
-            say(f"Attacking with {option.quantifier} at {self._pebble_name(option)}{relation}.")
+            assert option.pebble is not None
+            where = self._wording.origin(option.pebble, option.relation)
+            say(f"Attacking with {option.quantifier} {where}.")
         return option.move([self._ask_worlds(option, pool) for pool in option.pools])
 
-    def _pebble_name(self, option: Option) -> str:
+    def _side(self, option: Option) -> str:
         assert option.pebble is not None
-        return self._game.name(option.pebble)
+        return self._wording.side(option.pebble)
 
     def _narrow(
         self, options: list[Option], what: str, key: Callable[[Option], str]
@@ -135,14 +167,18 @@ class _Dialogue:
 
     def _ask_worlds(self, option: Option, pool: Pool) -> list[int]:
         where = f"{pool.name}, within" if option.picks_sets else f"A world in {pool.name} ="
-        by_name = {self._game.name(world): world for world in pool.worlds}
-        typed = _NAME.findall(self._ask(f"{where} {self._game.names(pool.worlds)}", list(by_name)))
+        wording = self._wording
+        by_name = {wording.world(world, option.relation): world for world in pool.worlds}
+        among = wording.worlds(pool.worlds, option.relation)
+        typed = _NAME.findall(self._ask(f"{where} {among}", list(by_name)))
         if typed in (["all"], ["none"], ["∅"]) and not _named(typed[0], list(by_name)):
             return list(pool.worlds) if typed == ["all"] else []
         worlds = []
         for word in typed:
             if len(names := _named(word, list(by_name))) > 1:
                 raise ArgumentError(f"{word} could be {' or '.join(names)}")
+            if not names and self._game.frame.variables:
+                raise ArgumentError(f"{word} is not one of the worlds {among}")
             # A world from elsewhere goes to the referee, who says what is wrong with it.
             worlds.append(by_name[names[0]] if names else self._game.world(word))
         return worlds
@@ -181,7 +217,7 @@ def _named(word: str, names: Sequence[str]) -> list[str]:
     if word in names:
         return [word]
     return [
-        name for name in names if _bare(word) in (_bare(name), _bare(re.sub("^[AB]:", "", name)))
+        name for name in names if _bare(word) in (_bare(name), _bare(re.sub("^[AB]'?:", "", name)))
     ]
 
 
@@ -194,12 +230,14 @@ def _bare(name: str) -> str:
 
 def _matches(typed: str, keys: Sequence[str]) -> list[str]:
     """The keys that the text names: exactly, as a quantifier spelled otherwise, or by a prefix."""
-    if found := _named(typed, keys):
+    if found := _named(typed, keys) or _named(f"@{typed}", keys):
         return found
     with contextlib.suppress(QLogicError):
         text = str(as_quantifier(typed))
         if (text := "some" if text in ("atleast(1)", "morethan(0)") else text) in keys:
             return [text]
+    typed = typed.removeprefix("@")
     if not typed[:1].isalpha() or typed[-1].isdigit():
         return []  # w1 must not stand for w10
-    return [key for key in keys if key.lower().startswith(typed.lower())]
+    alike = [key for key in keys if key.lower() == typed.lower()]  # a is A, though A' begins so
+    return alike or [key for key in keys if key.removeprefix("@").lower().startswith(typed.lower())]

@@ -9,7 +9,7 @@ from functools import cached_property
 from qlogic.errors import LimitError, ModelError, suggestion
 from qlogic.frame import frame_of
 from qlogic.game.rules import Rules
-from qlogic.game.venn import check_diagram_count
+from qlogic.game.venn import check_venn_count
 from qlogic.logic import Logic, LogicLike, Quantifier, Relation, Scope, Variable, relation_text
 from qlogic.logic.syntax import printable
 from qlogic.model import GraphCollection, KripkeModel, Pointed, disjoint_union, pointed_union
@@ -48,7 +48,7 @@ class Game:
         startless = [m for m in self._given if isinstance(m, KripkeModel) and m.start is None]
         self.on_whole_graphs = len(startless) == 2 and self.logic.modalities.variables > 0
         if self.on_whole_graphs:
-            self.models, self.model, worlds = startless, disjoint_union(*startless), []
+            self.models, self.model = startless, disjoint_union(*startless)
         else:
             a, b = self.first.model, self.second.model
             self.models = [a] if a is b else [a, b]
@@ -110,7 +110,7 @@ class Game:
         degree = max(len(self.successors(w, relation)), len(self.successors(v, relation)))
         if degree not in self._quantifiers:
             found = self.logic.representation(degree)
-            check_diagram_count(degree, max((q.width for q in found), default=1))
+            check_venn_count(degree, max((q.width for q in found), default=1))
             self._quantifiers[degree] = found
         return self._quantifiers[degree]
 

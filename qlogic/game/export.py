@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 
 from qlogic import asp
 from qlogic.errors import ArgumentError, counted
-from qlogic.game.arena import Game, written
+from qlogic.game.arena import Game
 from qlogic.game.instances import Instance, class_numbers, forced_facts, round_facts, slots
 from qlogic.game.narration import difference
-from qlogic.game.outlook import Outlook
 from qlogic.game.positions import Positions
+from qlogic.game.round_problem import RoundProblem
 from qlogic.game.rounds import FORCED, SATURATION
+from qlogic.game.wording import relation_name
 from qlogic.logic.syntax import printable
 
 __all__ = ["first_round"]
@@ -27,14 +28,14 @@ def first_round(positions: Positions, rounds: int, encoding: str) -> str:
         )
     if rounds == 0:
         raise ArgumentError("a game of 0 rounds has no round to export")
-    outlooks = list(positions.outlooks(w, v, rounds))
+    problems = list(positions.problems(w, v, rounds))
     numbers = itertools.count()
-    instance = Instance(outlooks, [[(next(numbers), q) for q in o.quantifiers] for o in outlooks])
+    instance = Instance(problems, [[(next(numbers), q) for q in p.quantifiers] for p in problems])
     if encoding == "saturation":
-        files, legend = SATURATION, _successor_legend(game, outlooks)
+        files, legend = SATURATION, _successor_legend(game, problems)
         facts = round_facts(instance, game.rules, attacker=1)
-    elif game.rules.standard and all(outlook.is_equivalence for outlook in outlooks):
-        files, legend, facts = FORCED, _class_legend(game, outlooks), forced_facts(instance)
+    elif game.rules.standard and all(problem.is_equivalence for problem in problems):
+        files, legend, facts = FORCED, _class_legend(game, problems), forced_facts(instance)
     else:
         raise ArgumentError("the reply is forced only under the standard rules; use 'saturation'")
     listed = {fact[1] for fact in facts if fact[0] == "width"}
@@ -42,7 +43,7 @@ def first_round(positions: Positions, rounds: int, encoding: str) -> str:
         f"The first of {counted(rounds, 'round')}; logic {game.logic}; {game.rules}.",
         "Each answer set is a winning attack. If there is none, Player 2 wins.",
         f"pebble 1 is on {game.name(w)}, and pebble 2 on {game.name(v)}",
-        *(f"relation {r} is {_relation(outlook)}" for r, outlook in enumerate(outlooks)),
+        *(f"relation {r} is {_relation(problem)}" for r, problem in enumerate(problems)),
         *(
             f"quantifier {i} is {q}"
             for i, q in itertools.chain(*instance.quantifiers)
@@ -55,16 +56,16 @@ def first_round(positions: Positions, rounds: int, encoding: str) -> str:
     return f"{header}\n\n{program}\n% The instance.\n{asp.write_facts(facts)}\n"
 
 
-def _relation(outlook: Outlook) -> str:
-    return "the unnamed one" if outlook.relation is None else written(outlook.relation)
+def _relation(problem: RoundProblem) -> str:
+    return "the unnamed one" if problem.relation is None else relation_name(problem.relation)
 
 
-def _successor_legend(game: Game, outlooks: Sequence[Outlook]) -> Iterator[str]:
-    for u, (r, pebble, _, world) in enumerate(slots(outlooks)):
+def _successor_legend(game: Game, problems: Sequence[RoundProblem]) -> Iterator[str]:
+    for u, (r, pebble, _, world) in enumerate(slots(problems)):
         yield f"successor {u} is {game.name(world)}, of pebble {pebble} in relation {r}"
 
 
-def _class_legend(game: Game, outlooks: Sequence[Outlook]) -> Iterator[str]:
-    for k, (r, i) in enumerate(class_numbers(outlooks)):
-        first, second = map(game.names, outlooks[r].twins[i])
+def _class_legend(game: Game, problems: Sequence[RoundProblem]) -> Iterator[str]:
+    for k, (r, i) in enumerate(class_numbers(problems)):
+        first, second = map(game.names, problems[r].twins[i])
         yield f"class {k} is {first} at pebble 1 and {second} at pebble 2, in relation {r}"

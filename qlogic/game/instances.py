@@ -9,9 +9,9 @@ import numpy as np
 
 from qlogic.asp import Fact
 from qlogic.errors import LimitError
-from qlogic.game.outlook import Outlook
+from qlogic.game.round_problem import RoundProblem
 from qlogic.game.rules import RULE_NAMES, Rules
-from qlogic.game.venn import MAX_TABLE, Diagram, diagrams, grown
+from qlogic.game.venn import MAX_TABLE, VennDiagram, diagrams, grown
 from qlogic.logic import Quantifier
 from qlogic.progress import checkpoint
 
@@ -26,23 +26,23 @@ _VECTORIZE_FROM = 16
 class Instance(NamedTuple):
     """A round, in one relation or in several, with the quantifiers on offer in each."""
 
-    outlooks: Sequence[Outlook]
+    problems: Sequence[RoundProblem]
     quantifiers: Sequence[Numbered]
     pebbles: tuple[int, ...] = (1, 2)
 
 
-def class_numbers(outlooks: Sequence[Outlook]) -> list[tuple[int, int]]:
+def class_numbers(problems: Sequence[RoundProblem]) -> list[tuple[int, int]]:
     """For each class of forced.lp, its relation and its place among that one's twins."""
-    return [(r, i) for r, outlook in enumerate(outlooks) for i in range(len(outlook.twins))]
+    return [(r, i) for r, problem in enumerate(problems) for i in range(len(problem.twins))]
 
 
-def slots(outlooks: Sequence[Outlook]) -> list[tuple[int, int, int, int]]:
+def slots(problems: Sequence[RoundProblem]) -> list[tuple[int, int, int, int]]:
     """For each successor U of round.lp: its relation, pebble, place among the twins, and world."""
     return [
         (r, pebble, i, world)
-        for r, outlook in enumerate(outlooks)
+        for r, problem in enumerate(problems)
         for pebble in (1, 2)
-        for i, twins in enumerate(outlook.twins)
+        for i, twins in enumerate(problem.twins)
         for world in twins[pebble - 1]
     ]
 
@@ -50,19 +50,19 @@ def slots(outlooks: Sequence[Outlook]) -> list[tuple[int, int, int, int]]:
 def forced_facts(instance: Instance) -> list[Fact]:
     """The input of forced.lp."""
     facts = _sides(instance)
-    for k, (r, i) in enumerate(class_numbers(instance.outlooks)):
-        facts.append(("class", k, r, *instance.outlooks[r].sizes[i]))
-    made: dict[Diagram, None] = {}
+    for k, (r, i) in enumerate(class_numbers(instance.problems)):
+        facts.append(("class", k, r, *instance.problems[r].sizes[i]))
+    made: dict[VennDiagram, None] = {}
     for r, width, numbered in _by_width(instance):
-        outlook = instance.outlooks[r]
-        first, second = zip(*outlook.sizes, strict=True)
-        surpluses = _sums(b - a for a, b in outlook.sizes)
-        _check_size(outlook, 2**width * len(_sums(first)) * (len(surpluses) + len(first)))
+        problem = instance.problems[r]
+        first, second = zip(*problem.sizes, strict=True)
+        surpluses = _sums(b - a for a, b in problem.sizes)
+        _check_size(problem, 2**width * len(_sums(first)) * (len(surpluses) + len(first)))
         both = _made_of(first, 2**width), _made_of(second, 2**width)
         for pebble, at_pebble in enumerate(both, 1):
             facts += (("diagram", pebble, r, width, diagram) for diagram in at_pebble)
             made.update(dict.fromkeys(at_pebble))
-        facts += _tables(outlook, r, numbered, both)
+        facts += _tables(problem, r, numbered, both)
     facts += (("size", diagram, *cell) for diagram in made for cell in enumerate(diagram))
     return facts
 
@@ -73,34 +73,34 @@ def round_facts(instance: Instance, rules: Rules, attacker: int) -> list[Fact]:
     facts += (("rule", name.replace("-", "_")) for name in RULE_NAMES if name not in rules.without)
     most: dict[int, int] = {}
     for r, width, numbered in _by_width(instance):
-        outlook, cells = instance.outlooks[r], 2**width
-        n, m = outlook.degrees
+        problem, cells = instance.problems[r], 2**width
+        n, m = problem.degrees
         most[width] = max(most.get(width, 0), n, m)
         counting = 4 * cells * math.comb(max(n, m) + cells - 1, cells)
-        _check_size(outlook, counting + 4 * width * (n + m) ** 2)
-        facts += _tables(outlook, r, numbered, (list(diagrams(n, cells)), list(diagrams(m, cells))))
+        _check_size(problem, counting + 4 * width * (n + m) ** 2)
+        facts += _tables(problem, r, numbered, (list(diagrams(n, cells)), list(diagrams(m, cells))))
     for width, degree in most.items():
         facts.append(("empty", width, (0,) * 2**width))
         for diagram in itertools.chain(*(diagrams(size, 2**width) for size in range(degree))):
             facts += (("add", diagram, cell, grown(diagram, cell)) for cell in range(2**width))
-    numbered_slots = list(enumerate(slots(instance.outlooks)))
-    for r, outlook in enumerate(instance.outlooks):
+    numbered_slots = list(enumerate(slots(instance.problems)))
+    for r, problem in enumerate(instance.problems):
         here = [(u, pebble, i) for u, (relation, pebble, i, _) in numbered_slots if relation == r]
-        facts += _successors(outlook, r, here)
+        facts += _successors(problem, r, here)
         for (u, _, i), (other, _, j) in itertools.product(here, repeat=2):
-            if outlook.values[i][j] & attacker:
+            if attacker in problem.values[i][j]:
                 facts.append(("wins", u, other))
-            if not outlook.values[i][j] & (3 - attacker):
+            if 3 - attacker not in problem.values[i][j]:
                 facts.append(("wins_swapped", u, other))
     return facts
 
 
 def _sides(instance: Instance) -> list[Fact]:
-    return [("side", w, 3 - w, r) for r in range(len(instance.outlooks)) for w in instance.pebbles]
+    return [("side", w, 3 - w, r) for r in range(len(instance.problems)) for w in instance.pebbles]
 
 
-def _successors(outlook: Outlook, r: int, here: list[tuple[int, int, int]]) -> Iterator[Fact]:
-    for pebble, degree in enumerate(outlook.degrees, 1):
+def _successors(problem: RoundProblem, r: int, here: list[tuple[int, int, int]]) -> Iterator[Fact]:
+    for pebble, degree in enumerate(problem.degrees, 1):
         yield "degree", pebble, r, degree
         own = [(u, i) for u, side, i in here if side == pebble]
         yield from (("succ", pebble, r, j, u) for j, (u, _) in enumerate(own, 1))
@@ -114,7 +114,10 @@ def _by_width(instance: Instance) -> Iterator[tuple[int, int, Numbered]]:
 
 
 def _tables(
-    outlook: Outlook, r: int, numbered: Numbered, both: tuple[list[Diagram], list[Diagram]]
+    problem: RoundProblem,
+    r: int,
+    numbered: Numbered,
+    both: tuple[list[VennDiagram], list[VennDiagram]],
 ) -> list[Fact]:
     """The answers at both pebbles. Of quantifiers that answer alike, only the first is listed."""
     asked = [(pebble, diagram) for pebble in (1, 2) for diagram in both[pebble - 1]]
@@ -129,7 +132,7 @@ def _tables(
             seen.add(answers)
             facts.append(("width", number, q.width))
             facts += (("accepts", number, w, r, s) for w, s in itertools.compress(asked, answers))
-            _check_size(outlook, len(facts))
+            _check_size(problem, len(facts))
     return facts
 
 
@@ -140,7 +143,7 @@ def _sums(numbers: Iterable[int]) -> set[int]:
     return sums
 
 
-def _made_of(sizes: Iterable[int], cells: int) -> list[Diagram]:
+def _made_of(sizes: Iterable[int], cells: int) -> list[VennDiagram]:
     """The diagrams that arise when each class, of these sizes, lies within one cell."""
     made = {(0,) * cells}
     for size in filter(None, sizes):
@@ -149,9 +152,9 @@ def _made_of(sizes: Iterable[int], cells: int) -> list[Diagram]:
     return sorted(made)
 
 
-def _check_size(outlook: Outlook, rules: int) -> None:
+def _check_size(problem: RoundProblem, rules: int) -> None:
     if rules > MAX_TABLE:
-        n, m = outlook.degrees
+        n, m = problem.degrees
         raise LimitError(
             f"a round at out-degrees {n:,} and {m:,} needs more than {MAX_TABLE:,} ground rules, "
             "which is the game's limit; compare has no such limit"

@@ -8,7 +8,8 @@ from qlogic.game.arena import Game
 from qlogic.game.moves import Accept, Answer, Attack, Contest, Move, Phase, Reply, Spill, State
 from qlogic.game.narration import instruction
 from qlogic.game.options import Option, attack_option, candidates
-from qlogic.game.venn import Sets, diagram_of
+from qlogic.game.venn import Sets, venn_sizes
+from qlogic.game.wording import Wording, member_noun, relation_name
 
 __all__ = ["IllegalMoveError", "check_move"]
 
@@ -25,14 +26,14 @@ def check_move(game: Game, state: State, move: Move) -> None:
         raise IllegalMoveError(f"the play is over. {instruction(game, state)}")
     if move.kind in game.rules.without:
         raise IllegalMoveError(f"this game is played without {move.kind}")
-    option = _option_for(game, state, move)
+    option, wording = _option_for(game, state, move), Wording(game, state.pebbles)
     match move:
         case Attack() | Spill() | Reply():
-            _check_sets(game, option, move.sets)
+            _check_sets(wording, option, move.sets)
         case Contest():
-            _check_worlds(game, option, move.worlds)
+            _check_worlds(wording, option, move.worlds)
         case Answer():
-            _check_worlds(game, option, (move.world,))
+            _check_worlds(wording, option, (move.world,))
         case Accept():
             pass
 
@@ -59,11 +60,7 @@ def _attack_option(game: Game, state: State, attack: Attack) -> Option:
         pebbles = " and ".join(map(game.name, state.pebbles))
         raise IllegalMoveError(f"the pebbles are on {pebbles}, not on {game.name(attack.pebble)}")
     if attack.relation not in game.frame.relations:
-        named = game.model.has_named_edges
-        known = (
-            f"the relations are {listing(game.model.relations)}" if named else "edges are unnamed"
-        )
-        raise IllegalMoveError(f"there is no relation {attack.relation!r}; {known}")
+        raise IllegalMoveError(f"there is no relation {attack.relation!r}; {_relations(game)}")
     quantifiers = game.quantifiers(*state.pebbles, attack.relation)
     if attack.quantifier not in quantifiers:
         raise IllegalMoveError(
@@ -73,27 +70,37 @@ def _attack_option(game: Game, state: State, attack: Attack) -> Option:
     return attack_option(game, attack.pebble, attack.relation, attack.quantifier)
 
 
-def _check_sets(game: Game, option: Option, sets: Sets) -> None:
+def _relations(game: Game) -> str:
+    if not game.logic.is_plain:
+        names = listing(list(map(relation_name, game.frame.relations)))
+        return f"a move ranges over one of {names}, which are in game.frame.relations"
+    named = game.model.has_named_edges
+    return f"the relations are {listing(game.model.relations)}" if named else "edges are unnamed"
+
+
+def _check_sets(wording: Wording, option: Option, sets: Sets) -> None:
     if not isinstance(sets, tuple) or not all(isinstance(s, frozenset) for s in sets):
         raise IllegalMoveError(f"the sets of a move are a tuple of frozensets, not {sets!r}")
     if len(sets) != len(option.pools):
         wanted = counted(len(option.pools), "set")
         raise IllegalMoveError(f"the quantifier takes {wanted}, not {len(sets)}")
-    domain = option.pools[0].worlds
+    domain, relation = option.pools[0].worlds, option.relation
+    noun = member_noun(relation)
     for pool, chosen in zip(option.pools, sets, strict=True):
-        _check_exist(game, chosen)
+        _check_exist(wording.game, chosen)
         if strays := chosen - set(domain):
             raise IllegalMoveError(
-                f"{pool.name} must lie within the successors {game.names(domain)}, and "
-                f"{game.name(min(strays))} is not one of them"
+                f"{pool.name} must lie within the {noun}s {wording.worlds(domain, relation)}, and "
+                f"{wording.world(min(strays), relation)} is not one of them"
             )
         if missing := pool.required - chosen:
-            raise IllegalMoveError(f"{pool.name} must include P, and lacks {game.names(missing)}")
-    if option.quantifier is not None and not option.quantifier.holds(diagram_of(domain, sets)):
+            lacking = wording.worlds(missing, relation)
+            raise IllegalMoveError(f"{pool.name} must include P, and lacks {lacking}")
+    if option.quantifier is not None and not option.quantifier.holds(venn_sizes(domain, sets)):
         sizes = " and ".join(str(len(chosen)) for chosen in sets)
         raise IllegalMoveError(
             f"{option.quantifier} does not hold of {'these ' * (len(sets) > 1)}{sizes} out of "
-            f"{counted(len(domain), 'successor')}{_sizes_that_work(option)}"
+            f"{counted(len(domain), noun)}{_sizes_that_work(option)}"
         )
 
 
@@ -104,15 +111,16 @@ def _sizes_that_work(option: Option) -> str:
     return f"; it would of {listing([k for (k,) in sizes])}" if len(option.pools) == 1 else ""
 
 
-def _check_worlds(game: Game, option: Option, worlds: tuple[int, ...]) -> None:
+def _check_worlds(wording: Wording, option: Option, worlds: tuple[int, ...]) -> None:
     if not isinstance(worlds, tuple) or len(worlds) != len(option.pools):
         raise IllegalMoveError(f"{option.kind} pebbles {counted(len(option.pools), 'world')}")
-    _check_exist(game, worlds)
+    _check_exist(wording.game, worlds)
     for pool, world in zip(option.pools, worlds, strict=True):
         if world not in pool.worlds:
+            among = wording.worlds(pool.worlds, option.relation)
             raise IllegalMoveError(
-                f"{option.kind} pebbles a world in {pool.name} = {game.names(pool.worlds)}, and "
-                f"{game.name(world)} is not in it"
+                f"{option.kind} pebbles a world in {pool.name} = {among}, and "
+                f"{wording.world(world, option.relation)} is not in it"
             )
 
 

@@ -58,10 +58,10 @@ class Match:
 
     def hint(self) -> Hint:
         move, winning = self.solution.advice(self.referee)
-        outlook = (
+        prospect = (
             "You can win from here. Play" if winning else "No move wins from here. You might play"
         )
-        return Hint(move, winning, f"{outlook} {self.referee.describe(move)}.")
+        return Hint(move, winning, f"{prospect} {self.referee.describe(move)}.")
 
     def undo(self) -> None:
         """Take back the person's last move, and the solver's since."""

@@ -2,12 +2,13 @@
 
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from qlogic.errors import ArgumentError
 from qlogic.game.arena import Game
 from qlogic.game.moves import Accept, Answer, Attack, Contest, Move, Phase, Reply, Spill, State
-from qlogic.game.venn import Sets, accepted_supersets, diagram_of, supersets
+from qlogic.game.venn import Sets, accepted_supersets, supersets, venn_sizes
+from qlogic.game.wording import Wording
 from qlogic.logic import Quantifier, Relation
 
 __all__ = ["Option", "Pool", "attack_option", "candidates", "options", "set_name"]
@@ -28,6 +29,7 @@ class Option:
 
     `kind` is attack, accept, reply, answer or the name of a rule. If `picks_sets`, a pick is a
     subset of its pool, and the `quantifier`, if any, must accept them. Otherwise it is one world.
+    `relation` is the one that the round is played in. Only an attack has a `pebble`.
     """
 
     kind: str
@@ -74,7 +76,7 @@ class Option:
             return
         domain = self.pools[0].worlds
         for sets in supersets(domain, tuple(pool.required for pool in self.pools)):
-            if self.quantifier is None or self.quantifier.holds(diagram_of(domain, sets)):
+            if self.quantifier is None or self.quantifier.holds(venn_sizes(domain, sets)):
                 yield self.move(sets)
 
     def sizes(self) -> list[tuple[int, ...]]:
@@ -100,7 +102,8 @@ def candidates(game: Game, state: State) -> Iterator[Option]:
     if state.phase is Phase.ATTACK:
         yield from _attacks(game, state)
     elif state.attack is not None and state.phase is not Phase.OVER:
-        yield from _after_attack(game, state, state.attack)
+        for option in _after_attack(game, state, state.attack):
+            yield replace(option, relation=state.attack.relation)
 
 
 def attack_option(game: Game, pebble: int, relation: Relation, q: Quantifier) -> Option:
@@ -127,8 +130,9 @@ def _attacks(game: Game, state: State) -> Iterator[Option]:
 
 
 def _after_attack(game: Game, state: State, attack: Attack) -> Iterator[Option]:
+    wording = Wording(game, state.pebbles)
     near, far = (
-        Pool(f"N({game.name(u)})", game.successors(u, attack.relation)) for u in state.sides
+        Pool(wording.neighborhood(u), game.successors(u, attack.relation)) for u in state.sides
     )
     indices = range(attack.quantifier.width)
 

@@ -8,7 +8,7 @@ from qlogic.errors import ArgumentError, whole_number
 from qlogic.game.arena import Game
 from qlogic.game.legality import IllegalMoveError, check_move
 from qlogic.game.moves import Accept, Answer, Attack, Contest, Move, Phase, Reply, Spill, State
-from qlogic.game.narration import describe, difference, instruction, why_stuck
+from qlogic.game.narration import describe, difference, instruction, placement, why_stuck
 from qlogic.game.options import Option, options
 from qlogic.game.rules import SWAPPING
 
@@ -122,10 +122,9 @@ class Referee:
             return [instruction(self.game, state)]
         if before is not None and before.rounds_left == state.rounds_left:
             return []
-        w, v = map(self.game.name, state.pebbles)
         return [
-            f"Round {self.rounds - state.rounds_left + 1:,} of {self.rounds:,}: the pebbles are "
-            f"on {w} and {v}, and Player {state.attacker} attacks."
+            f"Round {self.rounds - state.rounds_left + 1:,} of {self.rounds:,}: "
+            f"{placement(self.game, state)}, and Player {state.attacker} attacks."
         ]
 
 

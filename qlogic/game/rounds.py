@@ -9,9 +9,9 @@ from qlogic import asp
 from qlogic.errors import ArgumentError
 from qlogic.game.instances import Instance, Numbered, forced_facts, round_facts, slots
 from qlogic.game.moves import Attack
-from qlogic.game.outlook import Outlook
+from qlogic.game.round_problem import RoundProblem
 from qlogic.game.rules import Rules
-from qlogic.game.venn import Sets, cell_of, diagram_of, sets_of
+from qlogic.game.venn import Sets, cell_of, sets_of, venn_sizes
 
 __all__ = ["FORCED", "SATURATION", "Plan", "RoundSolver"]
 
@@ -44,64 +44,66 @@ class RoundSolver:
     def solved(self) -> int:
         return len(self._decided)
 
-    def is_forced(self, outlook: Outlook) -> bool:
+    def is_forced(self, problem: RoundProblem) -> bool:
         """Whether the shortcut of forced.lp applies."""
-        return self._may_force and outlook.is_equivalence
+        return self._may_force and problem.is_equivalence
 
-    def attacker_wins(self, outlook: Outlook, attacker: int) -> bool:
+    def attacker_wins(self, problem: RoundProblem, attacker: int) -> bool:
         """Rounds that differ only in the names of their worlds are decided once."""
-        key = outlook.sizes, None if self.is_forced(outlook) else (outlook.values, attacker)
+        key = problem.sizes, None if self.is_forced(problem) else (problem.values, attacker)
         if key not in self._decided:
-            self._decided[key] = self.plan(outlook, attacker) is not None
+            self._decided[key] = self.plan(problem, attacker) is not None
         return self._decided[key]
 
-    def plan(self, outlook: Outlook, attacker: int) -> Plan | None:
+    def plan(self, problem: RoundProblem, attacker: int) -> Plan | None:
         """How the attacker wins this round, if there is a way."""
-        for width in sorted({q.width for q in outlook.quantifiers}):
-            numbered = [(i, q) for i, q in enumerate(outlook.quantifiers) if q.width == width]
-            if self.is_forced(outlook):
-                plan = _forced_plan(outlook, numbered)
+        for width in sorted({q.width for q in problem.quantifiers}):
+            numbered = [(i, q) for i, q in enumerate(problem.quantifiers) if q.width == width]
+            if self.is_forced(problem):
+                plan = _forced_plan(problem, numbered)
             else:
-                facts = round_facts(Instance([outlook], [numbered]), self._rules, attacker)
-                plan = _saturation_plan(outlook, facts, width)
+                facts = round_facts(Instance([problem], [numbered]), self._rules, attacker)
+                plan = _saturation_plan(problem, facts, width)
             if plan is not None:
                 return plan
         return None
 
-    def spill(self, outlook: Outlook, attacker: int, attack: Attack) -> Sets | None:
+    def spill(self, problem: RoundProblem, attacker: int, attack: Attack) -> Sets | None:
         """Sets P that win, once the defender has accepted this attack's X."""
-        if self.is_forced(outlook):
-            plan = _forced_plan(outlook, _only(outlook, attack), attack)
+        if self.is_forced(problem):
+            plan = _forced_plan(problem, _only(problem, attack), attack)
         else:
-            facts = self._facts_after(outlook, attacker, attack, None)
-            plan = _saturation_plan(outlook, facts, attack.quantifier.width)
+            facts = self._facts_after(problem, attacker, attack, None)
+            plan = _saturation_plan(problem, facts, attack.quantifier.width)
         return None if plan is None else plan.spill
 
-    def reply(self, outlook: Outlook, attacker: int, attack: Attack, spill: Sets) -> Sets | None:
+    def reply(
+        self, problem: RoundProblem, attacker: int, attack: Attack, spill: Sets
+    ) -> Sets | None:
         """Sets X' that win against this attack and spill, for a defender who does not contest."""
-        width, far = attack.quantifier.width, 2 - _pebble(outlook, attack)
-        if self.is_forced(outlook):
+        width, far = attack.quantifier.width, 2 - _pebble(problem, attack)
+        if self.is_forced(problem):
             cells = {
                 world: _class_cell(twins[1 - far], attack.sets) | _class_cell(twins[far], spill)
-                for twins in outlook.twins
+                for twins in problem.twins
                 for world in twins[far]
             }
             forced = sets_of(cells, width)
-            return forced if attack.quantifier.holds(diagram_of(cells, forced)) else None
-        facts = self._facts_after(outlook, attacker, attack, spill)
-        answer = _solve(_REPLY, facts, width * sum(outlook.degrees))
-        return None if answer is None else _read_sets(outlook, answer["reply"], width)
+            return forced if attack.quantifier.holds(venn_sizes(cells, forced)) else None
+        facts = self._facts_after(problem, attacker, attack, spill)
+        answer = _solve(_REPLY, facts, width * sum(problem.degrees))
+        return None if answer is None else _read_sets(problem, answer["reply"], width)
 
     def _facts_after(
-        self, outlook: Outlook, attacker: int, attack: Attack, spill: Sets | None
+        self, problem: RoundProblem, attacker: int, attack: Attack, spill: Sets | None
     ) -> list[asp.Fact]:
         """The facts of round.lp when X, and perhaps P, have been played and not contested."""
-        pebble = _pebble(outlook, attack)
+        pebble = _pebble(problem, attack)
         rules = replace(self._rules, without=self._rules.without | {"contest-x"})
         facts = round_facts(
-            Instance([outlook], [_only(outlook, attack)], (pebble,)), rules, attacker
+            Instance([problem], [_only(problem, attack)], (pebble,)), rules, attacker
         )
-        for u, (_, side, _, world) in enumerate(slots([outlook])):
+        for u, (_, side, _, world) in enumerate(slots([problem])):
             if side == pebble:
                 facts.append(("given", "x", u, cell_of(world, attack.sets)))
             elif spill is not None:
@@ -109,37 +111,39 @@ class RoundSolver:
         return facts
 
 
-def _forced_plan(outlook: Outlook, numbered: Numbered, given: Attack | None = None) -> Plan | None:
+def _forced_plan(
+    problem: RoundProblem, numbered: Numbered, given: Attack | None = None
+) -> Plan | None:
     width = numbered[0][1].width
-    pebbles = (1, 2) if given is None else (_pebble(outlook, given),)
-    facts = forced_facts(Instance([outlook], [numbered], pebbles))
+    pebbles = (1, 2) if given is None else (_pebble(problem, given),)
+    facts = forced_facts(Instance([problem], [numbered], pebbles))
     if given is not None:
         # The reply depends only on the classes that X meets. X itself was legal, even if it split
         # a class, so whatever diagram those classes make at its pebble stands accepted.
         pebble, number = pebbles[0], numbered[0][0]
         made = [fact[-1] for fact in facts if fact[:2] == ("diagram", pebble)]
         facts += (("accepts", number, pebble, 0, diagram) for diagram in made)
-        for k, twins in enumerate(outlook.twins):
+        for k, twins in enumerate(problem.twins):
             if near := twins[pebble - 1]:
                 facts.append(("given", k, _class_cell(near, given.sets)))
-    answer = _solve(FORCED, facts, width * len(outlook.twins))
+    answer = _solve(FORCED, facts, width * len(problem.twins))
     if answer is None:
         return None
     [(pebble, other, _)] = answer["attack"]
     x: dict[int, int] = {}
     p: dict[int, int] = {}
     for k, cell in answer["class"]:
-        near, far = outlook.twins[k][pebble - 1], outlook.twins[k][other - 1]
+        near, far = problem.twins[k][pebble - 1], problem.twins[k][other - 1]
         (x if near else p).update((world, cell) for world in near or far)
-    return Plan(_read_attack(outlook, answer, sets_of(x, width)), sets_of(p, width))
+    return Plan(_read_attack(problem, answer, sets_of(x, width)), sets_of(p, width))
 
 
-def _saturation_plan(outlook: Outlook, facts: list[asp.Fact], width: int) -> Plan | None:
-    answer = _solve(SATURATION, facts, width * (sum(outlook.degrees) + max(outlook.degrees)))
+def _saturation_plan(problem: RoundProblem, facts: list[asp.Fact], width: int) -> Plan | None:
+    answer = _solve(SATURATION, facts, width * (sum(problem.degrees) + max(problem.degrees)))
     if answer is None:
         return None
-    attack = _read_attack(outlook, answer, _read_sets(outlook, answer["x"], width))
-    return Plan(attack, _read_sets(outlook, answer["p"], width))
+    attack = _read_attack(problem, answer, _read_sets(problem, answer["x"], width))
+    return Plan(attack, _read_sets(problem, answer["p"], width))
 
 
 def _solve(files: tuple[str, ...], facts: list[asp.Fact], choices: int) -> asp.AnswerSet | None:
@@ -154,12 +158,12 @@ def _solve_briefly(files: tuple[str, ...], facts: tuple[asp.Fact, ...]) -> asp.A
     return asp.solve(asp.encoding("qlogic.game", *files, "simplest.lp"), facts, brief=True)
 
 
-def _pebble(outlook: Outlook, attack: Attack) -> int:
-    return outlook.pebbles.index(attack.pebble) + 1
+def _pebble(problem: RoundProblem, attack: Attack) -> int:
+    return problem.pebbles.index(attack.pebble) + 1
 
 
-def _only(outlook: Outlook, attack: Attack) -> Numbered:
-    return [(outlook.quantifiers.index(attack.quantifier), attack.quantifier)]
+def _only(problem: RoundProblem, attack: Attack) -> Numbered:
+    return [(problem.quantifiers.index(attack.quantifier), attack.quantifier)]
 
 
 def _class_cell(worlds: Sequence[int], sets: Sets) -> int:
@@ -167,11 +171,11 @@ def _class_cell(worlds: Sequence[int], sets: Sets) -> int:
     return sum((not chosen.isdisjoint(worlds)) << i for i, chosen in enumerate(sets))
 
 
-def _read_attack(outlook: Outlook, answer: asp.AnswerSet, sets: Sets) -> Attack:
+def _read_attack(problem: RoundProblem, answer: asp.AnswerSet, sets: Sets) -> Attack:
     [(pebble, _, _)], [(number,)] = answer["attack"], answer["quantifier"]
-    return Attack(outlook.pebbles[pebble - 1], outlook.relation, outlook.quantifiers[number], sets)
+    return Attack(problem.pebbles[pebble - 1], problem.relation, problem.quantifiers[number], sets)
 
 
-def _read_sets(outlook: Outlook, atoms: list[tuple[int, ...]], width: int) -> Sets:
-    worlds = [world for *_, world in slots([outlook])]
+def _read_sets(problem: RoundProblem, atoms: list[tuple[int, ...]], width: int) -> Sets:
+    worlds = [world for *_, world in slots([problem])]
     return sets_of({worlds[u]: cell for u, cell in atoms}, width)

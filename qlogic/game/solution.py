@@ -8,6 +8,7 @@ from qlogic.display import Displayed
 from qlogic.errors import ArgumentError, SelfCheckError, counted, option, whole_number
 from qlogic.game.arena import Game
 from qlogic.game.export import first_round
+from qlogic.game.narration import claim
 from qlogic.game.positions import Positions
 from qlogic.game.referee import Referee
 from qlogic.game.rounds import RoundSolver
@@ -40,6 +41,8 @@ def solve_game(
     rounds. `without` drops named rules, and `unfinished="player2"` gives her every play whose
     rounds run out; such variants need `rounds`. `method="saturation"` forgoes the forced-reply
     shortcut. Past `timeout` seconds, `OutOfTimeError` is raised.
+
+    With variables it is a pebble game, which two models without a start play as whole graphs.
 
     >>> m = KripkeModel(["w", "u", "v"], [("w", "w"), *((a, b) for a in "uv" for b in "uv")])
     >>> solution = solve_game(m.at("w"), m.at("v"), "exactly(1)")
@@ -88,7 +91,8 @@ class Solution(Displayed):
     def formula(self) -> Formula | None:
         """A formula of depth `least_rounds`, true at the first world and false at the second.
 
-        It is read off Player 1's strategy, and confirmed by the model checker.
+        It is read off Player 1's strategy, and confirmed by the model checker. For whole graphs it
+        is a sentence.
         """
         if self.least_rounds is None:
             return None
@@ -152,14 +156,13 @@ class Solution(Displayed):
         variant = "" if self.game.rules.standard else f" ({self.game.rules})"
         fewest = self.least_rounds
         pace = "" if fewest is None else f", and needs {counted(fewest, 'round')}"
-        where = f"for {self.game.logic} at {w} and {v}"
+        where = f"for {self.game.logic} {'on' if self.game.on_whole_graphs else 'at'} {w} and {v}"
         return f"Player {self.winner} wins the {length} {where}{variant}{pace}."
 
     def __str__(self) -> str:
         if self.formula is None:
             return self.verdict
-        w, v = map(self.game.name, self.game.start)
-        return f"{self.verdict}\nTrue at {w} and false at {v}: {self.formula}"
+        return f"{self.verdict}\n{claim(self.game)}: {self.formula}"
 
     def __repr__(self) -> str:
         return f"<Solution: {self.verdict[:300]}>"

@@ -37,18 +37,18 @@ def advise(positions: Positions, state: State) -> Advice:
     """The best move in a state of a game that is solved, and not over."""
     if state.attack is None:
         return _attack(positions, state)
-    outlook = positions.outlook(*state.pebbles, state.attack.relation, state.rounds_left)
+    problem = positions.problem(*state.pebbles, state.attack.relation, state.rounds_left)
     contest = _best_pebbling(positions, state)
     if contest and (contest.winning or state.phase in (Phase.CHALLENGE, Phase.ANSWER)):
         return contest
     if state.phase is Phase.REPLY:
-        reply = positions.solver.reply(outlook, state.attacker, state.attack, state.spill)
+        reply = positions.solver.reply(problem, state.attacker, state.attack, state.spill)
         if reply is not None:
             return Advice(Reply(reply), True)
         losing = _likeliest_reply(positions, state, state.attack) or contest
         assert losing is not None
         return losing
-    spill = positions.solver.spill(outlook, state.attacker, state.attack)
+    spill = positions.solver.spill(problem, state.attacker, state.attack)
     if state.phase is Phase.CONTEST:
         return Advice(Accept(), spill is None)
     return Advice(Spill(spill or state.spill), spill is not None)
@@ -62,16 +62,16 @@ def _attack(positions: Positions, state: State) -> Advice:
     fewest = positions.least_rounds(w, v, state.attacker)
     if 0 < fewest < state.rounds_left:
         for attack in _winning_attacks(positions, state, int(fewest)):
-            outlook = positions.outlook(w, v, attack.relation, state.rounds_left)
-            spill = positions.solver.spill(outlook, state.attacker, attack)
+            problem = positions.problem(w, v, attack.relation, state.rounds_left)
+            spill = positions.solver.spill(problem, state.attacker, attack)
             if spill is not None and _stands(positions, state, attack):
                 return Advice(attack, True)
     return Advice(next(_winning_attacks(positions, state, state.rounds_left)), True)
 
 
 def _winning_attacks(positions: Positions, state: State, rounds: int) -> Iterator[Attack]:
-    for outlook in positions.outlooks(*state.pebbles, rounds):
-        if plan := positions.solver.plan(outlook, state.attacker):
+    for problem in positions.problems(*state.pebbles, rounds):
+        if plan := positions.solver.plan(problem, state.attacker):
             yield plan.attack
 
 

@@ -14,19 +14,19 @@ from qlogic.progress import checkpoint
 
 __all__ = [
     "MAX_TABLE",
-    "Diagram",
     "Sets",
+    "VennDiagram",
     "accepted_supersets",
     "cell_of",
-    "check_diagram_count",
-    "diagram_of",
+    "check_venn_count",
     "diagrams",
     "grown",
     "sets_of",
     "supersets",
+    "venn_sizes",
 ]
 
-Diagram = tuple[int, ...]
+VennDiagram = tuple[int, ...]
 Sets = tuple[frozenset[int], ...]
 
 MAX_TABLE = 2_000_000
@@ -41,21 +41,21 @@ def sets_of(cells: Mapping[int, int], width: int) -> Sets:
     return tuple(frozenset(u for u in cells if cells[u] >> i & 1) for i in range(width))
 
 
-def diagram_of(domain: Iterable[int], sets: Sets) -> Diagram:
+def venn_sizes(domain: Iterable[int], sets: Sets) -> VennDiagram:
     """The size of each cell.
 
-    >>> diagram_of(range(5), (frozenset({0, 1}), frozenset({1})))
+    >>> venn_sizes(range(5), (frozenset({0, 1}), frozenset({1})))
     (3, 1, 0, 1)
     """
     sizes = Counter(cell_of(world, sets) for world in domain)
     return tuple(sizes[cell] for cell in range(2 ** len(sets)))
 
 
-def grown(diagram: Diagram, cell: int, by: int = 1) -> Diagram:
+def grown(diagram: VennDiagram, cell: int, by: int = 1) -> VennDiagram:
     return (*diagram[:cell], diagram[cell] + by, *diagram[cell + 1 :])
 
 
-def diagrams(size: int, cells: int) -> Iterator[Diagram]:
+def diagrams(size: int, cells: int) -> Iterator[VennDiagram]:
     """Every way to spread this many worlds over the cells, the first cell fullest first.
 
     >>> list(diagrams(2, 2))
@@ -66,7 +66,7 @@ def diagrams(size: int, cells: int) -> Iterator[Diagram]:
         yield tuple(b - a for a, b in itertools.pairwise(ends))
 
 
-def check_diagram_count(degree: int, width: int) -> None:
+def check_venn_count(degree: int, width: int) -> None:
     """Refuse a quantifier whose table of answers could not be written down."""
     if math.comb(degree + 2**width - 1, degree) * 2**width > MAX_TABLE:
         raise LimitError(

@@ -3,6 +3,7 @@
 from functools import partial
 
 from qlogic import asp
+from qlogic.errors import SelfCheckError
 from qlogic.game.arena import Game
 from qlogic.game.positions import Positions
 from qlogic.logic import Diamond, Formula, Not
@@ -38,7 +39,7 @@ def _separating(positions: Positions, covering: Covering, w: int, v: int) -> Ask
     rounds = int(positions.least_rounds(w, v, 1))
     if rounds == 0:
         return positions.game.frame.literal(w, v)
-    plans = (positions.solver.plan(outlook, 1) for outlook in positions.outlooks(w, v, rounds))
+    plans = (positions.solver.plan(problem, 1) for problem in positions.problems(w, v, rounds))
     attack, spill = next(filter(None, plans))
     seen = {u for pebble in (w, v) for u in positions.game.successors(pebble, attack.relation)}
     arguments = []
@@ -61,5 +62,5 @@ def _confirm(game: Game, formula: Formula) -> None:
         confirm_separates(formula, game.graphs, [w], [v])
     elif game.graphs.sizes.all():  # a sentence has one value at all worlds of a graph
         confirm_separates(formula, game.graphs, [0], [len(game.models[0].worlds)])
-    else:  # an empty graph has no world to ask at
-        confirm_separates(formula, game.frame, game.start[:1], game.start[1:])
+    elif Checker(game.frame).values(formula, game.start) != [True, False]:  # no world to ask at
+        raise SelfCheckError(f"the model checker rejected {formula!r} as a distinguishing sentence")

@@ -8,8 +8,9 @@ import pytest
 
 import qlogic as ql
 from qlogic import KripkeModel, solve_game
-from qlogic.game import RULE_NAMES, positions
-from qlogic.game.outlook import Outlook
+from qlogic.game import RULE_NAMES, limits
+from qlogic.game.round_problem import RoundProblem
+from qlogic.game.values import EITHER, NEITHER
 from tests import oracle
 from tests.game.brute_force import LOOP_AND_PAIR, VARIANTS, near_copies, player, random_game
 
@@ -84,12 +85,13 @@ def test_saturation_agrees_with_the_shortcut():
 
 
 def test_the_shortcut_needs_an_equivalence():
-    def is_equivalence(*values):
-        return Outlook((0, 1), None, (), [], values).is_equivalence
+    def is_equivalence(*attacker_wins):
+        values = tuple(tuple(EITHER if wins else NEITHER for wins in row) for row in attacker_wins)
+        return RoundProblem((0, 1), None, (), [], values).is_equivalence
 
-    assert is_equivalence((0, 3), (3, 0))
-    assert not is_equivalence((3, 3), (3, 0))
-    assert not is_equivalence((0, 0, 3), (0, 0, 0), (3, 0, 0))
+    assert is_equivalence((0, 1), (1, 0))
+    assert not is_equivalence((1, 1), (1, 0))
+    assert not is_equivalence((0, 0, 1), (0, 0, 0), (1, 0, 0))
 
 
 def test_unfinished_plays_decide_the_loop_against_the_pair():
@@ -193,18 +195,16 @@ def test_limits_are_stated(monkeypatch):
         solve_game(star(30), star(31), "{k1 > k4}")
     with pytest.raises(ql.LimitError, match="2,000,000 ground rules"):
         solve_game(star(80), star(81), "more", rounds=1, without="spill")
-    dense = KripkeModel.from_arrays(
-        400, *zip(*itertools.product(range(400), repeat=2), strict=True)
-    )
+    dense = KripkeModel.from_arrays(400, *zip(*itertools.permutations(range(400), 2), strict=True))
     with pytest.raises(ql.LimitError, match="20,000,000 successors"):
         solve_game(dense.at(0), dense.at(1), "basic")
-    monkeypatch.setattr(positions, "MAX_POSITIONS", 100)
+    monkeypatch.setattr(limits, "MAX_POSITIONS", 100)
     with pytest.raises(ql.LimitError, match="more than 100 positions"):
         solve_game(star(20), star(21), "basic")
 
 
 def test_too_many_positions_are_refused_before_they_are_listed(monkeypatch):
-    monkeypatch.setattr(positions, "MAX_POSITIONS", 100)
+    monkeypatch.setattr(limits, "MAX_POSITIONS", 100)
     pair = star(600), star(601)
     solve_game(*pair, "basic", rounds=1)  # so that imports are not counted
     tracemalloc.start()

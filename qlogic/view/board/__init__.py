@@ -35,10 +35,10 @@ def play(
     from qlogic.game import Game, Solution
     from qlogic.view.board.session import Session
     from qlogic.view.board.widget import Board
+    from qlogic.view.game_tables import table_for
     from qlogic.view.options import Options
-    from qlogic.view.positions import Table
 
     game = Game(first, second, logic, without, unfinished)
     # A board that cannot be shown is refused before the solver spends time on it.
-    Table(game, 1 if rounds is None else whole_number(rounds, "rounds"), Options())
+    table_for(game, 1 if rounds is None else whole_number(rounds, "rounds"), Options())
     return Board(Session(Solution(game, rounds, timeout), player))

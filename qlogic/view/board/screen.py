@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from qlogic.errors import counted
-from qlogic.game import Game, Option
-from qlogic.game.arena import written
+from qlogic.game import Option
 from qlogic.game.narration import offer
 from qlogic.game.rules import SWAPPING
+from qlogic.game.wording import Wording, gloss, relation_name
 from qlogic.view.board.selection import Selection
 from qlogic.view.board.session import Session
 from qlogic.view.board.shapes import scene_json
+from qlogic.view.game_tables import PebbleTable
 from qlogic.view.page import set_graphs
 from qlogic.view.picture import undirected_if_all_are
 from qlogic.view.reasons import meaning
@@ -31,7 +32,6 @@ _PURPOSES = {
     "contest-reply": "Claim that the reply splits two worlds that are alike.",
     "answer": "Pick a world that is like the one challenged.",
 }
-_HELP = "Dark worlds hold the pebbles. Click a world with a green ring to pick it."
 
 
 def screen(session: Session) -> Json:
@@ -41,7 +41,7 @@ def screen(session: Session) -> Json:
     variant = "" if game.rules.standard else f", {game.rules}"
     news = referee.transcript[session.unread : -1 if match.over else None]
     kinds = [o for o in selection.options if o.kind != "attack"] if selection else []
-    offers = [offer(game, option) for option in kinds]
+    offers = [offer(session.wording, option) for option in kinds]
     return {
         "turn": session.turn,
         "title": f"{shown(game.logic, 80)}, {counted(referee.rounds, 'round')}{variant}",
@@ -57,8 +57,8 @@ def screen(session: Session) -> Json:
         "instruction": referee.instruction if len(offers) < 2 else "You may:",
         "offers": offers if len(offers) > 1 else [],
         "scene": _scene(session),
-        "help": _HELP if selection and selection.clickable else _HELP.partition(" Click")[0],
-        "rows": [] if selection is None else list(_rows(game, selection)),
+        "help": _help(session),
+        "rows": [] if selection is None else list(_rows(session.wording, selection)),
         "message": session.message,
         "tone": session.tone,
         "transcript": referee.transcript,
@@ -87,26 +87,40 @@ def _swap(session: Session) -> str:
     return ""
 
 
+def _help(session: Session) -> str:
+    wording, selection = session.wording, session.selection
+    text = "Dark worlds hold the pebbles."
+    if wording.game.frame.variables:
+        left, right = sorted(map(wording.side, wording.pebbles))
+        text = f"Graph {left} is on the left, and {right} on the right. {text}"
+    if selection is not None and selection.clickable:
+        text += " Click a world with a green ring to pick it."
+    return text
+
+
 def _scene(session: Session) -> Json:
     state, selection, table = session.match.referee.state, session.selection, session.table
     picks, clickable = (selection.picks, selection.clickable) if selection else ([], set())
     sets = {}
     if selection is not None and selection.option.picks_sets:
         sets = {p.name: frozenset(s) for p, s in zip(selection.option.pools, picks, strict=True)}
-    [panel] = undirected_if_all_are([table.panel(state, picked=sets)])
-    scene = scene_json(set_graphs(panel))
-    for node, world in zip(scene["nodes"], table.worlds, strict=True):
-        node["world"], node["name"] = world, session.match.game.name(world)
+    game = session.match.game
+    if isinstance(table, PebbleTable):
+        variable = selection.option.relation if selection else game.frame.relations[0]
+        panel, worlds = table.panel(state, (), sets, variable), table.picks(state, variable)
+    else:
+        panel, worlds = table.panel(state, (), sets), [(u, game.name(u)) for u in table.worlds]
+    scene = scene_json(set_graphs(*undirected_if_all_are([panel])))
+    for node, (world, name) in zip(scene["nodes"], worlds, strict=True):
+        node["world"], node["name"] = world, name
         node["clickable"], node["picked"] = world in clickable, any(world in s for s in picks)
     return scene
 
 
-def _rows(game: Game, selection: Selection) -> Iterator[Json]:
+def _rows(wording: Wording, selection: Selection) -> Iterator[Json]:
     option = selection.option
     if option.kind == "attack":
-        yield _choice("Pebble", selection, "pebble", game.name)
-        if game.model.has_named_edges:
-            yield _choice("Relation", selection, "relation", written)
+        yield from _ranges(wording, selection)
         yield _choice("Quantifier", selection, "quantifier", str) | {"note": _asks(option)}
     else:
         wide = any(other.index for other in selection.options)
@@ -118,8 +132,24 @@ def _rows(game: Game, selection: Selection) -> Iterator[Json]:
         yield {"label": "Move", "controls": moves, "note": ""}
         yield {"label": "", "controls": [], "note": _PURPOSES[option.kind] + swap + _asks(option)}
     if option.pools:
-        yield {"label": "Picked", "controls": list(_pools(game, selection)), "note": ""}
+        yield {"label": "Picked", "controls": list(_pools(wording, selection)), "note": ""}
     yield {"label": "", "controls": [_control("Play this move", "play")], "note": ""}
+
+
+def _ranges(wording: Wording, selection: Selection) -> Iterator[Json]:
+    """The rows that say what an attack ranges over."""
+    game, option = wording.game, selection.option
+    side, relation = ("Graph", "Pebble") if game.frame.variables else ("Pebble", "Relation")
+    yield _choice(side, selection, "pebble", wording.side)
+    if not game.logic.is_plain and option.pebble is not None:
+        members = wording.members(option.pebble, option.relation)
+        meaning = gloss(game, option.relation)
+        remark = f": {meaning}" if meaning and meaning.split()[-1] not in members else ""
+        among = wording.worlds(option.pools[0].worlds, option.relation)
+        note = shown(f" The move ranges over the {members}{remark}. They are {among}.", 300)
+        yield _choice(relation, selection, "relation", relation_name) | {"note": note}
+    elif game.model.has_named_edges:
+        yield _choice(relation, selection, "relation", relation_name)
 
 
 def _choice(label: str, selection: Selection, part: str, name: Callable[[Any], str]) -> Json:
@@ -162,13 +192,13 @@ def _move_name(option: Option, wide: bool) -> str:
     return f"{option.kind} in set {option.index + 1}" if indexed else option.kind
 
 
-def _pools(game: Game, selection: Selection) -> Iterator[Json]:
+def _pools(wording: Wording, selection: Selection) -> Iterator[Json]:
     option = selection.option
     for i, (pool, pick) in enumerate(zip(option.pools, selection.picks, strict=True)):
         if option.picks_sets:
-            text = f"{pool.name} = {game.names(pick)}"
+            text = f"{pool.name} = {wording.worlds(pick, option.relation)}"
         else:
-            text = f"in {pool.name}: {game.name(min(pick)) if pick else '?'}"
+            text = f"in {pool.name}: {wording.world(min(pick), option.relation) if pick else '?'}"
         yield _control(text, "pool", i, pressed=i == selection.active)
 
 

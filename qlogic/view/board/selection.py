@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from qlogic.game.moves import Accept, Answer, Attack, Contest, Move
 from qlogic.game.options import Option
+from qlogic.game.wording import member_noun
 
 __all__ = ["Selection"]
 
@@ -49,7 +50,9 @@ class Selection:
             if self.option.kind != "attack":
                 return self._refusal()
             if not (seeing := [o for o in self.options if world in o.pools[0].worlds]):
-                return "is not a successor from which a pebble can attack"
+                if all(isinstance(o.relation, str | None) for o in self.options):
+                    return "is not a successor from which a pebble can attack"
+                return "is in no set that an attack can range over"
             self._start(min(seeing, key=self._distance))
         pools = self.option.pools
         if world not in pools[self.active].worlds:
@@ -90,7 +93,9 @@ class Selection:
     def _refusal(self) -> str:
         names = " or ".join(pool.name for pool in self.option.pools)
         if self.option.picks_sets:
-            return f"is no successor of the other pebble, so it cannot be in {names}"
+            noun = member_noun(self.option.relation)
+            whose = "side" if noun == "world" else "pebble"
+            return f"is no {noun} of the other {whose}, so it cannot be in {names}"
         return f"is not in {names}" if names else "cannot be picked: accepting takes no world"
 
     def _distance(self, option: Option) -> tuple[bool, ...]:

@@ -2,9 +2,10 @@
 
 from qlogic.errors import QLogicError
 from qlogic.game import Match, Solution
+from qlogic.game.wording import Wording
 from qlogic.view.board.selection import Selection
+from qlogic.view.game_tables import table_for
 from qlogic.view.options import Options
-from qlogic.view.positions import Table
 
 __all__ = ["Session"]
 
@@ -18,11 +19,15 @@ class Session:
 
     def __init__(self, solution: Solution, player: int) -> None:
         self.match = Match(solution, player)
-        self.table = Table(solution.game, self.match.referee.rounds, Options())
+        self.table = table_for(solution.game, self.match.referee.rounds, Options())
         self.selection: Selection | None = None
         self.message, self.tone = "", ""
         self.turn = self.unread = 0
         self._begin_turn(0)
+
+    @property
+    def wording(self) -> Wording:
+        return Wording(self.match.game, self.match.referee.state.pebbles)
 
     def act(self, action: str, value: int = 0) -> None:
         """Obey one control of the board. What cannot be done becomes the `message`."""
@@ -60,7 +65,8 @@ class Session:
                 selection.active = value
             case "click":
                 if problem := selection.click(value):
-                    self.message = f"{self.match.game.name(value)} {problem}."
+                    name = self.wording.world(value, selection.option.relation)
+                    self.message = f"{name} {problem}."
             case "hint":
                 hint = self.match.hint()
                 selection.adopt(hint.move)

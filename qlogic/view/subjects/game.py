@@ -5,10 +5,12 @@ from collections.abc import Iterator
 
 from qlogic.errors import ArgumentError, OutOfTimeError
 from qlogic.game import Game, Match, Referee, Solution, State
+from qlogic.game.narration import claim
 from qlogic.view import markup
+from qlogic.view.game_tables import table_for
 from qlogic.view.options import Options, chosen_rounds
 from qlogic.view.picture import Line, Picture
-from qlogic.view.positions import Table, legend
+from qlogic.view.positions import legend
 from qlogic.view.rich_display import figure_html
 from qlogic.view.subjects import html_of, picture_of, text_of
 from qlogic.view.wording import brief, shown
@@ -30,7 +32,7 @@ def _play(referee: Referee, options: Options) -> Picture:
     places = [d - 1 for d in asked] if asked else chosen_rounds(len(frames) - 1, None)
     frames = [frames[i] for i in places]
     played = referee.rounds - referee.state.rounds_left
-    table = Table(referee.game, min(played + 1, referee.rounds), options)
+    table = table_for(referee.game, min(played + 1, referee.rounds), options)
     heading = Line(f"The game for {shown(referee.game.logic, 80)}", "title")
     return Picture(
         [table.panel(state, caption) for state, caption in frames],
@@ -64,8 +66,7 @@ def _text(solution: Solution) -> str:
         formula = None
     if formula is None:
         return solution.verdict
-    w, v = map(solution.game.name, solution.game.start)
-    return f"{solution.verdict}\nTrue at {w} and false at {v}: {brief(formula, most=200)}"
+    return f"{solution.verdict}\n{claim(solution.game)}: {brief(formula, most=200)}"
 
 
 @html_of.register

@@ -1,30 +1,30 @@
-"""What a round depends on: the successors of both pebbles, and who wins from each pair of them."""
+"""One round as a problem: the successors of both pebbles, and who wins from each pair of them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from qlogic.game.values import EITHER, NEITHER, Value
 from qlogic.logic import Quantifier, Relation
 
-__all__ = ["EITHER", "NEITHER", "Outlook", "Twins"]
-
-# The value of a pair of worlds is the sum of the players, 1 and 2, who win if they attack there.
-NEITHER, EITHER = 0, 3
+__all__ = ["RoundProblem", "Twins"]
 
 # The successors of the first pebble, and of the second, that no position tells apart.
 Twins = tuple[list[int], list[int]]
 
 
 @dataclass(frozen=True)
-class Outlook:
-    """A round in one relation. `values[i][j]` is the value, a round later, of a pair of worlds
-    from `twins[i]` and `twins[j]`."""
+class RoundProblem:
+    """All that decides a round in one relation.
+
+    `values[i][j]` is the value, a round later, of a pair of worlds from `twins[i]` and `twins[j]`.
+    """
 
     pebbles: tuple[int, int]
     relation: Relation
     quantifiers: tuple[Quantifier, ...]
     twins: Sequence[Twins]
-    values: tuple[tuple[int, ...], ...]
+    values: tuple[tuple[Value, ...], ...]
 
     @cached_property
     def sizes(self) -> tuple[tuple[int, int], ...]:

@@ -1,0 +1,134 @@
+"""What a play calls its pebbles, its worlds, and what a move ranges over."""
+
+from collections.abc import Iterable
+
+from qlogic.game.arena import Game, written
+from qlogic.logic import (
+    Composition,
+    Converse,
+    Relation,
+    Scope,
+    Star,
+    Term,
+    Variable,
+    relation_names,
+    relation_text,
+)
+
+__all__ = ["Wording", "along", "gloss", "member_noun", "relation_name"]
+
+
+class Wording:
+    """The names in one position.
+
+    With variables, each of the two `pebbles` is an assignment: the named pebbles on one side. A
+    move picks assignments that differ in one variable, so each goes by that variable's world.
+    If both sides are in one graph, say A, the second is said to be in its copy A'.
+    """
+
+    def __init__(self, game: Game, pebbles: tuple[int, int]) -> None:
+        self.game, self.pebbles = game, pebbles
+        w, v = pebbles
+        self.has_copy = bool(game.frame.variables) and w != v and game.graph(w) == game.graph(v)
+
+    def side(self, pebble: int) -> str:
+        """What the attacker picks first: a pebble's world or, with variables, a graph."""
+        if not self.game.frame.variables:
+            return self.game.name(pebble)
+        return "AB"[self.game.graph(pebble)] + "'" * (self.has_copy and pebble == self.pebbles[1])
+
+    def origin(self, pebble: int, relation: Relation) -> str:
+        """Where an attack is made, and what it ranges over."""
+        at = "in" if self.game.frame.variables else "at"
+        return f"{at} {self.side(pebble)}{along(self.game, relation)}"
+
+    def position(self, pebble: int) -> str:
+        """Where a pebble is; with variables, where each of one side's is."""
+        if not self.has_copy:
+            return self.game.name(pebble)
+        placed = self.game.frame.worlds_at(pebble).items()
+        return f"({', '.join(f'{x}={self.on_side(pebble, u)}' for x, u in placed)})"
+
+    def on_side(self, pebble: int, index: int) -> str:
+        """The name of a world of the game's model, on this pebble's side."""
+        name = self.game.world_names[index]
+        if not self.has_copy:
+            return name
+        return f"{self.side(pebble)}:{name.removeprefix('A:').removeprefix('B:')}"
+
+    def world(self, picked: int, relation: Relation) -> str:
+        """The name of what is picked in a round that is played in this relation."""
+        if isinstance(relation, Variable):
+            for pebble in self.pebbles:
+                if picked in self.game.successors(pebble, relation):
+                    return self.on_side(pebble, self.game.frame.worlds_at(picked)[relation.name])
+        return self.game.name(picked)
+
+    def worlds(self, picked: Iterable[int], relation: Relation) -> str:
+        return "{" + ", ".join(self.world(u, relation) for u in sorted(picked)) + "}"
+
+    def neighborhood(self, pebble: int) -> str:
+        """The short name of the set that a move from this pebble ranges over."""
+        return self.side(pebble) if self.game.frame.variables else f"N({self.side(pebble)})"
+
+    def members(self, pebble: int, relation: Relation) -> str:
+        """That set in words, such as "predecessors of w"."""
+        side = self.side(pebble)
+        if relation is Scope.ALL_WORLDS:
+            return f"worlds of the graph of {side}"
+        words = f"{member_noun(relation)}s of {side}"
+        if relation is None or self.game.logic.is_plain or isinstance(relation, Variable):
+            return words
+        return f"{words} along {relation_name(relation)}"
+
+
+def relation_name(relation: Relation) -> str:
+    """A stored relation or a variable by its name, and any other as a modality writes it.
+
+    >>> relation_name("send"), relation_name(Converse("send")), relation_name(Scope.ALL_WORLDS)
+    ('send', '@converse(send)', '@*')
+    """
+    if relation is None:
+        return "successors"
+    if isinstance(relation, str):
+        return written(relation)
+    return str(relation) if isinstance(relation, Variable) else f"@{relation_text(relation)}"
+
+
+def gloss(game: Game, relation: Relation) -> str:
+    """What a relation that the logic's `with` adds stands for; nothing if its name says it all."""
+    hidden = set(game.logic.modalities.hidden)
+
+    def is_silent(term: object) -> bool:
+        return isinstance(term, Star) and bool(hidden) and set(relation_names(term)) <= hidden
+
+    match relation:
+        case Scope.ALL_WORLDS:
+            return "all worlds"
+        case Converse() if not isinstance(relation.of, Term):
+            return "predecessors"
+        case Converse() if forward := gloss(game, relation.of):
+            return f"{forward}, backward"
+        case Star() if is_silent(relation):
+            return "hidden steps"
+        case Composition(parts=(before, _, after)) if is_silent(before) and is_silent(after):
+            return "a weak step"
+    return ""
+
+
+def along(game: Game, relation: Relation) -> str:
+    """What follows a pebble to say what a move from it ranges over. It may be empty."""
+    if relation is None:
+        return ""
+    if isinstance(relation, Variable):
+        return f" for {relation}"
+    meaning = gloss(game, relation)
+    return f" along {relation_name(relation)}" + f" ({meaning})" * bool(meaning)
+
+
+def member_noun(relation: Relation) -> str:
+    """What a world in a neighborhood is called."""
+    if relation is Scope.ALL_WORLDS or isinstance(relation, Variable):
+        return "world"
+    backward = isinstance(relation, Converse)
+    return "predecessor" if backward else "successor"
