@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations, permutations, product
+from itertools import combinations, pairwise, permutations, product
 from typing import Any, NamedTuple, overload
 
 from qlogic.decide.definability import separators
@@ -42,10 +42,7 @@ class LogicDiagram(Displayed):
     @property
     def names(self) -> list[str]:
         """A name for each class, such as 'basic = graded(1)'. An unsettled equality is '=?'."""
-        return [
-            f" {self.equals_sign(i)} ".join(map(logic_name, logics))
-            for i, logics in enumerate(self.classes)
-        ]
+        return [" ".join(self.equation(i)) for i in range(len(self.classes))]
 
     @property
     def incomparable(self) -> list[tuple[int, int]]:
@@ -63,7 +60,8 @@ class LogicDiagram(Displayed):
         """What the diagram claims, and of which models."""
         if self.max_degree is not None:
             return f"Distinguishing power on all models of out-degree at most {self.max_degree}"
-        return "Distinguishing power, proved on all models" + " but for each ?" * (not self.proved)
+        exception = "" if self.proved else ", except where marked ?"
+        return f"Distinguishing power, proved on all models{exception}"
 
     def witness(self, finer: int, coarser: int) -> Separation | None:
         """A pair that the class with the first index tells apart, and the other does not."""
@@ -73,8 +71,14 @@ class LogicDiagram(Displayed):
         """Whether nothing is open about the upper class telling apart all that the lower does."""
         return self.unsettled.keys().isdisjoint(product(self.classes[lower], self.classes[upper]))
 
-    def equals_sign(self, index: int) -> str:
-        return "=" if self.is_settled(index, index) else "=?"
+    def equation(self, index: int) -> list[str]:
+        """The logics of a class, each after the first with its '=' or '=?'."""
+        logics = self.classes[index]
+        parts = [logic_name(logics[0])]
+        for a, b in pairwise(logics):
+            is_open = (a, b) in self.unsettled or (b, a) in self.unsettled
+            parts.append(f"{'=?' if is_open else '='} {logic_name(b)}")
+        return parts
 
     def to_json(self) -> dict[str, Any]:
         """The diagram as `qlogic separate --json` prints it."""

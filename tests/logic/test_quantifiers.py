@@ -77,6 +77,38 @@ def test_sympy_conditions_are_exact():
 
 
 @pytest.mark.parametrize(
+    ("share", "meant"),
+    [
+        (2 / 3, Fraction(2, 3)),
+        (1 / 7, Fraction(1, 7)),
+        (0.1, Fraction(1, 10)),
+        (0.28, Fraction(7, 25)),
+        (0.1 * 3, Fraction(3, 10)),
+        (1 - 0.99, Fraction(1, 100)),
+        ((1 / 3) * (5 / 7) * 0.1, Fraction(1, 42)),
+        (617 / 9973, Fraction(617, 9973)),
+        (0.333, Fraction(333, 1000)),
+        (0.3333333333, Fraction(3333333333, 10**10)),
+        (1e-20, Fraction(1, 10**20)),
+        (np.float32(2 / 3), Fraction(2, 3)),
+        (sympy.Float("0.33", 2), Fraction(33, 100)),
+    ],
+)
+def test_a_sympy_float_is_the_fraction_that_was_meant(share, meant):
+    n, k = sympy.symbols("n k")
+    quantifier = ql.Quantifier("q", sympy.Eq(k, sympy.sympify(share) * n))
+    top, bottom = meant.as_integer_ratio()
+    assert quantifier(n=bottom, k=top) and not quantifier(n=bottom, k=top + 1)
+
+
+def test_a_sympy_guard_comes_before_its_division():
+    n, k = sympy.symbols("n k")
+    assert not ql.Quantifier("q", (n > 0) & (k / n >= 2 / 3))(0, 0)
+    assert ql.Quantifier("q", (k / n > 0.5) | (n < 1))(0, 0)
+    assert ql.Quantifier("q", sympy.Implies(k > 0, sympy.Eq(n % k, 0)))(3, 0)
+
+
+@pytest.mark.parametrize(
     ("test", "message"),
     [
         ("k/n > 1/2", "failed at n=0, k=0: it divides by zero"),

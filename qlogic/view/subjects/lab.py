@@ -75,8 +75,8 @@ def _diagram(diagram: LogicDiagram, options: Options) -> Picture:
     for name in _FOR_MODELS:
         options.refuse(name, "a diagram of logics")
     nodes = tuple(
-        Node(f"\n{diagram.equals_sign(i)} ".join(map(shown, logics)), fill=HIGHLIGHT)
-        for i, logics in enumerate(diagram.classes)
+        Node("\n".join(map(shown, diagram.equation(i))), fill=HIGHLIGHT)
+        for i in range(len(diagram.classes))
     )
     edges = []
     for lower, upper, witness in diagram.steps:
