@@ -194,9 +194,9 @@ class Network:
     def _define(self, gate: int, change: _Change) -> Ints:
         """Wire a gate to its inputs. Returns how many of them each cell waits for."""
         node, value, bindings = change
-        if isinstance(node, Fixpoint) and node not in self._inputs and _joins(node, value):
-            outer = {pair for pair in bindings if pair[0] != node.variable}
-            node, bindings = node.body, frozenset({*outer, (node.variable, gate)})
+        if node not in self._inputs and _joins(node, value) and isinstance(node, Fixpoint):
+            bindings = frozenset({**dict(bindings), node.variable: gate}.items())
+            node = node.body
         # An operand that never changes needs no gate: it settles some cells, and leaves the rest.
         settled: list[tuple[Mask, int]] = []
         while node not in self._inputs:
