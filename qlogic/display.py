@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from qlogic import hooks
+
 __all__ = ["Displayed"]
 
 
@@ -11,6 +13,4 @@ class Displayed:
     __slots__ = ()
 
     def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> dict[str, Any]:
-        from qlogic.view.rich_display import mime_bundle
-
-        return mime_bundle(self)
+        return hooks.mime_bundle(self)
