@@ -4,7 +4,7 @@ import functools
 import threading
 import weakref
 from collections.abc import Callable, Iterable
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Generic, NoReturn, Self, TypeVar
 
 from qlogic import hooks
 from qlogic.display import Displayed
@@ -173,6 +173,12 @@ class Formula(Displayed):
 
     def __rshift__(self, other: "Formula | str") -> "Formula":
         return Implies(self, hooks.parse(other))
+
+    def __bool__(self) -> NoReturn:
+        raise ArgumentError(
+            "a formula has no truth value in Python: combine formulas with &, | and ~ in place of "
+            "and, or and not, and evaluate one with holds(model.at(world), formula)"
+        )
 
     def __str__(self) -> str:
         return hooks.ascii_text(self)

@@ -197,6 +197,11 @@ def test_a_proposition_spelled_like_a_constant_must_be_in_the_model():
             check(ql.KripkeModel({0: "False"}, start=0), "False | <>TRUE")
 
 
+def test_a_formula_has_no_truth_value_in_python():
+    with pytest.raises(ql.ArgumentError, match="combine formulas with &"):
+        _ = p and q
+
+
 def test_size_and_depth():
     formula = ql.parse("[]p & <more>(~q, <>true)")
     assert (formula.size, formula.depth) == (8, 2)
