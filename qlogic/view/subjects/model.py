@@ -88,7 +88,9 @@ def _pair(pair: Pair, options: Options) -> Picture:
 
 @picture_of.register
 def _account(account: Account, options: Options) -> Picture:
-    return evidence([account.point], options.formula or account.formula, options)
+    return evidence(
+        [account.point], account.formula if options.formula is None else options.formula, options
+    )
 
 
 def _as_model(subject: object) -> KripkeModel | Pointed:
@@ -117,7 +119,7 @@ def _counted(
     check_relations(point.model, formula.relations)
     checker = Checker(point.model)
     holds = checker.holds(formula, point.index)
-    seen = set(checker.successors(point.index, modality.relation) if modality else ())
+    seen = set(checker.successors(point.index, modality.relation) if modality is not None else ())
     marks = _marks(modality)
 
     def paint(index: int, node: Node) -> Node:
@@ -132,7 +134,7 @@ def _counted(
 
 def _marks(modality: Modality | None) -> list[tuple[Formula, bool, Tag]]:
     """The tag that a successor gets if an argument of the modality has this truth value there."""
-    arguments = modality.children if modality else ()
+    arguments = modality.children if modality is not None else ()
     if len(arguments) == 1:
         return [(arguments[0], True, _YES), (arguments[0], False, _NO)]
     return [(argument, True, Tag(str(i), ACCENT)) for i, argument in enumerate(arguments, start=1)]
