@@ -138,6 +138,7 @@ def test_z3_alone_matches_the_search_of_all_low_degrees(monkeypatch):
         ("{count(1 & 2 & 3) > k4}", "most", None),
         ("prime", "graded", None),
         ("odd", "prime, even", None),
+        ("{k % 2 == 1 and n % 2 == 1}", "ratio, {n % 2 == 1}", None),
     ],
 )
 def test_every_out_degree_is_settled(finer, coarser, sizes):
@@ -155,8 +156,10 @@ def test_a_large_pair_is_shown_by_its_counts_and_built_on_demand():
         list(lab.separate_logics(f"atleast({10**12})", "basic"))
 
 
-def test_a_pair_that_is_not_known_to_be_smallest_says_so():
-    found = lab.separate_logics("ratio", "ratio(1000000)")
+@pytest.mark.parametrize("logics", [("ratio", "ratio(1000000)"), ("more", "ratio(1000)")])
+def test_a_pair_that_is_not_known_to_be_smallest_says_so(logics, monkeypatch):
+    give_up_soon(monkeypatch)
+    found = lab.separate_logics(*logics)
     assert not found.proved_smallest and "a lower one may do" in str(found)
 
 

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import z3
 
-from qlogic.decide.arithmetic import is_linear
 from qlogic.decide.definability.pairs import PairSearch, lessons
 from qlogic.decide.definability.questions import Counts, Pair, Question
 from qlogic.decide.definability.rays import Rays, RaySearch
@@ -56,10 +55,8 @@ def find_basis(quantifier: Quantifier, logic: Logic) -> Basis | Rays:
     This is for a logic that has not been found to miss a pair that the quantifier tells apart.
     """
     search = _BasisSearch(logic, quantifier.width)
-    if any(family in logic.members for family in _ENDLESS) and all(
-        is_linear(m) if isinstance(m, Quantifier) else isinstance(m, Graded | Doubling | Ratio)
-        for m in (quantifier, *logic.members)
-    ):
+    is_endless = any(family in logic.members for family in _ENDLESS)
+    if is_endless and RaySearch.can_take(quantifier, logic):
         ray_search = RaySearch(quantifier, logic)
         if rays := ray_search.find():
             return rays

@@ -1,26 +1,28 @@
 """A pair that one logic tells apart and another does not: one quantifier of the first at a time.
 
-A built-in family that the second logic does not include is gone through in order. That ends, since
-it has more members than the other logic can keep up with, or else only finitely many.
+A built-in family that the second logic does not include is gone through in order. That soon ends,
+as the other logic cannot keep up with many of its members.
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache, partial
 from itertools import count
 from typing import NamedTuple
 
 from qlogic.decide.arithmetic import is_linear
-from qlogic.decide.definability.pairs import WholeFamilySearch
-from qlogic.decide.definability.questions import Pair, counts_exactly
+from qlogic.decide.definability.pairs import WholeFamilySearch, lessons
+from qlogic.decide.definability.questions import Pair, Question, counts_exactly, is_own_family
+from qlogic.decide.definability.rays import RaySearch
 from qlogic.errors import LimitError, UndecidedError
 from qlogic.logic import Family, Logic, Quantifier
 from qlogic.logic.families import Doubling, Graded, Ratio, at_least
 
 __all__ = ["Found", "separating_pair"]
 
-# What is spent on making a pair smaller: so many members of a family, and so much of z3's work.
-MAX_RIVALS = 30
-SHRINKING_EFFORT = 2_000_000
+MAX_MEMBERS = 100  # against a family of the user's, which may keep up for ever
+MAX_RIVALS = 30  # the members of a family that may give a smaller pair than the first
+BRIEF_EFFORT = 1_500_000
 # A family of the user's is known only by its representations, which are tried up to this degree.
 MAX_OWN_DEGREE = 64
 
@@ -45,26 +47,46 @@ def separating_pair(finer: Logic, coarser: Logic, small_enough: int = 0) -> Foun
         if isinstance(member, Quantifier):
             is_linear(member)  # refuses one that divides by zero
     members = [member for member in finer.members if not _includes(coarser, member)]
-    search = cache(partial(WholeFamilySearch, coarser))
     doubts: list[Exception] = []
     for member in members:
         try:
-            for _, quantifier in _in_order(member, coarser):
-                if pair := search(quantifier.width).find(quantifier):
+            for tried, (_, quantifier) in enumerate(_in_order(member, coarser)):
+                if tried == MAX_MEMBERS and any(map(is_own_family, coarser.members)):
+                    raise LimitError(f"only the first {tried} members of {member} were tried")
+                if pair := _pair(quantifier, coarser):
                     found = Found(pair, is_smallest=False)
                     if found.size[0] <= small_enough:
                         return found
                     return _least(found, members, coarser)
         except (UndecidedError, LimitError) as doubt:
             doubts.append(doubt)
-            search.cache_clear()
     if doubts:
         raise UndecidedError(str(doubts[0])) from doubts[0]
     return None
 
 
+def _pair(quantifier: Quantifier, logic: Logic) -> Pair | None:
+    steps = {member.steps for member in logic.members if isinstance(member, Ratio)}
+    if steps and None not in steps and RaySearch.can_take(quantifier, logic):
+        with suppress(UndecidedError):
+            return WholeFamilySearch(logic, quantifier.width, BRIEF_EFFORT).find(quantifier)
+        with suppress(UndecidedError):
+            if pair := _pair_on_rays(quantifier, logic):
+                return pair
+    return WholeFamilySearch(logic, quantifier.width).find(quantifier)
+
+
+def _pair_on_rays(quantifier: Quantifier, logic: Logic) -> Pair | None:
+    """Small counts meet all the thresholds of a family such as ratio(1000), and rays only a few."""
+    if rays := RaySearch(quantifier, logic, parallel=True).find():
+        for pair in (rays.at(3**i // 2**i) for i in range(200)):
+            if Question.plain(quantifier).separates(pair) and not lessons(logic.members, pair):
+                return pair if sum(pair[0]) >= sum(pair[1]) else (pair[1], pair[0])
+    return None
+
+
 def _least(best: Found, members: list[Quantifier | Family], coarser: Logic) -> Found:
-    search = cache(partial(WholeFamilySearch, coarser, effort=SHRINKING_EFFORT))
+    search = cache(partial(WholeFamilySearch, coarser, effort=BRIEF_EFFORT))
     is_settled = True
     for member in members:
         try:

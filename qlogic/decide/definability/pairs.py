@@ -5,6 +5,7 @@ learns it and proposes again. Whatever z3 is told is true of every such pair, so
 there is none.
 """
 
+import math
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
@@ -12,7 +13,7 @@ import z3
 
 from qlogic.decide.arithmetic import is_linear
 from qlogic.decide.definability.asymptotics import period
-from qlogic.decide.definability.questions import Counts, Pair, Question, separators
+from qlogic.decide.definability.questions import Counts, Pair, Question, is_own_family, separators
 from qlogic.decide.definability.solver import MAX_EFFORT, CountSolver, unused_colors
 from qlogic.decide.linear import whole
 from qlogic.errors import UndecidedError
@@ -22,7 +23,9 @@ from qlogic.logic.families import Doubling, Graded, Ratio
 __all__ = ["PairSearch", "WholeFamilySearch", "counted_alike", "lessons"]
 
 MAX_LEARNED = 2_000
+MAX_LEARNED_OF_OWN = 200  # a user's family has to be scanned for each one
 _LESSONS_AT_ONCE = 48
+_MAX_MODULUS = 12
 _PROPOSALS_OUT_OF_PROPORTION = 8
 
 
@@ -94,8 +97,9 @@ class PairSearch:
                 self.learned[question] = None
             for counts in examples:
                 self._solver.teach(question, counts)
-        if len(self.learned) > MAX_LEARNED:
-            raise UndecidedError(f"the search is past its limit of {MAX_LEARNED:,} modalities")
+        most = MAX_LEARNED_OF_OWN if any(map(is_own_family, self._logic.members)) else MAX_LEARNED
+        if len(self.learned) > most:
+            raise UndecidedError(f"the search is past its limit of {most:,} modalities")
 
     def _lessons(self, target: Question, pair: Pair) -> list[Question]:
         return lessons(self._logic.members, pair)
@@ -146,11 +150,22 @@ class WholeFamilySearch(PairSearch):
         yield self._multiple(2 * period(quantifier) if is_linear(quantifier) else 2, 1)
         yield self._multiple(up, down)
         self._patience -= 1
-        if self._patience == 0:  # what is left is nonlinear arithmetic, which z3 sometimes settles
-            up, down = (z3.FreshInt(ctx=self._solver.context) for _ in range(2))
-            step = self._solver.vector()
-            for (a, b), unit in zip(self._columns, step, strict=True):
-                self._solver.require(a == up * unit, b == down * unit, up > down, down > 0)
+        if self._patience == 0:
+            self._require_multiples(quantifier)
+
+    def _require_multiples(self, quantifier: Quantifier) -> None:
+        """Say just what `ratio` does. That is nonlinear arithmetic, which z3 sometimes settles."""
+        members = [m for m in (quantifier, *self._logic.members) if isinstance(m, Quantifier)]
+        modulus = math.lcm(*map(period, filter(is_linear, members)))
+        step = self._solver.vector()
+        for vector in (self._first, self._second):
+            factor = z3.FreshInt(ctx=self._solver.context)
+            self._solver.require(factor > 0)
+            for count, unit in zip(vector, step, strict=True):
+                self._solver.require(count == factor * unit)
+                for rest in range(modulus if modulus <= _MAX_MODULUS else 0):  # z3 needs the hint
+                    follows = (count - rest * unit) % modulus == 0
+                    self._solver.require(z3.Implies(factor % modulus == rest, follows))
 
     def _multiple(self, up: int, down: int) -> z3.BoolRef:
         up, down = (whole(number, self._solver.context) for number in (up, down))

@@ -19,6 +19,7 @@ __all__ = [
     "Pair",
     "Question",
     "counts_exactly",
+    "is_own_family",
     "placements",
     "plain_placements",
     "separators",
@@ -62,6 +63,11 @@ def counts_exactly(logic: Logic) -> bool:
     return Graded() in logic.members
 
 
+def is_own_family(member: Quantifier | Family) -> bool:
+    """Whether it is a family of the user's, which is known only by its representations."""
+    return not isinstance(member, Quantifier | Graded | Doubling | Ratio)
+
+
 def separators(members: Iterable[Quantifier | Family], pair: Pair) -> Iterator[Question]:
     """Questions that tell the pair apart. There is one if these members tell it apart at all.
 
@@ -77,8 +83,9 @@ def separators(members: Iterable[Quantifier | Family], pair: Pair) -> Iterator[Q
         elif isinstance(member, Graded | Doubling | Ratio):
             for way in placements(1, pair):
                 yield from (Question(q, way) for q in _thresholds_between(member, way, pair))
-        else:
-            yield from separators(member.representation(max(map(sum, pair))), pair)
+        else:  # rounded up, so that few representations are ever listed
+            enough = 1 << max(map(sum, pair)).bit_length()
+            yield from separators(member.representation(enough), pair)
 
 
 def plain_placements(width: int, colors: int) -> Iterator[tuple[int, ...]]:

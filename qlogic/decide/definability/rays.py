@@ -12,9 +12,17 @@ from typing import NamedTuple
 
 import z3
 
+from qlogic.decide.arithmetic import is_linear
 from qlogic.decide.definability.asymptotics import horizon, period
 from qlogic.decide.definability.pairs import counted_alike, lessons
-from qlogic.decide.definability.questions import Pair, Question, placements, separators, share
+from qlogic.decide.definability.questions import (
+    Pair,
+    Question,
+    is_own_family,
+    placements,
+    separators,
+    share,
+)
 from qlogic.decide.definability.solver import CountSolver, unused_colors
 from qlogic.decide.linear import whole
 from qlogic.errors import SelfCheckError
@@ -45,12 +53,17 @@ class Rays(NamedTuple):
 
 
 class RaySearch:
-    """As the search for a pair, but of answers in the long run.
+    """As the search for a pair, but of answers in the long run. `parallel` rays have one step."""
 
-    All the quantifiers must be linear, and all the families built in.
-    """
+    @staticmethod
+    def can_take(quantifier: Quantifier, logic: Logic) -> bool:
+        """Whether all the quantifiers are linear, and all the families built in."""
+        return all(
+            is_linear(m) if isinstance(m, Quantifier) else not is_own_family(m)
+            for m in (quantifier, *logic.members)
+        )
 
-    def __init__(self, quantifier: Quantifier, logic: Logic) -> None:
+    def __init__(self, quantifier: Quantifier, logic: Logic, *, parallel: bool = False) -> None:
         self._target, self._logic = Question.plain(quantifier), logic
         self._quantifiers = [m for m in logic.members if isinstance(m, Quantifier)]
         self._period = math.lcm(*map(period, [quantifier, *self._quantifiers]))
@@ -61,7 +74,7 @@ class RaySearch:
         solver.require(z3.Sum(u) > 0, *unused_colors(quantifier, x, y, u, v))
         for a, b, a_step, b_step in zip(x, y, u, v, strict=True):
             solver.require((a_step > 0) == (b_step > 0))
-            if Ratio() in logic.members:
+            if parallel or Ratio() in logic.members:
                 solver.require(a_step == b_step)
             solver.require(*(z3.Or(a_step > 0, alike) for alike in counted_alike(logic, a, b)))
 
@@ -89,7 +102,7 @@ class RaySearch:
                 a = self._solver.answer(question, self._x, self._u)
                 self._solver.require(a == self._solver.answer(question, self._y, self._v))
                 self.learned[question] = None
-            if Ratio() in self._logic.members:  # each step has its own shares to learn
+            if questions[0].quantifier not in self._quantifiers:  # each step has its own thresholds
                 values = (whole(more, self._solver.context) for more in rays.steps[0])
                 same_step = [more == value for more, value in zip(self._u, values, strict=True)]
         return None
