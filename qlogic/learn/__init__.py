@@ -1,27 +1,8 @@
-"""Graph classification on tables of Q-WL types, and its explanation in formulas."""
+"""Graph classification on tables of Q-WL types, and its explanation in formulas.
 
-from qlogic.learn.auditing import Audit, audit
-from qlogic.learn.classifier import QWLClassifier
-from qlogic.learn.data import Dataset, Split, load_dataset
-from qlogic.learn.evaluation import Evaluation, evaluate
-from qlogic.learn.explanation import Explanation, explain
-from qlogic.learn.molecules import read_smiles
-from qlogic.learn.rules import Rule, RuleClassifier
-from qlogic.learn.vectorizer import QWLVectorizer
+The public names are listed in __init__.pyi, so that an audit does not wait for scikit-learn.
+"""
 
-__all__ = [
-    "Audit",
-    "Dataset",
-    "Evaluation",
-    "Explanation",
-    "QWLClassifier",
-    "QWLVectorizer",
-    "Rule",
-    "RuleClassifier",
-    "Split",
-    "audit",
-    "evaluate",
-    "explain",
-    "load_dataset",
-    "read_smiles",
-]
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,23 +1,31 @@
-"""Whether a logic is expressive enough for some data: what its table cannot tell apart."""
+"""Whether a logic is expressive enough for some data: what it cannot tell apart."""
 
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from qlogic.display import Displayed
+from qlogic.errors import ArgumentError, counted, whole_number
+from qlogic.learn.batches import check_frames
+from qlogic.learn.candidates import candidate_logics
+from qlogic.learn.classes import split_groups
 from qlogic.learn.data import Dataset
-from qlogic.learn.selection import candidate_logics
+from qlogic.learn.featurization import Featurization
+from qlogic.learn.inputs import read_graphs
 from qlogic.learn.targets import encode_labels
 from qlogic.learn.twins import equal_rows
-from qlogic.logic import LogicLike
+from qlogic.logic import Logic, LogicLike
 from qlogic.model.arrays import Ints, offsets_of
 from qlogic.progress import task
 from qlogic.wl import Vocabulary
 
-__all__ = ["Audit", "Ceiling", "audit"]
+__all__ = ["Audit", "Ceiling", "ClassCount", "PairCount", "audit"]
 
 LOGICS = ("basic", "majority", "ratio", "graded")
+TABLE_DEPTH = 3
 
 
 class Ceiling(NamedTuple):
@@ -32,44 +40,154 @@ class Ceiling(NamedTuple):
     conflicts: list[list[int]]
 
 
+class ClassCount(NamedTuple):
+    """The classes of graphs that a logic cannot tell apart. `alike` has those of several rows."""
+
+    logic: str
+    graphs: int
+    classes: int
+    pairs_not_told_apart: int
+    alike: list[list[int]]
+
+
+class PairCount(NamedTuple):
+    """Pair i is the rows 2i and 2i + 1. If several files hold pairs, `files` counts by `file`."""
+
+    logic: str
+    pairs: int
+    told_apart: int
+    not_told_apart: list[int]
+    files: list[dict[str, Any]]
+
+
 @dataclass(frozen=True, repr=False)
 class Audit(Displayed):
+    """It has `ceilings` for data with labels, `classes` for data without, or else `pairs`."""
+
     name: str
-    ceilings: tuple[Ceiling, ...]
+    ceilings: tuple[Ceiling, ...] = ()
+    classes: tuple[ClassCount, ...] = ()
+    pairs: tuple[PairCount, ...] = ()
 
     def __str__(self) -> str:
-        width = max(len("logic"), *(len(ceiling.logic) for ceiling in self.ceilings))
-        lines = [f"{'logic':{width}}  depth      types  distinct rows  best accuracy  in conflict"]
-        lines += [
-            f"{c.logic:{width}}  {c.depth:5}  {c.types:9,}  {c.distinct_rows:13,}  "
-            f"{c.best_accuracy:13.4f}  {sum(map(len, c.conflicts)):11,}"
-            for c in self.ceilings
-        ]
-        return "\n".join(lines)
+        rows: list[tuple[Any, ...]]
+        if self.ceilings:
+            header = ["depth", "    types", "distinct rows", "best accuracy", "in conflict"]
+            rows = [
+                (*c[:4], f"{c.best_accuracy:.4f}", sum(map(len, c.conflicts)))
+                for c in self.ceilings
+            ]
+        elif self.classes:
+            header, rows = (
+                ["graphs", "classes", "pairs not told apart"],
+                [c[:4] for c in self.classes],
+            )
+        else:
+            header, rows = ["pairs", "told apart"], []
+            for count in self.pairs:
+                rows.append(count[:3])
+                rows += [(f"  {f['file']}", f["pairs"], f["told_apart"]) for f in count.files]
+        return _aligned([("logic", *header), *rows])
 
     def __repr__(self) -> str:
-        return f"<Audit of {self.name}: {len(self.ceilings)} tables>"
+        if self.ceilings:
+            return f"<Audit of {self.name}: {len(self.ceilings)} tables>"
+        return f"<Audit of {self.name}: {counted(len(self.classes or self.pairs), 'logic')}>"
 
 
-def audit(data: Dataset, logic: LogicLike = LOGICS, depth: int = 3) -> Audit:
-    """For each logic and each depth from 0, the best that any classifier on its table could do.
+def audit(
+    data: Any,
+    logic: LogicLike = LOGICS,
+    depth: int | None = None,
+    *,
+    pairs: bool = False,
+    jobs: int = 1,
+) -> Audit:
+    """What each logic cannot tell apart in a `Dataset`, or among graphs as an estimator takes them.
 
-    Graphs with equal rows get one prediction, so at best their most common label is right. The
-    bound is on this data, with nothing held out. With several targets it is over all known labels.
+    With labels: for each depth from 0 to `depth`, by default 3, the best that any classifier on its
+    table could do. Graphs with equal rows get one prediction, so at best their most common label is
+    right. The bound is on this data, with nothing held out. With several targets it is over all
+    known labels.
+
+    Without labels, it counts the classes of whole graphs, as `compare` judges them, at any depth
+    unless one is given. With `pairs`, it counts the consecutive pairs that are told apart.
+    `jobs` is the number of processes for those counts under a logic with variables.
+
+    >>> import networkx as nx
+    >>> graphs = [nx.cycle_graph(6), nx.disjoint_union(nx.cycle_graph(3), nx.cycle_graph(3))]
+    >>> print(audit(graphs, ["graded", "graded with 3 variables"], pairs=True))
+    logic                    pairs  told apart
+    graded                       1           0
+    graded with 3 variables      1           1
     """
+    logics = candidate_logics(logic)
+    depth = None if depth is None else whole_number(depth, "depth")
+    if not isinstance(data, Dataset):
+        data = Dataset("graphs", read_graphs(data, Featurization()))
+    if pairs:
+        _check_pairs(data)
+        return Audit(data.name, pairs=tuple(_pairs(data, each, depth, jobs) for each in logics))
+    if data.y is None:
+        return Audit(data.name, classes=tuple(_classes(data, each, depth, jobs) for each in logics))
+    return Audit(data.name, tuple(_ceilings(data, logics, TABLE_DEPTH if depth is None else depth)))
+
+
+def _classes(data: Dataset, logic: Logic, depth: int | None, jobs: int) -> ClassCount:
+    rows = np.flatnonzero(~data.graphs.is_unread)
+    classes = split_groups(data.graphs[rows], np.zeros_like(rows), logic, depth, jobs)
+    sizes = np.bincount(classes)
+    pairs, alike = int(sizes @ (sizes - 1)) // 2, _members(classes, sizes > 1, rows)
+    return ClassCount(str(logic), len(rows), len(sizes), pairs, alike)
+
+
+def _pairs(data: Dataset, logic: Logic, depth: int | None, jobs: int) -> PairCount:
+    classes = split_groups(data.graphs, np.arange(len(data)) // 2, logic, depth, jobs)
+    is_apart, names, files = classes[::2] != classes[1::2], _files_of(data), []
+    if len(set(names)) > 1 and names[::2] == names[1::2]:
+        apart = Counter(name for name, told in zip(names[::2], is_apart, strict=True) if told)
+        counts = Counter(names[::2]).items()
+        files = [{"file": name, "pairs": n, "told_apart": apart[name]} for name, n in counts]
+    left = np.flatnonzero(~is_apart).tolist()
+    return PairCount(str(logic), len(is_apart), len(is_apart) - len(left), left, files)
+
+
+def _check_pairs(data: Dataset) -> None:
+    """A pair lies in one file, or is two whole files. Anything else would shift the later pairs."""
+    names = _files_of(data)
+    sizes = Counter(names)
+    odd = [
+        name
+        for pair in zip(names[::2], names[1::2], strict=False)
+        if pair[0] != pair[1] and max(sizes[name] for name in pair) > 1
+        for name in pair
+    ]
+    if odd or len(data) % 2:
+        name = odd[0] if odd else names[-1] if names and sizes[names[-1]] > 1 else data.name
+        graphs = counted(sizes.get(name, len(data)), "graph")
+        raise ArgumentError(f"pairs need an even number of graphs, and {name} has {graphs}")
+    for row in np.flatnonzero(data.graphs.is_unread).tolist():
+        raise ArgumentError(f"the molecule in row {row} cannot be read, so its pair is incomplete")
+
+
+def _files_of(data: Dataset) -> Sequence[str]:
+    """The file of each graph, if there were several. A table's column of that name is none."""
+    return () if data.smiles else data.ids.get("file", ())
+
+
+def _ceilings(data: Dataset, logics: Sequence[Logic], depth: int) -> Iterator[Ceiling]:
     rows = data.require_usable()
-    logics, graphs, ceilings = candidate_logics(logic), data.graphs[rows], []
+    check_frames(graphs := data.graphs[rows], logics)
     _, codes = encode_labels(data.labels(rows), len(rows))
     with task("Auditing", len(logics)) as progress:
-        for each in logics:
-            vocabulary, colors = Vocabulary.learn(graphs.union, each, depth)
+        for logic in logics:
+            vocabulary, colors = Vocabulary.learn(graphs, logic, depth)
             for d, types in enumerate(vocabulary.sizes):
                 groups = equal_rows(graphs.offsets, colors[d], types)
                 best, is_mixed = _best_accuracy(groups, codes)
                 conflicts = _members(groups, is_mixed, rows)
-                ceilings.append(Ceiling(str(each), d, types, len(is_mixed), best, conflicts))
+                yield Ceiling(str(logic), d, types, len(is_mixed), best, conflicts)
             progress.advance()
-    return Audit(data.name, tuple(ceilings))
 
 
 def _best_accuracy(groups: Ints, codes: Ints) -> tuple[float, np.ndarray]:
@@ -84,3 +202,12 @@ def _best_accuracy(groups: Ints, codes: Ints) -> tuple[float, np.ndarray]:
 def _members(groups: Ints, chosen: np.ndarray, rows: Ints) -> list[list[int]]:
     by_group, starts = rows[np.argsort(groups, kind="stable")], offsets_of(np.bincount(groups))
     return [by_group[starts[g] : starts[g + 1]].tolist() for g in np.flatnonzero(chosen)]
+
+
+def _aligned(rows: Sequence[Sequence[Any]]) -> str:
+    """The first column to the left, and the others to the right."""
+    texts = [[cell if isinstance(cell, str) else f"{cell:,}" for cell in row] for row in rows]
+    first, *widths = (max(map(len, column)) for column in zip(*texts, strict=True))
+    return "\n".join(
+        "  ".join([name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in texts
+    )

@@ -9,12 +9,14 @@ from numpy.typing import NDArray
 from qlogic.errors import ArgumentError, whole_number
 from qlogic.formats.files import PathLike
 from qlogic.learn.base import GraphClassifier, check_fitted
+from qlogic.learn.batches import check_frames
+from qlogic.learn.candidates import candidate_depths, candidate_logics
 from qlogic.learn.featurization import Featurization
 from qlogic.learn.folds import RandomState, seed_of
 from qlogic.learn.forest import Forest
 from qlogic.learn.inputs import read_graphs
 from qlogic.learn.learners import EstimatorLearner, Estimators, ForestLearner, Predictor
-from qlogic.learn.selection import candidate_depths, candidate_logics, try_tables
+from qlogic.learn.selection import try_tables
 from qlogic.learn.storage import Stored, read_classifier, write_classifier
 from qlogic.learn.targets import Targets, check_weights, encode_labels
 from qlogic.learn.vectorizer import QWLVectorizer, Rows
@@ -82,6 +84,7 @@ class QWLClassifier(GraphClassifier):
         if not (used := (codes >= 0).any(axis=1) & (weights > 0) & ~graphs.is_unread).all():
             graphs = read_graphs(graphs[np.flatnonzero(used)], graphs.featurization)
             codes, weights = codes[used], weights[used]
+        check_frames(graphs, logics)
         learner, trials = self._learner(targets), []
         logic, depth = logics[0], depths[0]
         if len(logics) * len(depths) > 1:

@@ -13,6 +13,7 @@ from sklearn.base import clone
 from qlogic.display import Displayed
 from qlogic.errors import ArgumentError, option, whole_number
 from qlogic.jobs import run_jobs
+from qlogic.learn.candidates import candidate_logics
 from qlogic.learn.classifier import QWLClassifier
 from qlogic.learn.data import Dataset, Split
 from qlogic.learn.labeled import Labeled
@@ -71,7 +72,7 @@ class Evaluation(Displayed):
 
     @property
     def twins(self) -> int:
-        """The test graphs of all the runs that `graded` cannot tell from a training graph."""
+        """The test graphs of all the runs that have a twin in training."""
         return sum(run.twins for run in self.runs)
 
     @property
@@ -108,7 +109,8 @@ def evaluate(
     `positive` is the class that ROC-AUC and average precision rank; by default the rarer of two.
     """
     start, metric = time.perf_counter(), check_metric(metric or data.metric)
-    labeled = Labeled.of(data, positive)
+    classifier = QWLClassifier() if classifier is None else classifier
+    labeled = Labeled.of(data, candidate_logics(classifier.logic), positive)
     seeds = range(whole_number(seed, "seed"), seed + whole_number(repeats, "repeats", 1))
     plans = [(each, split) for each in seeds for split in labeled.splits(folds, each)]
     undefined = [split for _, split in plans if not labeled.is_defined(metric, split.test)]
@@ -117,7 +119,7 @@ def evaluate(
             f"{metric} needs two classes among the test graphs, and no test part has them. "
             f"Use fewer folds ({option('folds')}) or {option('metric', 'accuracy')}"
         )
-    run = partial(_run, labeled, QWLClassifier() if classifier is None else classifier)
+    run = partial(_run, labeled, classifier)
     if len(plans) == 1 and scheduler is None:
         runs = [run(plans[0])]
     else:

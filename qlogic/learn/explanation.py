@@ -12,7 +12,8 @@ from qlogic.learn.data import Dataset
 from qlogic.learn.labeled import Labeled
 from qlogic.learn.metrics import check_metric
 from qlogic.learn.rules import RuleClassifier
-from qlogic.logic import Formula, Logic, LogicLike
+from qlogic.learn.rules.classifier import logic_of_rules
+from qlogic.logic import Formula, LogicLike
 from qlogic.progress import time_limit
 
 __all__ = ["Explanation", "ImportantType", "explain"]
@@ -81,11 +82,11 @@ def explain(
 
     Without a `depth`, the rules' formulas are at most 2 deep, and the forest chooses its own.
     """
-    metric = check_metric(metric or data.metric)
+    metric, logic = check_metric(metric or data.metric), logic_of_rules(logic)
     rules = RuleClassifier(logic, 2 if depth is None else depth, max_rules, random_state=seed)
-    forest = QWLClassifier(Logic(logic), depth, random_state=seed)
+    forest = QWLClassifier(logic, depth, random_state=seed)
     with time_limit(timeout):
-        labeled = Labeled.of(data, positive)
+        labeled = Labeled.of(data, [logic], positive)
         train, _, test = labeled.splits(HELD_OUT_PARTS, whole_number(seed, "seed"))[0]
         scores = [labeled.scores(labeled.fit(each, train), test, train) for each in (rules, forest)]
         important = _important_types(forest, whole_number(types, "types"))

@@ -10,6 +10,7 @@ import scipy.sparse
 from qlogic.errors import ArgumentError, LimitError, option
 from qlogic.formats.tables import csv_lines
 from qlogic.formats.writing import atomic_write
+from qlogic.learn.batches import oversized
 from qlogic.learn.classifier import QWLClassifier
 from qlogic.learn.data import Dataset
 from qlogic.learn.mismatch import mismatches
@@ -29,7 +30,8 @@ def predictions(classifier: QWLClassifier, data: Dataset) -> Sheet:
     No row depends on the others. If none has a prediction, that is an error.
     """
     vectorizer, targets = classifier.vectorizer_, classifier.targets_
-    problems = {**data.problems, **mismatches(vectorizer, data.graphs)}
+    too_large = oversized(data.graphs, classifier.logic_)
+    problems = {**data.problems, **too_large, **mismatches(vectorizer, data.graphs)}
     if problems and len(problems) == len(data):
         raise ArgumentError(f"no row of {data.name} can be predicted. Row 0: {problems[0]}")
     kept = np.setdiff1d(np.arange(len(data)), list(problems))

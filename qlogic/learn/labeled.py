@@ -1,16 +1,19 @@
 """A data set made ready for an experiment: its splits, training on some rows, scoring on others."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from qlogic.errors import ArgumentError, whole_number
 from qlogic.learn.base import GraphClassifier
+from qlogic.learn.batches import check_frames
 from qlogic.learn.data import Dataset, Split
 from qlogic.learn.folds import stratified_folds
 from qlogic.learn.metrics import METRICS, positive_class, score
 from qlogic.learn.targets import Targets, encode_labels
 from qlogic.learn.twins import twin_groups
+from qlogic.logic import Logic
 from qlogic.model.arrays import Ints
 
 __all__ = ["Labeled", "Scores"]
@@ -34,8 +37,11 @@ class Labeled(NamedTuple):
     groups: Ints  # twins share a number
 
     @classmethod
-    def of(cls, data: Dataset, positive: object = None) -> "Labeled":
+    def of(cls, data: Dataset, logics: Sequence[Logic], positive: object = None) -> "Labeled":
+        """The `logics` are those that will be trained, whose `with` decides what twins are."""
         rows = data.require_usable()
+        trained = rows if data.split is None else np.intersect1d(data.split.train, rows)
+        check_frames(data.graphs[trained], logics)
         targets, known = encode_labels(data.labels(rows), len(rows))
         if all(len(set(column[column >= 0].tolist())) < 2 for column in known.T):
             only = "" if targets.is_multilabel else f", {targets.classes.tolist()[0]!r}"
@@ -45,7 +51,9 @@ class Labeled(NamedTuple):
         codes = np.full((len(data), known.shape[1]), -1, dtype=known.dtype)
         codes[rows] = known
         ranked = positive_class(targets, known, positive)
-        return cls(data, targets, codes, ranked, twin_groups(data.graphs))
+        groups = np.full(len(data), -1)
+        groups[rows] = twin_groups(data.graphs[rows], logics)
+        return cls(data, targets, codes, ranked, groups)
 
     @property
     def positive_name(self) -> Any:

@@ -1,22 +1,19 @@
 """Chooses a logic and a depth from the training graphs alone."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from qlogic.errors import ArgumentError, whole_number
 from qlogic.learn.learners import EstimatorLearner, ForestLearner
 from qlogic.learn.vectorizer import QWLVectorizer
-from qlogic.logic import Family, Logic, Quantifier
+from qlogic.logic import Logic
 from qlogic.model import GraphCollection
 from qlogic.model.arrays import Ints
 from qlogic.progress import task
 
-__all__ = ["DEPTHS", "Trial", "candidate_depths", "candidate_logics", "try_tables"]
-
-DEPTHS = (1, 2, 3, 4)
+__all__ = ["Trial", "try_tables"]
 
 
 class Trial(NamedTuple):
@@ -26,27 +23,6 @@ class Trial(NamedTuple):
     depth: int
     columns: int
     loss: float
-
-
-def candidate_logics(logic: Any) -> list[Logic]:
-    """Each item of a list as a logic of its own. A list with a quantifier or family is one."""
-    logics = list(logic) if isinstance(logic, list | tuple) else [logic]
-    if not logics:
-        raise ArgumentError("logic is an empty list; give one logic, or several to choose among")
-    if any(isinstance(item, Quantifier | Family) for item in logics):
-        return [Logic(logics)]
-    return list(dict.fromkeys(map(Logic, logics)))
-
-
-def candidate_depths(depth: Any) -> list[int]:
-    if depth is None:
-        return list(DEPTHS)
-    depths = list(depth) if isinstance(depth, Iterable) and not isinstance(depth, str) else [depth]
-    if not depths:
-        raise ArgumentError(
-            "depth is an empty list; give one depth, several to choose among, or None"
-        )
-    return sorted({whole_number(each, "depth") for each in depths})
 
 
 def try_tables(
@@ -75,6 +51,7 @@ def _tables(
     vectorizer = QWLVectorizer(logic, max(depths), min_graphs)
     table, types = vectorizer.fit_counts(graphs).tocsc(), None
     for depth in depths:
+        # Skip, and do not stop: with variables, the worlds' types can pause and then split again.
         if types != (types := vectorizer.vocabulary_.sizes[depth]):
             yield depth, table[:, : np.count_nonzero(vectorizer.depths_ <= depth)].tocsr()
 

@@ -44,11 +44,13 @@ class Stored(NamedTuple):
 
 def write_classifier(path: PathLike, stored: Stored) -> None:
     vectorizer, targets, forest, importances = stored
+    logic = vectorizer.vocabulary_.logic
     header = {
         "format": FORMAT,
-        # A reader of version 1 would pass over `hide`, and so predict wrongly.
-        "version": VERSION if vectorizer.featurization_.hide else 1,
-        "logic": list(map(_describe, vectorizer.vocabulary_.logic.members)),
+        # A reader of version 1 would pass over `hide` and `with`, and so predict wrongly.
+        "version": 1 if logic.is_plain and not vectorizer.featurization_.hide else VERSION,
+        "logic": list(map(_describe, logic.members)),
+        "with": str(logic).removeprefix(str(logic.plain)).removeprefix(" with "),
         "min_graphs": int(vectorizer.min_graphs),
         "featurization": dataclasses.asdict(vectorizer.featurization_),
         "targets": targets.names,
@@ -154,7 +156,8 @@ def _assemble(header: dict[str, Any], arrays: Arrays) -> Stored:
         [
             m if isinstance(m, str) else Quantifier(m["name"], m["condition"], m["width"])
             for m in members
-        ]
+        ],
+        _field({"with": ""} | header, "with", lambda v: isinstance(v, str)),
     )
     vocabulary = Vocabulary.from_arrays(logic, under("vocabulary/"))
     types, importances = arrays["types"], arrays["importances"]

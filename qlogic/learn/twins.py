@@ -1,12 +1,15 @@
 """Graphs that look alike: they have equally many worlds of each color."""
 
+from collections.abc import Iterable
 from itertools import pairwise
 
 import numpy as np
 
+from qlogic.learn.classes import split_groups
+from qlogic.logic import Logic
 from qlogic.model import GraphCollection
 from qlogic.model.arrays import Ints, encode
-from qlogic.wl import Vocabulary, count_table, refine
+from qlogic.wl import Vocabulary, count_table
 
 __all__ = ["equal_rows", "twin_groups"]
 
@@ -21,19 +24,19 @@ def equal_rows(offsets: Ints, colors: Ints, types: int) -> Ints:
     return encode(entries[start:end].tobytes() for start, end in pairwise(table.indptr.tolist()))[0]
 
 
-def twin_groups(graphs: GraphCollection) -> Ints:
+def twin_groups(graphs: GraphCollection, logics: Iterable[Logic] = ()) -> Ints:
     """Numbers the graphs so that twins, and only they, share a number.
 
-    Twins have equal rows under `graded` at every depth, as all copies of one graph do.
+    Twins have equal rows under `graded` at every depth, as all copies of one graph do; and also
+    under `graded` with the `with` of each of these logics.
 
     >>> from qlogic.learn import read_smiles
     >>> twin_groups(read_smiles(["CCO", "COC", "OCC"])[0]).tolist()
     [0, 1, 0]
     """
-    vocabulary, colors = Vocabulary.learn(graphs.union, "graded", _SIFTING_DEPTH)
+    vocabulary, colors = Vocabulary.learn(graphs, "graded", _SIFTING_DEPTH)
     groups = equal_rows(graphs.offsets, colors[-1], vocabulary.sizes[-1])
-    if len(rows := np.flatnonzero(np.bincount(groups)[groups] > 1)):
-        alike = graphs[rows]
-        stable = refine(alike.union, "graded")
-        groups[rows] = len(graphs) + equal_rows(alike.offsets, stable.colors(), stable.count())
-    return encode(groups.tolist())[0]
+    extended = (logic.with_members("graded") for logic in logics)
+    for logic in dict.fromkeys([Logic("graded"), *extended]):
+        groups = split_groups(graphs, groups, logic)
+    return groups

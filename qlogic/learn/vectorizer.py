@@ -12,9 +12,11 @@ from sklearn.base import TransformerMixin
 
 from qlogic.errors import ArgumentError, LimitError, counted, whole_number
 from qlogic.learn.base import GraphEstimator, check_fitted
+from qlogic.learn.batches import assignment_counts, batches, oversized
 from qlogic.learn.featurization import Featurization
 from qlogic.learn.inputs import read_graphs
 from qlogic.logic import Formula, Logic, LogicLike
+from qlogic.model import GraphCollection
 from qlogic.model.arrays import Ints, offsets_of
 from qlogic.model.kripke import Attribute
 from qlogic.progress import task
@@ -24,6 +26,8 @@ __all__ = ["MAX_DENSE_CELLS", "QWLVectorizer", "Rows", "distinct_names"]
 
 MAX_SHORTENED_TYPES = 1_000
 MAX_DENSE_CELLS = 200_000_000
+# New graphs are colored in batches of so many assignments. Each takes a pass over the vocabulary.
+BATCH_ASSIGNMENTS = 5_000_000
 # LightGBM refuses these in a column's name. Their full-width forms read the same.
 _FULL_WIDTH = {ord(mark): ord(mark) + 0xFEE0 for mark in '",:[]{}'}
 
@@ -100,7 +104,7 @@ class QWLVectorizer(TransformerMixin, GraphEstimator):  # type: ignore[misc]
         graphs = read_graphs(X, Featurization(None, self.node_label, self.edge_label))
         if not len(graphs):
             raise ArgumentError("there are no graphs to fit on")
-        vocabulary, colors = Vocabulary.learn(graphs.union, logic, depth)
+        vocabulary, colors = Vocabulary.learn(graphs, logic, depth)
         table = count_table(graphs.offsets, colors, vocabulary.sizes)
         types = np.arange(table.shape[1])
         if least > 1:
@@ -137,7 +141,7 @@ class QWLVectorizer(TransformerMixin, GraphEstimator):  # type: ignore[misc]
         """Both `transform`, as a sparse table of integers, and `unseen_share`, by one coloring."""
         check_fitted(self, "vocabulary_")
         graphs = read_graphs(X, self.featurization_, fitted=True)
-        colors = self.vocabulary_.color(graphs.union)
+        colors = self._colors(graphs)
         table = count_table(graphs.offsets, colors, self.vocabulary_.sizes)
         types = graphs.sizes * len(colors)
         unseen = (types - np.ravel(table.sum(axis=1))) / np.maximum(types, 1)
@@ -177,6 +181,16 @@ class QWLVectorizer(TransformerMixin, GraphEstimator):  # type: ignore[misc]
         which LightGBM accepts."""
         marks = _FULL_WIDTH if self._makes_frames() else {}
         return np.array([name.translate(marks) for name in self.headings()], dtype=object)
+
+    def _colors(self, graphs: GraphCollection) -> list[Ints]:
+        vocabulary = self.vocabulary_
+        for row, problem in oversized(graphs, vocabulary.logic).items():
+            raise LimitError(f"graph {row}: {problem}")
+        runs = list(batches(assignment_counts(graphs, vocabulary.logic), BATCH_ASSIGNMENTS))
+        if len(runs) < 2:
+            return vocabulary.color(graphs)
+        by_batch = (vocabulary.color(graphs[run]) for run in runs)
+        return [np.concatenate(of_depth) for of_depth in zip(*by_batch, strict=True)]
 
     def _makes_frames(self) -> bool:
         own = getattr(self, "_sklearn_output_config", {})

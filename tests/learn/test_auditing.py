@@ -1,12 +1,15 @@
+import itertools
 import random
 from collections import Counter, defaultdict
 
 import networkx as nx
 import pytest
 
-from qlogic import disjoint_union
-from qlogic.learn import Dataset, audit
+from qlogic import LimitError, Logic, disjoint_union
+from qlogic.frame import assignments
+from qlogic.learn import Dataset, audit, classes
 from tests import oracle
+from tests.frame import definitions
 
 
 @pytest.mark.parametrize("logic", ["basic", "graded", "majority", "even"])
@@ -33,3 +36,41 @@ def test_a_hexagon_and_two_triangles_conflict_under_their_own_row_numbers():
     y = [[None, None], [1, 0], [1, 1], [0, None]]
     last = audit(Dataset.from_graphs(graphs, y), "graded").ceilings[-1]
     assert (last.conflicts, last.best_accuracy) == ([[1, 3]], 4 / 5)
+
+
+@pytest.mark.parametrize("clause", ["", "converse, global", "weak", "2 variables", "3 variables"])
+@pytest.mark.parametrize("quantifiers", ["basic", "graded", "majority"])
+def test_classes_and_pairs_agree_with_brute_force(quantifiers, clause, monkeypatch):
+    monkeypatch.setattr(classes, "BATCH_ASSIGNMENTS", 70)
+    logic, rng, graphs = Logic(quantifiers, with_=clause), random.Random(clause), []
+    for _ in range(7):
+        graphs.append(oracle.random_model(rng, 3, 2, "p", ("a", "tau")[: 1 + (clause == "weak")]))
+        graphs.append(definitions.near_copy(rng, graphs[-1]))
+    history = definitions.rounds(graphs, logic)
+    ends = list(itertools.accumulate((len(graph.worlds) for graph in graphs), initial=0))
+    for depth in (0, 1, 2, None):
+        last = len(history) if depth is None else depth - ("variables" in clause)
+        colors = history[min(last, len(history) - 1)]
+        seen = [colors[a:b] if last >= 0 else [] for a, b in itertools.pairwise(ends)]
+        alike = [
+            (i, j)
+            for i, j in itertools.combinations(range(len(graphs)), 2)
+            if definitions.look_alike(logic.representation(3), seen[i], seen[j])
+        ]
+        [count] = audit(graphs, logic, depth).classes
+        assert sorted(p for rows in count.alike for p in itertools.combinations(rows, 2)) == alike
+        assert count.pairs_not_told_apart == len(alike)
+        assert count.classes == len(graphs) - len({j for _, j in alike})
+        [pairs] = audit(graphs, logic, depth, pairs=True).pairs
+        assert pairs.not_told_apart == [i for i in range(7) if (2 * i, 2 * i + 1) in alike]
+
+
+def test_only_graphs_that_look_alike_need_to_fit_in_a_frame(monkeypatch):
+    monkeypatch.setattr(assignments, "MAX_MEMBERS", 3 * 3_000)
+    monkeypatch.setattr(classes, "BATCH_ASSIGNMENTS", 1_000)
+    triangles = nx.disjoint_union(nx.cycle_graph(3), nx.cycle_graph(3))
+    graphs = [nx.path_graph(30), nx.star_graph(29), *[nx.cycle_graph(6), triangles] * 20]
+    assert audit(graphs, "graded with 3 variables").classes[0].classes == 4
+    assert audit(graphs, "graded with 3 variables", pairs=True).pairs[0].told_apart == 21
+    with pytest.raises(LimitError, match="59,582 assignments on 2 graphs of 30 worlds"):
+        audit([*graphs, nx.path_graph(30)], "graded with 3 variables")

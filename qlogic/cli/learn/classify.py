@@ -60,13 +60,16 @@ def classify(
     several are given, are chosen on the training graphs alone. The default logic is graded.
     """
     from qlogic.learn import QWLClassifier, evaluate
+    from qlogic.learn.batches import check_frames
+    from qlogic.learn.candidates import candidate_logics
     from qlogic.learn.metrics import check_metric
-    from qlogic.learn.selection import candidate_logics
 
     start, logics = time.perf_counter(), candidate_logics(logic or "graded")
     classifier = QWLClassifier(logics, depth, min_graphs, trees=trees, random_state=seed)
     metric = metric and check_metric(metric)
     dataset = options.load(data, split)
+    if save is not None:
+        check_frames(dataset.graphs[dataset.usable], logics)
     result = evaluate(
         dataset,
         classifier,

@@ -26,6 +26,7 @@ __all__ = [
     "SplitPath",
     "reads_data",
     "report_problems",
+    "report_unlabeled",
     "write_sheet",
 ]
 
@@ -94,7 +95,9 @@ class DataOptions(GraphOptions):
         ),
     ] = None
 
-    def load(self, data: str, split: Path | None = None, labeled: bool | None = True) -> "Dataset":
+    def load(
+        self, data: str | list[str], split: Path | None = None, labeled: bool | None = True
+    ) -> "Dataset":
         """The data set. Rows that cannot be used are reported on stderr."""
         from qlogic.learn import load_dataset
 
@@ -114,8 +117,8 @@ class DataOptions(GraphOptions):
         report_problems(dataset)
         if dataset.smiles and dataset.targets and not self.target:
             note(f"note: the labels are taken from {', '.join(dataset.targets)}")
-        if labeled and (unlabeled := len(dataset.readable) - len(dataset.usable)):
-            note(f"note: rows without a label are left out: {unlabeled:,}")
+        if labeled:
+            report_unlabeled(dataset)
         return dataset
 
 
@@ -129,6 +132,11 @@ def report_problems(data: "Dataset") -> None:
             note(f"  row {row} (line {data.lines[row]}): {data.problems[row]}")
         if len(data.problems) > MAX_REPORTED:
             note(f"  and {len(data.problems) - MAX_REPORTED:,} more")
+
+
+def report_unlabeled(data: "Dataset") -> None:
+    if unlabeled := len(data.readable) - len(data.usable):
+        note(f"note: rows without a label are left out: {unlabeled:,}")
 
 
 def write_sheet(sheet: "Sheet", path: Path | None) -> None:

@@ -26,7 +26,7 @@ class Dataset:
     A missing label is NaN or None. `problems` says, by row, why a molecule could not be read; its
     graph is empty, and `usable` leaves it out. `targets` names the columns of `y`, `split` is the
     data's own split if it has one, and `metric` is the score that the task calls for. `ids` has
-    the columns of a table that name its rows.
+    the columns of a table that name its rows, or the `file` of each graph if there were several.
     """
 
     name: str

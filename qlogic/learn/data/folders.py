@@ -9,11 +9,12 @@ from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
 from qlogic.errors import ArgumentError, FormatError, QLogicError, listing, option
+from qlogic.formats.dispatch import READERS
 from qlogic.formats.files import blaming, check_unpacked, read_bytes, suffix_of
 from qlogic.learn.data.sdf import SDF_SUFFIXES
 from qlogic.learn.data.smiles_table import TABLE_SUFFIXES
 
-__all__ = ["ogb_metric", "own_split", "table_at", "unzipped"]
+__all__ = ["graph_files", "ogb_metric", "own_split", "table_at", "unzipped"]
 
 # Of OGB's sets of molecules, these are ranked by average precision, and the rest by ROC-AUC.
 _RANKED_BY_PRECISION = re.compile(r"(?:ogbg[_-]mol)?(?:pcba|muv)(?![a-z])", re.I)
@@ -24,20 +25,30 @@ def table_at(path: Path) -> Path | None:
     """The table of molecules that a path is or holds; None if it has graphs instead."""
     if not path.is_dir():
         return path if suffix_of(path) in TABLE_SUFFIXES else None
-    if any(path.glob("*_[Aa].txt")) or any(path.glob("*/*_[Aa].txt")):
+    if _is_tu(path):
         return None
     tables = (
         sorted(path.glob("mapping/mol.csv*"))
         or _files(path, ".csv", ".tsv")
         or _files(path, *_LONE_TABLE_SUFFIXES)
     )
+    if not tables and graph_files(path):
+        return None
     if len(tables) != 1:
         found = f"the tables {listing([t.name for t in tables])}" if tables else "none of these"
         raise FormatError(
-            "a folder must hold a TU data set, OGB's mapping/mol.csv.gz, or one table of SMILES, "
-            f"and this one has {found}"
+            "a folder must hold a TU data set, OGB's mapping/mol.csv.gz, one table of SMILES or "
+            f"files of graphs, and this one has {found}"
         )
     return tables[0]
+
+
+def graph_files(path: Path) -> list[Path]:
+    """The files of graphs in a folder other than a TU data set's; by name, with g2 before g10."""
+    if not path.is_dir() or _is_tu(path):
+        return []
+    files = _files(path, *READERS.keys() - {*TABLE_SUFFIXES, ".zip"})
+    return sorted(files, key=lambda file: re.sub(r"\d+", lambda n: n[0].zfill(20), file.name))
 
 
 def own_split(path: Path) -> Path | None:
@@ -114,6 +125,10 @@ def _is_wanted(member: zipfile.ZipInfo) -> bool:
     return (
         is_data and not name.name.startswith(".") and name.parent.name not in ("raw", "processed")
     )
+
+
+def _is_tu(folder: Path) -> bool:
+    return any(folder.glob("*_[Aa].txt")) or any(folder.glob("*/*_[Aa].txt"))
 
 
 def _files(folder: Path, *suffixes: str) -> list[Path]:

@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -14,19 +15,21 @@ from qlogic.formats.files import PathLike, as_path, blaming, excerpt, suffix_of
 from qlogic.formats.tu import read_tu
 from qlogic.learn.data.dataset import Dataset
 from qlogic.learn.data.download import fetch_tu, is_tu_name
-from qlogic.learn.data.folders import ogb_metric, own_split, table_at, unzipped
+from qlogic.learn.data.folders import graph_files, ogb_metric, own_split, table_at, unzipped
 from qlogic.learn.data.label_columns import Wanted
 from qlogic.learn.data.smiles_table import SmilesTable, read_smiles_table
 from qlogic.learn.data.splits import Split, read_split
 from qlogic.learn.featurization import Featurization
 from qlogic.learn.molecules import check_atom_features, read_smiles
+from qlogic.model import GraphCollection
+from qlogic.model.arrays import offsets_of
 from qlogic.model.kripke import Attribute
 
 __all__ = ["load_dataset", "load_like"]
 
 
 def load_dataset(
-    path: PathLike,
+    path: PathLike | Sequence[PathLike],
     node_label: Attribute = None,
     edge_label: Attribute = None,
     *,
@@ -44,7 +47,8 @@ def load_dataset(
 
     A path is a TU zip or folder; a table of molecules (.csv, .tsv, .txt, .smi or .sdf, perhaps
     gzipped); a folder or zip with such a table and its split, in OGB's layout or as one CSV and one
-    JSON file; or any other file of graphs, which has no labels.
+    JSON file; or any other file of graphs, or a folder or list of such files, which have no
+    labels.
 
     `smiles_column` and `target` name a table's columns where it does not make them plain, and
     `as_classes` takes the target's numbers for classes even if they look like measurements. `split`
@@ -55,7 +59,8 @@ def load_dataset(
     """
     featurization = Featurization(None, node_label, edge_label, merge_relations, _listed(hide))
     wanted = Wanted(_listed(target), labeled, as_classes)
-    with _opened(path) as (place, table):
+    first, *others = _paths(path)
+    with _opened(first) as (place, table):
         if table is not None:
             features = check_atom_features(atom_features)
             featurization = dataclasses.replace(featurization, atom_features=features)
@@ -65,7 +70,7 @@ def load_dataset(
                 "columns and atom features are for tables of SMILES, and this is none"
             )
         else:
-            data = _graphs(place, featurization, split)
+            data = _graphs([place, *others], featurization, split)
             if as_classes and data.y is not None and data.y.dtype.kind == "f":
                 texts = np.where(np.isnan(data.y), np.array(None), data.y.astype(str))
                 data = dataclasses.replace(data, y=texts)
@@ -97,7 +102,7 @@ def load_like(
             kind = "a table of SMILES" if trained.atom_features else "graphs, not on SMILES"
             raise ArgumentError(f"the classifier was trained on {kind}, and needs the same here")
         data = (
-            _graphs(place, featurization)
+            _graphs([place], featurization)
             if table is None
             else _molecules(place, table, featurization, smiles_column, Wanted(labeled=False))
         )
@@ -106,6 +111,20 @@ def load_like(
 
 def _listed(given: str | Sequence[str] | None) -> tuple[str, ...]:
     return (given,) if isinstance(given, str) else tuple(given or ())
+
+
+def _paths(given: PathLike | Sequence[PathLike]) -> Sequence[Any]:
+    """One path or name, or else several paths of graphs."""
+    paths: Sequence[Any] = given if isinstance(given, list | tuple) else [given]
+    if not paths:
+        raise ArgumentError("the list of files is empty")
+    if len(paths) == 1:
+        return paths
+    for path in map(as_path, paths):
+        with blaming(path):
+            if table_at(path) is not None:
+                raise ArgumentError(f"{path} is a table, and only files of graphs can be joined")
+    return list(map(as_path, paths))
 
 
 @contextmanager
@@ -168,17 +187,32 @@ def _split_of(table: SmilesTable, path: Path) -> Split:
     return split
 
 
-def _graphs(path: Path, featurization: Featurization, split: PathLike | None = None) -> Dataset:
+def _graphs(
+    paths: Sequence[Path], featurization: Featurization, split: PathLike | None = None
+) -> Dataset:
     edge_label: Attribute = False if featurization.merge_relations else featurization.edge_label
     attributes = featurization.node_label, edge_label
-    if path.is_dir() or suffix_of(path) == ".zip":
+    path, files = paths[0], [file for each in paths for file in graph_files(each) or [each]]
+    ids: dict[str, Sequence[str]] = {}
+    if files != [path]:
+        name = path.resolve().name if len(paths) == 1 else f"{len(files):,} files"
+        read = [load_graphs(file, *attributes) for file in files]
+        graphs, y = _joined(read), None
+        names = [str(file) if len(paths) > 1 else file.name for file in files]
+        ids["file"] = np.repeat(names, list(map(len, read))).tolist()
+    elif path.is_dir() or suffix_of(path) == ".zip":
         tu = read_tu(path, *attributes)
         name, graphs, y = tu.name, tu.graphs, tu.y
     else:
         name, graphs, y = path.stem, load_graphs(path, *attributes), None
     parts = None if split is None else read_split(as_path(split), len(graphs))
-    data = Dataset(name, Featurization().finish(graphs), y, split=parts)
+    data = Dataset(name, Featurization().finish(graphs), y, split=parts, ids=ids)
     if y is None or y.ndim == 1:
         return dataclasses.replace(data, targets=() if y is None else ("class",))
-    names = tuple(f"label{i}" for i in range(y.shape[1]))
-    return dataclasses.replace(data, targets=names, metric="average_precision")
+    targets = tuple(f"label{i}" for i in range(y.shape[1]))
+    return dataclasses.replace(data, targets=targets, metric="average_precision")
+
+
+def _joined(collections: Sequence[GraphCollection]) -> GraphCollection:
+    union = GraphCollection.of(each.union for each in collections).union
+    return GraphCollection(union, offsets_of(np.concatenate([each.sizes for each in collections])))

@@ -23,7 +23,7 @@ from qlogic.model.kripke import Attribute
 from qlogic.progress import task
 from qlogic.semantics import truth_values
 
-__all__ = ["Rule", "RuleClassifier"]
+__all__ = ["Rule", "RuleClassifier", "logic_of_rules"]
 
 # The search for formulas looks at a stratified sample of about this many worlds.
 MAX_WORLDS = 150_000
@@ -113,9 +113,10 @@ class RuleClassifier(GraphClassifier):
             return Rule(formula, labels[counts.argmax()], tuple(counts.tolist()))
 
         most, left = whole_number(self.max_rules, "max_rules", 1), np.ones(len(graphs), dtype=bool)
+        logic = logic_of_rules(self.logic)
         parts = max(1, round(len(graphs.union.worlds) / MAX_WORLDS))
         _, sample = stratified_folds(classes[:, None], parts, seed_of(self.random_state))[0]
-        space = PatternSpace(graphs[sample], Logic(self.logic), whole_number(self.depth, "depth"))
+        space = PatternSpace(graphs[sample], logic, whole_number(self.depth, "depth"))
         with task("Finding rules", most) as progress:
             for _ in range(most):
                 rows = np.flatnonzero(left[sample])
@@ -130,6 +131,16 @@ class RuleClassifier(GraphClassifier):
                 left &= ~settled
                 progress.advance()
         yield rule_of(TRUE, left)
+
+
+def logic_of_rules(given: LogicLike) -> Logic:
+    """Refuses variables: a pattern is a formula about one world, and not about an assignment."""
+    if (logic := Logic(given)).modalities.variables:
+        raise ArgumentError(
+            f"the search for rules cannot take a logic 'with {logic.modalities}': a rule's formula "
+            f"is modal, as in '{logic.plain} with converse, global'"
+        )
+    return logic
 
 
 def _without_idle_end(rules: list[Rule]) -> list[Rule]:

@@ -11,8 +11,9 @@ import numpy as np
 import scipy.sparse
 from numpy.typing import NDArray
 
+from qlogic.frame import Adjacency, Frame, frame_of
 from qlogic.learn.rules.operators import Operators
-from qlogic.logic import Formula, Logic, Prop, conjunction
+from qlogic.logic import Formula, Logic, Prop, Relation, conjunction
 from qlogic.model import GraphCollection
 from qlogic.model.arrays import Ints
 from qlogic.wl import Vocabulary, count_table
@@ -56,18 +57,18 @@ class PatternSpace:
     """The patterns of a logic up to a depth, over the types of some graphs."""
 
     def __init__(self, graphs: GraphCollection, logic: Logic, depth: int) -> None:
-        model = graphs.union
-        vocabulary, colors = Vocabulary.learn(model, logic, depth)
-        self.depth, self._sizes, self._relations = depth, vocabulary.sizes, model.relations
+        model, frame = graphs.union, frame_of(graphs, logic, uniform=True)
+        vocabulary, colors = Vocabulary.learn(graphs, logic, depth)
+        self.depth, self._sizes, self._relations = depth, vocabulary.sizes, frame.relations
         self.table = count_table(graphs.offsets, colors[-1:], self._sizes[-1:]).astype(np.float32)
         examples = [np.unique(color, return_index=True)[1] for color in colors]
         self._labels = [model.labels.ids[worlds] for worlds in examples]
         self._names = sorted(frozenset().union(*model.labels.sets))
         self._has = [np.array([p in label for label in model.labels.sets]) for p in self._names]
         self._successors = {
-            (d, relation): _successor_counts(graphs, relation, colors[d - 1])[examples[d]]
+            (d, number): _successor_counts(frame, relation, examples[d], colors[d - 1])
             for d in range(1, depth + 1)
-            for relation in range(len(self._relations))
+            for number, relation in enumerate(self._relations)
         }
         degrees = {key: np.ravel(s.sum(axis=1)).astype(int) for key, s in self._successors.items()}
         self._operators = Operators(logic, np.unique(np.concatenate([[0], *degrees.values()])))
@@ -192,10 +193,10 @@ def _without(pattern: Pattern, literal: Literal) -> Pattern:
     return tuple(other for other in pattern if other != literal)
 
 
-def _successor_counts(graphs: GraphCollection, relation: int, colors: Ints) -> Any:
-    """How many successors of each color each world has in one relation."""
-    edges = graphs.union.adjacency
-    chosen = edges.relations == relation
-    entries = edges.sources()[chosen], colors[edges.targets[chosen]]
-    ones, shape = np.ones(len(entries[0]), dtype=np.int32), (len(colors), colors.max() + 1)
-    return scipy.sparse.csr_matrix((ones, entries), shape=shape)
+def _successor_counts(frame: Frame, relation: Relation, worlds: Ints, colors: Ints) -> Any:
+    """How many members of each color these worlds have in their neighborhoods of one relation."""
+    offsets, members, shared = frame.neighborhoods(relation)
+    entries = Adjacency.of(offsets, members).sources(), colors[members]
+    ones, shape = np.ones(len(members), dtype=np.int32), (len(offsets) - 1, colors.max() + 1)
+    counts = scipy.sparse.csr_matrix((ones, entries), shape=shape)
+    return counts[worlds if shared is None else shared[worlds]]

@@ -1,0 +1,14 @@
+from .auditing import Audit as Audit
+from .auditing import audit as audit
+from .classifier import QWLClassifier as QWLClassifier
+from .data import Dataset as Dataset
+from .data import Split as Split
+from .data import load_dataset as load_dataset
+from .evaluation import Evaluation as Evaluation
+from .evaluation import evaluate as evaluate
+from .explanation import Explanation as Explanation
+from .explanation import explain as explain
+from .molecules import read_smiles as read_smiles
+from .rules import Rule as Rule
+from .rules import RuleClassifier as RuleClassifier
+from .vectorizer import QWLVectorizer as QWLVectorizer
