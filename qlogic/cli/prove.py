@@ -2,6 +2,7 @@
 
 import dataclasses
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -11,6 +12,7 @@ from qlogic.cli.options import Json, Output, option_group
 from qlogic.cli.output import finish, note, save_found, say, say_json
 from qlogic.cli.reading import Reading, point_at, reads_graphs
 from qlogic.errors import ArgumentError, OutOfTimeError, UndecidedError, counted, suggestion
+from qlogic.progress import checkpoint
 
 if TYPE_CHECKING:
     from qlogic.lab.answers import Answer, Question
@@ -79,8 +81,12 @@ def valid(formula: FormulaText, *, options: _Options, reading: Reading) -> None:
 def _run(question: "Question", noun: str, text: str, options: _Options, reading: Reading) -> None:
     _check_combination(options, reading)
     report = {"verdict": None, "found": False, noun: None, "max_worlds": options.max_worlds}
+    report |= {"proved_smallest": False, "counts": None}
     try:
         answer = _answer(question, text, options, reading)
+        if answer.found:  # the verdict stands, even if shrinking the model used up the time
+            with suppress(OutOfTimeError):
+                checkpoint()
         if options.as_json:
             say_json(report | _json(answer))
         else:
@@ -89,10 +95,10 @@ def _run(question: "Question", noun: str, text: str, options: _Options, reading:
         if options.as_json:
             say_json(report | {"reason": str(error).removeprefix("unknown: ")})
         raise
-    if options.output is not None and answer.counts is not None:
+    if options.output is not None and answer.found and answer.model is None:
         note(f"the {noun} is too large to write out, so {options.output} was not written")
     else:
-        save_found(answer.model and answer.model.model, options.output)
+        save_found(None if answer.model is None else answer.model.model, options.output)
     finish(answer.verdict)
 
 

@@ -16,7 +16,7 @@ __all__ = ["Answer", "Question"]
 
 Question = Literal["valid", "satisfiable"]
 
-MAX_PRINTED = 200  # worlds or kinds of worlds, and ten times as many edges
+MAX_LINES = 50
 
 
 @dataclass(frozen=True, repr=False)
@@ -24,8 +24,8 @@ class Answer(Displayed):
     """Whether a formula is valid, or satisfiable. It is true or false as its verdict is.
 
     `model` is the pointed countermodel or model, if there is one. It has passed the model checker,
-    and `proved_smallest` says that none has fewer worlds. A model that is too large to write out
-    is given by its `counts` instead.
+    and `proved_smallest` says that none has fewer worlds. A large model also has `counts`, which
+    describe it by kinds of worlds. If it is too large to write out, it has only those.
     """
 
     question: Question
@@ -97,14 +97,12 @@ class Answer(Displayed):
     @property
     def evidence(self) -> str:
         """The model, its counts or the valuation as text, as far as anyone would read it."""
-        if self.model is None:
+        if self.model is None or (self.counts and len(self.model.model.worlds) > MAX_LINES):
             return _abridged([f"  {line}" for line in str(self.counts or "").splitlines()])
         model = self.model.model
         if not isinstance(self.frame, FrameClass):
             lines = [f"  {p}: {_where(model, p)}" for p in sorted(self.sought.propositions)]
             return _abridged(lines or ["  (the formula has no proposition)"])
-        if len(model.worlds) > MAX_PRINTED or model.edge_count > 10 * MAX_PRINTED:
-            return f"  (its {counted(model.edge_count, 'edge')} are too many to list here)"
         return describe(model)
 
     def __bool__(self) -> bool:
@@ -123,5 +121,5 @@ def _where(model: KripkeModel, proposition: str) -> str:
 
 
 def _abridged(lines: list[str]) -> str:
-    rest = [f"  .. and {len(lines) - MAX_PRINTED:,} more"] if len(lines) > MAX_PRINTED else []
-    return "\n".join([*lines[:MAX_PRINTED], *rest])
+    rest = [f"  .. and {len(lines) - MAX_LINES:,} more"] if len(lines) > MAX_LINES else []
+    return "\n".join([*lines[:MAX_LINES], *rest])

@@ -1,5 +1,6 @@
 """The numbered cases on which `find_counterexample` tries a claim."""
 
+from collections.abc import Callable
 from functools import lru_cache, partial
 from itertools import islice, pairwise, product
 from math import isqrt
@@ -13,6 +14,7 @@ from qlogic.lab.random_models import random_model, random_tree
 from qlogic.lab.shrinking import Sketches
 from qlogic.lab.sketch import Sketch
 from qlogic.lab.sweeps import case_random
+from qlogic.model import KripkeModel
 
 __all__ = ["CaseSpace", "Over"]
 
@@ -56,7 +58,8 @@ class CaseSpace(NamedTuple):
         if self.over == "pairs" and rng.random() < 0.8:
             return tuple(map(Sketch.of, hard_pair(rng, max_worlds=self.max_worlds, **shape)))
         in_class = partial(random_model, frame=self.frames.kind)
-        makers = rng.choices([in_class, random_tree], [3, 1], k=1 + (self.over == "pairs"))
+        kinds: list[Callable[..., KripkeModel]] = [in_class, random_tree]
+        makers = rng.choices(kinds, [3, 1], k=1 + (self.over == "pairs"))
         sizes = [max(rng.choices(range(1, self.max_worlds + 1), k=2)) for _ in makers]
         return tuple(Sketch.of(m(n, rng, **shape)) for m, n in zip(makers, sizes, strict=True))
 

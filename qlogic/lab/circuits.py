@@ -6,7 +6,7 @@ from itertools import chain
 from qlogic import asp
 from qlogic.errors import LimitError
 
-__all__ = ["OFF", "ON", "Circuit", "Literal"]
+__all__ = ["OFF", "ON", "Circuit", "Literal", "check_size"]
 
 # A node's number, or its negative for the node's negation.
 Literal = int
@@ -89,7 +89,7 @@ class Circuit:
     def _gate(self, count: int, literals: tuple[Literal, ...]) -> Literal:
         if (node := self._numbers.get(gate := (count, literals))) is None:
             self._wires += len(literals)
-            _check_size(self._wires)
+            check_size(self._wires)
             node = self._numbers[gate] = self.input()
             self._gates[node] = gate
         return node
@@ -113,13 +113,14 @@ class Circuit:
         partial_counts = 0
         for number, (literals, gates) in enumerate(counting.items()):
             size, least, most = len(literals), min(gates), max(gates)
-            _check_size(partial_counts := partial_counts + most * (size - least + 1))
+            check_size(partial_counts := partial_counts + most * (size - least + 1))
             yield "list", number, size, least, most
             yield from (("item", number, *item) for item in enumerate(literals))
             yield from (("at_least", node, number, count) for count, node in gates.items())
 
 
-def _check_size(wires: int) -> None:
+def check_size(wires: int) -> None:
+    """Refuse a circuit that takes so many wires, or so many of something that stands for one."""
     if wires > MAX_WIRES:
         raise LimitError(
             f"on so many worlds and edges, the formula's circuit is past the limit of "

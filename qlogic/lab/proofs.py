@@ -3,17 +3,17 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import fields, replace
-from math import isqrt
+from math import inf, isqrt
 
 from qlogic.decide import FrameClass, decide
-from qlogic.errors import LimitError, OutOfTimeError, UndecidedError, counted
+from qlogic.errors import ArgumentError, LimitError, OutOfTimeError, UndecidedError, counted
 from qlogic.lab.answers import Answer
 from qlogic.lab.frames import FrameLike, model_of
 from qlogic.lab.satisfiability import ModelSearch, find_model
 from qlogic.lab.shrinking import shrink
 from qlogic.lab.sketch import Sketch
 from qlogic.lab.valuations import find_valuation
-from qlogic.logic import Formula
+from qlogic.logic import Formula, check_constants
 from qlogic.model import KripkeModel, Pointed
 from qlogic.progress import checkpoint, seconds_left, time_limit
 from qlogic.semantics import truth_values
@@ -22,9 +22,9 @@ __all__ = ["satisfiable", "settled", "valid"]
 
 # The search for a model smaller than the prover's: its worlds, its time, and the most for the
 # number of subformulas times that of pairs of worlds.
-SMALLEST_WORLDS, SMALLEST_SECONDS, SMALLEST_WORK = 6, 0.6, 20_000
-# Failing that, a model of up to so many worlds is shrunk, for so long.
-SHRUNK_WORLDS, SHRUNK_SECONDS = 16, 0.1
+SMALLEST_WORLDS, SMALLEST_SECONDS, SMALLEST_WORK = 6, 0.5, 7_200
+# A model of up to so many worlds then loses what it can spare, for so long.
+SHRUNK_WORLDS, SHRUNK_SECONDS = 16, 0.2
 # Where the prover cannot tell, the search goes up to so many worlds in so many seconds, in turn.
 LAST_RESORT = (6, 10.0), (16, 1.0)
 # On a frame with more worlds than this, the prover has so long to settle the frame's whole class.
@@ -82,40 +82,44 @@ def settled(asked: Answer, max_worlds: int | None = None) -> Answer:
     if max_worlds is not None:
         point = find_model(asked.sought, max_worlds, frame=asked.frame)
         return replace(asked, model=point, proved_smallest=point is not None)
-    search = ModelSearch(asked.sought, asked.frame)
+    formula, frame = asked.sought, asked.frame
+    check_constants(formula)
     try:
-        satisfied = decide(search.formula, asked.frame)
+        satisfied = decide(formula, frame)
     except UndecidedError as undecided:
-        sketch = _last_resort(search, undecided)
-    else:
-        if satisfied is None:
-            return asked
-        if (improved := _improved(search, satisfied.model)) is None:
-            counts = satisfied.counts if satisfied.model is None else None
-            return replace(asked, model=satisfied.model, counts=counts)
-        sketch = improved
-    smallest = len(sketch.labels) == search.ruled_out + 1
-    with _if_done_within(SHRUNK_SECONDS * (1 + 2 * smallest)):
-        if smallest:
+        search = ModelSearch(formula, frame)
+        return _with_small_model(asked, search, _last_resort(search, undecided))
+    if satisfied is None:
+        return asked
+    return _improved(replace(asked, model=satisfied.model, counts=satisfied.counts), frame)
+
+
+def _improved(answer: Answer, frame: FrameClass) -> Answer:
+    """The prover's answer, with a smaller model if one is in reach."""
+    size = inf if answer.model is None else len(answer.model.model.worlds)
+    most = min(SMALLEST_WORLDS, isqrt(SMALLEST_WORK // len(answer.sought.subformulas())))
+    if not most:
+        return replace(answer, proved_smallest=size == 1)
+    search, sketch = ModelSearch(answer.sought, frame), None
+    with _if_done_within(SMALLEST_SECONDS):
+        sketch = search.up_to(int(min(most, size - 1)))
+    if sketch is None and answer.model is not None and size <= SHRUNK_WORLDS:
+        sketch = Sketch.of(answer.model)
+    return answer if sketch is None else _with_small_model(answer, search, sketch)
+
+
+def _with_small_model(answer: Answer, search: ModelSearch, sketch: Sketch) -> Answer:
+    """The answer with this model, less what it can spare."""
+    fewest = search.ruled_out + 1
+    with _if_done_within(SHRUNK_SECONDS):
+        if len(sketch.labels) == fewest:
             sketch = search.trimmed(sketch)
         else:
             within = search.frames_like(sketch)
             for (smaller,) in shrink((sketch,), lambda case: search.accepts(*case), within):
                 sketch = smaller
-    smallest = len(sketch.labels) == search.ruled_out + 1
-    return replace(asked, model=sketch.model().at(), proved_smallest=smallest)
-
-
-def _improved(search: ModelSearch, point: Pointed | None) -> Sketch | None:
-    """A model with fewer worlds than the prover's, or else that one if it is small."""
-    most = min(SMALLEST_WORLDS, isqrt(SMALLEST_WORK // len(search.formula.subformulas())))
-    with _if_done_within(SMALLEST_SECONDS):
-        fewer = most if point is None else min(most, len(point.model.worlds) - 1)
-        if (sketch := search.up_to(fewer)) is not None:
-            return sketch
-    if point is None or len(point.model.worlds) > (SHRUNK_WORLDS if most else 1):
-        return None
-    return Sketch.of(point)
+    smallest = len(sketch.labels) == fewest
+    return replace(answer, model=sketch.model().at(), proved_smallest=smallest, counts=None)
 
 
 def _last_resort(search: ModelSearch, undecided: UndecidedError) -> Sketch:
@@ -145,7 +149,7 @@ def _on_frame(formula: Formula, given: KripkeModel | Pointed) -> Pointed | None:
     if not formula.propositions:
         return None
     if len(frame.worlds) > SMALL_FRAME:
-        with suppress(UndecidedError), _if_done_within(CLASS_SECONDS):
+        with suppress(UndecidedError, ArgumentError), _if_done_within(CLASS_SECONDS):
             if decide(formula, _class_of(frame, formula)) is None:
                 return None
     return find_valuation(formula, frame, worlds)

@@ -6,11 +6,13 @@ from dataclasses import dataclass, replace
 from qlogic.display import Displayed
 from qlogic.errors import ArgumentError, LimitError, OutOfTimeError, whole_number
 from qlogic.lab.formula_search import MAX_SIZE, FormulaSearch
-from qlogic.logic import FALSE, TRUE, Formula, Logic, LogicLike, conjunction, disjunction, simplify
+from qlogic.logic import FALSE, TRUE, Formula, Logic, LogicLike, simplify
 from qlogic.model import KripkeModel, Pointed, pointed_union
 from qlogic.model.kripke import pointed
 from qlogic.progress import task, time_limit
+from qlogic.recursion import drive
 from qlogic.semantics import Checker, confirm_separates, shorten_separator
+from qlogic.semantics.covering import Asking, Covering
 from qlogic.wl import Refinement, refine
 
 __all__ = ["CONNECTIVES", "Shortest", "shortest_formula"]
@@ -114,22 +116,22 @@ def _conflict(refinement: Refinement, yes: list[int], no: list[int]) -> tuple[in
 
 def _first_formula(refinement: Refinement, yes: list[int], no: list[int]) -> tuple[Formula, int]:
     """A fitting formula from Q-WL's witnesses, and a depth that every fitting formula has."""
-    model, least_depth = refinement.model, 0
-    checker = Checker(model)
-    cases: list[Formula] = []
-    for w in yes:
-        if not any(checker.holds(case, w) for case in cases):
-            parts: list[Formula] = []
-            for v in no:
-                if all(checker.holds(part, v) for part in parts):
-                    witness = refinement.distinguish(model.worlds[w], model.worlds[v])
-                    assert witness is not None
-                    parts.append(witness)
-                    least_depth = max(least_depth, witness.depth)
-            cases.append(conjunction(parts))
-    formula = shorten_separator(disjunction(cases), model, yes, no)
+    model = refinement.model
+
+    def depth_apart(w: int, v: int) -> int:
+        return refinement.parting_depth(model.worlds[w], model.worlds[v]) or 0
+
+    def witness(pair: tuple[int, int]) -> Asking[Formula]:
+        yield from ()  # Q-WL needs no other pair's
+        formula = refinement.distinguish(*(model.worlds[world] for world in pair))
+        assert formula is not None
+        return formula
+
+    witnesses: dict[tuple[int, int], Formula] = {}
+    cover = drive(Covering(Checker(model), depth_apart).separating(yes, no), witness, witnesses)
+    formula = shorten_separator(cover, model, yes, no)
     confirm_separates(formula, model, yes, no)
-    return formula, least_depth
+    return formula, max(depth_apart(*pair) for pair in witnesses)
 
 
 def _improved(

@@ -8,7 +8,7 @@ from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from functools import reduce
 from typing import NamedTuple
 
-from qlogic.lab.circuits import OFF, ON, Circuit, Literal
+from qlogic.lab.circuits import OFF, ON, Circuit, Literal, check_size
 from qlogic.lab.thresholds import quantify
 from qlogic.logic import (
     WORLD,
@@ -153,6 +153,7 @@ class Translation:
             return (yield node, first, context)
         else:
             places = [(successor, context) for successor in row]
+        check_size(len(self._known))
         sign = -1 if isinstance(node, Box) else 1
         arguments: list[list[Literal]] = [[] for _ in node.children]
         for child, literals in zip(node.children, arguments, strict=True):
@@ -246,10 +247,15 @@ class Translation:
         ]
 
     def _composed(self, first: list[Row], second: list[Row]) -> list[Row]:
-        return [self._union(self._only_if(link, second[v]) for v, link in r.items()) for r in first]
+        rows, pairs = [], 0
+        for row in first:
+            rows.append(self._union(self._only_if(link, second[v]) for v, link in row.items()))
+            check_size(pairs := pairs + len(rows[-1]))
+        return rows
 
     def _closure(self, steps: list[Row]) -> list[Row]:
         """Warshall's algorithm: paths may pass through one more world each time."""
+        check_size(len(steps) ** 2)
         rows = [{**row, world: ON} for world, row in enumerate(steps)]
         for via in self._worlds:
             for world, row in enumerate(rows):

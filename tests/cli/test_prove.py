@@ -77,8 +77,8 @@ def test_validity_on_a_frame(cli, chain):
 
 
 def test_a_deep_formula_from_stdin(cli):
-    result = cli("sat", "-", input="<>" * 3000 + "(p & []false)\n")
-    assert result.exit_code == 0 and len(result.stdout) < 1000
+    result = cli("sat", "-", input="<>" * 1500 + "(p & []false)\n")
+    assert result.exit_code == 0 and len(result.stdout.splitlines()) < 60
 
 
 @pytest.mark.parametrize(

@@ -141,6 +141,13 @@ def test_frames_of_hundreds_of_worlds():
     assert ql.valid("<odd>p -> <odd>~p", cluster) and not ql.valid("<more>(p, q) -> p", cluster)
 
 
+def test_a_frame_past_the_limits_is_refused():
+    star = ql.KripkeModel(range(3000), [(0, w) for w in range(400)])
+    for formula in ("<more>(p, q) -> p", "[@_*]p -> [@*]p"):
+        with pytest.raises(ql.LimitError, match="past the limit"):
+            ql.valid(formula, star)
+
+
 def test_answers_print_and_travel():
     chain = ql.KripkeModel("abc", [("a", "b"), ("b", "c")])
     answer = ql.valid("[]p -> [][]p", chain)
