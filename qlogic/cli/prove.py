@@ -12,7 +12,7 @@ from qlogic.cli.options import Json, Output, option_group
 from qlogic.cli.output import finish, note, save_found, say, say_json
 from qlogic.cli.reading import Reading, point_at, reads_graphs
 from qlogic.errors import ArgumentError, OutOfTimeError, UndecidedError, counted, suggestion
-from qlogic.progress import checkpoint
+from qlogic.progress import checkpoint, time_limit
 
 if TYPE_CHECKING:
     from qlogic.lab.answers import Answer, Question
@@ -119,7 +119,8 @@ def _answer(question: "Question", text: str, options: _Options, reading: Reading
     if options.on is not None:
         on = _frame(reading.load(options.on), options.at, options.on, asked.sought)
         asked = dataclasses.replace(asked, frame=on)
-    return settled(asked, options.max_worlds)
+    with time_limit(None):  # the command's limit then binds even after a step has outlived it
+        return settled(asked, options.max_worlds)
 
 
 def _frame(

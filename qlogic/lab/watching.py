@@ -14,14 +14,13 @@ from qlogic.model import KripkeModel, World
 
 __all__ = ["Asked", "watched", "watching"]
 
+# A relation besides those that a claim names, which `!r` asks about.
+_OTHER = "other"
+
 
 class Asked(NamedTuple):
     props: set[str]
     relations: set[str]
-
-
-# The name for a relation besides those that a claim names, which `!r` asks about.
-_OTHER = "other"
 
 
 _asked: ContextVar[Asked | None] = ContextVar("asked", default=None)
@@ -81,7 +80,7 @@ class _RelationIds(Mapping[str | None, int]):
         return iter(self._ids)
 
     def __len__(self) -> int:
-        if asked := _asked.get():  # they are counted to follow all but some
+        if asked := _asked.get():  # the model checker counts them only to follow `!r`
             asked.relations.add(_OTHER)
         return len(self._ids)
 

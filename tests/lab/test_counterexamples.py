@@ -126,6 +126,17 @@ def test_a_true_claim_is_exhausted_over_its_own_names():
     assert "('q', 'r')" in str(search)
 
 
+def test_the_engines_ask_for_no_names_of_their_own():
+    def claim(a, b):
+        for logic in ("graded", "basic with converse, global", "graded with 2 variables"):
+            ql.compare(a, b, logic).formula  # noqa: B018
+        ql.solve_game(a, b, "basic")
+        return ql.holds(a, "[@_*](mu X. p | <>X) | <some y>_(x, y) | [!p]true")
+
+    search = lab.find_counterexample(claim, max_worlds=1, trials=0)
+    assert not search and (search.props, search.relations) == (("p",), (None,))
+
+
 def test_a_claim_may_put_its_own_propositions_on_a_frame():
     def claim(m):
         return ql.holds(m.with_proposition("p", m.successors("w0")), "[]p")
