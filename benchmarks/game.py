@@ -3,6 +3,7 @@
 Each game runs in a fresh process, and its time is the CPU time of solve_game, clingo's included.
 """
 
+import itertools
 import json
 import random
 import resource
@@ -40,6 +41,22 @@ def star(leaves: int) -> Pointed:
     return KripkeModel.from_arrays(leaves + 1, [0] * leaves, range(1, leaves + 1)).at(0)
 
 
+def rings(worlds: int, count: int) -> KripkeModel:
+    """So many undirected cycles of one length, with no start."""
+    length = worlds // count
+    edges = [(w, w - w % length + (w + 1) % length) for w in range(worlds)]
+    return KripkeModel(range(worlds), edges, directed=False)
+
+
+def pair_of(case: Case) -> tuple[Pointed | KripkeModel, Pointed | KripkeModel]:
+    degree = case["degree"]
+    if "rings" in case:  # a pebble moves over all worlds
+        return rings(degree, 1), rings(degree, 2)
+    if "worlds" in case:
+        return shuffled_copies(case["worlds"], degree)
+    return star(degree), star(degree + 1)
+
+
 def standard() -> Iterator[Case]:
     for logic in ("majority", "graded"):
         yield from ({"logic": logic, "worlds": 40, "degree": d} for d in (5, 10, 15, 20))
@@ -64,7 +81,14 @@ def saturation() -> Iterator[Case]:
             yield {"logic": logic, "worlds": 2 * d, "degree": d, "rules": {"method": "saturation"}}
 
 
-SUITES = {suite.__name__: suite for suite in (standard, stars, variants, saturation)}
+def pebbles() -> Iterator[Case]:
+    for quantifiers, variables in itertools.product(("basic", "graded"), (2, 3)):
+        yield {"logic": f"{quantifiers} with {variables} variables", "degree": 6, "rings": True}
+    for variables, worlds in ((3, 10), (4, 6)):
+        yield {"logic": f"graded with {variables} variables", "degree": worlds, "rings": True}
+
+
+SUITES = {suite.__name__: suite for suite in (standard, stars, variants, saturation, pebbles)}
 
 
 def cpu_seconds() -> float:
@@ -80,19 +104,15 @@ def ground_rules(program: str) -> int:
 
 
 def measure(case: Case) -> str:
-    degree, logic, rules = case["degree"], case["logic"], case.get("rules", {})
-    pair = (
-        shuffled_copies(case["worlds"], degree)
-        if "worlds" in case
-        else (star(degree), star(degree + 1))
-    )
+    pair, logic, rules = pair_of(case), case["logic"], case.get("rules", {})
+    rounds = None if "rings" in case else ROUNDS
     start = cpu_seconds()
     try:
-        solution = solve_game(*pair, logic, ROUNDS, timeout=TIMEOUT, **rules)
+        solution = solve_game(*pair, logic, rounds, timeout=TIMEOUT, **rules)
     except OutOfTimeError:
         return f"unknown after {TIMEOUT} s | | |"
     seconds = cpu_seconds() - start
-    if solution.game.rules.standard and compare(*pair, logic, ROUNDS).equivalent != (
+    if solution.game.rules.standard and compare(*pair, logic, rounds).equivalent != (
         solution.winner == 2
     ):
         raise SystemExit(f"the game and Q-WL disagree on {case}")

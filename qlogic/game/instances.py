@@ -11,8 +11,9 @@ from qlogic.asp import Fact
 from qlogic.errors import LimitError
 from qlogic.game.round_problem import RoundProblem
 from qlogic.game.rules import RULE_NAMES, Rules
-from qlogic.game.venn import MAX_TABLE, VennDiagram, diagrams, grown
+from qlogic.game.venn import MAX_TABLE, VennDiagram
 from qlogic.logic import Quantifier
+from qlogic.logic.venn import grown, spreads
 from qlogic.progress import checkpoint
 
 __all__ = ["Instance", "Numbered", "class_numbers", "forced_facts", "round_facts", "slots"]
@@ -60,10 +61,10 @@ def forced_facts(instance: Instance) -> list[Fact]:
         _check_size(problem, 2**width * len(_sums(first)) * (len(surpluses) + len(first)))
         both = _made_of(first, 2**width), _made_of(second, 2**width)
         for pebble, at_pebble in enumerate(both, 1):
-            facts += (("diagram", pebble, r, width, diagram) for diagram in at_pebble)
+            facts += (("diagram", pebble, r, width, venn) for venn in at_pebble)
             made.update(dict.fromkeys(at_pebble))
         facts += _tables(problem, r, numbered, both)
-    facts += (("size", diagram, *cell) for diagram in made for cell in enumerate(diagram))
+    facts += (("size", venn, *cell) for venn in made for cell in enumerate(venn))
     return facts
 
 
@@ -78,11 +79,11 @@ def round_facts(instance: Instance, rules: Rules, attacker: int) -> list[Fact]:
         most[width] = max(most.get(width, 0), n, m)
         counting = 4 * cells * math.comb(max(n, m) + cells - 1, cells)
         _check_size(problem, counting + 4 * width * (n + m) ** 2)
-        facts += _tables(problem, r, numbered, (list(diagrams(n, cells)), list(diagrams(m, cells))))
+        facts += _tables(problem, r, numbered, (list(spreads(n, cells)), list(spreads(m, cells))))
     for width, degree in most.items():
         facts.append(("empty", width, (0,) * 2**width))
-        for diagram in itertools.chain(*(diagrams(size, 2**width) for size in range(degree))):
-            facts += (("add", diagram, cell, grown(diagram, cell)) for cell in range(2**width))
+        for venn in itertools.chain(*(spreads(size, 2**width) for size in range(degree))):
+            facts += (("add", venn, cell, grown(venn, cell)) for cell in range(2**width))
     numbered_slots = list(enumerate(slots(instance.problems)))
     for r, problem in enumerate(instance.problems):
         here = [(u, pebble, i) for u, (relation, pebble, i, _) in numbered_slots if relation == r]
@@ -120,7 +121,7 @@ def _tables(
     both: tuple[list[VennDiagram], list[VennDiagram]],
 ) -> list[Fact]:
     """The answers at both pebbles. Of quantifiers that answer alike, only the first is listed."""
-    asked = [(pebble, diagram) for pebble in (1, 2) for diagram in both[pebble - 1]]
+    asked = [(pebble, venn) for pebble in (1, 2) for venn in both[pebble - 1]]
     rows = both[0] + both[1]
     table = np.array(rows) if len(rows) >= _VECTORIZE_FROM else None
     facts: list[Fact] = []
@@ -144,11 +145,11 @@ def _sums(numbers: Iterable[int]) -> set[int]:
 
 
 def _made_of(sizes: Iterable[int], cells: int) -> list[VennDiagram]:
-    """The diagrams that arise when each class, of these sizes, lies within one cell."""
+    """The Venn diagrams that arise when each class, of these sizes, lies within one cell."""
     made = {(0,) * cells}
     for size in filter(None, sizes):
         checkpoint()
-        made = {grown(diagram, cell, size) for diagram in made for cell in range(cells)}
+        made = {grown(venn, cell, size) for venn in made for cell in range(cells)}
     return sorted(made)
 
 

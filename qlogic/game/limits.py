@@ -44,8 +44,10 @@ class PebbleGameSize:
             placed[labels] = reduce(np.add.outer, [has_value] * pebbles)
             if not game.on_whole_graphs:  # x is never off the graph
                 pairs[labels[:, 0]] = 0
+        by_pebbles = np.bincount(placed, pairs, pebbles + 1)
+        by_pebbles[0] = game.on_whole_graphs  # the start, to which no play returns
         # The last round ends on positions that need no solving, so d rounds place d - 1 pebbles.
-        self._for_rounds = [0, *np.bincount(placed, pairs, pebbles + 1).cumsum().tolist()]
+        self._for_rounds = [0, *by_pebbles.cumsum().tolist()]
 
     def check(self, rounds: int | None, stage: int) -> None:
         """Refuse to solve this stage, on the way to a game of so many rounds that is too large."""

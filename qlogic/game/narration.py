@@ -131,7 +131,7 @@ def why_stuck(game: Game, state: State) -> str:
 
 def _parts_of_an_attack(wording: Wording) -> str:
     game = wording.game
-    sides = " or ".join(map(wording.side, dict.fromkeys(wording.pebbles)))
+    sides = " or ".join(map(wording.side, wording.sides))
     if variables := game.frame.variables:
         return (
             f"a graph ({sides}), a pebble to move ({', '.join(variables)}), a quantifier, and a "

@@ -124,7 +124,7 @@ def set_name(letter: str, index: int, width: int) -> str:
 def _attacks(game: Game, state: State) -> Iterator[Option]:
     relations = dict.fromkeys([*game.relations_at(*state.pebbles), *game.frame.relations])
     for relation in relations:
-        for pebble in dict.fromkeys(state.pebbles):
+        for pebble in Wording(game, state.pebbles).sides:
             for q in game.quantifiers(*state.pebbles, relation):
                 yield attack_option(game, pebble, relation, q)
 

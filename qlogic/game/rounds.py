@@ -119,10 +119,10 @@ def _forced_plan(
     facts = forced_facts(Instance([problem], [numbered], pebbles))
     if given is not None:
         # The reply depends only on the classes that X meets. X itself was legal, even if it split
-        # a class, so whatever diagram those classes make at its pebble stands accepted.
+        # a class, so whatever Venn diagram those classes make at its pebble stands accepted.
         pebble, number = pebbles[0], numbered[0][0]
         made = [fact[-1] for fact in facts if fact[:2] == ("diagram", pebble)]
-        facts += (("accepts", number, pebble, 0, diagram) for diagram in made)
+        facts += (("accepts", number, pebble, 0, venn) for venn in made)
         for k, twins in enumerate(problem.twins):
             if near := twins[pebble - 1]:
                 facts.append(("given", k, _class_cell(near, given.sets)))

@@ -45,7 +45,11 @@ def advise(positions: Positions, state: State) -> Advice:
         reply = positions.solver.reply(problem, state.attacker, state.attack, state.spill)
         if reply is not None:
             return Advice(Reply(reply), True)
-        losing = _likeliest_reply(positions, state, state.attack) or contest
+        losing = (
+            _longest_reply(positions, state, state.attack)
+            or _likeliest_reply(positions, state, state.attack)
+            or contest
+        )
         assert losing is not None
         return losing
     spill = positions.solver.spill(problem, state.attacker, state.attack)
@@ -95,6 +99,21 @@ def _likeliest_attack(positions: Positions, state: State) -> Attack:
     ]
     fighting = (a for a in attacks if any(a.sets) and _stands(positions, state, a))
     return next(fighting, attacks[0])
+
+
+def _longest_reply(positions: Positions, state: State, attack: Attack) -> Advice | None:
+    """A losing reply that would win a shorter game.
+
+    Beyond plain successors, a reply of the right size alone is nearly always lost at once.
+    """
+    if positions.game.logic.is_plain:
+        return None
+    needed = positions.least_rounds(*state.pebbles, state.attacker)
+    if (rounds := int(min(needed, state.rounds_left)) - 1) < 1:
+        return None
+    problem = positions.problem(*state.pebbles, attack.relation, rounds)
+    reply = positions.solver.reply(problem, state.attacker, attack, state.spill)
+    return None if reply is None else Advice(Reply(reply), False)
 
 
 def _likeliest_reply(positions: Positions, state: State, attack: Attack) -> Advice | None:

@@ -1,6 +1,6 @@
 """Tuples of subsets, seen as Venn diagrams, which is all that a quantifier sees of them.
 
-A world's cell has bit i set if it is in the i-th set. A diagram gives the size of each cell.
+A world's cell has bit i set if it is in the i-th set. A Venn diagram gives the size of each cell.
 """
 
 import itertools
@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from qlogic.errors import LimitError
 from qlogic.logic import Quantifier
+from qlogic.logic.venn import spreads
 from qlogic.progress import checkpoint
 
 __all__ = [
@@ -19,8 +20,6 @@ __all__ = [
     "accepted_supersets",
     "cell_of",
     "check_venn_count",
-    "diagrams",
-    "grown",
     "sets_of",
     "supersets",
     "venn_sizes",
@@ -51,21 +50,6 @@ def venn_sizes(domain: Iterable[int], sets: Sets) -> VennDiagram:
     return tuple(sizes[cell] for cell in range(2 ** len(sets)))
 
 
-def grown(diagram: VennDiagram, cell: int, by: int = 1) -> VennDiagram:
-    return (*diagram[:cell], diagram[cell] + by, *diagram[cell + 1 :])
-
-
-def diagrams(size: int, cells: int) -> Iterator[VennDiagram]:
-    """Every way to spread this many worlds over the cells, the first cell fullest first.
-
-    >>> list(diagrams(2, 2))
-    [(2, 0), (1, 1), (0, 2)]
-    """
-    for cuts in itertools.combinations_with_replacement(range(size, -1, -1), cells - 1):
-        ends = (0, *reversed(cuts), size)
-        yield tuple(b - a for a, b in itertools.pairwise(ends))
-
-
 def check_venn_count(degree: int, width: int) -> None:
     """Refuse a quantifier whose table of answers could not be written down."""
     if math.comb(degree + 2**width - 1, degree) * 2**width > MAX_TABLE:
@@ -83,7 +67,7 @@ def supersets(domain: Sequence[int], least: Sets) -> Iterator[Sets]:
 
 
 def accepted_supersets(q: Quantifier, domain: Sequence[int], least: Sets) -> Iterator[Sets]:
-    """One of the `supersets` for each diagram among them that the quantifier accepts.
+    """One of the `supersets` for each Venn diagram among them that the quantifier accepts.
 
     Worlds that come early in the domain are put in the sets first.
     """
@@ -91,20 +75,20 @@ def accepted_supersets(q: Quantifier, domain: Sequence[int], least: Sets) -> Ite
     for world in domain:
         groups.setdefault(cell_of(world, least), []).append(world)
     targets = [_cells_above(cell, q.width) for cell in groups]
-    spreads = [diagrams(len(g), len(t)) for g, t in zip(groups.values(), targets, strict=True)]
+    ways = [spreads(len(g), len(t)) for g, t in zip(groups.values(), targets, strict=True)]
     seen = set()
-    for spread in itertools.product(*spreads):
+    for spread in itertools.product(*ways):
         checkpoint()
         sizes = [0] * 2**q.width
         for cell, size in zip(itertools.chain(*targets), itertools.chain(*spread), strict=True):
             sizes[cell] += size
-        if (diagram := tuple(sizes)) not in seen and q.holds(diagram):
+        if (venn := tuple(sizes)) not in seen and q.holds(venn):
             cells: dict[int, int] = {}
             for group, above, part in zip(groups.values(), targets, spread, strict=True):
                 filled = [c for c, size in zip(above, part, strict=True) for _ in range(size)]
                 cells.update(zip(group, reversed(filled), strict=True))
             yield sets_of(cells, q.width)
-        seen.add(diagram)
+        seen.add(venn)
 
 
 def _cells_above(cell: int, width: int) -> list[int]:

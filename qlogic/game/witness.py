@@ -62,5 +62,8 @@ def _confirm(game: Game, formula: Formula) -> None:
         confirm_separates(formula, game.graphs, [w], [v])
     elif game.graphs.sizes.all():  # a sentence has one value at all worlds of a graph
         confirm_separates(formula, game.graphs, [0], [len(game.models[0].worlds)])
-    elif Checker(game.frame).values(formula, game.start) != [True, False]:  # no world to ask at
+    elif Checker(game.frame).values(formula, list(game.start)) != [
+        True,
+        False,
+    ]:  # no world to ask at
         raise SelfCheckError(f"the model checker rejected {formula!r} as a distinguishing sentence")

@@ -31,6 +31,12 @@ class Wording:
         w, v = pebbles
         self.has_copy = bool(game.frame.variables) and w != v and game.graph(w) == game.graph(v)
 
+    @property
+    def sides(self) -> list[int]:
+        """The distinct pebbles, in the order in which they are offered."""
+        distinct = list(dict.fromkeys(self.pebbles))
+        return sorted(distinct, key=self.game.graph) if self.game.frame.variables else distinct
+
     def side(self, pebble: int) -> str:
         """What the attacker picks first: a pebble's world or, with variables, a graph."""
         if not self.game.frame.variables:
@@ -130,5 +136,4 @@ def member_noun(relation: Relation) -> str:
     """What a world in a neighborhood is called."""
     if relation is Scope.ALL_WORLDS or isinstance(relation, Variable):
         return "world"
-    backward = isinstance(relation, Converse)
-    return "predecessor" if backward else "successor"
+    return "predecessor" if isinstance(relation, Converse) else "successor"

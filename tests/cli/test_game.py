@@ -137,3 +137,35 @@ def test_input_that_is_undecodable_or_closed(cli, pair, monkeypatch, capsys):
     monkeypatch.setattr("sys.stdin", None)
     play_in_terminal(Match(solve_game(*map(load, pair), "majority")))
     assert capsys.readouterr().out.endswith("You left the play unfinished.\n")
+
+
+@pytest.fixture
+def startless(tmp_path):
+    """An edge, against an edge and its converse."""
+    paths = tmp_path / "one.json", tmp_path / "both.json"
+    for path, edges in zip(paths, ([["a", "b"]], [["a", "b"], ["b", "a"]]), strict=True):
+        path.write_text(json.dumps({"worlds": ["a", "b"], "edges": edges}))
+    return paths
+
+
+def test_graphs_without_a_start_play_the_pebble_game_as_wholes(cli, startless):
+    result = cli("game", *startless, "--logic", "graded with 2 variables", "--json")
+    assert (result.exit_code, json.loads(result.stdout)["least_rounds"]) == (1, 2)
+    assert "no start world" in cli("game", *startless, "--logic", "graded with global").stderr
+
+
+def test_pebbles_are_placed_by_naming_worlds(cli, startless):
+    typed = ["a", "x", "c", "a", "x", "all", "none", "too-many", "quit"]
+    options = ["--logic", "basic with 2 variables", "--play", 1]
+    shown = cli("game", *startless, *options, input="\n".join(typed) + "\n").stdout
+    assert "Graph A:\n  A:a sees A:b\n  A:b is a dead end" in shown
+    assert "Not allowed: c is not one of the worlds {A:a, A:b}" in shown
+    assert "Player 1 plays some in A for x, with X = {A:a, A:b}." in shown
+
+
+@pytest.mark.parametrize("typed", ["@converse(_)", "converse(_)", "conv"])
+def test_a_relation_is_typed_as_a_formula_writes_it(cli, startless, typed):
+    options = ["--logic", "basic with converse", "--at", "a", "a", "--play", 1]
+    shown = cli("game", *startless, *options, input=f"B:a\n{typed}\nb\n").stdout
+    assert "B:a sees along @converse(_) (predecessors): B:b" in shown
+    assert shown.rstrip().endswith("You win.")

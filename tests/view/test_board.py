@@ -123,3 +123,42 @@ def test_refusals(monkeypatch):
     monkeypatch.setitem(sys.modules, "anywidget", None)
     with pytest.raises(ql.MissingExtraError, match="notebook"):
         ql.play(*gallery.role_swap, "basic")
+
+
+@pytest.mark.parametrize("clause", ["converse, global", "weak", "@a;a", "2 variables"])
+def test_boards_of_logics_that_have_a_with(clause):
+    rng, logic = random.Random(clause), ql.Logic("graded", with_=clause)
+    a, b = (ql.KripkeModel(range(3), [(0, 1, "a"), (1, 2, "tau"), (2, u, "a")]) for u in (0, 1))
+    board = ql.play(a.at(0), b.at(0), logic, 3)
+    for _ in range(40):
+        control, node = rng.choice(controls(board)), rng.choice(board.view["scene"]["nodes"])
+        clicks = [(control["action"], control["value"]), ("click", node["world"]), ("play", 0)]
+        send(board, *rng.choice(clicks))
+        assert json.loads(json.dumps(board.view))["transcript"] == board.referee.transcript
+    board = ql.play(
+        a.at(0), b.at(0), logic, 3, player=ql.solve_game(a.at(0), b.at(0), logic, 3).winner
+    )
+    while board.referee.winner is None:
+        send(board, "hint")
+        send(board, "play")
+    assert board.view["headline"] == "You win."
+    assert ql.draw(board) is not None
+
+
+def test_a_graph_that_holds_both_sides_shows_twice_with_its_pebbles():
+    board = ql.play(gallery.hexagon.at(0), gallery.hexagon.at(3), "basic with 2 variables")
+    nodes = {node["name"]: node for node in board.view["scene"]["nodes"]}
+    assert list(nodes) == [f"{side}:{u}" for side in ("A", "A'") for u in range(6)]
+    assert [tag["lines"][0]["text"] for tag in board.view["scene"]["tags"]] == ["x", "x"]
+    send(board, "click", nodes["A':4"]["world"])
+    send(board, "play")
+    assert board.referee.transcript[1] == "  Player 1 plays some in A' for y, with X = {A':4}."
+
+
+def test_a_large_model_shows_what_moves_can_reach():
+    chain = gallery.chain(300)
+    board = ql.play(chain.at(100), chain.at(200), "basic with converse", 1)
+    names = {node["name"] for node in board.view["scene"]["nodes"]}
+    assert names == {"99", "100", "101", "199", "200", "201"}
+    with pytest.raises(ql.LimitError, match="than a picture holds"):
+        ql.play(chain.at(100), chain.at(200), "basic with global", 1)

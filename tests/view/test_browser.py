@@ -31,6 +31,13 @@ odd = ql.KripkeModel({{n: [n] for n in names}}, [(names[0], n) for n in names], 
     "swap": "ql.play(*ql.gallery.role_swap, 'exactly(1)')",
     "coffee": "ql.play(*ql.gallery.coffee_machines, 'basic')",
     "odd board": "ql.play(odd, odd, 'majority', 1)",
+    "converse": "ql.play(ql.gallery.chain(2).at(1), ql.gallery.chain(1), 'basic with converse')",
+    "global": "ql.play(*ql.gallery.hexagon_and_triangles, 'graded with global')",
+    "weak": """steps = [("a", "b", "tau"), ("b", "c", "go"), ("a", "d", "stop")]
+slow = ql.KripkeModel("abcd", steps)
+quick = ql.KripkeModel("efg", [("e", "f", "go"), ("e", "g", "stop")])
+ql.play(slow.at("a"), quick.at("e"), 'basic with weak')""",
+    "pebbles": "ql.play(*ql.gallery.hexagon_and_triangles, 'graded with 3 variables')",
     "account": "ql.why(odd, ql.diamond(ql.Prop(names[1]) | ql.Prop(names[4])))",
     "formula": "ql.Prop(names[0]) & ql.Prop(names[1]) & ql.Prop(names[3]) & ql.Prop(names[4])",
     "figure": "%matplotlib inline\nql.draw(odd)",
@@ -180,6 +187,31 @@ def test_a_game_played_by_hints(page, player, ending):
     expect(board.locator(".ql-headline")).to_have_text(ending)
 
 
+@pytest.mark.parametrize(
+    ("name", "relation", "note"),
+    [
+        ("converse", "@converse(_)", "the predecessors of A:1 along @converse(_)"),
+        ("global", "@*", "the worlds of the graph of 0"),
+        ("weak", "@tau*;go;tau*", "a weak step. They are {c}."),
+    ],
+)
+def test_the_board_says_what_a_move_ranges_over(page, name, relation, note):
+    board = output(page, name).locator(".ql-board")
+    press(board, relation)
+    expect(board.locator(".ql-controls")).to_contain_text(note)
+
+
+def test_pebbles_are_placed_by_clicking_worlds(page):
+    board = output(page, "pebbles").locator(".ql-board")
+    press(board, "z", "b", "c")
+    press(board, "X = {b, c}", "Play this move", "Play this move")
+    press(board, "contest-reply", "1", "3", "Play this move")
+    expect(board.locator(".ql-instruction")).to_contain_text(
+        "(x=A:0, z=A:1) and not at (x=A':0, z=A':3)"
+    )
+    expect(board.locator(".ql-overlay").get_by_text("z", exact=True)).to_have_count(2)
+
+
 def test_names_stay_text_on_the_board(page):
     board = output(page, "odd board").locator(".ql-board")
     for name in NAMES[1:]:
@@ -206,5 +238,5 @@ def test_each_figure_shows_once(page, name):
 
 
 def test_nothing_is_loaded_from_the_network(page, strays):
-    expect(page.locator(".ql-board")).to_have_count(3)
+    expect(page.locator(".ql-board")).to_have_count(7)
     assert strays == []

@@ -92,6 +92,7 @@ def _help(session: Session) -> str:
     text = "Dark worlds hold the pebbles."
     if wording.game.frame.variables:
         left, right = sorted(map(wording.side, wording.pebbles))
+        right = f"its copy {right}" if wording.has_copy else right
         text = f"Graph {left} is on the left, and {right} on the right. {text}"
     if selection is not None and selection.clickable:
         text += " Click a world with a green ring to pick it."
