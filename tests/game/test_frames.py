@@ -67,7 +67,7 @@ def test_the_winner_is_the_brute_force_players_and_the_formula_shows_it(clause):
             assert solution.winner == winner(w, v, 1, rounds), (first.edges, second.edges, logic)
         winners.add(solution.winner)
         assert solution.sample_play().winner == solution.winner
-        if formula := solution.formula:
+        if (formula := solution.formula) is not None:
             assert formula.depth == min(d for d in range(4) if winner(w, v, 1, d) == 1)
             assert formula.free_variables <= (set() if whole else {"x"})
             assert 0 in oracle.extension(first, formula) - oracle.extension(second, formula)
