@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qlogic.errors import QuantifierError
-from qlogic.logic.quantifier import CellTable, Quantifier
+from qlogic.logic.quantifier import RESERVED, CellTable, Quantifier
 
 __all__ = [
     "PARAMETRIC",
@@ -131,3 +131,6 @@ PARAMETRIC: dict[str, Callable[[Fraction], Quantifier]] = {
 def _from_text(text: str) -> Quantifier:
     name, _, parameter = text.removesuffix(")").partition("(")
     return PARAMETRIC[name](Fraction(parameter)) if parameter else PLAIN[name]
+
+
+RESERVED.update(dict.fromkeys([*PLAIN, *PARAMETRIC], _from_text))

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from qlogic.errors import LimitError, QLogicError, QuantifierError
 from qlogic.logic.builtin import SOME, atleast, morethan, whole_parameter
-from qlogic.logic.quantifier import Quantifier
+from qlogic.logic.quantifier import RESERVED, Quantifier, is_reserved, unreserved
 from qlogic.progress import checkpoint
 
 __all__ = [
@@ -51,6 +51,11 @@ class Family:
     ) -> None:
         if not isinstance(name, str) or not name or not callable(representation):
             raise QuantifierError("a family takes a name, and a function of the largest out-degree")
+        if is_reserved(name) and not isinstance(self, _BuiltinFamily):
+            raise QuantifierError(
+                f"the name {name!r} is taken by a built-in, and a logic with it would be read back "
+                f"as that; choose another, such as {unreserved(name)!r}"
+            )
         self.name, self._list_members = name, representation
         self._representations: dict[int, tuple[Quantifier, ...]] = {}
 
@@ -181,3 +186,4 @@ FAMILIES: dict[str, Callable[..., Family]] = {
     "doubling": Doubling,
     "ratio": Ratio,
 }
+RESERVED.update(dict.fromkeys(FAMILIES))

@@ -13,12 +13,32 @@ from qlogic.errors import LimitError, QuantifierError, whole_number
 from qlogic.logic.condition import MAX_WIDTH, read_condition
 from qlogic.logic.exact import Term, evaluator
 from qlogic.logic.syntax import written_name
-from qlogic.logic.venn import Cells, argument_size
+from qlogic.logic.venn import Cells, argument_size, spreads
 
-__all__ = ["CellTable", "Quantifier"]
+__all__ = ["RESERVED", "CellTable", "Quantifier", "is_reserved", "unreserved"]
 
 # The cells of many Venn diagrams, one to a row.
 CellTable = NDArray[np.signedinteger[Any]]
+
+# The names of the built-in quantifiers and families, which their modules enter. For a quantifier,
+# the value makes it from its text, such as "atleast(2)".
+RESERVED: dict[str, Callable[[str], "Quantifier"] | None] = {}
+# Under a built-in's name, a test is compared with it at once up to this out-degree, by width.
+_COMPARED_DEGREE = {1: 64, 2: 8}
+
+
+def is_reserved(name: str) -> bool:
+    """Whether text with this name would be read as a built-in quantifier or family."""
+    return name.partition("(")[0].strip() in RESERVED
+
+
+def unreserved(name: str) -> str:
+    """The name, or one like it that any test may have.
+
+    >>> unreserved("third"), unreserved("majority")
+    ('third', 'own_majority')
+    """
+    return f"own_{name.strip()}" if is_reserved(name) else name
 
 
 class Quantifier:
@@ -34,6 +54,7 @@ class Quantifier:
     (True, False, False)
 
     With the name None, a condition is written out in braces wherever the quantifier is printed.
+    A built-in's name is refused for any other test, since formulas would be read back wrongly.
     """
 
     name: str
@@ -72,6 +93,8 @@ class Quantifier:
         if self.term is not None:
             self._test = evaluator(self.term, self.width)
         self._definition = (name, self.condition or test, self.width)
+        if is_reserved(self.name):
+            self._hold_to_builtin()
 
     def holds(self, cells: Cells) -> bool:
         """The answer for one Venn diagram. At width 1, `cells` is (n - k, k)."""
@@ -80,6 +103,8 @@ class Quantifier:
             if answer is None:
                 raise TypeError("it returned None, not True or False")
             return bool(answer)
+        except _TakenName:
+            raise
         except LimitError as error:
             raise LimitError(f"{self._failure(cells)}: {error}") from None
         except ZeroDivisionError as error:
@@ -118,10 +143,41 @@ class Quantifier:
     def _identity(self) -> Hashable:
         return self._definition
 
+    def _hold_to_builtin(self) -> None:
+        """Refuse a test that differs from its namesake: now, or wherever that first shows."""
+        refusal = (
+            f"the name {self.name!r} is taken by a built-in, and formulas with it would be read "
+            f"back as that; choose another, such as {unreserved(self.name)!r}"
+        )
+        make, test = RESERVED[self.name.partition("(")[0].strip()], self._test
+        try:
+            builtin = make and make(self.name)
+        except (KeyError, ValueError, ZeroDivisionError):
+            builtin = None
+        if builtin is None or builtin.width != self.width:
+            raise QuantifierError(refusal)
+
+        def checked(cells: Cells) -> Any:
+            if (answer := test(cells)) is not None and bool(answer) != builtin.holds(cells):
+                raise _TakenName(f"{refusal}. The two differ at {self._sizes(cells)}")
+            return answer
+
+        self._test = checked
+        for degree in range(_COMPARED_DEGREE[self.width] + 1):
+            for cells in spreads(degree, 2**self.width):
+                self.holds(cells)
+
     def _failure(self, cells: Cells) -> str:
+        return f"the quantifier {self} failed at {self._sizes(cells)}"
+
+    def _sizes(self, cells: Cells) -> str:
         names = ["k"] if self.width == 1 else [f"k{i + 1}" for i in range(self.width)]
         sizes = ", ".join(f"{k}={argument_size(cells, i + 1)}" for i, k in enumerate(names))
-        return f"the quantifier {self} failed at n={sum(cells)}, {sizes}"
+        return f"n={sum(cells)}, {sizes}"
+
+
+class _TakenName(QuantifierError):
+    """A test differs from the built-in whose name it has."""
 
 
 def _by_keyword(

@@ -9,6 +9,7 @@ import sympy
 import qlogic as ql
 from qlogic.logic import SOME
 from qlogic.logic.parser import as_quantifier
+from qlogic.logic.quantifier import unreserved
 
 DEFINITIONS = {
     "some": lambda n, k: k >= 1,
@@ -137,6 +138,36 @@ def test_a_failing_test_is_named(test, message):
 def test_limits(refused):
     with pytest.raises(ql.LimitError, match="limit"):
         refused()
+
+
+@pytest.mark.parametrize(
+    ("name", "test"),
+    [
+        ("majority", lambda n, k: 2 * k >= n),
+        ("some", "k > 0 and n < 60"),
+        ("even", "k1 % 2 == 0 and k2 >= 0"),
+        ("more", "k1 >= k2"),
+        ("atleast", "k >= 2"),
+        ("atleast(2)", "k > 2"),
+        ("graded", "k > 0"),
+        ("ratio(4)", "k > 0"),
+    ],
+)
+def test_a_built_in_name_is_refused_for_another_test(name, test):
+    with pytest.raises(ql.QuantifierError, match="taken by a built-in"):
+        ql.Quantifier(name, test)
+    with pytest.raises(ql.QuantifierError, match="taken by a built-in"):
+        ql.Family(name, lambda top: ["some"])
+    assert ql.Quantifier(unreserved(name), test).name == f"own_{name}"
+
+
+def test_a_built_in_name_is_kept_for_the_same_test():
+    assert ql.Quantifier("majority", lambda n, k: k > n - k)(3, 2)
+    assert ql.Quantifier("atleast(2)", "k > 1")(3, 2)
+    assert ql.Quantifier("more", "k2 < k1").holds((0, 1, 0, 0))
+    nearly = ql.Quantifier("some", lambda k: 0 < k < 1000)
+    with pytest.raises(ql.QuantifierError, match=r"taken by a built-in.*k=1000"):
+        nearly(1000, 1000)
 
 
 def test_representations():
