@@ -57,7 +57,8 @@ def fitted(atoms: Mapping[int, Formula], target: int, examples: int) -> Formula:
     """
     everything = (1 << examples) - 1
     literals = {everything: TRUE, 0: FALSE}
-    for mask, atom in [*atoms.items(), *((everything ^ m, _negated(a)) for m, a in atoms.items())]:
+    negations = [(everything ^ mask, simplify(Not(atom))) for mask, atom in atoms.items()]
+    for mask, atom in [*atoms.items(), *negations]:
         if mask not in literals or atom.size < literals[mask].size:
             literals[mask] = atom
     blocks = _blocks(literals, target, everything)
@@ -68,10 +69,6 @@ def fitted(atoms: Mapping[int, Formula], target: int, examples: int) -> Formula:
         if (rest := everything ^ mask ^ target) in blocks:
             found.append(Iff(literal, blocks[rest]))
     return min(map(simplify, found), key=lambda formula: formula.size)
-
-
-def _negated(atom: Formula) -> Formula:
-    return simplify(Not(atom))
 
 
 def _blocks(literals: Mapping[int, Formula], target: int, everything: int) -> dict[int, Formula]:

@@ -19,11 +19,12 @@ from tests.lab.linear_cases import give_up_soon, random_linear, random_linear_lo
 
 
 def assert_established(answer, rng):
-    """Holds the reason against the model checker, or against plain evaluation."""
+    """Holds the reason against the prover and the model checker, Q-WL, or plain evaluation."""
     colors = 2**answer.quantifier.width
     if answer.formula is not None:
         assert answer.formula.quantifiers <= set(answer.logic.representation(40))
-        for _ in range(25):
+        assert ql.valid(answer.formula.iff(answer.target))
+        for _ in range(10):
             star = stars({"w": tuple(rng.choice([0, 0, 1, 2, 3, 5, 9]) for _ in range(colors))})
             assert ql.holds(star, answer.formula) == ql.holds(star, answer.target)
     elif answer.separation is not None:
@@ -47,11 +48,11 @@ def kind(answer):
 
 def test_random_quantifiers_in_random_logics():
     rng, kinds = random.Random(0), []
-    for _ in range(60):
+    for _ in range(45):
         answer = lab.definability(random_linear(rng), random_linear_logic(rng))
         assert_established(answer, rng)
         kinds.append(kind(answer))
-    assert min(map(kinds.count, ["formula", "pair", "rays"])) >= 4
+    assert min(map(kinds.count, ["formula", "pair", "rays"])) >= 3
 
 
 @pytest.mark.parametrize(

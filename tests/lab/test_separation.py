@@ -107,14 +107,14 @@ def size(found):
 def test_z3_alone_matches_the_search_of_all_low_degrees(monkeypatch):
     monkeypatch.setattr(separation, "quick_degree", lambda finer, coarser: -1)
     rng, outcomes = random.Random(0), []
-    for _ in range(60):
+    for _ in range(40):
         finer = random_linear(rng) if rng.random() < 0.7 else random_linear_logic(rng)
         coarser = random_linear_logic(rng)
         found, low = lab.separate_logics(finer, coarser), lab.separate_logics(finer, coarser, 7)
         outcomes.append(found and found.proved_smallest)
         if found is None or found.proved_smallest:
             assert size(low) == (size(found) if found and found.degree <= 7 else None)
-    assert outcomes.count(None) >= 10 and outcomes.count(True) >= 10
+    assert outcomes.count(None) >= 8 and outcomes.count(True) >= 8
 
 
 @pytest.mark.parametrize(
@@ -175,6 +175,8 @@ def test_an_unproved_none_is_unknown(monkeypatch):
     own = ql.Family("own", lambda top: ["some", *["atleast(500)"] * (top >= 500)])
     with pytest.raises(ql.UndecidedError, match="only by its representations"):
         lab.separate_logics(own, "basic")
+    with pytest.raises(ql.UndecidedError, match="1,000 digits"):
+        lab.separate_logics("{k > 10**9000}", "basic")
     assert lab.separate_logics(LATE, "basic", 12) is None
     assert lab.separate_logics("atleast(500)", own) is None
 

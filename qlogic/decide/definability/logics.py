@@ -20,7 +20,7 @@ from qlogic.logic.families import Doubling, Graded, Ratio, at_least
 
 __all__ = ["Found", "separating_pair"]
 
-MAX_MEMBERS = 100  # against a family of the user's, which may keep up for ever
+MAX_MEMBERS = 100  # against a family of the user's, which may keep up forever
 MAX_RIVALS = 30  # the members of a family that may give a smaller pair than the first
 BRIEF_EFFORT = 1_500_000
 # A family of the user's is known only by its representations, which are tried up to this degree.

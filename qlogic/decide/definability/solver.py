@@ -13,6 +13,7 @@ from qlogic.decide.definability.questions import Counts, Question
 from qlogic.decide.linear import whole
 from qlogic.errors import LimitError, UndecidedError
 from qlogic.logic import Quantifier
+from qlogic.logic.syntax import MAX_DIGITS
 from qlogic.logic.venn import grown
 
 __all__ = ["MAX_EFFORT", "CountSolver", "representatives", "unused_colors"]
@@ -104,7 +105,10 @@ class CountSolver:
 
     def _values(self) -> tuple[Counts, ...]:
         model = self._solver.model()
-        return tuple(tuple(value_in(model, count) for count in v) for v in self._vectors)
+        values = tuple(tuple(value_in(model, count) for count in v) for v in self._vectors)
+        if max(map(max, values)) > 10**MAX_DIGITS:  # no formula could name it
+            raise LimitError(f"a count is past the limit of {MAX_DIGITS:,} digits")
+        return values
 
     def _template(self, quantifier: Quantifier, vectors: int) -> tuple[Unknowns, z3.BoolRef]:
         if (quantifier, vectors) not in self._templates:
