@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
 from qlogic.logic import Quantifier
+from qlogic.logic.builtin import Builtin
 
 __all__ = ["FALSE", "TRUE", "Circuit", "Count", "Role"]
 
@@ -48,6 +49,12 @@ class Count(NamedTuple):
     truth: bool
     overlaps: tuple[int, ...]
     own_cell: int | None = None
+
+    @property
+    def is_upper_bound(self) -> bool:
+        """Whether it is known to stay true when successors are taken away."""
+        bound = "atmost(" if self.truth else "atleast("
+        return isinstance(self.quantifier, Builtin) and self.quantifier.text.startswith(bound)
 
 
 class Circuit:
@@ -114,6 +121,9 @@ class Circuit:
             self.counts[atom], self.counts[-atom] = count, count._replace(truth=not count.truth)
             for literal in (atom, -atom):
                 self.demands[literal] = role
-                if role.transitive and role.inverse is role:  # a cluster shares its successors
+                # A successor sees no more than this world does, and in a cluster, the same.
+                if role.transitive and (
+                    role.inverse is role or self.counts[literal].is_upper_bound
+                ):
                     role.boxes[literal] = (literal,)
         return atom

@@ -1,6 +1,6 @@
 """The propositional part: a SAT solver chooses what is true at one world."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from qlogic.decide.circuit import TRUE, Circuit
@@ -27,45 +27,27 @@ class Labeler:
         self._solvers: dict[int, _Solver] = {}
 
     def conflict(self, goal: Collection[int]) -> list[int] | None:
-        """Literals of the goal that no label has together, or None if one has them all."""
+        """Literals of the goal that no label has together, or None if none are in sight."""
         return self._solver(goal).conflict(goal)
 
     def label(self, goal: Collection[int]) -> set[int] | list[int]:
-        """A label with no more than the goal asks for, or else the list that `conflict` gives."""
+        """A label with no more than the goal asks for, or else literals that conflict."""
         solver = self._solver(goal)
-        if (core := solver.conflict(goal)) is not None:
-            return core
-        needs, choices = self._circuit.needs, self._circuit.choices
-        assignment, local = solver.assignment(), solver.local
-        label, pending = set(goal), list(goal)
-        undecided: list[int] = []
-        # Choices wait for the needs, which may settle them.
-        while pending or undecided:
-            for literal in pending:
-                if literal in choices:
-                    undecided.append(literal)
-                elif literal in needs:
-                    for part in needs[literal]:
-                        if part not in label:
-                            label.add(part)
-                            pending.append(part)
-            pending = []
-            for literal in undecided:
-                if label.isdisjoint(options := choices[literal]):
-                    for option in options:
-                        if local[option] in assignment:
-                            label.add(option)
-                            pending.append(option)
-                            break
-            undecided = []
-        return label
+        while (core := solver.conflict(goal)) is None:
+            label = solver.label(goal)
+            if label <= solver.known:
+                return label
+            solver.horizon *= 4
+            solver.load(label - solver.known)
+        return core
 
     def learn(self, literals: list[int]) -> None:
-        """Note that no world has all these literals. It is recalled wherever the first comes up."""
+        """Note that no world has all these literals. It is recalled where the deepest comes up."""
         clause = [-literal for literal in literals]
-        self._lemmas.setdefault(literals[0], []).append(clause)
+        deepest = max(literals, key=self._circuit.depth.__getitem__)
+        self._lemmas.setdefault(deepest, []).append(clause)
         for solver in self._solvers.values():
-            if literals[0] in solver.known:
+            if deepest in solver.known:
                 solver.add(clause)
 
     def require(self, literal: int, consequence: int) -> None:
@@ -86,7 +68,11 @@ class Labeler:
 
 
 class _Solver:
-    """MiniSat, with the clauses of the `known` literals, over `local` variables of its own."""
+    """MiniSat, with the clauses of the `known` literals, over variables of its own.
+
+    On reflexive frames a goal reaches to the bottom of its formula, though a label seldom does. So
+    loading stops at a `horizon`, so many modalities further down, and goes on only if need be.
+    """
 
     def __init__(self, circuit: Circuit, lemmas: dict[int, list[list[int]]]) -> None:
         from pysat.solvers import Minisat22
@@ -94,25 +80,27 @@ class _Solver:
         self._circuit, self._lemmas = circuit, lemmas
         self._minisat: Any = Minisat22()
         self.known: set[int] = set()
-        self.local: dict[int, int] = {}
+        self.horizon = 8
+        self._local: dict[int, int] = {}
         self._literal: dict[int, int] = {}
         self.add([TRUE])
 
     def add(self, clause: list[int]) -> None:
         self._declare(clause)
-        self._minisat.add_clause([self.local[literal] for literal in clause])
+        self._minisat.add_clause([self._local[literal] for literal in clause])
 
     def load(self, literals: Collection[int]) -> None:
-        needs, choices, known = self._circuit.needs, self._circuit.choices, self.known
+        circuit, known = self._circuit, self.known
         pending = list(literals)
-        self._declare([-literal for literal in pending])
+        self._declare(pending)
+        floor = min(map(circuit.depth.__getitem__, pending)) - self.horizon
         while pending:
-            if (literal := pending.pop()) not in known:
+            if (literal := pending.pop()) not in known and circuit.depth[literal] >= floor:
                 known.add(literal)
-                parts = needs.get(literal) or choices.get(literal) or ()
+                parts = circuit.needs.get(literal) or circuit.choices.get(literal, ())
                 pending += parts
-                self._declare([-part for part in parts])
-                if literal in choices:
+                self._declare(parts)
+                if literal in circuit.choices:
                     self.add([-literal, *parts])
                 else:
                     for part in parts:
@@ -124,8 +112,8 @@ class _Solver:
 
     def conflict(self, goal: Collection[int]) -> list[int] | None:
         if not self.known.issuperset(goal):
-            self.load(goal)
-        assumptions = [self.local[literal] for literal in goal]
+            self.load([literal for literal in goal if literal not in self.known])
+        assumptions = [self._local[literal] for literal in goal]
         while True:
             self._minisat.prop_budget(PROPAGATIONS_PER_SLICE)
             # Unless told to expect an interrupt, PySAT takes Ctrl-C away from Python.
@@ -136,15 +124,39 @@ class _Solver:
                 )
             checkpoint()
 
-    def assignment(self) -> set[int]:
-        return set(self._minisat.get_model())
+    def label(self, goal: Collection[int]) -> set[int]:
+        """What the goal asks for in the last assignment, as far as the known literals go."""
+        needs, choices, known = self._circuit.needs, self._circuit.choices, self.known
+        assignment, local = set(self._minisat.get_model()), self._local
+        label, pending = set(goal), list(goal)
+        while pending:
+            undecided = []  # choices wait for the needs, which may settle them
+            for literal in pending:
+                if literal not in known:
+                    continue
+                if literal in choices:
+                    undecided.append(choices[literal])
+                elif literal in needs:
+                    for part in needs[literal]:
+                        if part not in label:
+                            label.add(part)
+                            pending.append(part)
+            pending = []
+            for options in undecided:
+                if label.isdisjoint(options):
+                    for option in options:
+                        if local[option] in assignment:
+                            label.add(option)
+                            pending.append(option)
+                            break
+        return label
 
-    def _declare(self, preferred: list[int]) -> None:
-        """MiniSat tries false first. Let that avoid modalities, and satisfy what has none."""
-        for literal in preferred:
-            if literal not in self.local:
-                variable = len(self.local) // 2 + 1
-                if self._circuit.depth[literal]:
+    def _declare(self, literals: Iterable[int]) -> None:
+        """MiniSat tries false first. Let that make a literal true, unless it asks for successors."""
+        for literal in literals:
+            if literal not in self._local:
+                variable = len(self._local) // 2 + 1
+                if literal not in self._circuit.demands:
                     variable = -variable
-                self.local[literal], self.local[-literal] = variable, -variable
+                self._local[literal], self._local[-literal] = variable, -variable
                 self._literal[variable], self._literal[-variable] = literal, -literal

@@ -22,8 +22,8 @@ __all__ = ["Satisfied", "decide"]
 # Copies may add this much to a model that is written out.
 MAX_COPIED_WORLDS = 100_000
 MAX_COPIED_EDGES = 1_000_000
-# Where there may be no answer, a search expands this many worlds, and ten more for each variable.
-EFFORT = 10_000
+# Where there may be no answer, a search expands this many worlds, and two more for each variable.
+EFFORT = 2_000
 MAX_OTHER_RELATIONS = 4
 ROUNDS = (1, 2, 4, 8, 16, 32)
 # Past this depth, checking from the start outward beats checking at all worlds at once.
@@ -132,7 +132,7 @@ class _Question:
             self._formula, reading.relations, reading.frame, reading.pooled, reading.rounds
         )
         exact = not translation.gaps and reading.frame == self._frame
-        effort = None if exact else EFFORT + 5 * len(translation.circuit.depth)
+        effort = None if exact else EFFORT + len(translation.circuit.depth)
         tableau = Tableau(translation.circuit, translation.axioms, effort)
         induction = Induction(translation, tableau)
         while worlds := tableau.search([translation.root]):

@@ -19,7 +19,7 @@ from typing import NamedTuple
 
 from qlogic.decide.circuit import TRUE, Circuit, Role
 from qlogic.decide.frames import FrameClass
-from qlogic.logic import Converse, Other, Relation, Scope, Term, Union, Variable
+from qlogic.logic import Converse, Other, Relation, Scope, Star, Term, Union, Variable
 
 __all__ = ["Leg", "Roles", "parts_of"]
 
@@ -109,10 +109,13 @@ class Roles:
                 names = [relation]
         return [leg.reversed() if backward else leg for n in names for leg in self.relations[n]]
 
-    def is_preorder(self, relation: Relation) -> bool:
-        if relation is None or isinstance(relation, str):
-            return self._frame.reflexive and self._frame.transitive
-        return _is_global(relation)
+    def conditions(self, relation: Relation) -> FrameClass:
+        """Conditions that a relation is sure to meet."""
+        if _is_global(relation):
+            return FrameClass(reflexive=True, euclidean=True)
+        if isinstance(relation, Star):
+            return FrameClass(reflexive=True, transitive=True)
+        return self._frame if relation is None or isinstance(relation, str) else FrameClass()
 
     def counts_exactly(self, role: Role) -> bool:
         """Whether a world has no successors along the role but those that it asks for."""

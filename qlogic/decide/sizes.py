@@ -7,19 +7,13 @@ import z3
 
 from qlogic.decide.arithmetic import check, condition_on, value_in
 from qlogic.decide.circuit import TRUE, Count
+from qlogic.decide.opaque import OpaqueQuantifiers
 from qlogic.errors import UndecidedError
-from qlogic.logic import Quantifier
-from qlogic.logic.builtin import PLAIN
 
 __all__ = ["Arithmetic", "Literals", "Problem", "Unsolved"]
 
 Literals = frozenset[int]
 
-# A quantifier that is not linear is evaluated for this many solutions, of at most this many worlds.
-MAX_TRIALS = 60
-MAX_TRIAL_SIZE = 10**10
-# Up to this out-degree, a trial at width 1 tells z3 the answers for every k.
-MAX_ROW = 64
 # A smaller solution is only a nicety, and gets this much of z3's effort at each step.
 SHRINKING_EFFORT = 200_000
 
@@ -54,19 +48,13 @@ class Unsolved(NamedTuple):
 
 
 class Arithmetic:
-    """Solves problems with z3, each shape once.
-
-    A quantifier that is not linear is some function of what it reads, which z3 may choose. Each
-    solution is held against the true answers, and z3 is told those that it had wrong.
-    """
+    """Solves problems with z3, each shape once."""
 
     def __init__(self) -> None:
         self._context = z3.Context()
         self._zero = z3.IntVal(0, self._context)
         self._solved: dict[Problem, list[list[int]] | Unsolved] = {}
-        self._functions: dict[Quantifier, z3.FuncDeclRef] = {}
-        self._answers: list[z3.BoolRef] = []
-        self._trials = 0
+        self._opaque = OpaqueQuantifiers()
 
     def solve(self, problem: Problem) -> list[dict[int, int]] | Unsolved:
         """For each region, the number of its successors that have each literal. They are few."""
@@ -85,7 +73,6 @@ class Arithmetic:
 
     def _solve(self, problem: Problem) -> list[list[int]] | Unsolved:
         solver = z3.SimpleSolver(self._context)
-        solver.add(self._answers)
         regions = [self._region(solver, i, problem) for i in range(len(problem.regions))]
         total = {}
         for measure in problem.measures:
@@ -93,32 +80,25 @@ class Arithmetic:
             total[measure] = z3.Sum(having) if having else self._zero
             total[-measure] = total[TRUE] - total[measure]
         switches = [z3.Bool(f"count{i}", self._context) for i in range(len(problem.counts))]
-        opaque = []
+        guesses = []
         for switch, count in zip(switches, problem.counts, strict=True):
             cells = _cells([total[overlap] for overlap in count.overlaps])
             solver.add([cell >= 0 for cell in cells])
             if count.own_cell is not None:
                 cells[count.own_cell] += 1
             if (answer := condition_on(count.quantifier, cells)) is None:
-                answer = self._unknown_answer(count.quantifier, cells)
-                opaque.append((count, cells))
+                answer = self._opaque.answer(count.quantifier, cells)
+                guesses.append((count.quantifier, cells))
             solver.add(z3.Implies(switch, answer if count.truth else z3.Not(answer)))
         while check(solver, *switches):
             model = _smallest(solver, switches, total[TRUE])
-            diagrams = [(count, [value_in(model, c) for c in cells]) for count, cells in opaque]
-            wrong = [
-                (count.quantifier, cells)
-                for count, cells in diagrams
-                if sum(cells) > MAX_TRIAL_SIZE or count.quantifier.holds(cells) != count.truth
-            ]
-            if not wrong:
+            if (lessons := self._opaque.lessons(model, guesses)) is None:
+                names = " and ".join(sorted({str(quantifier) for quantifier, _ in guesses}))
+                doubt = f"no sizes that were tried settle {names}, which linear arithmetic cannot express"
+                return Unsolved(list(range(len(switches))), doubt)
+            if not lessons:
                 return [_values(model, sizes, problem.measures) for sizes in regions]
-            self._trials += 1
-            for quantifier, cells in wrong:
-                if self._trials > MAX_TRIALS or sum(cells) > MAX_TRIAL_SIZE:
-                    doubt = f"{quantifier} is not linear, and no sizes that were tried settle it"
-                    return Unsolved(list(range(len(switches))), doubt)
-                solver.add(self._evaluate(quantifier, cells))
+            solver.add(lessons)
         core = {switch.get_id() for switch in solver.unsat_core()}
         return Unsolved([i for i, switch in enumerate(switches) if switch.get_id() in core])
 
@@ -137,28 +117,6 @@ class Arithmetic:
                 solver.add(z3.Sum([sizes.get(-x, self._zero) for x in conflict]) >= whole)
         return sizes
 
-    def _unknown_answer(self, quantifier: Quantifier, cells: list[z3.ArithRef]) -> z3.BoolRef:
-        inputs = [
-            z3.Sum([size for cell, size in enumerate(cells) if chosen >> cell & 1] or [self._zero])
-            for chosen in _inputs(quantifier)
-        ]
-        if quantifier not in self._functions:
-            sorts = [self._zero.sort()] * len(inputs) + [z3.BoolSort(self._context)]
-            self._functions[quantifier] = z3.Function(f"quantifier{len(self._functions)}", *sorts)
-        return self._functions[quantifier](*inputs)
-
-    def _evaluate(self, quantifier: Quantifier, cells: list[int]) -> list[z3.BoolRef]:
-        """The true answer for a Venn diagram, and for those like it if they are few."""
-        n = sum(cells)
-        whole_row = quantifier.width == 1 and n <= MAX_ROW
-        answers = [
-            self._unknown_answer(quantifier, [z3.IntVal(size, self._context) for size in diagram])
-            == quantifier.holds(diagram)
-            for diagram in ([[n - k, k] for k in range(n + 1)] if whole_row else [cells])
-        ]
-        self._answers += answers
-        return answers
-
 
 def _cells(overlaps: list[z3.ArithRef]) -> list[z3.ArithRef]:
     """The sizes of the Venn cells from those of the intersections, by inclusion and exclusion."""
@@ -168,18 +126,6 @@ def _cells(overlaps: list[z3.ArithRef]) -> list[z3.ArithRef]:
             if not cell >> argument & 1:
                 cells[cell] = cells[cell] - cells[cell | 1 << argument]
     return cells
-
-
-def _inputs(quantifier: Quantifier) -> list[int]:
-    """The sets of cells, as bit masks, whose total sizes are all that a quantifier reads."""
-    if quantifier == PLAIN["prime"]:
-        return [0b10]
-    if quantifier.term is None:
-        return [1 << cell for cell in range(2**quantifier.width)]
-    terms = [quantifier.term]
-    for term in terms:
-        terms += term.operands
-    return sorted({term.value for term in terms if term.kind == "count"})
 
 
 def _smallest(solver: z3.Solver, switches: list[z3.BoolRef], size: z3.ArithRef) -> z3.ModelRef:

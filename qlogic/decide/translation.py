@@ -204,8 +204,11 @@ class Translation:
                 legs = self.roles.legs(relation, backward)
                 assert legs is not None
                 box = circuit.all_of(self._along(leg, argument, left) for leg in legs)
-        if isinstance(relation, Star) or self.roles.is_preorder(relation):
+        frame = self.roles.conditions(relation)
+        if frame.transitive and (frame.reflexive or (frame.euclidean and left == TRUE)):
             self._boxes[relation, backward, box, left] = box  # [][]a is []a
+            if frame.reflexive and frame.euclidean:
+                self._boxes[relation, backward, -box, left] = -box  # []<>a is <>a
         self._boxes[key] = box
         return box
 

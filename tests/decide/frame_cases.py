@@ -8,7 +8,8 @@ from qlogic import KripkeModel
 from qlogic import logic as ast
 from qlogic.decide import decide
 
-NAMES = [
+NAMES = ["K", "D", "T", "KB", "K4", "K5", "K45", "KB4"]
+NAMES += ["KDB", "KD4", "KD5", "KD45", "B", "S4", "S5"]
     "K",
     "D",
     "T",
