@@ -51,7 +51,13 @@ class Censuses:
                 for demand in sorted(demands)
             }
             self._known[key] = _Census(asked, given, self._labeler)
-        return self._known[key].solve(self._arithmetic, liked)
+        answer = self._known[key].solve(self._arithmetic, liked)
+        if isinstance(answer, Impossible) and answer.given and len(answer.demands) < len(demands):
+            # Asked alone, the demands at fault blame fewer literals, for a stronger lemma.
+            alone = self.solve(answer.demands, given, liked)
+            if isinstance(alone, Impossible) and not alone.doubt:
+                return alone
+        return answer
 
 
 class _Census:

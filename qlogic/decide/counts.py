@@ -82,24 +82,30 @@ class Counts:
                     sources += [first[i] + copy] * (len(targets) - len(sources))
                 relations += [relation] * (len(targets) - len(relations))
         labels = encode(kind.propositions for kind in self.kinds for _ in range(kind.copies))
-        ends = (np.array(column, dtype=np.int64) for column in (sources, targets))
-        edges = pack_edges(first[-1], next(ends), next(ends), *encode(relations))
+        tails, heads = np.array([sources, targets], dtype=np.int64)
+        edges = pack_edges(first[-1], tails, heads, *encode(relations))
         names = tuple(f"w{i}" for i in range(first[-1]))
         return KripkeModel.from_packed(names, pack_labels(*labels), edges, "w0")
 
-    def capped(self, most: int) -> "Counts":
-        """The same kinds, with no more than so many worlds of each."""
+    def shrunk(self) -> "Counts":
+        """The same kinds in few copies. It meets the same frame conditions.
+
+        Those can tell one world from several, and otherwise only which of two sizes is larger.
+        """
+        sizes = [{1, 2, kind.copies} for kind in self.kinds]
+        for kind in self.kinds:
+            for seen in kind.sees.values():
+                for j, size in seen.items():
+                    sizes[j].add(size)
+        rank = [{size: i for i, size in enumerate(sorted(used), 1)} for used in sizes]
+
+        def ranked(seen: Mapping[int, int]) -> dict[int, int]:
+            return {j: rank[j][size] for j, size in seen.items()}
+
         return Counts(
             tuple(
-                Kind(
-                    kind.propositions,
-                    min(kind.copies, most),
-                    {
-                        r: {j: min(n, most) for j, n in seen.items()}
-                        for r, seen in kind.sees.items()
-                    },
-                )
-                for kind in self.kinds
+                Kind(propositions, rank[i][copies], {r: ranked(seen) for r, seen in sees.items()})
+                for i, (propositions, copies, sees) in enumerate(self.kinds)
             )
         )
 

@@ -1,14 +1,13 @@
 """Proves that a least fixpoint, such as <@a*>p, could only be put off forever."""
 
-from collections.abc import Callable
-
 from qlogic.decide.tableau import Tableau, World
 from qlogic.decide.translation import Translation
 
 __all__ = ["Induction"]
 
-MAX_ATTEMPTS = 40
+MAX_ATTEMPTS = 60
 MAX_WIDENINGS = 4
+MAX_GOALS = 16
 
 
 class Induction:
@@ -22,31 +21,34 @@ class Induction:
     def __init__(self, translation: Translation, tableau: Tableau) -> None:
         self._translation, self._tableau = translation, tableau
         self._tried: set[tuple[int, frozenset[int]]] = set()
+        self._given = list(translation.eventualities)
 
-    def refutes_one_of(self, worlds: list[World]) -> bool:
+    def refutes_one_of(self, worlds: list[World], fixpoints: list[int] | None = None) -> bool:
         """Whether a lemma was proved, which the tableau has then learned."""
-        eventualities = self._translation.eventualities
-        attempts = [(x, w.goal) for w in reversed(worlds) for x in eventualities.keys() & w.label]
-        for fixpoint, goal in attempts:
-            if (fixpoint, goal) not in self._tried and len(self._tried) < MAX_ATTEMPTS:
-                self._tried.add((fixpoint, goal))
-                if self._refutes(fixpoint, eventualities[fixpoint], [goal]):
+        chosen = set(self._given if fixpoints is None else fixpoints)
+        for attempt in [(x, w.goal) for w in reversed(worlds) for x in sorted(chosen & w.label)]:
+            if attempt not in self._tried and len(self._tried) < MAX_ATTEMPTS:
+                self._tried.add(attempt)
+                if self._refutes(*attempt):
                     return True
         return False
 
-    def _refutes(
-        self, fixpoint: int, body: Callable[[int], int], goals: list[frozenset[int]]
-    ) -> bool:
-        circuit = self._translation.circuit
+    def _refutes(self, fixpoint: int, first_goal: frozenset[int]) -> bool:
+        circuit, eventualities = self._translation.circuit, self._translation.eventualities
+        goals = [first_goal - {fixpoint}]
         for _ in range(MAX_WIDENINGS):
-            invariant = circuit.any_of([circuit.all_of(goal - {fixpoint}) for goal in goals])
-            earlier = circuit.all_of([fixpoint, -invariant])
-            worlds = self._tableau.search([invariant, body(earlier)])
+            invariant = circuit.any_of([circuit.all_of(goal) for goal in goals])
+            earlier, known = circuit.all_of([fixpoint, -invariant]), len(eventualities)
+            step = [invariant, eventualities[fixpoint](earlier)]
+            inner = list(eventualities)[known:]  # those in the body need inductions of their own
+            while (worlds := self._tableau.search(step)) and self.refutes_one_of(worlds, inner):
+                pass
             if worlds is None:
                 for goal in goals:
-                    self._tableau.refute([fixpoint, *goal - {fixpoint}])
+                    self._tableau.refute([fixpoint, *goal])
                 return True
-            if not (further := [w.goal - {earlier} for w in worlds if earlier in w.label]):
-                break
+            further = [w.goal - {earlier, fixpoint} for w in worlds if earlier in w.label]
             goals += further
+            if not further or len(goals) > MAX_GOALS:
+                break
         return False

@@ -4,13 +4,14 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 from qlogic.decide.circuit import TRUE, Circuit
+from qlogic.decide.pigeonholes import is_overcrowded
 from qlogic.progress import checkpoint
 
 __all__ = ["Labeler"]
 
 MAX_SOLVERS = 256
 # The solver returns this often, so that the time limit and Ctrl-C are heard.
-PROPAGATIONS_PER_SLICE = 1_000_000
+PROPAGATIONS_PER_SLICE = 300_000
 
 
 class Labeler:
@@ -114,15 +115,19 @@ class _Solver:
         if not self.known.issuperset(goal):
             self.load([literal for literal in goal if literal not in self.known])
         assumptions = [self._local[literal] for literal in goal]
-        while True:
-            self._minisat.prop_budget(PROPAGATIONS_PER_SLICE)
-            # Unless told to expect an interrupt, PySAT takes Ctrl-C away from Python.
-            answer = self._minisat.solve_limited(assumptions, expect_interrupt=True)
-            if answer is not None:
-                return (
-                    None if answer else [self._literal[x] for x in self._minisat.get_core() or ()]
-                )
+        answer = self._solve(assumptions)
+        if answer is None and is_overcrowded(self._circuit, goal):
+            self.add([-literal for literal in goal])
+        while answer is None:
             checkpoint()
+            answer = self._solve(assumptions)
+        return None if answer else [self._literal[x] for x in self._minisat.get_core() or ()]
+
+    def _solve(self, assumptions: list[int]) -> bool | None:
+        self._minisat.prop_budget(PROPAGATIONS_PER_SLICE)
+        # Unless told to expect an interrupt, PySAT takes Ctrl-C away from Python.
+        answer: bool | None = self._minisat.solve_limited(assumptions, expect_interrupt=True)
+        return answer
 
     def label(self, goal: Collection[int]) -> set[int]:
         """What the goal asks for in the last assignment, as far as the known literals go."""
@@ -152,7 +157,7 @@ class _Solver:
         return label
 
     def _declare(self, literals: Iterable[int]) -> None:
-        """MiniSat tries false first. Let that make a literal true, unless it asks for successors."""
+        """MiniSat tries false first. Let that make a literal true, unless it is a demand."""
         for literal in literals:
             if literal not in self._local:
                 variable = len(self._local) // 2 + 1

@@ -21,19 +21,19 @@ _Edges = defaultdict[int, dict[int, int]]
 
 def tableau_model(worlds: list[World], translation: Translation) -> Counts:
     """The model with one kind for each world. It satisfies the formula unless there are gaps."""
-    return _Reading({world: i for i, world in enumerate(worlds)}, translation).counts()
+    return _Reader({world: i for i, world in enumerate(worlds)}, translation).counts()
 
 
 def merged_model(worlds: list[World], translation: Translation) -> Counts | None:
     """A guess at a far smaller model, in which worlds with the same propositions are one."""
-    marks = {x for legs in translation.roles.relations.values() for leg in legs for x in leg[1:]}
+    marks = {leg.target for legs in translation.roles.relations.values() for leg in legs}
     atoms = (marks - {TRUE}).union(translation.propositions.values())
     kinds: dict[frozenset[int], int] = {}
     kind_of = {w: kinds.setdefault(frozenset(atoms & w.label), len(kinds)) for w in worlds}
-    return _Reading(kind_of, translation).counts() if len(kinds) <= len(worlds) // 10 else None
+    return _Reader(kind_of, translation).counts() if len(kinds) <= len(worlds) // 10 else None
 
 
-class _Reading:
+class _Reader:
     def __init__(self, kind_of: dict[World, int], translation: Translation) -> None:
         self._translation = translation
         self._labels = list({kind: world.label for world, kind in kind_of.items()}.values())
@@ -49,7 +49,6 @@ class _Reading:
 
     def counts(self) -> Counts:
         relations = self._translation.roles.relations
-        # The loops come last, since they may add copies, and before that no copies are counted.
         edges = {name: self._relation(legs) for name, legs in relations.items()}
         names = {literal: name for name, literal in self._translation.propositions.items()}
         return Counts(
@@ -64,38 +63,36 @@ class _Reading:
         )
 
     def _relation(self, legs: list[Leg]) -> _Edges:
+        """The edges of all the legs, of which the loops come last."""
         edges: _Edges = defaultdict(dict)
-        for leg in sorted(legs, key=lambda leg: leg.role is None):
-            loop_is_extra = bool(self._translation.circuit.counts) and self._is_tree_like(legs)
-            for kind, seen in self._leg(leg):
-                if self._has(kind, leg.source):
-                    if leg.target != TRUE:
-                        seen = {j: size for j, size in seen.items() if self._has(j, leg.target)}
-                    if leg.role is None and kind in edges[kind]:
-                        edges[kind][kind] += loop_is_extra
-                        self._copies[kind] = max(self._copies[kind], edges[kind][kind])
-                    else:
-                        edges[kind].update(seen)
+        # Where a world counted successors of its own kind, it did not count itself among them.
+        loop_is_extra = bool(self._translation.circuit.counts) and all(
+            self._is_as_asked(leg.role) for leg in legs if leg.role
+        )
+        for role, source, target in legs:
+            for kind, seen in self._edges(role):
+                if source != TRUE and source not in self._labels[kind]:
+                    continue
+                if role is None and kind in edges[kind]:
+                    edges[kind][kind] += loop_is_extra
+                    self._copies[kind] = max(self._copies[kind], edges[kind][kind])
+                elif target == TRUE:
+                    edges[kind].update(seen)
+                else:
+                    edges[kind].update({j: n for j, n in seen.items() if target in self._labels[j]})
         return edges
 
-    def _has(self, kind: int, literal: int) -> bool:
-        return literal == TRUE or literal in self._labels[kind]
+    def _is_as_asked(self, role: Role) -> bool:
+        return not role.transitive and role.inverse not in self._asked
 
-    def _is_tree_like(self, legs: list[Leg]) -> bool:
-        roles = (leg.role for leg in legs if leg.role)
-        return not any(role.transitive or role.inverse in self._asked for role in roles)
-
-    def _leg(self, leg: Leg) -> Iterator[tuple[int, dict[int, int]]]:
-        if leg.role is None:
+    def _edges(self, role: Role | None) -> Iterator[tuple[int, dict[int, int]]]:
+        if role is None:
             yield from ((kind, {kind: 1}) for kind in range(len(self._labels)))
-        elif leg.role.within[1:2] in (
-            [],
-            [self._translation.roles.everywhere],
-        ) and self._is_tree_like([leg]):
-            yield from self._asked.get(leg.role, {}).items()
+        elif self._is_as_asked(role):
+            yield from self._asked.get(role, {}).items()
         else:
             # Seeing all copies of a kind or none keeps every frame condition.
-            for kind, others in self._closure(leg.role).items():
+            for kind, others in self._closure(role).items():
                 yield kind, {other: self._copies[other] for other in others}
 
     def _closure(self, role: Role) -> dict[int, set[int]]:

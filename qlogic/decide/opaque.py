@@ -1,5 +1,6 @@
 """Quantifiers that are not linear, as functions that z3 may choose until it is corrected."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 import z3
@@ -57,7 +58,14 @@ class OpaqueQuantifiers:
     def _slices(
         self, quantifier: Quantifier, cells: Sequence[z3.ArithRef], sizes: list[int]
     ) -> Iterator[z3.BoolRef]:
-        """The condition itself, wherever fixing one of its inputs at this size makes it linear."""
+        """The answers on linear sets that contain this diagram.
+
+        A condition may be linear once one of its inputs is fixed, and `prime` is on multiples.
+        """
+        if quantifier == PLAIN["prime"] and sizes[1] > 1:
+            divisors = (d for d in range(2, math.isqrt(sizes[1]) + 1) if sizes[1] % d == 0)
+            d = next(divisors, sizes[1])
+            yield z3.Implies(cells[1] % d == 0, self.answer(quantifier, cells) == (cells[1] == d))
         if quantifier.term is None:
             return
         for chosen in _inputs(quantifier):

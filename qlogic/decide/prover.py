@@ -1,18 +1,37 @@
-"""Decides whether a formula has a model, by reading it in one way or, failing that, in several."""
+"""Decides whether a formula has a model, by one search or, failing that, from both sides."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
+from qlogic.decide.cluster import as_cluster, flattened
 from qlogic.decide.counts import Counts
 from qlogic.decide.frames import FrameClass
 from qlogic.decide.induction import Induction
 from qlogic.decide.models import merged_model, tableau_model
 from qlogic.decide.roles import parts_of
-from qlogic.decide.tableau import Tableau, World
+from qlogic.decide.tableau import CENSUS_EFFORT, Tableau
 from qlogic.decide.translation import Translation, as_box
 from qlogic.errors import ArgumentError, SelfCheckError, UndecidedError, listing
-from qlogic.logic import Edge, Fixpoint, Formula, Modality, Other, Scope, Star
+from qlogic.logic import (
+    And,
+    Constant,
+    Edge,
+    Equal,
+    Fixpoint,
+    Formula,
+    Iff,
+    Implies,
+    Modality,
+    Not,
+    Or,
+    Other,
+    Prop,
+    Scope,
+    Star,
+    Variable,
+)
 from qlogic.model import KripkeModel, Pointed
 from qlogic.progress import task
 from qlogic.semantics import holds, truth_values
@@ -22,12 +41,15 @@ __all__ = ["Satisfied", "decide"]
 # Copies may add this much to a model that is written out.
 MAX_COPIED_WORLDS = 100_000
 MAX_COPIED_EDGES = 1_000_000
-# Where there may be no answer, a search expands this many worlds, and two more for each variable.
-EFFORT = 2_000
+# The effort of a search that may have no answer, and how much more it gets for each literal.
+EFFORT, EFFORT_PER_LITERAL = 50_000, 10
 MAX_OTHER_RELATIONS = 4
 ROUNDS = (1, 2, 4, 8, 16, 32)
 # Past this depth, checking from the start outward beats checking at all worlds at once.
 DEEP = 200
+
+
+_MODAL = (Constant, Prop, Not, And, Or, Implies, Iff, Modality)
 
 
 @dataclass(frozen=True)
@@ -38,14 +60,11 @@ class Satisfied:
     counts: Counts
 
 
-class _Reading(NamedTuple):
-    """The arguments of a `Translation`, and whether it covers all the models in question."""
+class _Attempt(NamedTuple):
+    """A search for a checked model. Finding none is a proof if it covers all models."""
 
-    relations: list[str | None]
-    frame: FrameClass
+    search: Callable[[], Satisfied | None]
     covers_all: bool
-    pooled: str | None = None
-    rounds: int | None = None
 
 
 def decide(formula: Formula, frame: FrameClass) -> Satisfied | None:
@@ -82,6 +101,12 @@ class _Question:
             )
         self._counts = any(isinstance(node, Modality) and not as_box(node) for node in nodes)
         self._iterates = any(isinstance(item, Fixpoint | Star) for item in (*nodes, *parts))
+        self._has_variables = any(
+            isinstance(item, Edge | Equal | Variable) for item in (*nodes, *parts)
+        )
+        self._is_modal = all(isinstance(node, _MODAL) for node in nodes) and not self._has_variables
+        self._is_global = Scope.ALL_WORLDS in parts
+        self._follows_edges = any(part is not Scope.ALL_WORLDS for part in parts)
         if self._iterates or formula.free_variables or formula.free_set_variables:
             truth_values(KripkeModel(["w0"]), formula)  # it refuses what has no meaning
         excludes = any(isinstance(part, Other) for part in parts)
@@ -92,64 +117,82 @@ class _Question:
     def settle(self, *, others: bool) -> Satisfied | None:
         """The answer for models that have, or have not, other relations than those named."""
         doubts = []
-        for reading in self._readings(others):
+        for search, covers_all in self._attempts(others):
             try:
-                found = self._attempt(reading)
+                found = search()
             except UndecidedError as doubt:
                 doubts.append(doubt)
             else:
-                if found or reading.covers_all:
+                if found or covers_all:
                     return found
         raise doubts[0]
 
-    def _readings(self, others: bool) -> Iterator[_Reading]:
-        """The most faithful reading, then looser ones for a proof and stricter ones for a model."""
-        frame, named = self._frame, self._named
-        stem = "other"
-        while any(str(name).startswith(stem) for name in named):
-            stem += "_"
-        relations = [*named, stem] if named and others else named or [None]
-        # Otherwise a union of relations in the class lies in it, and one can stand for all others.
-        if others and (frame.transitive or frame.euclidean):
-            yield _Reading(relations, frame, covers_all=False)
-            yield _Reading([*named, stem], frame, covers_all=True, pooled=stem)
-            for number in range(2, MAX_OTHER_RELATIONS + 1):
-                more = [f"{stem}{i + 1}" for i in range(number)]
-                yield _Reading([*named, *more], frame, covers_all=False)
-        else:
-            yield _Reading(relations, frame, covers_all=True)
-        if self._counts and (frame.transitive or frame.euclidean):
-            looser = FrameClass(frame.serial, frame.reflexive, frame.symmetric)
-            yield _Reading(relations, looser, covers_all=True)
-        if self._counts and frame.euclidean and not frame.transitive:
-            yield _Reading(relations, replace(frame, transitive=True), covers_all=False)
-        if self._iterates:
-            yield from (_Reading(relations, frame, False, rounds=rounds) for rounds in ROUNDS)
-
-    def _attempt(self, reading: _Reading) -> Satisfied | None:
-        """A model, or None if there is none on this reading."""
-        translation = Translation(
-            self._formula, reading.relations, reading.frame, reading.pooled, reading.rounds
+    def _attempts(self, others: bool) -> Iterator[_Attempt]:
+        """The most faithful search, then looser ones for a proof and stricter ones for a model."""
+        frame, named, other = self._frame, self._named, _unused("other", self._named)
+        relations = [*named, other] if named and others else named or [None]
+        tableau, hard = self._by_tableau, frame.transitive or frame.euclidean
+        # One relation can stand for all others, unless a union may fall outside the class.
+        whole = not (others and hard)
+        one_cluster = not self._follows_edges or (
+            frame == FrameClass.of("S5") and len(relations) == 1 and whole and not self._is_global
         )
-        exact = not translation.gaps and reading.frame == self._frame
-        effort = None if exact else EFFORT + len(translation.circuit.depth)
-        tableau = Tableau(translation.circuit, translation.axioms, effort)
-        induction = Induction(translation, tableau)
-        while worlds := tableau.search([translation.root]):
-            for counts in _candidates(worlds, translation):
-                if found := self._confirmed(counts, reading.relations):
-                    return found
-            if exact:
-                raise SelfCheckError(
-                    f"the model found for {self._formula!r} was not confirmed. Either a "
-                    "quantifier's test gave two answers to one question, or this is a bug in qlogic"
-                )
-            if not induction.refutes_one_of(worlds):
-                reason = next(iter(translation.gaps), f"the frames of {self._frame} are too hard")
-                raise UndecidedError(f"unknown: neither a proof nor a model was found; {reason}")
-        if tableau.doubt:
-            raise UndecidedError(f"unknown: {tableau.doubt}")
+        cluster = _Attempt(partial(self._in_a_cluster, relations), one_cluster)
+        if self._counts and self._is_modal and one_cluster:
+            yield cluster
+            return
+        yield _Attempt(partial(tableau, relations, frame), whole)
+        if self._has_variables:
+            yield _Attempt(partial(self._by_first_order, relations), whole)
+        if not whole:
+            yield _Attempt(partial(tableau, [*named, other], frame, pooled=other), True)
+            for number in range(2, MAX_OTHER_RELATIONS + 1):
+                more = [f"{other}{i + 1}" for i in range(number)]
+                yield _Attempt(partial(tableau, [*named, *more], frame), False)
+        if self._counts and hard:
+            looser = FrameClass(frame.serial, frame.reflexive, frame.symmetric)
+            yield _Attempt(partial(tableau, relations, looser), True)
+        if self._counts and frame.euclidean and not frame.transitive:
+            yield _Attempt(partial(tableau, relations, replace(frame, transitive=True)), False)
+        if self._counts and self._is_modal:
+            yield cluster
+        for rounds in ROUNDS if self._iterates else ():
+            yield _Attempt(partial(tableau, relations, frame, rounds=rounds), False)
+
+    def _by_tableau(
+        self,
+        relations: list[str | None],
+        frame: FrameClass,
+        pooled: str | None = None,
+        rounds: int | None = None,
+    ) -> Satisfied | None:
+        translation = Translation(self._formula, relations, frame, pooled, rounds)
+        exact = not translation.gaps and frame == self._frame
+        for counts in _candidates(translation, exact):
+            if found := self._confirmed(counts, relations):
+                return found
         return None
+
+    def _in_a_cluster(self, relations: list[str | None]) -> Satisfied | None:
+        propositions = self._formula.propositions
+        flat = flattened(self._formula, _unused("answer", propositions))
+        if (
+            found := _Question(flat, FrameClass.of("T"))._by_tableau([None], FrameClass.of("T"))
+        ) is None:
+            return None
+        related = relations if self._follows_edges or self._frame.serial else []
+        return self._insisted(as_cluster(found.counts, propositions, related), relations)
+
+    def _by_first_order(self, relations: list[str | None]) -> Satisfied | None:
+        from qlogic.decide.first_order import first_order_model
+
+        counts = first_order_model(self._formula, relations, self._frame)
+        return counts and self._insisted(counts, relations)
+
+    def _insisted(self, counts: Counts, relations: list[str | None]) -> Satisfied:
+        if found := self._confirmed(counts, relations):
+            return found
+        raise _rejected()
 
     def _confirmed(self, counts: Counts, relations: list[str | None]) -> Satisfied | None:
         """The answer, if the model satisfies the formula and lies in the class."""
@@ -158,8 +201,7 @@ class _Question:
             counts.world_count > len(counts.kinds) + MAX_COPIED_WORLDS
             or counts.edge_count > single + MAX_COPIED_EDGES
         ):
-            # No frame condition speaks of more than three worlds.
-            point, model, true = None, counts.capped(3).model(), counts.satisfies(formula)
+            point, model, true = None, counts.shrunk().model(), counts.satisfies(formula)
         else:
             point = (model := counts.model()).at()
             true = (
@@ -170,7 +212,34 @@ class _Question:
         return None
 
 
-def _candidates(worlds: list[World], translation: Translation) -> Iterator[Counts]:
-    if merged := merged_model(worlds, translation):
-        yield merged
-    yield tableau_model(worlds, translation)
+def _candidates(translation: Translation, exact: bool) -> Iterator[Counts]:
+    """Models to check, until the circuit is proved to have none. If it is exact, one will do."""
+    circuit = translation.circuit
+    effort = EFFORT + EFFORT_PER_LITERAL * len(circuit.depth) + CENSUS_EFFORT * len(circuit.counts)
+    tableau = Tableau(circuit, translation.axioms, None if exact else effort)
+    induction = Induction(translation, tableau)
+    while worlds := tableau.search([translation.root]):
+        if merged := merged_model(worlds, translation):
+            yield merged
+        yield tableau_model(worlds, translation)
+        if exact:
+            raise _rejected()
+        if not induction.refutes_one_of(worlds):
+            reasons = "".join(f"; {gap}" for gap in list(translation.gaps)[:1])
+            raise UndecidedError(f"unknown: neither a proof nor a model was found{reasons}")
+    if tableau.doubt:
+        raise UndecidedError(f"unknown: {tableau.doubt}")
+
+
+def _rejected() -> SelfCheckError:
+    return SelfCheckError(
+        "the model checker rejected the prover's model. Either a quantifier's test gave two "
+        "answers to one question, or this is a bug in qlogic"
+    )
+
+
+def _unused(stem: str, names: Collection[str | None]) -> str:
+    """The stem, lengthened until none of the names begins with it."""
+    while any(str(name).startswith(stem) for name in names):
+        stem += "_"
+    return stem

@@ -38,7 +38,8 @@ class Leg(NamedTuple):
 class Roles:
     """Each relation as a union of legs, for a formula that follows these terms and counts on those.
 
-    Along each relation in `serial`, every world has a successor with the given literal.
+    A relation's loops are its last leg. Along each relation in `serial`, every world has a
+    successor with the given literal.
     """
 
     def __init__(
@@ -52,9 +53,9 @@ class Roles:
     ) -> None:
         self._frame = frame
         self._looks_back = any(isinstance(part, Converse) for part in parts_of(followed))
-        self.everywhere = None
+        self._everywhere = None
         if any(map(_is_global, followed)):
-            self.everywhere = Role.new(symmetric=True, transitive=True)
+            self._everywhere = Role.new(symmetric=True, transitive=True)
         self.relations: dict[str | None, list[Leg]] = {}
         self.serial = dict.fromkeys(relations if frame.serial and not frame.reflexive else (), TRUE)
         shared = self.new() if len(relations) > 1 and self._may_share(followed, counted) else None
@@ -87,7 +88,7 @@ class Roles:
         return [Leg(role, source, target), Leg(None, looped, looped)]
 
     def new(self, *, symmetric: bool = False, transitive: bool = False) -> Role:
-        return Role.new(symmetric=symmetric, transitive=transitive, inside=self.everywhere)
+        return Role.new(symmetric=symmetric, transitive=transitive, inside=self._everywhere)
 
     def legs(self, relation: Relation, backward: bool = False) -> list[Leg] | None:
         """The legs of which a relation is the union, or None if it takes several steps."""
@@ -102,7 +103,7 @@ class Roles:
             case Term():
                 return None
             case Scope.ALL_WORLDS | Variable():
-                return [Leg(None), Leg(self.everywhere)]
+                return [Leg(None), Leg(self._everywhere)]
             case Scope.ANY_EDGE:
                 names = list(self.relations)
             case _:

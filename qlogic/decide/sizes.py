@@ -93,8 +93,8 @@ class Arithmetic:
         while check(solver, *switches):
             model = _smallest(solver, switches, total[TRUE])
             if (lessons := self._opaque.lessons(model, guesses)) is None:
-                names = " and ".join(sorted({str(quantifier) for quantifier, _ in guesses}))
-                doubt = f"no sizes that were tried settle {names}, which linear arithmetic cannot express"
+                names = " or ".join(sorted({str(quantifier) for quantifier, _ in guesses}))
+                doubt = f"{names} is not linear, and the sizes that were tried do not settle it"
                 return Unsolved(list(range(len(switches))), doubt)
             if not lessons:
                 return [_values(model, sizes, problem.measures) for sizes in regions]

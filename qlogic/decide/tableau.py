@@ -13,13 +13,18 @@ from qlogic.progress import checkpoint
 if TYPE_CHECKING:
     from qlogic.decide.census import Censuses
 
-__all__ = ["Tableau", "World"]
+__all__ = ["CENSUS_EFFORT", "Tableau", "World"]
 
 # How many of the latest worlds with a diamond's argument are tried before a new one is made.
 REUSE = 8
 # Worlds expanded without a failure before the oldest open one is taken up.
 DIVE = 64
+# The fewest worlds that are expanded between two fresh starts.
 LEAST_SHIFT = 1000
+# Effort is counted in the literals of expanded labels, and a census takes as long as this many.
+CENSUS_EFFORT = 1_000
+# The literals in all living labels, which take about a gigabyte.
+MAX_LITERALS = 20_000_000
 
 
 class World:
@@ -41,11 +46,12 @@ class Tableau:
     A world is struck out only by a lemma that holds at all worlds of all models, so a goal without
     a label is unsatisfiable. Any living world may serve as a successor, so cycles need no special
     care: once none is open, the living worlds are a model. There are finitely many goals and
-    lemmas, so one or the other comes about. Every world has the `axioms`. After expanding `effort`
-    worlds, it raises `UndecidedError`.
+    lemmas, so one or the other comes about. Every world has the `axioms`. Once the `effort` is
+    spent, it raises `UndecidedError`.
     """
 
     def __init__(self, circuit: Circuit, axioms: Iterable[int], effort: int | None) -> None:
+        self._literals = 0
         self._effort = math.inf if effort is None else effort
         self.doubt: str | None = None  # why a lemma was assumed without proof, if one was
         self._circuit, self._axioms = circuit, frozenset(axioms)
@@ -86,8 +92,8 @@ class Tableau:
             if not (wanted and world.alive and world.open):
                 continue
             checkpoint()
-            steps, self._effort = steps - 1, self._effort - 1
-            if self._effort < 0:
+            steps, self._effort = steps - 1, self._effort - len(world.label)
+            if self._effort < 0 or self._literals > MAX_LITERALS:
                 raise UndecidedError("unknown: the search for a proof or a model grew too large")
             if self._expand(world):
                 world.open, calm = False, calm + 1
@@ -141,6 +147,7 @@ class Tableau:
             return True
         if self._censuses is None:
             self._censuses = Censuses(self._circuit, self._labeler)
+        self._effort -= CENSUS_EFFORT
         shared = self._axioms.union(handed)
         types = self._censuses.solve(demands, shared, world.label)
         if isinstance(types, Impossible):
@@ -197,12 +204,14 @@ class Tableau:
         if isinstance(label := self._labeler.label(goal), list):
             return label
         world = self._by_goal[goal] = World(goal, label)
+        self._literals += len(label)
         for argument in self._arguments & label:
             self._by_argument.setdefault(argument, []).append(world)
         return world
 
     def _strike(self, world: World) -> None:
         world.alive = False
+        self._literals -= len(world.label)
         for parent in world.parents:
             if parent.alive:
                 parent.open = True

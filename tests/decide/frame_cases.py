@@ -10,22 +10,6 @@ from qlogic.decide import decide
 
 NAMES = ["K", "D", "T", "KB", "K4", "K5", "K45", "KB4"]
 NAMES += ["KDB", "KD4", "KD5", "KD45", "B", "S4", "S5"]
-    "K",
-    "D",
-    "T",
-    "KB",
-    "K4",
-    "K5",
-    "K45",
-    "KB4",
-    "KDB",
-    "KD4",
-    "KD5",
-    "KD45",
-    "B",
-    "S4",
-    "S5",
-]
 
 
 def missing(frame, pairs):
