@@ -9,17 +9,26 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from qlogic.logic.latex import latex_text
-    from qlogic.logic.parser import parse
+    from qlogic.logic.parser import as_quantifier, parse
     from qlogic.logic.printing import ascii_text, unicode_text
     from qlogic.semantics import truth_values
     from qlogic.view.rich_display import mime_bundle
 
-__all__ = ["ascii_text", "latex_text", "mime_bundle", "parse", "truth_values", "unicode_text"]
+__all__ = [
+    "as_quantifier",
+    "ascii_text",
+    "latex_text",
+    "mime_bundle",
+    "parse",
+    "truth_values",
+    "unicode_text",
+]
 
 _PROVIDERS = {
     "ascii_text": "qlogic.logic.printing",
     "unicode_text": "qlogic.logic.printing",
     "latex_text": "qlogic.logic.latex",
+    "as_quantifier": "qlogic.logic.parser",
     "parse": "qlogic.logic.parser",
     "truth_values": "qlogic.semantics",
     "mime_bundle": "qlogic.view.rich_display",

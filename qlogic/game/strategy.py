@@ -102,12 +102,7 @@ def _likeliest_attack(positions: Positions, state: State) -> Attack:
 
 
 def _longest_reply(positions: Positions, state: State, attack: Attack) -> Advice | None:
-    """A losing reply that would win a shorter game.
-
-    Beyond plain successors, a reply of the right size alone is nearly always lost at once.
-    """
-    if positions.game.logic.is_plain:
-        return None
+    """A losing reply that would win a shorter game, so that the defender holds out."""
     needed = positions.least_rounds(*state.pebbles, state.attacker)
     if (rounds := int(min(needed, state.rounds_left)) - 1) < 1:
         return None

@@ -2,6 +2,7 @@ from .checks import CHECKS as CHECKS
 from .checks import Case as Case
 from .counterexamples import CounterexampleSearch as CounterexampleSearch
 from .counterexamples import find_counterexample as find_counterexample
+from .cross_checking import cross_check as cross_check
 from .definitions import Definability as Definability
 from .definitions import definability as definability
 from .definitions import define as define

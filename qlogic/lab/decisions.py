@@ -18,46 +18,36 @@ NO, YES = 0, 1
 MAX_STATES = 1_000_000
 
 _Cells = tuple[int, ...]
-# An argument's index, or "edge" for whether the world is a successor at all.
-_Question = int | str
 
 
 class Decisions:
     """Decisions that are shared, so that equal functions have one root."""
 
     def __init__(self) -> None:
-        self._nodes: dict[tuple[_Question, int, int, int], int] = {}
+        self._nodes: dict[tuple[int, int, int, int], int] = {}
 
     def __len__(self) -> int:
         return len(self._nodes)
 
     def add(
-        self,
-        quantifier: Quantifier,
-        weights: Sequence[tuple[int, int]],
-        *,
-        dual: bool = False,
-        optional: bool = False,
+        self, quantifier: Quantifier, weights: Sequence[tuple[int, int]], *, dual: bool = False
     ) -> int:
-        """The root for <Q>, or with `dual` for [Q], over worlds that each count so many times.
-
-        With `optional`, it first asks of each world whether it is a successor.
-        """
+        """The root for <Q>, or with `dual` for [Q], over worlds that each count so many times."""
         cells = range(2**quantifier.width)
-        layers = _reachable(quantifier, [weight for _, weight in weights], optional)
+        layers = _reachable(quantifier, [weight for _, weight in weights])
         below = {s: int(quantifier.holds(s[::-1] if dual else s) != dual) for s in layers.pop()}
         for (world, weight), states in zip(reversed(weights), reversed(layers), strict=True):
             roots = {}
             for state in states:
                 checkpoint()
-                root = self._ask(world, [below[grown(state, cell, weight)] for cell in cells])
-                roots[state] = self._node("edge", world, below[state], root) if optional else root
+                by_cell = [below[grown(state, cell, weight)] for cell in cells]
+                roots[state] = self._ask(world, by_cell)
             below = roots
         [root] = below.values()
         return root
 
     def facts(self) -> Iterator[Fact]:
-        """decision(Node, Question, World, IfNo, IfYes) for each node."""
+        """decision(Node, Argument, World, IfNo, IfYes) for each node."""
         return (("decision", node, *parts) for parts, node in self._nodes.items())
 
     def _ask(self, world: int, by_cell: list[int]) -> int:
@@ -67,15 +57,13 @@ class Decisions:
             by_cell = [self._node(argument, world, no, yes) for no, yes in pairs]
         return by_cell[0]
 
-    def _node(self, question: _Question, world: int, no: int, yes: int) -> int:
+    def _node(self, argument: int, world: int, no: int, yes: int) -> int:
         if no == yes:
             return no
-        return self._nodes.setdefault((question, world, no, yes), len(self._nodes) + 2)
+        return self._nodes.setdefault((argument, world, no, yes), len(self._nodes) + 2)
 
 
-def _reachable(
-    quantifier: Quantifier, weights: Sequence[int], optional: bool
-) -> list[list[_Cells]]:
+def _reachable(quantifier: Quantifier, weights: Sequence[int]) -> list[list[_Cells]]:
     """The sizes that the Venn cells can have before each world, and after the last."""
     cells = range(2**quantifier.width)
     layers, total = [[(0,) * len(cells)]], 0
@@ -87,5 +75,5 @@ def _reachable(
                 f"{MAX_STATES:,} states in its decision diagram"
             )
         after = [grown(state, cell, weight) for state in layers[-1] for cell in cells]
-        layers.append(list(dict.fromkeys(after + layers[-1] * optional)))
+        layers.append(list(dict.fromkeys(after)))
     return layers

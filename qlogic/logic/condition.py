@@ -12,7 +12,7 @@ from qlogic.logic.venn import Cells
 if TYPE_CHECKING:
     from lark import Token
 
-__all__ = ["MAX_WIDTH", "Cells", "Condition", "read_condition"]
+__all__ = ["MAX_WIDTH", "Condition", "read_condition"]
 
 MAX_WIDTH = 8
 MAX_NESTING = 100

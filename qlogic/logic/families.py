@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Iterable
 from fractions import Fraction
 from typing import Any, TypeVar
 
+from qlogic import hooks
 from qlogic.errors import LimitError, QLogicError, QuantifierError
 from qlogic.logic.builtin import SOME, atleast, morethan, whole_parameter
 from qlogic.logic.quantifier import RESERVED, Quantifier, is_reserved, unreserved
@@ -66,13 +67,11 @@ class Family:
         return self._representations[max_degree]
 
     def _represent(self, max_degree: int) -> tuple[Quantifier, ...]:
-        from qlogic.logic.parser import as_quantifier
-
         members: list[Quantifier] = []
         try:
             for member in self._list_members(max_degree):
                 checkpoint()
-                members.append(as_quantifier(member))
+                members.append(hooks.as_quantifier(member))
                 if len(members) > MAX_REPRESENTATION:
                     raise LimitError(
                         f"at out-degree {max_degree:,}, the family {self} needs more than "

@@ -8,7 +8,7 @@ from qlogic.errors import LimitError, counted
 from qlogic.game.arena import Game
 from qlogic.game.moves import State
 from qlogic.game.options import set_name
-from qlogic.view.excerpt import MAX_EDGES, MAX_WORLDS, Excerpt, fits, legible, neighborhood
+from qlogic.view.excerpt import MAX_EDGES, MAX_WORLDS, Excerpt, fits, legible
 from qlogic.view.options import Options
 from qlogic.view.palette import ACCENT, HIGHLIGHT, INK, PALE, WARM, WHITE
 from qlogic.view.picture import Key, Line, Node, Panel, Tag
@@ -45,14 +45,10 @@ class Table:
 
     def __init__(self, game: Game, rounds: int, options: Options) -> None:
         self._game, self._options = game, options
-        first, second = game.first, game.second
-        if first.model is second.model:
-            self._parts = [(_reach(game, [first.index, second.index], 0, rounds), 0)]
-        else:
-            self._parts = [
-                (_reach(game, [first.index], 0, rounds), 0),
-                (_reach(game, [second.index], 1, rounds), len(first.model.worlds)),
-            ]
+        self._parts = [
+            (self._excerpt(graph, rounds), int(game.graphs.offsets[graph]))
+            for graph in range(len(game.models))
+        ]
 
     @property
     def worlds(self) -> list[int]:
@@ -83,23 +79,32 @@ class Table:
 
         return part.panel(self._options, paint=paint)
 
+    def _excerpt(self, graph: int, rounds: int) -> Excerpt:
+        game = self._game
+        model, offset = game.models[graph], int(game.graphs.offsets[graph])
+        starts = [pebble for pebble in game.start if game.graph(pebble) == graph]
+        root = next((u - offset for u in game.frame.worlds_at(starts[0]).values()), None)
+        if legible(model) or (game.frame.variables and fits(model)):
+            return Excerpt(model, range(len(model.worlds)), root)
+        if not game.frame.variables:
+            near = [world - offset for world in self._within(starts, rounds)]
+            if fits(model.restrict(model.worlds[index] for index in near)):
+                return Excerpt(model, near, root)
+        raise LimitError(
+            f"in {counted(rounds, 'round')} of {game.logic}, play can reach more of a model than "
+            f"a picture holds ({MAX_WORLDS} worlds and {MAX_EDGES} edges); use fewer rounds "
+            "or smaller models"
+        )
+
+    def _within(self, starts: list[int], rounds: int) -> list[int]:
+        """The worlds that so many moves reach, or else more of them than a picture holds."""
+        near, frontier = dict.fromkeys(starts), starts
+        while frontier and rounds and len(near) <= MAX_WORLDS:
+            seen = (self._game.neighborhoods(world).values() for world in frontier)
+            frontier = sorted({u for sets in seen for worlds in sets for u in worlds} - near.keys())
+            near, rounds = near | dict.fromkeys(frontier), rounds - 1
+        return list(near)
+
 
 def _letter(name: str) -> str:
     return "".join(character for character in name if not character.isdigit())
-
-
-def _reach(game: Game, points: list[int], side: int, rounds: int) -> Excerpt:
-    """All of a small model, or the part of a large one that play can reach."""
-    model = (game.first, game.second)[side].model
-    if legible(model):
-        return Excerpt(model, range(len(model.worlds)), points[0])
-    try:
-        near = dict.fromkeys(i for p in points for i in neighborhood(model, p, rounds).indices)
-        if fits(model.restrict(model.worlds[i] for i in near)):
-            return Excerpt(model, list(near), points[0])
-    except LimitError:
-        pass
-    raise LimitError(
-        f"in {counted(rounds, 'round')}, play can reach more of a model than a picture holds "
-        f"({MAX_WORLDS} worlds and {MAX_EDGES} edges); use fewer rounds or smaller models"
-    )

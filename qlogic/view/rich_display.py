@@ -4,7 +4,6 @@ import math
 from typing import Any
 
 from qlogic.errors import LimitError, counted
-from qlogic.lab.answers import Answer
 from qlogic.logic import Formula
 from qlogic.logic.latex import LATEX
 from qlogic.model import KripkeModel, Pointed
@@ -15,7 +14,7 @@ from qlogic.view.excerpt import legible
 from qlogic.view.subjects import NotDrawableError, html_of, load_subject, text_of
 from qlogic.view.wording import brief, listed
 
-__all__ = ["figure_html", "mime_bundle"]
+__all__ = ["bounded", "figure_html", "mime_bundle"]
 
 # MathJax does not break lines, so a longer formula is shown as text.
 MAX_LATEX_SIZE = 60
@@ -32,11 +31,9 @@ def mime_bundle(subject: object) -> dict[str, Any]:
     if isinstance(subject, Formula):
         return _formula(subject)
     if isinstance(subject, KripkeModel | Pointed):
-        return {"text/plain": _bounded(repr(subject)), "text/html": markup.page(_model(subject))}
-    if isinstance(subject, Answer):
-        return {"text/plain": _bounded(str(subject)), "text/html": markup.page(_answer(subject))}
+        return {"text/plain": bounded(repr(subject)), "text/html": markup.page(_model(subject))}
     load_subject(subject)
-    text = _bounded(text_of(subject))
+    text = bounded(text_of(subject))
     if isinstance(subject, Account):
         return {"text/plain": text, "text/html": markup.page(subject.html())}
     content = html_of(subject) or figure_html(subject, text) or markup.preformatted(text)
@@ -90,17 +87,7 @@ def _model(subject: KripkeModel | Pointed) -> markup.Html:
     return markup.join(summary, figure_html(subject, "A part of the model", around=center))
 
 
-def _answer(answer: Answer) -> markup.Html:
-    verdict = markup.paragraph(markup.element("b", answer.headline), " ", answer.caption)
-    if answer.model is not None and legible(answer.model.model):
-        return markup.join(verdict, figure_html(answer.model, answer.caption) or _listed(answer))
-    return markup.join(verdict, _listed(answer))
-
-
-def _listed(answer: Answer) -> markup.Html:
-    return markup.preformatted(_bounded(answer.evidence)) if answer.found else markup.Html()
-
-
-def _bounded(text: str) -> str:
+def bounded(text: str) -> str:
+    """As much of a text as a notebook should hold."""
     kept = "\n".join(text[:MAX_CHARACTERS].split("\n")[:MAX_LINES])
     return text if kept == text else f"{kept}\n… (print it to see the rest)"

@@ -11,8 +11,8 @@ import numpy as np
 
 from qlogic.logic import SOME, Family, Logic, Quantifier
 from qlogic.logic.builtin import Builtin, times
-from qlogic.logic.condition import Cells
 from qlogic.logic.families import Doubling, Graded, Ratio, above, at_least
+from qlogic.logic.venn import Cells
 from qlogic.model.arrays import MAX_WORLDS, Ints
 from qlogic.progress import checkpoint
 

@@ -35,8 +35,8 @@ def play(
     from qlogic.game import Game, Solution
     from qlogic.view.board.session import Session
     from qlogic.view.board.widget import Board
-    from qlogic.view.game_tables import table_for
     from qlogic.view.options import Options
+    from qlogic.view.pebble_table import table_for
 
     game = Game(first, second, logic, without, unfinished)
     # A board that cannot be shown is refused before the solver spends time on it.

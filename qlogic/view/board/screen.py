@@ -11,8 +11,8 @@ from qlogic.game.wording import Wording, gloss, relation_name
 from qlogic.view.board.selection import Selection
 from qlogic.view.board.session import Session
 from qlogic.view.board.shapes import scene_json
-from qlogic.view.game_tables import PebbleTable
 from qlogic.view.page import set_graphs
+from qlogic.view.pebble_table import PebbleTable
 from qlogic.view.picture import undirected_if_all_are
 from qlogic.view.reasons import meaning
 from qlogic.view.wording import shown

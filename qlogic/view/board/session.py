@@ -4,8 +4,8 @@ from qlogic.errors import QLogicError
 from qlogic.game import Match, Solution
 from qlogic.game.wording import Wording
 from qlogic.view.board.selection import Selection
-from qlogic.view.game_tables import table_for
 from qlogic.view.options import Options
+from qlogic.view.pebble_table import table_for
 
 __all__ = ["Session"]
 

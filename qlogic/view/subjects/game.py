@@ -7,8 +7,8 @@ from qlogic.errors import ArgumentError, OutOfTimeError
 from qlogic.game import Game, Match, Referee, Solution, State
 from qlogic.game.narration import claim
 from qlogic.view import markup
-from qlogic.view.game_tables import table_for
 from qlogic.view.options import Options, chosen_rounds
+from qlogic.view.pebble_table import table_for
 from qlogic.view.picture import Line, Picture
 from qlogic.view.positions import legend
 from qlogic.view.rich_display import figure_html

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from qlogic.decide.definability import Pair
 from qlogic.errors import counted
+from qlogic.lab.answers import Answer
 from qlogic.lab.counterexamples import CounterexampleSearch
 from qlogic.lab.definitions import Definability
 from qlogic.lab.hierarchy import LogicDiagram
@@ -14,10 +15,11 @@ from qlogic.lab.stars import count_rows
 from qlogic.logic import Formula
 from qlogic.logic.printing import UNICODE
 from qlogic.view import markup
+from qlogic.view.excerpt import legible
 from qlogic.view.options import Options
 from qlogic.view.palette import ACCENT, FAINT, HIGHLIGHT, WHITE
 from qlogic.view.picture import Edge, Line, Node, Panel, Picture
-from qlogic.view.rich_display import figure_html
+from qlogic.view.rich_display import bounded, figure_html
 from qlogic.view.subjects import NotDrawableError, html_of, picture_of
 from qlogic.view.subjects.model import evidence, side_by_side
 from qlogic.view.wording import brief, formula_line, shown
@@ -33,7 +35,8 @@ def _separation(pair: Separation, options: Options) -> Picture:
     if pair.is_large and options.formula is None:
         picture = _by_counts(pair.formula, options, pair.counts)
     else:
-        picture = evidence(pair, options.formula or pair.formula, options)
+        formula = pair.formula if options.formula is None else options.formula
+        picture = evidence(pair, formula, options)
     verdict = f"{shown(pair.finer, 80)} tells them apart, and {shown(pair.coarser, 80)} does not"
     return replace(picture, heading=[Line(verdict), *picture.heading])
 
@@ -110,6 +113,14 @@ def _counterexample(search: CounterexampleSearch, options: Options) -> Picture:
 
 
 @picture_of.register
+def _answer(answer: Answer, options: Options) -> Picture:
+    if answer.model is None:
+        raise NotDrawableError(f"there is no model to draw. {answer.headline}")
+    picture = side_by_side([answer.model], options)
+    return replace(picture, heading=[Line(f"{answer.headline} {answer.caption}"), *picture.heading])
+
+
+@picture_of.register
 def _disagreement(example: Disagreement, options: Options) -> Picture:
     picture = side_by_side(example.pair, options)
     heading = Line(f"The check '{example.check}' fails in the logic {shown(example.logic, 80)}")
@@ -128,6 +139,16 @@ def _first_disagreement(report: Report, options: Options) -> Picture:
 def _search_html(search: CounterexampleSearch) -> markup.Html:
     picture = figure_html(search, search.verdict, title="")
     return markup.join(_verdict(search.verdict), picture, markup.facts(search.coverage()))
+
+
+@html_of.register
+def _answer_html(answer: Answer) -> markup.Html:
+    verdict = markup.paragraph(markup.element("b", answer.headline), " ", answer.caption)
+    if not answer.found:
+        return verdict
+    is_legible = answer.model is not None and legible(answer.model.model)
+    picture = figure_html(answer.model, answer.caption) if is_legible else markup.Html()
+    return markup.join(verdict, picture or markup.preformatted(bounded(answer.evidence)))
 
 
 @html_of.register

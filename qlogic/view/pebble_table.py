@@ -1,13 +1,11 @@
-"""Positions of the game as panels, under logics whose moves do not just follow an edge."""
+"""Positions of the game as panels, where pebbles stand for variables."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
-from qlogic.errors import LimitError, counted
 from qlogic.game import Game, State
 from qlogic.game.wording import Wording
 from qlogic.logic import Relation, Variable
-from qlogic.view.excerpt import MAX_EDGES, MAX_WORLDS, Excerpt, fits, legible
 from qlogic.view.options import Options
 from qlogic.view.palette import INK
 from qlogic.view.picture import Line, Panel, Tag
@@ -18,48 +16,10 @@ __all__ = ["PebbleTable", "table_for"]
 
 def table_for(game: Game, rounds: int, options: Options) -> Table:
     """The worlds that so many rounds of this game can reach."""
-    if game.logic.is_plain:
-        return Table(game, rounds, options)
-    return (PebbleTable if game.frame.variables else _FrameTable)(game, rounds, options)
+    return (PebbleTable if game.frame.variables else Table)(game, rounds, options)
 
 
-class _FrameTable(Table):
-    """A move may go backward or far ahead, so the frame says what play can reach."""
-
-    def __init__(self, game: Game, rounds: int, options: Options) -> None:
-        self._game, self._options = game, options
-        self._parts = [
-            (self._excerpt(graph, rounds), int(game.graphs.offsets[graph]))
-            for graph in range(len(game.models))
-        ]
-
-    def _excerpt(self, graph: int, rounds: int) -> Excerpt:
-        game = self._game
-        model, offset = game.models[graph], int(game.graphs.offsets[graph])
-        starts = [pebble for pebble in game.start if game.graph(pebble) == graph]
-        root = next((u - offset for u in game.frame.worlds_at(starts[0]).values()), None)
-        if legible(model) or (game.frame.variables and fits(model)):
-            return Excerpt(model, range(len(model.worlds)), root)
-        if not game.frame.variables:
-            near = [world - offset for world in self._within(starts, rounds)]
-            if fits(model.restrict(model.worlds[index] for index in near)):
-                return Excerpt(model, near, root)
-        raise LimitError(
-            f"in {counted(rounds, 'round')} of {game.logic}, play can reach more of a model than "
-            f"a picture holds ({MAX_WORLDS} worlds and {MAX_EDGES} edges); use smaller models"
-        )
-
-    def _within(self, starts: list[int], rounds: int) -> list[int]:
-        """The worlds that so many moves reach, or else more of them than a picture holds."""
-        near, frontier = dict.fromkeys(starts), starts
-        while frontier and rounds and len(near) <= MAX_WORLDS:
-            seen = (self._game.neighborhoods(world).values() for world in frontier)
-            frontier = sorted({u for sets in seen for worlds in sets for u in worlds} - near.keys())
-            near, rounds = near | dict.fromkeys(frontier), rounds - 1
-        return list(near)
-
-
-class PebbleTable(_FrameTable):
+class PebbleTable(Table):
     """Each side's graph, with its pebbles by name. A graph that holds both sides shows twice."""
 
     def panel(
