@@ -13,6 +13,7 @@ from sklearn.base import clone
 from qlogic.display import Displayed
 from qlogic.errors import ArgumentError, option, whole_number
 from qlogic.jobs import run_jobs
+from qlogic.learn.batches import assignment_counts
 from qlogic.learn.candidates import candidate_logics
 from qlogic.learn.classifier import QWLClassifier
 from qlogic.learn.data import Dataset, Split
@@ -24,6 +25,8 @@ __all__ = ["Evaluation", "Run", "evaluate"]
 
 # Below this many worlds, starting processes takes longer than the folds do.
 PARALLEL_WORLDS = 10_000
+# Past this many assignments, a fold takes gigabytes, which one process per core would multiply.
+SERIAL_ASSIGNMENTS = 5_000_000
 
 
 class Run(NamedTuple):
@@ -110,7 +113,8 @@ def evaluate(
     """
     start, metric = time.perf_counter(), check_metric(metric or data.metric)
     classifier = QWLClassifier() if classifier is None else classifier
-    labeled = Labeled.of(data, candidate_logics(classifier.logic), positive)
+    logics = candidate_logics(classifier.logic)
+    labeled = Labeled.of(data, logics, positive)
     seeds = range(whole_number(seed, "seed"), seed + whole_number(repeats, "repeats", 1))
     plans = [(each, split) for each in seeds for split in labeled.splits(folds, each)]
     undefined = [split for _, split in plans if not labeled.is_defined(metric, split.test)]
@@ -123,7 +127,10 @@ def evaluate(
     if len(plans) == 1 and scheduler is None:
         runs = [run(plans[0])]
     else:
-        jobs = 1 if jobs and len(data.graphs.union.worlds) < PARALLEL_WORLDS else jobs
+        is_small = len(data.graphs.union.worlds) < PARALLEL_WORLDS
+        assignments = max(assignment_counts(data.graphs, logic).sum() for logic in logics)
+        if (jobs and is_small) or (jobs == -1 and assignments > SERIAL_ASSIGNMENTS):
+            jobs = 1
         runs = list(
             run_jobs(partial(_quietly, run), plans, "Folds", jobs=jobs, scheduler=scheduler)
         )

@@ -47,8 +47,7 @@ def load_dataset(
 
     A path is a TU zip or folder; a table of molecules (.csv, .tsv, .txt, .smi or .sdf, perhaps
     gzipped); a folder or zip with such a table and its split, in OGB's layout or as one CSV and one
-    JSON file; or any other file of graphs, or a folder or list of such files, which have no
-    labels.
+    JSON file; or, without labels, any other file of graphs, or a folder or list of them.
 
     `smiles_column` and `target` name a table's columns where it does not make them plain, and
     `as_classes` takes the target's numbers for classes even if they look like measurements. `split`
