@@ -98,8 +98,18 @@ ANSWERS = {
         [(fan("ax"), fan("ay")), (fan("ax", "ay"), fan())],
     ),
     "hidden-rule": (
-        ["<@*>(q & ~p & <>p)", "~[@*](<>p & q -> p)"],
-        ["<@*>(q & <>p)", "<@*>true", "q & <@*>(q & ~p & <>p)"],
+        [
+            "<@*>(q & ~p & <>p)",
+            "~[@*](<>p & q -> p)",
+            "<some y><some z>(q(y) & ~p(y) & _(y, z) & p(z))",
+        ],
+        [
+            "<@*>(q & <>p)",
+            "<@*>true",
+            "q & <@*>(q & ~p & <>p)",
+            "mu X. <@*>(q | X)",
+            "<some y>_(x, y)",
+        ],
     ),
 }
 
@@ -163,6 +173,12 @@ def test_an_unreadable_answer_is_explained(name, answer):
         ("twins", [nx.cycle_graph(500)] * 2, "at most 50 worlds"),
         ("one-for-two", "graded", "one quantifier"),
         ("hidden-rule", "q & <>p", "whole graph"),
+        ("hidden-rule", "<some x>p(y)", "y is free"),
+        ("forks", "[@_;_]p", "relation term"),
+        ("stuck", "mu X. <majority>X", "a fixpoint"),
+        ("safe-step", "<!true>(<>p & []p)", "an announcement"),
+        ("safe-step", "<>p(x) & []p", "variables"),
+        ("tie", "<majority y>p(y)", "variables"),
     ],
 )
 def test_an_answer_outside_the_rules_is_not_marked(name, answer, problem):

@@ -7,7 +7,7 @@ from typing import Any
 import networkx as nx
 
 from qlogic.errors import ArgumentError
-from qlogic.logic import Formula, Logic, Quantifier, Scope, parse
+from qlogic.logic import Formula, Logic, Quantifier, Scope, parse, require_modal
 from qlogic.logic.parser import as_quantifier
 from qlogic.model import KripkeModel, Pointed
 from qlogic.model.kripke import Attribute, pointed
@@ -16,8 +16,9 @@ __all__ = ["formula_in", "graph_pair", "items", "point_pair", "quantifier", "wor
 
 
 def formula_in(answer: Any, allowed: str) -> Formula:
-    """A formula whose modalities have only these quantifiers, and one relation each."""
+    """A modal formula whose modalities have only these quantifiers, and one relation each."""
     formula = parse(answer)
+    require_modal(formula, "this exercise")
     if others := formula.quantifiers - set(Logic(allowed).members):
         names = ", ".join(sorted(map(str, others)))
         raise ArgumentError(f"this exercise allows only {allowed}, and your formula uses {names}")

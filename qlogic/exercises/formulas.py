@@ -8,12 +8,13 @@ import numpy as np
 from qlogic import lab
 from qlogic.errors import ArgumentError
 from qlogic.exercises import answers
-from qlogic.exercises.marks import Mark, right, truth, wrong
-from qlogic.logic import Scope, parse
+from qlogic.exercises.marks import Mark, right, wrong
+from qlogic.logic import Scope, Variable, parse
 from qlogic.model import GraphCollection, KripkeModel, Pointed
 from qlogic.model.kripke import pointed
 from qlogic.semantics import holds, truth_values
 from qlogic.view import why
+from qlogic.view.wording import truth
 
 __all__ = ["countermodel", "same_meaning", "same_rule", "shortest_separator", "worlds_where"]
 
@@ -70,7 +71,7 @@ def shortest_separator(pair: Sequence[Pointed], allowed: str, answer: Any) -> Ma
 def same_rule(graphs: Sequence[KripkeModel], meant: str, answer: Any) -> Mark:
     """The answer is a formula that agrees with the rule at every world of these graphs."""
     formula, collection = parse(answer), GraphCollection.of(graphs)
-    if Scope.ALL_WORLDS not in formula.relations:
+    if not any(r is Scope.ALL_WORLDS or isinstance(r, Variable) for r in formula.relations):
         raise ArgumentError("a rule speaks of a whole graph, so it needs a modality such as <@*>")
     differs = truth_values(collection, formula) != truth_values(collection, meant)
     by_graph = np.split(differs, collection.offsets[1:-1])

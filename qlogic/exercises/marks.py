@@ -8,7 +8,7 @@ from qlogic.logic import Formula
 from qlogic.view import markup
 from qlogic.view.rich_display import figure_html
 
-__all__ = ["Exercise", "Mark", "right", "truth", "wrong"]
+__all__ = ["Exercise", "Mark", "right", "wrong"]
 
 _COLORS = {True: "#2e8b57", False: "#d1495b", None: "#8a94a0"}
 
@@ -66,7 +66,3 @@ def right(reason: str) -> Mark:
 
 def wrong(reason: str, counterexample: object = None, formula: Formula | None = None) -> Mark:
     return Mark(False, f"Not yet. {reason}", counterexample, formula)
-
-
-def truth(holds: bool) -> str:
-    return "holds" if holds else "fails"

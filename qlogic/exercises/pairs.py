@@ -7,10 +7,11 @@ import networkx as nx
 
 from qlogic.errors import ArgumentError, LimitError, listing
 from qlogic.exercises import answers
-from qlogic.exercises.marks import Mark, right, truth, wrong
+from qlogic.exercises.marks import Mark, right, wrong
 from qlogic.logic import parse
 from qlogic.model import KripkeModel
 from qlogic.semantics import holds
+from qlogic.view.wording import truth
 from qlogic.wl import compare
 
 __all__ = ["classes_after", "conflict", "only_told_apart_by", "parting_at", "twins"]

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Sized
 from dataclasses import replace
 from itertools import islice
 
-from qlogic.logic import Formula, Prop
+from qlogic.logic import Formula, Modality, Other, Prop, Step, Term, fold
 from qlogic.logic.latex import LATEX
 from qlogic.logic.printing import ASCII, UNICODE, Notation, write
 from qlogic.logic.syntax import printable
 from qlogic.view.picture import Line
 
-__all__ = ["brief", "formula_line", "listed", "shown"]
+__all__ = ["brief", "formula_line", "listed", "shown", "truth"]
 
 _OMITTED = Prop("\0omitted")
 
@@ -23,6 +23,10 @@ def shown(name: object, most: int = 40) -> str:
     """
     text = printable(str(name))
     return text if len(text) <= most else f"{text[: most // 2]}…{text[-((most - 1) // 2) :]}"
+
+
+def truth(holds: bool) -> str:
+    return "holds" if holds else "fails"
 
 
 def listed(names: Iterable[object], total: int | None = None, most: int = 12) -> str:
@@ -43,10 +47,13 @@ def brief(formula: Formula, notation: Notation = ASCII, most: int = 40) -> str:
     >>> from qlogic import parse
     >>> brief(parse("<>(p & <>(q | r))"), most=4)
     '<>(p & …)'
+    >>> brief(parse("<@(a;b|c;d|e)*>p"), most=3)
+    '<@(a;b|c;…|…)*>p'
     """
     top, levels = formula if formula.size <= most else _OMITTED, 1
     while top is not formula and (deeper := _top(formula, levels)).size <= most:
         top, levels = deeper, levels + 1
+    top = fold(top, lambda node, parts: _with_short_term(node, parts, most))
     dots = r"\dots " if notation is LATEX else "…"
 
     def name(text: str) -> str:
@@ -60,6 +67,25 @@ def brief(formula: Formula, notation: Notation = ASCII, most: int = 40) -> str:
 def formula_line(formula: Formula) -> Line:
     """A formula as a line of a heading."""
     return Line(brief(formula, UNICODE, 60), "title", brief(formula, LATEX, 60))
+
+
+def _with_short_term(node: Formula, parts: list[Formula], most: int) -> Formula:
+    if isinstance(node, Modality) and isinstance(node.relation, Term):
+        return type(node)(node.quantifier, *parts, relation=_first_names(node.relation, most))
+    return node.with_children(parts) if parts else node
+
+
+def _first_names(term: Step, most: int) -> Step:
+    """A term, cut off after so many names."""
+    if not isinstance(term, Term) or term.size <= most:
+        return term
+    parts: list[Step] = []
+    for part in term.parts:
+        parts.append(_first_names(part, most) if most > 0 else _OMITTED.name)
+        if most <= 0:
+            break
+        most -= part.size if isinstance(part, Term) else 1
+    return Other(map(str, parts)) if isinstance(term, Other) else type(term)(*parts)
 
 
 def _top(formula: Formula, levels: int) -> Formula:
