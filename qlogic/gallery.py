@@ -9,13 +9,18 @@
 `models`, `pairs` and `steps` list everything here.
 """
 
+import string
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from types import MappingProxyType
 
+import numpy as np
+
 from qlogic.display import Displayed
-from qlogic.errors import whole_number
+from qlogic.errors import ArgumentError, LimitError, whole_number
+from qlogic.logic import Formula, Prop, box, conjunction, disjunction
 from qlogic.model import KripkeModel, Pointed
+from qlogic.model.arrays import pack_edges, pack_labels
 
 __all__ = [
     "Pair",
@@ -26,20 +31,26 @@ __all__ = [
     "cycle",
     "dead_end",
     "dead_end_and_loop",
+    "diffusion",
     "election",
     "hexagon",
     "hexagon_and_triangles",
     "loop",
     "loop_and_two_cycle",
     "models",
+    "muddy_children",
+    "nobody_knows",
     "pairs",
     "role_swap",
+    "somebody_is_muddy",
     "star",
     "steps",
     "traffic_light",
     "two_triangles",
     "union_of_colors",
 ]
+
+MAX_CHILDREN = 18
 
 
 @dataclass(frozen=True)
@@ -80,6 +91,55 @@ def cycle(length: int, directed: bool = True) -> KripkeModel:
     """A ring of the worlds 0..length-1, which starts at 0."""
     worlds = range(whole_number(length, "length", least=1))
     return KripkeModel(worlds, [(w, (w + 1) % length) for w in worlds], 0, directed=directed)
+
+
+def muddy_children(n: int, muddy: int | None = None) -> KripkeModel:
+    """The children a, b, .., who each see all foreheads but their own.
+
+    A world is named after the children who are muddy in it, and `muddy_a` says that a is. The
+    equivalence relation `a` joins the worlds that a cannot tell apart. At the start the first
+    `muddy` children are muddy, and by default all.
+
+    >>> m = muddy_children(2, muddy=1)
+    >>> m.worlds, m.start, m.successors("a", "b")
+    (('none', 'a', 'b', 'ab'), 'a', ('a', 'ab'))
+    """
+    children = _children(n)
+    if (muddy := n if muddy is None else whole_number(muddy, "muddy")) > n:
+        raise ArgumentError(f"of {n} children, {muddy} cannot be muddy")
+    names = [""]  # bit i of a world's index tells whether child i is muddy
+    labels = [frozenset[str]()]
+    for child in children:
+        names += [name + child for name in names]
+        labels += [label | {f"muddy_{child}"} for label in labels]
+    names[0] = "none"
+    worlds, relations, flipped = np.indices((len(names), n, 2), dtype=np.int32).reshape(3, -1)
+    edges = pack_edges(len(names), worlds, worlds ^ (flipped << relations), relations, [*children])
+    packed = pack_labels(np.arange(len(names)), labels)
+    return KripkeModel.from_packed(tuple(names), packed, edges, names[2**muddy - 1])
+
+
+def somebody_is_muddy(n: int) -> Formula:
+    """What the father of the `muddy_children` announces."""
+    return disjunction(Prop(f"muddy_{child}") for child in _children(n))
+
+
+def nobody_knows(n: int) -> Formula:
+    """None of the `muddy_children` knows whether it is muddy. A round of silence announces this.
+
+    >>> print(nobody_knows(1))
+    ~([@a]muddy_a | [@a]~muddy_a)
+    """
+    muddy = {child: Prop(f"muddy_{child}") for child in _children(n)}
+    return conjunction(~(box(p, relation=c) | box(~p, relation=c)) for c, p in muddy.items())
+
+
+def _children(n: int) -> str:
+    if whole_number(n, "n", least=1) > MAX_CHILDREN:
+        raise LimitError(
+            f"{n:,} children make 2^{n:,} worlds; the limit is {MAX_CHILDREN} children"
+        )
+    return string.ascii_lowercase[:n]
 
 
 def _stars(first: Mapping[str, int], second: Mapping[str, int], lesson: str) -> Pair:
@@ -123,6 +183,12 @@ election = KripkeModel(
         *((("north", "east", "south")[i // 3], f"v{i + 1}") for i in range(9)),
     ],
     "nation",
+)
+# From the seeds a and b, a majority carries c, d and e in turn, and never the clique f, g, h.
+diffusion = KripkeModel(
+    {name: ["seed"] if name in "ab" else [] for name in "abcdefgh"},
+    [tuple(ends) for ends in ("ab", "ac", "bc", "bd", "cd", "ae", "de", "ef", "fg", "fh", "gh")],
+    directed=False,
 )
 
 coffee_machines = Pair(

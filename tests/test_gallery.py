@@ -62,6 +62,7 @@ def test_the_example_files_hold_the_same_machines(name):
 
 def test_everything_is_listed():
     makers = {"Pair", "chain", "cycle", "star", "models", "pairs", "steps"}
+    makers |= {"muddy_children", "nobody_knows", "somebody_is_muddy"}
     assert {*gallery.models, *gallery.pairs} == {*gallery.__all__} - makers
 
 
@@ -71,3 +72,31 @@ def test_everything_is_listed():
 def test_bad_sizes(make):
     with pytest.raises(ql.ArgumentError, match="whole number"):
         make()
+
+
+@pytest.mark.parametrize(("n", "m"), [(1, 1), (3, 1), (3, 2), (4, 4), (12, 5)])
+def test_the_muddy_children_know_after_one_round_fewer_than_there_are(n, m):
+    model, rounds = gallery.muddy_children(n, m).announce(gallery.somebody_is_muddy(n)), 0
+    while ql.holds(model, gallery.nobody_knows(n)):
+        model, rounds = model.announce(gallery.nobody_knows(n)), rounds + 1
+    assert rounds == m - 1
+    knowing = [c for c in model.relations if ql.holds(model, f"[@{c}]muddy_{c}")]
+    assert "".join(knowing) == model.start and len(knowing) == m
+
+
+def test_a_child_sees_every_forehead_but_its_own():
+    model = gallery.muddy_children(3)
+    mud = {w: model.propositions(w) for w in model.worlds}
+    assert len(set(mud.values())) == 8 and mud["ac"] == {"muddy_a", "muddy_c"}
+    assert set(model.edges) == {
+        (w, v, c) for w in mud for v in mud for c in "abc" if mud[w] ^ mud[v] <= {f"muddy_{c}"}
+    }
+    with pytest.raises(ql.ArgumentError, match="cannot be muddy"):
+        gallery.muddy_children(2, 3)
+    with pytest.raises(ql.LimitError):
+        gallery.muddy_children(40)
+
+
+def test_diffusion_stops_at_the_clique():
+    adopted = oracle.iterates(gallery.diffusion, ql.parse("mu X. seed | <majority>X"))
+    assert ["".join(sorted(stage)) for stage in adopted] == ["", "ab", "abc", "abcd", "abcde"]
