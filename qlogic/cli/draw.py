@@ -44,7 +44,11 @@ def draw(
         typer.Option(metavar="W", help="The chosen world; for two models, give --at twice."),
     ] = None,
     formula: Annotated[
-        str | None, typer.Option(metavar="F", help="Fill the worlds where this formula holds.")
+        str | None,
+        typer.Option(
+            metavar="F",
+            help="Fill the worlds where this formula holds, and number a fixpoint's stages.",
+        ),
     ] = None,
     logic: Annotated[
         str | None,

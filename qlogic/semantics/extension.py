@@ -28,6 +28,7 @@ from qlogic.recursion import Nested, dependencies, run
 from qlogic.semantics.counting import Neighborhoods
 from qlogic.semantics.fixpoints import Network, inputs_of
 from qlogic.semantics.graphs import Given, Graphs, as_structure
+from qlogic.semantics.sparse import pairs_of
 from qlogic.semantics.structure import CONNECTIVES, Mask, Structure
 from qlogic.semantics.terms import in_single_steps
 from qlogic.semantics.variables import Packed, Table, Tables, batches, is_first_order, variables_in
@@ -44,6 +45,7 @@ __all__ = [
 
 REMEMBERED_BYTES = 64_000_000
 PREPARED_BYTES = 256_000_000
+SMALL_TABLE = 2**20
 
 _Item = Formula | Packed
 
@@ -129,11 +131,27 @@ class Evaluator:
         if len(self.graphs.offsets) != 2:
             raise ArgumentError("an assignment is to the worlds of one graph, not of a collection")
         self._check(formula, formula.free_variables)
-        names, values = Tables(self.graphs, variables, _evaluate_on).table(
-            formula, run(self.evaluate(formula))
-        )
+        tables, n = Tables(self.graphs, variables, _evaluate_on), self.graphs.size
+
+        def is_large(node: Formula) -> bool:
+            """Whether to combine only the assignments asked about, in place of all there are."""
+            return bool(n ** len(variables[node]) > max(n, SMALL_TABLE))
+
+        values: dict[Formula, Any] = {}
+        for node in formula.subformulas(lambda f: type(f) in CONNECTIVES and is_large(f)):
+            if type(node) in CONNECTIVES and is_large(node):
+                values[node] = CONNECTIVES[type(node)](*(values[c] for c in node.children))
+            elif not node.children and is_large(node):
+                u, v = variables[node]
+                first, second = pairs_of(self.graphs, node, u)
+                values[node] = np.isin(
+                    assignment[u] * np.int64(n) + assignment[v], first * np.int64(n) + second
+                )
+            else:
+                names, table = tables.table(node, run(self.evaluate(node)))
+                values[node] = table[(0, *(assignment[name] for name in names))]
         shape = np.broadcast_shapes(*map(np.shape, assignment.values()))
-        return np.broadcast_to(values[(0, *(assignment[name] for name in names))], shape)
+        return np.broadcast_to(values[formula], shape)
 
     def stages(self, fixpoint: Fixpoint) -> Ints:
         """How often the body is applied until each world enters `mu X`, or leaves `nu X`.

@@ -49,7 +49,7 @@ from qlogic.semantics.graphs import Given, Graphs
 from qlogic.semantics.structure import Mask
 from qlogic.semantics.terms import in_single_steps
 
-__all__ = ["Network", "inputs_of"]
+__all__ = ["Network", "deciding_operands", "inputs_of"]
 
 MAX_CELLS = 500_000_000
 
@@ -205,7 +205,7 @@ class Network:
             elif (countable := _countable(node)) is not None:
                 node = countable
             elif isinstance(node, And | Or | Implies):
-                operands, both = _operands(node, value)
+                operands, both = deciding_operands(node, value)
                 if operands[0][0] in self._inputs:
                     operands.reverse()
                 if (fixed := self._inputs.get(operands[1][0])) is None:
@@ -229,7 +229,7 @@ class Network:
         if node in self._inputs:
             return np.where(self._inputs[node] == value, np.int32(0), np.int32(_NEVER))
         if isinstance(node, And | Or | Implies):
-            operands, both = _operands(node, value)
+            operands, both = deciding_operands(node, value)
             self._wires += [(self._gate(*operand, bindings), gate, None) for operand in operands]
             return waiting_for(2 if both else 1)
         if isinstance(node, Modality) and _has_threshold(node):
@@ -264,7 +264,7 @@ def _has_threshold(node: Modality) -> bool:
     return not _binds_a_variable(node) and (node.quantifier.width == 1 or node.quantifier == _MORE)
 
 
-def _operands(node: Formula, value: bool) -> tuple[list[tuple[Formula, bool]], bool]:
+def deciding_operands(node: Formula, value: bool) -> tuple[list[tuple[Formula, bool]], bool]:
     """The values of its operands that give a connective this value, and whether it takes both."""
     left, right = node.children
     operands = [(left, value != isinstance(node, Implies)), (right, value)]

@@ -84,9 +84,7 @@ class Graphs:
 
     def edges(self, step: Step | None) -> tuple[Ints, Ints]:
         """The sources and the targets of a single step. A pair may come more than once."""
-        adjacency = self.model.adjacency
-        followed = np.zeros((2, len(adjacency.names)), dtype=bool)  # forward, and backward
-        self._mark(step, followed)
+        adjacency, followed = self.model.adjacency, self.followed(step)
         sources, targets = adjacency.sources(), adjacency.targets
         forward, backward = (
             slice(None) if way.all() else way.take(adjacency.relations) if way.any() else slice(0)
@@ -96,6 +94,12 @@ class Graphs:
             np.concatenate([sources[forward], targets[backward]]),
             np.concatenate([targets[forward], sources[backward]]),
         )
+
+    def followed(self, step: Step | None) -> Mask:
+        """The relations that a single step follows: a row for forward, and one for backward."""
+        followed = np.zeros((2, len(self.model.relations)), dtype=bool)
+        self._mark(step, followed)
+        return followed
 
     def paths(self, term: Term) -> Paths:
         if term not in self._paths:

@@ -33,7 +33,7 @@ from qlogic.semantics.structure import CONNECTIVES, Mask, Structure
 from qlogic.semantics.terms import needs_no_count
 from qlogic.semantics.variables import is_first_order, variables_in
 
-__all__ = ["Checker", "holds"]
+__all__ = ["Checker", "holds", "is_sentence"]
 
 # Asking about this share of a model's size one world at a time costs more than evaluating it all.
 CROWD_SHARE = 0.02
@@ -54,7 +54,7 @@ def holds(point: Pointed | KripkeModel, formula: Formula | str) -> bool:
     (True, False)
     """
     formula = parse(formula)
-    if isinstance(point, KripkeModel) and point.start is None and _is_sentence(formula):
+    if isinstance(point, KripkeModel) and point.start is None and is_sentence(formula):
         model, index = point, 0
     else:
         point = pointed(point)
@@ -67,7 +67,8 @@ def holds(point: Pointed | KripkeModel, formula: Formula | str) -> bool:
     return Checker(model).holds(formula, index)
 
 
-def _is_sentence(formula: Formula) -> bool:
+def is_sentence(formula: Formula) -> bool:
+    """Whether its truth depends on no world and on no variable."""
     return not variables_in(formula)[formula]
 
 
@@ -116,16 +117,6 @@ class Checker:
     def successors(self, world: int, relation: Relation) -> Sequence[int]:
         """The worlds that a modality along this relation counts."""
         return self._structure.neighborhood(world, relation)
-
-    def path(self, world: int, term: Term, goal: Formula) -> list[int] | None:
-        """A shortest path along a term, from this world to one where the goal holds.
-
-        >>> from qlogic.logic import parse_relation
-        >>> m = KripkeModel({0: [], 1: [], 2: "p"}, [(0, 1), (1, 0), (1, 2)])
-        >>> Checker(m).path(0, parse_relation("_*"), parse("p"))
-        [0, 1, 2]
-        """
-        return self.evaluator.graphs.paths(term).shortest(world, self.evaluator(goal))
 
     def _needs_tables(self, formula: Formula) -> bool:
         """Whether it combines quantifiers over variables, which share work if evaluated at once."""

@@ -1,7 +1,7 @@
 """Relation terms: as fixpoints under `some` and `all`, and as sets of worlds under the others."""
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -31,9 +31,20 @@ from qlogic.logic.builtin import PLAIN, atleast, atmost, exactly, morethan
 from qlogic.model.arrays import Ints, offsets_of
 from qlogic.progress import checkpoint
 from qlogic.semantics.counting import distinct_pairs, owners
-from qlogic.semantics.structure import Mask
 
-__all__ = ["Paths", "in_single_steps", "is_single_step", "needs_no_count"]
+__all__ = [
+    "Paths",
+    "Transition",
+    "automaton",
+    "in_single_steps",
+    "is_single_step",
+    "needs_no_count",
+    "product",
+    "witness_value",
+]
+
+# From a state, along a single step, to a state. None stays at the world.
+Transition = tuple[int, Step | None, int]
 
 MAX_MEMBERS = 100_000_000  # of all the distinct sets that one term gives
 MAX_SEARCH = 2_000_000_000  # edges followed to find them
@@ -57,6 +68,18 @@ def needs_no_count(node: Modality) -> bool:
     return node.quantifier in _LIKE_SOME
 
 
+def witness_value(node: Modality, value: bool) -> bool | None:
+    """If one world is enough to give a modality this value: what its argument must be there."""
+    if not needs_no_count(node):
+        return None
+    inside, outside = _negations(node)
+    return not inside if value != outside else None
+
+
+def _negations(node: Modality) -> list[bool]:
+    return [negated != isinstance(node, Box) for negated in _LIKE_SOME[node.quantifier]]
+
+
 def in_single_steps(node: Formula) -> Formula | None:
     """The same formula with fixpoints in place of its term, if its quantifier allows that.
 
@@ -68,7 +91,7 @@ def in_single_steps(node: Formula) -> Formula | None:
         return None
     if not isinstance(term := node.relation, Term) or is_single_step(term):
         return None
-    inside, outside = (negated != isinstance(node, Box) for negated in _LIKE_SOME[node.quantifier])
+    inside, outside = _negations(node)
     some = _some(term, Not(node.children[0]) if inside else node.children[0], backward=False)
     return Not(some) if outside else some
 
@@ -98,51 +121,66 @@ def _alternatives(union: Union) -> list[Step]:
     return [Union.of_all(single), *longer] if single else longer
 
 
-def _automaton(
-    term: Step, source: int, target: int, backward: bool, states: Iterator[int]
-) -> Iterator[tuple[int, Step | None, int]]:
-    """Transitions whose paths from source to target spell the term. None stays at the world."""
+def automaton(
+    term: Step, source: int, target: int, states: Iterator[int], backward: bool = False
+) -> Iterator[Transition]:
+    """Transitions whose paths from source to target spell the term. It draws on fresh `states`."""
     if is_single_step(term):
         yield source, Converse(term) if backward else term, target
     elif isinstance(term, Converse):
-        yield from _automaton(term.of, source, target, not backward, states)
+        yield from automaton(term.of, source, target, states, not backward)
     elif isinstance(term, Union):
         for part in _alternatives(term):
-            yield from _automaton(part, source, target, backward, states)
+            yield from automaton(part, source, target, states, backward)
     elif isinstance(term, Composition):
         stops = [source, *(next(states) for _ in term.parts[1:]), target]
         for i, part in enumerate(term.parts[:: -1 if backward else 1]):
-            yield from _automaton(part, stops[i], stops[i + 1], backward, states)
+            yield from automaton(part, stops[i], stops[i + 1], states, backward)
     elif isinstance(term, Star):
         loop = next(states)
         yield from [(source, None, loop), (loop, None, target)]
-        yield from _automaton(term.of, loop, loop, backward, states)
+        yield from automaton(term.of, loop, loop, states, backward)
+
+
+def product(
+    transitions: Iterable[Transition], size: int, edges: Callable[[Step], tuple[Ints, Ints]]
+) -> Any:
+    """An automaton run on a model, as a sparse matrix. (state, w) is node `state * size + w`.
+
+    An entry is the number of the model's edges that it follows: 1, or next to none.
+    """
+    from scipy.sparse import csr_array
+
+    worlds, sources, targets, lengths = np.arange(size), [], [], []
+    total = last_state = 0
+    for source, step, target in transitions:
+        tails, heads = (worlds, worlds) if step is None else edges(step)
+        if (total := total + size + len(tails)) > MAX_MEMBERS:
+            raise LimitError(f"a search among over {MAX_MEMBERS:,} steps")
+        sources.append(tails + source * size)
+        targets.append(heads + target * size)
+        lengths.append(np.full(len(tails), 1e-9 if step is None else 1.0))
+        last_state = max(last_state, source, target)
+    nodes = (last_state + 1) * size
+    ends = np.concatenate(sources, dtype=np.int32), np.concatenate(targets, dtype=np.int32)
+    graph = csr_array((np.concatenate(lengths), ends), shape=(nodes, nodes))
+    np.minimum(graph.data, 1, out=graph.data)  # parallel edges were added up
+    return graph
 
 
 class Paths:
-    """The paths that a term describes, as a graph on pairs of an automaton's state and a world.
+    """The paths that a term describes, as the `product` of its automaton and the model.
 
-    The pair (state, w) is the node `state * size + w`. The term leads from w to v exactly if this
-    graph has a path from (0, w) to (1, v). No edge leaves state 1.
+    The term leads from w to v exactly if that has a path from (0, w) to (1, v). No edge leaves
+    state 1.
     """
 
     def __init__(self, term: Term, size: int, edges: Callable[[Step], tuple[Ints, Ints]]) -> None:
-        from scipy.sparse import csr_array
-
         self._term, self._size = term, size
-        states, worlds = itertools.count(2), np.arange(size)
-        sources, targets, lengths = [], [], []
-        total = 0
-        for source, step, target in _automaton(term, 0, 1, False, states):
-            tails, heads = (worlds, worlds) if step is None else edges(step)
-            if (total := total + size + len(tails)) > MAX_MEMBERS:
-                raise self._too_large(f"a search among over {MAX_MEMBERS:,} steps")
-            sources.append(tails + source * size)
-            targets.append(heads + target * size)
-            lengths.append(np.full(len(tails), 1e-9 if step is None else 1.0))
-        nodes = next(states) * size
-        ends = np.concatenate(sources, dtype=np.int32), np.concatenate(targets, dtype=np.int32)
-        self._graph = csr_array((np.concatenate(lengths), ends), shape=(nodes, nodes))
+        try:
+            self._graph = product(automaton(term, 0, 1, itertools.count(2)), size, edges)
+        except LimitError as error:
+            raise self._too_large(str(error)) from None
 
     def reached(self, world: int) -> list[int]:
         """The worlds that the term leads to from this one."""
@@ -151,21 +189,6 @@ class Paths:
         nodes = breadth_first_order(self._graph, world, return_predecessors=False)
         worlds: list[int] = np.sort(nodes[nodes // self._size == 1] - self._size).tolist()
         return worlds
-
-    def shortest(self, world: int, goal: Mask) -> list[int] | None:
-        """The worlds on a shortest path along the term, from this one to one of the goal."""
-        from scipy.sparse.csgraph import dijkstra
-
-        distance, previous = dijkstra(self._graph, indices=world, return_predecessors=True)
-        ends = np.where(goal, distance[self._size : 2 * self._size], np.inf)
-        if np.isinf(ends.min()):
-            return None
-        node, path = self._size + int(ends.argmin()), []
-        while node != world:
-            if distance[node] - distance[previous[node]] > 0.5:
-                path.append(node % self._size)
-            node = int(previous[node])
-        return [world, *reversed(path)]
 
     def neighborhoods(self) -> tuple[Ints, Ints, Ints]:
         """As in `Structure`. The worlds of a strongly connected component share a set."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from qlogic.errors import LimitError, counted
+from qlogic.errors import LimitError, counted, option
 from qlogic.logic.syntax import printable
 from qlogic.model import KripkeModel, Pointed
 from qlogic.view.options import Options
@@ -84,8 +84,13 @@ def legible(model: KripkeModel) -> bool:
     return len(model.worlds) <= 2 * NEAR_WORLDS and model.edge_count <= 2 * NEAR_EDGES
 
 
-def excerpt(subject: KripkeModel | Pointed, options: Options) -> Excerpt:
-    """All of a model or, if that is too much or less is asked for, a world's neighborhood."""
+def excerpt(
+    subject: KripkeModel | Pointed, options: Options, needed: Sequence[int] = ()
+) -> Excerpt:
+    """All of a model or, if that is too much or less is asked for, a world's neighborhood.
+
+    Unless a neighborhood was asked for, it gives way to the `needed` worlds if it lacks any.
+    """
     model, world = (
         (subject.model, subject.world) if isinstance(subject, Pointed) else (subject, subject.start)
     )
@@ -95,10 +100,28 @@ def excerpt(subject: KripkeModel | Pointed, options: Options) -> Excerpt:
         return replace(neighborhood(model, center, options.radius), point=center)
     if options.radius is None and fits(model):
         return Excerpt(model, range(len(model.worlds)), point)
+    if options.radius is None and needed:
+        return _with(
+            model, point, list(dict.fromkeys(needed if point is None else [point, *needed]))
+        )
     if point is not None:
         return neighborhood(model, point, options.radius)
     problem = "a radius needs a center" if fits(model) else _too_large(model)
-    raise LimitError(f"{problem}; choose a world to draw around, with around= (--at)")
+    raise LimitError(
+        f"{problem}; choose a world to draw around, with {option('at', in_python='around=')}"
+    )
+
+
+def _with(model: KripkeModel, point: int | None, needed: list[int]) -> Excerpt:
+    near = neighborhood(model, needed[0])
+    if set(needed) <= set(near.indices):
+        return replace(near, point=point)
+    total = len(needed)
+    while len(needed) > 1 and _edge_count(model, needed) > MAX_EDGES:
+        needed.pop()
+    which = "those" if len(needed) == total else "some"
+    note = f"{len(needed)} of {len(model.worlds):,} worlds: {which} that the evidence needs"
+    return Excerpt(model, needed, point, note)
 
 
 def neighborhood(model: KripkeModel, center: int, radius: int | None = None) -> Excerpt:

@@ -1,4 +1,4 @@
-"""The colors of all pictures. No meaning rests on hue alone, so they also read in grey."""
+"""The colors of all pictures. No meaning rests on hue alone, so they also read in gray."""
 
 import string
 
@@ -9,6 +9,7 @@ __all__ = [
     "INK",
     "MUTED",
     "PALE",
+    "TRACE",
     "WARM",
     "WHITE",
     "class_fill",
@@ -25,6 +26,7 @@ ACCENT = "#1f5fa8"
 WARM = "#f6c453"
 HIGHLIGHT = "#cfe3f7"
 PALE = "#fdf0cd"
+TRACE = "#e0452f"
 
 # Neighbors in this list differ widely in lightness, and the first five all differ.
 _CLASS_FILLS = (
@@ -49,7 +51,7 @@ def class_letter(number: int) -> str:
 
 
 def lightness(color: str) -> float:
-    """The grey that a printer makes of a color, from 0 for black to 1 for white."""
+    """The gray that a printer makes of a color, from 0 for black to 1 for white."""
     red, green, blue = bytes.fromhex(color[1:])
     return (0.299 * red + 0.587 * green + 0.114 * blue) / 255
 

@@ -1,32 +1,48 @@
 """One step of an account: the sentences that give a formula's truth value from its parts."""
 
+import itertools
 from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
 
 from qlogic.errors import counted
 from qlogic.logic import (
     SOME,
+    WORLD,
     And,
+    AnnouncedBox,
+    Announcement,
     Box,
     Constant,
+    Converse,
+    Edge,
+    Equal,
+    Fixpoint,
     Formula,
     Implies,
     Modality,
     Not,
     Or,
+    Predicate,
     Prop,
     Quantifier,
     Relation,
     Scope,
+    SetVariable,
+    Term,
+    Variable,
 )
 from qlogic.logic.builtin import Builtin
-from qlogic.model import KripkeModel
-from qlogic.semantics import Checker
-from qlogic.view.wording import brief, listed, shown
+from qlogic.semantics.structure import Mask
+from qlogic.semantics.terms import automaton, is_single_step, witness_value
+from qlogic.semantics.unfolding import helpful_value
+from qlogic.semantics.walks import Walks
+from qlogic.view.claims import MAX_BRANCHES, Claim, Reasons
+from qlogic.view.fixpoint_reasons import fixpoint_reasons, shortest_path
+from qlogic.view.wording import brief, listed, shown, truth
 
 __all__ = ["meaning", "reasons"]
-
-# Sentences, and the (subformula, world index) pairs that they rest on.
-Reasons = tuple[list[str], list[tuple[Formula, int]]]
 
 _MEANINGS = {
     "some": "k ≥ 1",
@@ -53,20 +69,65 @@ def meaning(quantifier: Quantifier) -> str | None:
     return _MEANINGS[name].format(parameter) if name in _MEANINGS else None
 
 
-def reasons(model: KripkeModel, checker: Checker, formula: Formula, world: int) -> Reasons:
-    """Why the formula has its truth value at the world with this index."""
-    match formula:
+def reasons(claim: Claim) -> Reasons:
+    """Why the claim has its truth value."""
+    match formula := claim.formula:
         case Constant():
-            return [f"It holds {'everywhere' if formula.value else 'nowhere'}."], []
-        case Prop():
-            true = listed(sorted(model.propositions_at(world))) or "none"
-            return [f"The propositions true at {shown(model.worlds[world])}: {true}."], []
+            return Reasons([f"It holds {'everywhere' if formula.value else 'nowhere'}."])
+        case Prop() | Predicate() | Edge() | Equal():
+            return Reasons([_atom(claim)])
         case Modality():
-            return _modality(model, checker, formula, world)
-    parts = _operands(formula)
-    values = [checker.holds(part, world) for part in parts]
-    sentence, decisive = _connective(formula, values)
-    return [sentence], [(parts[i], world) for i in decisive]
+            return _modality(claim, formula)
+        case Fixpoint() | SetVariable():
+            return fixpoint_reasons(claim)
+        case Announcement():
+            return _announcement(claim)
+    parts = [claim.about(part) for part in _operands(formula)]
+    sentence, decisive = _connective(formula, [part.holds for part in parts])
+    return Reasons([sentence], [parts[i] for i in decisive])
+
+
+def _atom(claim: Claim) -> str:
+    atom, value, model = claim.formula, claim.assignment, claim.setting.graphs.model
+
+    def name(variable: str) -> str:
+        return shown(claim.setting.name(value[variable]))
+
+    if isinstance(atom, Equal):
+        if claim.holds:
+            return f"Both stand for {name(atom.left)}."
+        return f"{name(atom.left)} and {name(atom.right)} are different worlds."
+    if isinstance(atom, Edge):
+        ends = f"from {name(atom.source)} to {name(atom.target)}"
+        edges = model.neighborhood_at(value[atom.source])
+        between = [relation for relation, targets in edges.items() if value[atom.target] in targets]
+        if not between:
+            return f"No edge leads {ends}."
+        if between == [None]:
+            return f"An edge without a name leads {ends}."
+        return f"The relations that lead {ends}: {listed(between)}."
+    variable = atom.variable if isinstance(atom, Predicate) else WORLD
+    true = listed(sorted(model.propositions_at(value[variable]))) or "none"
+    return f"The propositions true at {name(variable)}: {true}."
+
+
+def _announcement(claim: Claim) -> Reasons:
+    (news, then), before = map(claim.about, claim.formula.children), claim.setting
+    removed, here = np.flatnonzero(~before.evaluator(news.closed)), shown(before.name(claim.world))
+    if not news.holds:
+        box = isinstance(claim.formula, AnnouncedBox)
+        outcome = "so nothing is asked of what follows" if box else "so it cannot be announced"
+        sentence = f"{brief(news.formula)} fails at {here}, {outcome}."
+        return Reasons([sentence], [news], removed=removed)
+    after = before.after(news.closed)
+    then = replace(then, setting=after, assignment={WORLD: after.place(before, claim.world)})
+    sentences = [
+        f"{brief(news.formula)} holds at {here}. Announcing it removes "
+        f"{f'{len(removed):,}' if len(removed) else 'none'} of the "
+        f"{counted(before.graphs.size, 'world')}{before.listed(removed)}",
+        f"In what is left, {brief(then.formula)} {truth(then.holds)} at {here}.",
+    ]
+    return Reasons(sentences, [news, then] if news.needs_reasons else [then], removed=removed)
 
 
 def _operands(formula: Formula) -> list[Formula]:
@@ -90,7 +151,7 @@ def _connective(formula: Formula, values: list[bool]) -> tuple[str, Sequence[int
     every = range(len(values))
     match formula:
         case Not():
-            return f"What it negates {'holds' if values[0] else 'fails'}.", every
+            return f"What it negates {truth(values[0])}.", every
         case And() if all(values):
             return "Every conjunct holds.", every
         case And():
@@ -108,48 +169,92 @@ def _connective(formula: Formula, values: list[bool]) -> tuple[str, Sequence[int
     return f"Its two sides {'agree' if values[0] == values[1] else 'differ'}.", every
 
 
-def _modality(model: KripkeModel, checker: Checker, node: Modality, world: int) -> Reasons:
-    domain, box = checker.successors(world, node.relation), isinstance(node, Box)
-    sets = [[v for v in domain if checker.holds(part, v) != box] for part in node.children]
+def _modality(claim: Claim, node: Modality) -> Reasons:
+    setting, relation, box = claim.setting, node.relation, isinstance(node, Box)
+    variable = relation.name if isinstance(relation, Variable) else WORLD
+    if relation is Scope.ALL_WORLDS or isinstance(relation, Variable):
+        domain = np.arange(setting.graphs.size)
+    else:
+        domain = np.array(setting.checker.successors(claim.world, relation), dtype=np.int64)
+    values = [claim.about(part).values(variable, domain) for part in node.children]
+    sets = [holds != box for holds in values]
+    sentences = [_domain(claim, relation, len(domain)) + setting.listed(domain)]
+    for part, chosen in zip(node.children, sets, strict=True):
+        if len(domain):
+            share = _share(int(chosen.sum()), box, isinstance(relation, Variable))
+            sentences.append(f"{brief(part)} {share}{setting.listed(domain[chosen])}")
+    sentences += _judgment(node, sets, claim.holds != box)
+    found = Reasons(sentences, counted=domain, arguments=values)
+    if (sought := witness_value(node, claim.holds)) is None:
+        # Any answer that one witness does not settle rests on every world that is counted.
+        parts = list(dict.fromkeys(node.children))
+        needed = [_needed(claim, node, node.children.index(part), values) for part in parts]
+        places = np.argwhere(np.column_stack(needed))
+        found.grounds = [
+            claim.about(parts[i], domain[j], variable) for j, i in places[:MAX_BRANCHES]
+        ]
+        return replace(found, further=len(places[MAX_BRANCHES:]))
+    witnesses = domain[values[0] == sought]
+    if isinstance(relation, Term):
+        walks = setting.once(
+            ("walks", relation),
+            lambda: Walks(setting.graphs, automaton(relation, 0, 1, itertools.count(2)), {}),
+        )
+        ends = np.isin(np.arange(setting.graphs.size), witnesses)
+        found.path = walks.shortest(claim.world, {1: ends})
+    world = found.path.worlds[-1] if found.path else witnesses[0]
+    found.witness = witness = claim.about(node.children[0], world, variable)
+    if found.path:
+        sentences.append(shortest_path(witness, found.path))
+    return replace(found, grounds=[witness] if witness.needs_reasons else [])
 
-    def names(indices: Sequence[int]) -> str:
-        return f": {listed((model.worlds[i] for i in indices), len(indices))}." if indices else "."
 
-    sentences = [_domain(shown(model.worlds[world]), node.relation, len(domain)) + names(domain)]
-    for part, members in zip(node.children, sets, strict=True):
-        if domain:
-            sentences.append(f"{brief(part)} {_share(len(members), box)}{names(members)}")
-    sentences += _judgment(node, len(domain), sets, checker.holds(node, world) != box)
-    # One witness settles `some`; any other answer rests on every successor.
-    looked_at = sets[0][:1] if node.quantifier == SOME and sets[0] else domain
-    compound = [part for part in dict.fromkeys(node.children) if part.children]
-    return sentences, [(part, v) for v in looked_at for part in compound]
+def _needed(claim: Claim, node: Modality, i: int, values: list[Mask]) -> Mask:
+    """Where a modality's i-th argument needs an account of its own."""
+    part = claim.about(node.children[i])
+    if not part.formula.free_set_variables:
+        return np.full(len(values[i]), part.needs_reasons)
+    # A fixpoint's body is monotone, so only the worlds that speak for its value matter.
+    helpful = helpful_value(claim.setting.evaluator, node, i, claim.holds)
+    return np.equal(values[i], helpful) if helpful is not None else np.zeros_like(values[i])
 
 
-def _domain(world: str, relation: Relation, size: int) -> str:
+def _domain(claim: Claim, relation: Relation, size: int) -> str:
+    def so_many(noun: str) -> str:
+        return counted(size, noun) if size else f"no {noun}s"
+
     if relation is Scope.ALL_WORLDS:
-        return f"The model has {counted(size, 'world')}"
+        return f"The model has {so_many('world')}"
+    if isinstance(relation, Variable):
+        return f"{shown(relation)} ranges over {so_many('world')}"
+    world, noun = shown(claim.setting.name(claim.world)), "successor"
+    if isinstance(relation, Term) and not is_single_step(relation):
+        return f"From {world}, {shown(relation, 80)} leads to {so_many('world')}"
+    if isinstance(relation, Converse) and not isinstance(relation.of, Term):
+        relation, noun = relation.of, "predecessor"
     along = "any edge" if relation is Scope.ANY_EDGE else shown(relation) or '""'
-    successors = counted(size, "successor") if size else "no successors"
-    return f"{world} has {successors}" + ("" if relation is None else f" along {along}")
+    return f"{world} has {so_many(noun)}" + ("" if relation is None else f" along {along}")
 
 
-def _share(size: int, box: bool) -> str:
-    """A diamond counts the successors where its argument holds, and a box those where it fails."""
+def _share(size: int, box: bool, of_values: bool) -> str:
+    """A diamond counts the worlds where its argument holds, and a box those where it fails."""
+    at = "for" if of_values else "at"
     if size:
-        return f"{'fails' if box else 'holds'} at {size:,} of them"
-    return f"holds at {'all' if box else 'none'} of them"
+        return f"{truth(not box)} {at} {size:,} of them"
+    return f"holds {at} {'all' if box else 'none'} of them"
 
 
-def _judgment(node: Modality, n: int, sets: list[list[int]], answer: bool) -> list[str]:
+def _judgment(node: Modality, sets: list[Mask], answer: bool) -> list[str]:
     """What the quantifier made of the counts."""
     quantifier, name = node.quantifier, shown(node.quantifier, 80)
     if isinstance(node, Box) and quantifier == SOME:
-        return [f"A box allows no exception, and finds {len(sets[0]) or 'none'}."]
-    counts = [f"n = {n:,}"]
-    counts += [f"k{i if len(sets) > 1 else ''} = {len(s):,}" for i, s in enumerate(sets, start=1)]
+        return [
+            f"A box allows no exception, and finds {f'{sets[0].sum():,}' if answer else 'none'}."
+        ]
+    counts = [f"n = {len(sets[0]):,}"]
+    counts += [f"k{i if len(sets) > 1 else ''} = {s.sum():,}" for i, s in enumerate(sets, start=1)]
     if len(sets) == 2:
-        counts.append(f"{len(set(sets[0]) & set(sets[1])):,} in both")
+        counts.append(f"{(sets[0] & sets[1]).sum():,} in both")
     facts = f"With {', '.join(counts[:-1])} and {counts[-1]}"
     verdict = "yes" if answer else "no"
     if (asked := meaning(quantifier)) is None or quantifier.text.startswith("{"):
@@ -158,4 +263,4 @@ def _judgment(node: Modality, n: int, sets: list[list[int]], answer: bool) -> li
         sentence = f"{name} asks for {shown(asked, 80)}. {facts}, it says {verdict}."
     if not isinstance(node, Box):
         return [sentence]
-    return [sentence, f"[Q]a is ~<Q>~a, so the box {'fails' if answer else 'holds'}."]
+    return [sentence, f"[Q]a is ~<Q>~a, so the box {truth(not answer)}."]

@@ -33,7 +33,7 @@ def test_terms_equal_brute_force(crowd, monkeypatch):
         assert {w for w in model.worlds if ql.holds(model.at(w), formula)} == expected
 
 
-def test_neighborhoods_and_paths_equal_brute_force():
+def test_neighborhoods_equal_brute_force():
     rng = random.Random(1)
     for _ in range(150):
         model = oracle.random_model(rng, 7, 2, "p", "ab")
@@ -45,17 +45,6 @@ def test_neighborhoods_and_paths_equal_brute_force():
             assert sorted(members[offsets[i] : offsets[i + 1]]) == expected
             assert list(checker.successors(w, term)) == expected
         assert isinstance(term, Term)
-        goals = [v for v in checker.successors(0, term) if "p" in model.propositions(v)]
-        path = checker.path(0, term, ql.parse("p"))
-        assert path[-1] in goals if goals else path is None
-
-
-def test_a_path_is_shortest_and_spells_the_term():
-    edges = [(0, 1, "a"), (1, 2, "a"), (2, 3, "b"), (0, 3, "c"), (0, 4, "a"), (4, 3, "b")]
-    checker = Checker(ql.KripkeModel({0: [], 1: [], 2: [], 3: "p", 4: []}, edges))
-    assert checker.path(0, parse_relation("a*;b"), ql.parse("p")) == [0, 4, 3]
-    assert checker.path(0, parse_relation("_*"), ql.parse("p")) == [0, 3]
-    assert checker.path(3, parse_relation("_*"), ql.parse("p")) == [3]
 
 
 def test_a_world_reached_twice_counts_once():

@@ -4,63 +4,52 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import networkx as nx
+import numpy as np
 
 from qlogic.errors import ArgumentError, LimitError, counted
 from qlogic.gallery import Pair
-from qlogic.logic import Constant, Formula, Modality, Not, Prop, Scope
+from qlogic.logic import WORLD, Announcement, Fixpoint, Formula, Modality, Variable
 from qlogic.logic.printing import UNICODE
 from qlogic.model import GraphCollection, KripkeModel, Pointed
-from qlogic.semantics import Checker, truth_values
-from qlogic.semantics.extension import check_relations
+from qlogic.semantics.local import is_sentence
+from qlogic.semantics.structure import CONNECTIVES
 from qlogic.view.account import Account
+from qlogic.view.claims import claim_about, claim_in
 from qlogic.view.excerpt import Excerpt, excerpt
+from qlogic.view.marking import Layer, Marking, legend_of, unnegated
 from qlogic.view.options import Options
-from qlogic.view.palette import ACCENT, HIGHLIGHT, PALE, WARM, WHITE
+from qlogic.view.palette import ACCENT, WARM, WHITE
 from qlogic.view.picture import Key, Line, Node, Panel, Picture, Tag
 from qlogic.view.subjects import picture_of
-from qlogic.view.wording import brief, formula_line, shown
+from qlogic.view.wording import brief, formula_line, shown, truth
 
 __all__ = ["evidence", "side_by_side"]
 
 MAX_PANELS = 24
-_YES, _NO = Tag("✓", ACCENT), Tag("✗", WARM)
+MAX_PATTERNS = 9
+
+_Subject = KripkeModel | Pointed
+# A formula that is counted, and the variable whose values are.
+_Pattern = tuple[Formula, str]
+_Drawn = tuple[Panel, Marking, Excerpt]
 
 
-def side_by_side(subjects: Sequence[KripkeModel | Pointed], options: Options) -> Picture:
+def side_by_side(subjects: Sequence[_Subject], options: Options) -> Picture:
     """A panel for each model. With a formula, its worlds are filled; with a rule, its matches."""
     options.refuse("rounds", "a model")
-    parts, formula = [excerpt(subject, options) for subject in subjects], options.formula
-    if formula is None:
-        return Picture([part.panel(options) for part in parts])
+    if (formula := options.formula) is None:
+        return Picture([excerpt(subject, options).panel(options) for subject in subjects])
     if patterns := _patterns(formula):
-        legend = [
-            Key(Tag(f"#{i}" if len(patterns) > 1 else "", WARM), brief(pattern, UNICODE, 24))
-            for i, pattern in enumerate(patterns, start=1)
-        ]
-        panels = [_matches(part, formula, patterns, options) for part in parts]
-        if len(patterns) == 1 and all(n.fill != WARM for panel in panels for n in panel.nodes):
-            legend = []
-    else:
-        legend = [Key(Tag("", ACCENT), "holds"), Key(Tag("", WHITE), "fails")]
-        panels = [_extension(part, formula, options) for part in parts]
-    return Picture(panels, [formula_line(formula)], legend)
+        return _picture([_matches(each, formula, patterns, options) for each in subjects], formula)
+    picture = _picture([_extension(subject, formula, options) for subject in subjects], formula)
+    legend = [Key(Tag("", ACCENT), "holds"), Key(Tag("", WHITE), "fails")]
+    return replace(picture, legend=[*legend, *picture.legend])
 
 
-def evidence(points: Sequence[Pointed], formula: Formula, options: Options) -> Picture:
-    """A formula's verdict at each point, and the successors that its outer modality counted."""
+def evidence(points: Sequence[_Subject], formula: Formula, options: Options) -> Picture:
+    """A formula's verdict at each point, or a sentence's in each model, and what that rests on."""
     options.refuse("rounds", "a model")
-    outer = formula
-    while isinstance(outer, Not):
-        outer = outer.children[0]
-    modality = outer if isinstance(outer, Modality) else None
-    panels = [_counted(point, formula, modality, options) for point in points]
-    used = {tag for panel in panels for node in panel.nodes for tag in node.tags}
-    legend = [
-        Key(tag, f"{brief(argument, UNICODE, 12)} {'holds' if value else 'fails'}")
-        for argument, value, tag in _marks(modality)
-        if tag in used
-    ]
-    return Picture(panels, [formula_line(formula)], legend)
+    return _picture([_verdict(point, formula, options) for point in points], formula)
 
 
 @picture_of.register(KripkeModel)
@@ -101,75 +90,75 @@ def _as_model(subject: object) -> KripkeModel | Pointed:
     raise ArgumentError(f"a list to draw holds models, not a {type(subject).__name__}")
 
 
-def _extension(part: Excerpt, formula: Formula, options: Options) -> Panel:
-    truth = truth_values(part.model, formula)
+def _picture(drawn: Sequence[_Drawn], formula: Formula) -> Picture:
+    panels, markings, parts = zip(*drawn, strict=True)
+    return Picture(list(panels), [formula_line(formula)], legend_of(markings, parts))
+
+
+def _model_of(subject: _Subject) -> KripkeModel:
+    return subject.model if isinstance(subject, Pointed) else subject
+
+
+def _extension(subject: _Subject, formula: Formula, options: Options) -> _Drawn:
+    model, part = _model_of(subject), excerpt(subject, options)
+    claim = claim_in(model, formula, part.point)
+    holds, outer = claim.setting.evaluator(formula), unnegated(claim)
+    marking = Marking([Layer(np.flatnonzero(holds), fill=ACCENT)])
+    if isinstance(outer.formula, Fixpoint):
+        marking.add_stages(outer)
+    elif isinstance(outer.formula, Announcement):
+        marking.add_removed(outer)
     if part.point is None:
-        caption = f"holds at {truth.sum():,} of {counted(len(truth), 'world')}"
+        caption = f"holds at {holds.sum():,} of {counted(len(holds), 'world')}"
     else:
-        world = shown(part.model.worlds[part.point])
-        caption = f"{'holds' if truth[part.point] else 'fails'} at {world}"
-    return part.panel(
-        options, [Line(caption)], lambda i, node: replace(node, fill=ACCENT) if truth[i] else node
+        caption = f"{truth(holds[part.point])} at {shown(model.worlds[part.point])}"
+        marking.add_path(outer)
+        part = excerpt(subject, options, marking.needed)
+    return marking.panel(part, options, caption), marking, part
+
+
+def _verdict(subject: _Subject, formula: Formula, options: Options) -> _Drawn:
+    claim, marking = claim_about(subject, formula), Marking()
+    marking.add_evidence(claim)
+    point, part = claim.assignment.get(WORLD), excerpt(subject, options, marking.needed)
+    where = "" if point is None else f" at {shown(claim.setting.name(point))}"
+
+    def paint(index: int, node: Node) -> Node:
+        return replace(node, fill=ACCENT) if claim.holds and index == point else node
+
+    return marking.panel(part, options, truth(claim.holds) + where, paint), marking, part
+
+
+def _patterns(formula: Formula) -> list[_Pattern]:
+    """What a rule counts: the arguments of its outer quantifiers. Other formulas have none."""
+    outer = formula.subformulas(lambda node: type(node) in CONNECTIVES)
+    if not is_sentence(formula) or any(isinstance(node, Fixpoint) for node in outer):
+        return []
+    patterns = dict.fromkeys(
+        (argument, node.relation.name if isinstance(node.relation, Variable) else WORLD)
+        for node in outer
+        if isinstance(node, Modality)
+        for argument in node.children
     )
+    return list(patterns) if len(patterns) <= MAX_PATTERNS else []
 
 
-def _counted(
-    point: Pointed, formula: Formula, modality: Modality | None, options: Options
-) -> Panel:
-    check_relations(point.model, formula.relations)
-    checker = Checker(point.model)
-    holds = checker.holds(formula, point.index)
-    seen = set(checker.successors(point.index, modality.relation) if modality is not None else ())
-    marks = _marks(modality)
-
-    def paint(index: int, node: Node) -> Node:
-        if index in seen:
-            tags = tuple(tag for f, value, tag in marks if checker.holds(f, index) == value)
-            node = replace(node, tags=tags, fill=PALE if tags in ((), (_NO,)) else HIGHLIGHT)
-        return replace(node, fill=ACCENT) if holds and index == point.index else node
-
-    caption = f"{'holds' if holds else 'fails'} at {shown(point.world)}"
-    return excerpt(point, options).panel(options, [Line(caption)], paint)
-
-
-def _marks(modality: Modality | None) -> list[tuple[Formula, bool, Tag]]:
-    """The tag that a successor gets if an argument of the modality has this truth value there."""
-    arguments = modality.children if modality is not None else ()
-    if len(arguments) == 1:
-        return [(arguments[0], True, _YES), (arguments[0], False, _NO)]
-    return [(argument, True, Tag(str(i), ACCENT)) for i, argument in enumerate(arguments, start=1)]
-
-
-def _patterns(formula: Formula) -> list[Formula]:
-    """What a rule counts: the arguments of its outer @* modalities. Other formulas have none."""
-    outer = {formula}
-    patterns: list[Formula] = []
-    for node in reversed(formula.subformulas()):
-        if node not in outer or isinstance(node, Constant):
-            continue
-        if isinstance(node, Modality) and node.relation is Scope.ALL_WORLDS:
-            patterns += reversed(node.children)
-        elif isinstance(node, Modality | Prop):
-            return []
-        else:
-            outer.update(node.children)
-    patterns = list(dict.fromkeys(reversed(patterns)))
-    return patterns if len(patterns) <= 9 else []
-
-
-def _matches(part: Excerpt, rule: Formula, patterns: list[Formula], options: Options) -> Panel:
-    matched = [truth_values(part.model, pattern) for pattern in patterns]
+def _matches(
+    subject: _Subject, rule: Formula, patterns: list[_Pattern], options: Options
+) -> _Drawn:
+    model, marking, several = _model_of(subject), Marking(), len(patterns) > 1
+    claim, worlds, counts = claim_in(model, rule), np.arange(len(model.worlds)), []
+    for i, (pattern, variable) in enumerate(patterns, start=1):
+        matched = worlds[claim.about(pattern).values(variable, worlds)]
+        tag = Tag(f"#{i}", WARM) if several else None
+        marking.layers.append(Layer(matched, brief(pattern, UNICODE, 24), tag, WARM, several))
+        counts.append(counted(len(matched), "match", "matches") + f" of #{i}" * several)
+    marking.add_witnesses(claim)
+    part = excerpt(subject, options, marking.needed)
 
     def paint(index: int, node: Node) -> Node:
-        tags = tuple(Tag(f"#{i}", WARM) for i, mask in enumerate(matched, start=1) if mask[index])
         # A rule speaks of the whole graph, so only the center of a neighborhood gets an arrow.
-        node = replace(node, pointed=node.pointed and bool(part.note))
-        return replace(node, fill=WARM, tags=tags if len(patterns) > 1 else ()) if tags else node
+        return replace(node, pointed=node.pointed and bool(part.note))
 
-    caption = ", ".join(
-        counted(int(mask.sum()), "match", "matches") + f" of #{i}" * (len(matched) > 1)
-        for i, mask in enumerate(matched, start=1)
-    )
-    if len(part.model.worlds):
-        caption = f"{'holds' if truth_values(part.model, rule)[0] else 'fails'}, with {caption}"
-    return part.panel(options, [Line(caption)], paint)
+    caption = f"{truth(claim.holds)}, with {', '.join(counts)}"
+    return marking.panel(part, options, caption, paint), marking, part
