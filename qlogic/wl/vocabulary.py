@@ -13,6 +13,7 @@ from qlogic.logic import Formula, Logic, LogicLike, variable_names
 from qlogic.model import GraphCollection, KripkeModel
 from qlogic.model.arrays import Ints
 from qlogic.model.union import check_comparable
+from qlogic.wl.characteristic import Characteristics, Denied, Language
 from qlogic.wl.exemplars import Exemplars
 from qlogic.wl.plain_rounds import PlainRounds
 from qlogic.wl.splitting import frame_to_refine
@@ -23,6 +24,7 @@ from qlogic.wl.witness import Witnesses
 __all__ = ["Vocabulary"]
 
 MAX_DEPTH = 1_000
+FEW_PROPOSITIONS = 3
 
 
 class Vocabulary:
@@ -47,6 +49,7 @@ class Vocabulary:
         for depth in range(1, self.depth + 1):
             self._of_worlds.append(self._of_worlds[-1][table.parents(depth)])
         self.sizes = [int(kept.sum()) for kept in self._of_worlds]
+        self._characteristics: dict[Denied | None, Characteristics] = {}
 
     @classmethod
     def learn(
@@ -82,21 +85,33 @@ class Vocabulary:
         rounds.follow(table.rounds)
         return self._known(list(map(frame.at_worlds, rounds.colors)))
 
-    def formula(self, depth: int, color: int, short: bool = True) -> Formula:
-        """A formula that holds at exactly the training worlds of one color.
+    def formula(self, depth: int, color: int, denied: Denied | None = None) -> Formula:
+        """A formula that holds at the worlds that `color` gives one color, in any graph.
 
-        Shortening it takes passes over the whole vocabulary. For thousands of formulas, skip that.
+        It denies the propositions that `denied` gives for a label. By default those are all that
+        training had; unless each world had just one of many, as the value of an attribute is.
+
+        Where the logic has no such formula, or none of a usable size (see `descriptions`), it
+        holds at all of those worlds, and in the training graphs at no others.
         """
-        if not (0 <= depth <= self.depth and 0 <= color < self.sizes[depth]):
-            raise ArgumentError(f"there is no type {color} of depth {depth}")
-        exemplars, formulas, points = self._formulas
-        point = int(points[depth][color])
-        if not short:
-            return formulas.full(point, depth)
-        inside, outside = np.zeros((2, exemplars.frame.size), dtype=bool)
-        outside[points[depth]] = True
+        if denied not in self._characteristics:
+            exemplars, formulas = self._exemplars, self._type_formulas
+            language = Language(denied or self._denied_by_default(), self.relations, is_open=True)
+            self._characteristics[denied] = Characteristics(
+                exemplars.frame, exemplars, self.logic, language, formulas.full
+            )
+        return self._characteristics[denied].of(self._exemplar(depth, color), depth)
+
+    def short_formula(self, depth: int, color: int) -> Formula:
+        """A formula without idle parts that holds at exactly the training worlds of one color.
+
+        It takes passes over the whole vocabulary.
+        """
+        point = self._exemplar(depth, color)
+        inside, outside = np.zeros((2, self._exemplars.frame.size), dtype=bool)
+        outside[self._points[depth]] = True
         inside[point], outside[point] = True, False
-        return formulas.short(point, depth, inside, outside)
+        return self._type_formulas.short(point, depth, inside, outside)
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         """Everything but the logic, as integer arrays. This is part of a stored format."""
@@ -116,12 +131,28 @@ class Vocabulary:
         numbers = (np.append(np.cumsum(kept) - 1, -1) for kept in self._of_worlds)
         return [n.take(c, mode="clip") for n, c in zip(numbers, colors, strict=True)]
 
+    def _exemplar(self, depth: int, color: int) -> int:
+        if not (0 <= depth <= self.depth and 0 <= color < self.sizes[depth]):
+            raise ArgumentError(f"there is no type {color} of depth {depth}")
+        return int(self._points[depth][color])
+
+    def _denied_by_default(self) -> Denied:
+        names = sorted(frozenset().union(*self.labels))
+        are_values = len(names) > FEW_PROPOSITIONS and all(len(own) == 1 for own in self.labels)
+        return lambda _: [] if are_values else names
+
     @cached_property
-    def _formulas(self) -> tuple[Exemplars, TypeFormulas, list[Ints]]:
-        """The last is the exemplar of each type of worlds, by depth."""
-        exemplars = Exemplars(self._table, self._variables)
-        points = [exemplars.points(d)[kept] for d, kept in enumerate(self._of_worlds)]
-        return exemplars, TypeFormulas(Witnesses(exemplars.frame, self.logic, exemplars)), points
+    def _exemplars(self) -> Exemplars:
+        return Exemplars(self._table, self._variables)
+
+    @cached_property
+    def _points(self) -> list[Ints]:
+        """The exemplar of each type of worlds, by depth."""
+        return [self._exemplars.points(d)[kept] for d, kept in enumerate(self._of_worlds)]
+
+    @cached_property
+    def _type_formulas(self) -> TypeFormulas:
+        return TypeFormulas(Witnesses(self._exemplars.frame, self.logic, self._exemplars))
 
 
 def _union(graphs: KripkeModel | GraphCollection) -> KripkeModel:

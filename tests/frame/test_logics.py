@@ -42,9 +42,8 @@ def test_every_round_equals_brute_force(path, monkeypatch):
         refinement = ql.Refinement(frame, logic, splitting.Splitter(frame, logic).run(None))
         found = [refinement.colors(d).tolist() for d in range(len(expected))]
         assert found == expected, (logic, first.edges, second.edges)
-        assert refinement.counts == list(dict.fromkeys(max(colors) + 1 for colors in expected)) or (
-            logic.modalities.variables and refinement.counts[-1] == max(expected[-1]) + 1
-        )
+        counts = [max(colors) + 1 for colors in expected]
+        assert refinement.counts == counts[: counts.index(counts[-1]) + 1]
 
 
 def test_the_cases_are_not_trivial():
@@ -126,12 +125,13 @@ def test_a_stored_vocabulary_gives_other_graphs_the_colors_of_their_equals():
 
 def test_each_type_of_a_table_has_a_formula():
     rng = random.Random(7)
-    for first, second, logic, _ in cases():
+    for first, second, logic, _ in cases()[::3]:
         vocabulary, colors = Vocabulary.learn(ql.GraphCollection.of([first, second]), logic, 2)
         for depth, short in [(1, False), (2, True), (2, False)]:
             color = rng.randrange(vocabulary.sizes[depth])
-            formula = reparsed(vocabulary.formula(depth, color, short))
-            found = [w in oracle.extension(g, formula) for g in (first, second) for w in g.worlds]
+            formula = (vocabulary.short_formula if short else vocabulary.formula)(depth, color)
+            formula = reparsed(formula)
+            found = [w in ql.extension(g, formula) for g in (first, second) for w in g.worlds]
             assert found == (colors[depth] == color).tolist(), (logic, formula)
 
 

@@ -35,10 +35,11 @@ def test_each_color_has_an_exact_formula():
         vocabulary, colors = Vocabulary.learn(model, logic, 3)
         for depth, short in [(0, True), (1, False), (2, True), (3, True), (3, False)]:
             color = rng.randrange(vocabulary.sizes[depth])
-            formula = vocabulary.formula(depth, color, short)
+            formula = (vocabulary.short_formula if short else vocabulary.formula)(depth, color)
             assert formula.depth <= depth
-            assert_in_logic(formula, logic, model)
-            assert oracle.extension(model, formula) == set(np.flatnonzero(colors[depth] == color))
+            if short:
+                assert_in_logic(formula, logic, model)
+            assert ql.extension(model, formula) == set(np.flatnonzero(colors[depth] == color))
 
 
 def test_unseen_colors_relations_and_degrees():

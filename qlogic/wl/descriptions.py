@@ -1,0 +1,156 @@
+"""What a logic says of one neighborhood, in formulas that fit no neighborhood that it sees apart.
+
+The neighborhood has `counts[i]` members that satisfy `kinds[i]`, and no world satisfies two kinds.
+The formulas must also exclude neighborhoods with members of yet other kinds.
+"""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+
+from qlogic.logic import (
+    FALSE,
+    SOME,
+    TRUE,
+    Box,
+    Diamond,
+    Family,
+    Formula,
+    Logic,
+    Not,
+    Quantifier,
+    Relation,
+    disjunction,
+)
+from qlogic.logic.builtin import Builtin
+from qlogic.logic.families import Doubling, Graded, Ratio, above, at_least
+
+__all__ = ["Describer"]
+
+# Other quantifiers are asked about every way to put the kinds into their arguments, up to so many.
+MAX_CHOICES = 1024
+
+# Each built-in that is monotone or antitone in every argument; True if monotone in the first.
+_RISING = dict.fromkeys(["some", "all", "majority", "atleast", "morethan", "more"], True)
+_RISING["atmost"] = False
+# These answer otherwise at a dead end than at any other world.
+_SEE_DEAD_ENDS = {"some", "all", "majority"}
+
+
+class Describer:
+    """`is_exact` says whether the logic has such formulas at all. It does if it has `some`, which
+    rules other kinds out; or if it is monotone, so that it is enough to take them all or none."""
+
+    def __init__(self, logic: Logic) -> None:
+        members = [Graded()] if Graded() in logic.members else list(logic.members)
+        self._families = [m for m in members if isinstance(m, Graded) or m == Ratio()]
+        self._others = [m for m in members if m not in self._families and m != SOME]
+        if SOME in members or any(isinstance(m, Doubling | Ratio) for m in self._others):
+            self._families = self._families or [Graded(1)]
+        self._has_some = bool(self._families)
+        self.sees_dead_ends = self._has_some or any(_name(m) in _SEE_DEAD_ENDS for m in members)
+        self.is_exact = Graded() in members or all(
+            isinstance(member, Doubling | Ratio)
+            or (isinstance(member, Quantifier) and (self._has_some or _name(member) in _RISING))
+            for member in self._others
+        )
+
+    def can_describe(self, kinds: int) -> bool:
+        widths = (m.width if isinstance(m, Quantifier) else 1 for m in self._others)
+        return self.is_exact and all((1 << width * kinds) <= MAX_CHOICES for width in widths)
+
+    def describe(
+        self, relation: Relation, kinds: Sequence[Formula], counts: Sequence[int]
+    ) -> list[Formula]:
+        """The conjuncts."""
+        if not kinds and self._has_some:
+            return [Box(SOME, FALSE, relation=relation)]
+        conjuncts: list[Formula] = []
+        for family in self._families:
+            if isinstance(family, Graded):
+                conjuncts += _by_counts(family.cap, relation, kinds, counts)
+            else:
+                conjuncts += _by_shares(relation, kinds, counts)
+        for member in self._others:
+            conjuncts += self._by_all_choices(member, relation, kinds, counts)
+        return list(dict.fromkeys(conjuncts))
+
+    def _by_all_choices(
+        self,
+        member: Quantifier | Family,
+        relation: Relation,
+        kinds: Sequence[Formula],
+        counts: Sequence[int],
+    ) -> Iterator[Formula]:
+        """The member's answer for each choice of a Venn cell for each kind, and for all others."""
+        width = member.width if isinstance(member, Quantifier) else 1
+        cells = range(2**width)
+        rising = _RISING.get(_name(member)) if isinstance(member, Quantifier) else True
+        for choice in itertools.product(cells, repeat=len(kinds)):
+            sizes = [sum(n for n, c in zip(counts, choice, strict=True) if c == i) for i in cells]
+            for quantifier in _deciding(member, sizes):
+                answer = quantifier.holds(sizes)
+                cells_of_others: Sequence[int] = [0] if self._has_some else cells
+                if width == 1 and rising is not None:
+                    # One choice implies the answers for all that lie further in one direction.
+                    inward = answer == rising
+                    steps = (n for n, c in zip(counts, choice, strict=True) if c == inward)
+                    n, k = sum(sizes), sizes[1]
+                    if any(quantifier(n, k - s if inward else k + s) == answer for s in steps):
+                        continue
+                    cells_of_others = [not inward]
+                for others in cells_of_others:
+                    arguments = (_argument(kinds, choice, others, i) for i in range(width))
+                    said = Diamond(quantifier, *arguments, relation=relation)
+                    yield said if answer else Not(said)
+
+
+def _by_counts(
+    cap: int | None, relation: Relation, kinds: Sequence[Formula], counts: Sequence[int]
+) -> Iterator[Formula]:
+    def at_least_of(count: int, kind: Formula) -> Formula:
+        return Diamond(at_least(count), kind, relation=relation)
+
+    for kind, count in zip(kinds, counts, strict=True):
+        yield at_least_of(min(count, cap or count), kind)
+    if cap is None or sum(counts) < cap:  # and no more in all
+        yield Not(at_least_of(sum(counts) + 1, TRUE))
+        return
+    for kind, count in zip(kinds, counts, strict=True):
+        if count < cap:
+            yield Not(at_least_of(count + 1, kind))
+    yield Box(SOME, disjunction(kinds), relation=relation)
+
+
+def _by_shares(
+    relation: Relation, kinds: Sequence[Formula], counts: Sequence[int]
+) -> Iterator[Formula]:
+    """Each kind has at least its share. The shares add up to 1, so none has more."""
+    yield Diamond(SOME, TRUE, relation=relation)
+    for kind, count in zip(kinds, counts, strict=True):
+        yield Box(above(1 - Fraction(count, sum(counts))), kind, relation=relation)
+
+
+def _deciding(member: Quantifier | Family, sizes: Sequence[int]) -> list[Quantifier]:
+    """A quantifier itself; or of a family of thresholds, the two on either side of these sizes."""
+    if isinstance(member, Quantifier):
+        return [member]
+    n, k = sum(sizes), sizes[1]
+    if isinstance(member, Doubling):
+        return [at_least(c) for c in ((1 << k.bit_length()) // 2, 1 << k.bit_length()) if c]
+    assert isinstance(member, Ratio) and member.steps is not None
+    upper = member.threshold_from(Fraction(k, n))
+    return [above(t) for t in (upper - Fraction(1, member.steps), upper) if 0 <= t < 1]
+
+
+def _argument(kinds: Sequence[Formula], choice: Sequence[int], others: int, i: int) -> Formula:
+    """The i-th argument: the kinds whose cell has that bit, and all others if theirs has."""
+    takes_others = others >> i & 1
+    listed = [k for k, cell in zip(kinds, choice, strict=True) if cell >> i & 1 != takes_others]
+    if not takes_others:
+        return disjunction(listed)
+    return Not(disjunction(listed)) if listed else TRUE
+
+
+def _name(member: Quantifier | Family) -> str:
+    return member.name.partition("(")[0] if isinstance(member, Builtin) else ""
