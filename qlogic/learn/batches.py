@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qlogic.errors import LimitError
-from qlogic.frame.assignments import Assignments
+from qlogic.frame import Assignments
 from qlogic.logic import Logic
 from qlogic.model import GraphCollection
 

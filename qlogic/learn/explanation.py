@@ -22,7 +22,10 @@ HELD_OUT_PARTS = 5
 
 
 class ImportantType(NamedTuple):
-    """`importance` is the type's share of all that the forest's splits tell about the classes."""
+    """`importance` is the type's share of all that the forest's splits tell about the classes.
+
+    `formula` holds at exactly the training worlds of that type.
+    """
 
     importance: float
     depth: int
@@ -58,7 +61,7 @@ class Explanation(Displayed):
         if self.twins:
             lines.append(f"held-out graphs with a twin in training: {self.twins:,}")
         if self.types:
-            lines += ["", "The forest's most important types:"]
+            lines += ["", "The forest's most important types, by what sets each apart in training:"]
             lines += [f"{each.importance:6.1%}  {each.formula}" for each in self.types]
         return "\n".join(lines)
 
@@ -104,7 +107,7 @@ def _important_types(forest: QWLClassifier, most: int) -> tuple[ImportantType, .
     for column in np.argsort(-importances, kind="stable").tolist():
         if len(found) == most or not importances[column]:
             break
-        formula = vectorizer.formula(column)
+        formula = vectorizer.formula(column, short=True)
         share = float(importances[column]) + (found[formula].importance if formula in found else 0)
         found[formula] = ImportantType(share, formula.depth, formula)
     return tuple(sorted(found.values(), key=lambda each: -each.importance))

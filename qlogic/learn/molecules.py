@@ -1,5 +1,6 @@
 """Molecules as Kripke models: atoms are worlds, and bond types are relations."""
 
+import functools
 import sys
 from array import array
 from collections.abc import Callable, Sequence
@@ -15,6 +16,7 @@ from qlogic.progress import task
 
 __all__ = [
     "ATOM_FEATURES",
+    "atom_denials",
     "check_atom_features",
     "import_rdkit",
     "is_rdkit_molecule",
@@ -36,6 +38,28 @@ ATOM_FEATURES = tuple(_FEATURES)
 _KEPT_HYDROGENS = (
     "DefiningBondStereo", "DummyNeighbors", "Hydrides", "Isotopes", "NontetrahedralNeighbors"
 )  # fmt: skip
+
+
+@functools.lru_cache(maxsize=16)
+def atom_denials(
+    features: tuple[str, ...], known: tuple[str, ...]
+) -> Callable[[frozenset[str]], list[str]]:
+    """For an atom's propositions, those that a formula must deny to hold at such atoms alone.
+
+    An element, a degree, a number of hydrogens or a charge rules out all others by itself.
+
+    >>> atom_denials(("element", "charge", "ring"), ("C", "N"))(frozenset("N"))
+    ['ring', 'charge+1', 'charge-1']
+    """
+    flags = [name for name in ("ring", "aromatic") if name in features]
+    usual = ["charge+1", "charge-1"] if "charge" in features else []
+    charges = sorted({*usual, *(name for name in known if name.startswith("charge"))})
+
+    def denied(label: frozenset[str]) -> list[str]:
+        is_charged = any(name.startswith("charge") for name in label)
+        return flags if is_charged else flags + charges
+
+    return denied
 
 
 def check_atom_features(features: str | Sequence[str] | None) -> tuple[str, ...]:

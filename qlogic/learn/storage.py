@@ -24,6 +24,7 @@ from qlogic.learn.molecules import check_atom_features
 from qlogic.learn.targets import Targets
 from qlogic.learn.vectorizer import QWLVectorizer
 from qlogic.logic import Family, Logic, Quantifier
+from qlogic.logic.quantifier import unreserved
 from qlogic.wl import Vocabulary
 
 __all__ = ["Stored", "read_classifier", "write_classifier"]
@@ -154,7 +155,9 @@ def _assemble(header: dict[str, Any], arrays: Arrays) -> Stored:
     members = _field(header, "logic", lambda v: _is_list_of(v, str, dict))
     logic = Logic(
         [
-            m if isinstance(m, str) else Quantifier(m["name"], m["condition"], m["width"])
+            m
+            if isinstance(m, str)
+            else Quantifier(unreserved(m["name"]), m["condition"], m["width"])
             for m in members
         ],
         _field({"with": ""} | header, "with", lambda v: isinstance(v, str)),

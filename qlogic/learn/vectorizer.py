@@ -15,6 +15,7 @@ from qlogic.learn.base import GraphEstimator, check_fitted
 from qlogic.learn.batches import assignment_counts, batches, oversized
 from qlogic.learn.featurization import Featurization
 from qlogic.learn.inputs import read_graphs
+from qlogic.learn.molecules import atom_denials
 from qlogic.logic import Formula, Logic, LogicLike
 from qlogic.model import GraphCollection
 from qlogic.model.arrays import Ints, offsets_of
@@ -24,7 +25,6 @@ from qlogic.wl import Vocabulary, count_table
 
 __all__ = ["MAX_DENSE_CELLS", "QWLVectorizer", "Rows", "distinct_names"]
 
-MAX_SHORTENED_TYPES = 1_000
 MAX_DENSE_CELLS = 200_000_000
 # New graphs are colored in batches of so many assignments. Each takes a pass over the vocabulary.
 BATCH_ASSIGNMENTS = 5_000_000
@@ -147,31 +147,36 @@ class QWLVectorizer(TransformerMixin, GraphEstimator):  # type: ignore[misc]
         unseen = (types - np.ravel(table.sum(axis=1))) / np.maximum(types, 1)
         return Rows(self._kept(table), np.where(graphs.is_unread, np.nan, unseen), graphs.is_unread)
 
-    def formula(self, column: int, short: bool = True) -> Formula:
-        """A formula of the logic that holds, in the training graphs, at the worlds counted here.
+    def formula(self, column: int, short: bool = False) -> Formula:
+        """A formula that holds at the worlds that this column counts, also in unseen graphs.
 
-        Making it `short` takes passes over all the types; for thousands of formulas, do without.
+        A `short` one says only what sets these worlds apart in the training graphs, and may hold
+        at others in other graphs. It takes passes over all the types.
         """
         check_fitted(self, "vocabulary_")
         count = len(self.types_)
         if not isinstance(column, numbers.Integral) or not -count <= column < count:
             raise ArgumentError(f"there is no column {column!r}: the table has {count:,}")
         depth = int(self.depths_[column])
-        first = sum(self.vocabulary_.sizes[:depth])
-        return self.vocabulary_.formula(depth, int(self.types_[column] - first), short)
+        vocabulary, features = self.vocabulary_, self.featurization_.atom_features
+        color = int(self.types_[column]) - sum(vocabulary.sizes[:depth])
+        if short:
+            return vocabulary.short_formula(depth, color)
+        denied = atom_denials(features, vocabulary.propositions) if features else None
+        return vocabulary.formula(depth, color, denied)
 
     def headings(self) -> list[str]:
-        """The text of every column's formula; shortened if there are at most 1,000 types.
+        """The text of every column's formula.
 
-        A type that does not split keeps its formula at the next depth, where it gets another pair
-        of parentheses. So no name repeats.
+        One that recurs at the next depth, as a dead end's does, gets another pair of parentheses.
+        So no name repeats.
         """
         check_fitted(self, "vocabulary_")
         if not self._names:
-            short, texts = sum(self.vocabulary_.sizes) <= MAX_SHORTENED_TYPES, []
+            texts = []
             with task("Writing formulas", len(self.types_)) as progress:
                 for column in range(len(self.types_)):
-                    texts.append(str(self.formula(column, short)))
+                    texts.append(str(self.formula(column)))
                     progress.advance()
             self._names += distinct_names(texts)
         return list(self._names)

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from qlogic.errors import LimitError, suggestion
 from qlogic.logic.exact import FUNCTIONS, Term
 from qlogic.logic.syntax import MAX_DIGITS, Grammar, SyntaxFault
-from qlogic.logic.venn import Cells
 
 if TYPE_CHECKING:
     from lark import Token

@@ -24,6 +24,7 @@ from qlogic.wl.witness import Witnesses
 __all__ = ["Vocabulary"]
 
 MAX_DEPTH = 1_000
+MAX_ASSIGNMENT_ROUNDS = 100_000_000  # each takes up to about 100 bytes
 FEW_PROPOSITIONS = 3
 
 
@@ -60,6 +61,12 @@ class Vocabulary:
             raise LimitError(f"depth {depth:,} is past the limit of {MAX_DEPTH:,} for a table")
         logic, model = Logic(logic), _union(graphs)
         frame = frame_to_refine(graphs, logic, uniform=True)
+        if frame.variables and frame.size * depth > MAX_ASSIGNMENT_ROUNDS:
+            raise LimitError(
+                f"a table of depth {depth} over {frame.size:,} assignments is past the limit of "
+                f"{MAX_ASSIGNMENT_ROUNDS:,} for depth times assignments. Use a smaller depth, "
+                "fewer variables, or fewer graphs"
+            )
         rounds = PlainRounds(frame, logic, frame.label_of.copy(), frame.own, frame.max_degree)
         table = TypeTable(
             model.labels.sets,
@@ -131,13 +138,18 @@ class Vocabulary:
         numbers = (np.append(np.cumsum(kept) - 1, -1) for kept in self._of_worlds)
         return [n.take(c, mode="clip") for n, c in zip(numbers, colors, strict=True)]
 
+    @cached_property
+    def propositions(self) -> tuple[str, ...]:
+        """Those of the training graphs, sorted."""
+        return tuple(sorted(frozenset().union(*self.labels)))
+
     def _exemplar(self, depth: int, color: int) -> int:
         if not (0 <= depth <= self.depth and 0 <= color < self.sizes[depth]):
             raise ArgumentError(f"there is no type {color} of depth {depth}")
         return int(self._points[depth][color])
 
     def _denied_by_default(self) -> Denied:
-        names = sorted(frozenset().union(*self.labels))
+        names = self.propositions
         are_values = len(names) > FEW_PROPOSITIONS and all(len(own) == 1 for own in self.labels)
         return lambda _: [] if are_values else names
 

@@ -233,7 +233,7 @@ def test_no_heading_repeats(cli, tmp_path):
     text = cli("tabulate", table, "--target", "C", "--atom-features", "element").stdout
     row = rows_of(text)[0]
     assert list(row) == next(csv.reader(io.StringIO(text)))
-    assert (row["C"], row["(C)"], row["((C))"]) == ("7", "1", "1")
+    assert (row["C"], row["(C)"], row["C & []false"], row["(C & []false)"]) == ("7", "1", "1", "1")
 
 
 def test_explain(cli, table):

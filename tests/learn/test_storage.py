@@ -49,7 +49,6 @@ def test_a_saved_classifier_predicts_the_same(tmp_path, logic, y):
     ("options", "message"),
     [
         ({"logic": Quantifier("half", lambda n, k: 2 * k >= n)}, "Python code"),
-        ({"logic": Quantifier("even", lambda k: k > 1)}, "Python code"),
         ({"estimator": GaussianNB()}, "default forest"),
     ],
 )

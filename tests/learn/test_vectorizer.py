@@ -10,8 +10,16 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
-from qlogic import GraphCollection, KripkeModel, Logic, QLogicError, disjoint_union, parse
-from qlogic.learn import QWLVectorizer
+from qlogic import (
+    GraphCollection,
+    KripkeModel,
+    Logic,
+    QLogicError,
+    disjoint_union,
+    extension,
+    parse,
+)
+from qlogic.learn import QWLVectorizer, read_smiles
 from tests import oracle
 from tests.learn.samples import planted
 
@@ -63,10 +71,11 @@ def test_each_formula_holds_at_the_worlds_that_its_column_counts(logic, min_grap
             assert formula.quantifiers <= set(Logic(logic).representation(5))
 
 
-def test_a_type_that_does_not_split_has_distinct_names_of_one_meaning():
-    vectorizer = QWLVectorizer(depth=300).fit([edge("a", "b")])
+def test_a_dead_ends_type_has_distinct_names_of_one_meaning():
+    vectorizer = QWLVectorizer(depth=300).fit([KripkeModel({0: "a", 1: "b"})])
     names = vectorizer.get_feature_names_out().tolist()
-    assert len(set(names)) == 602 and names[:6:2] == ["a", "(a)", "((a))"]
+    assert len(set(names)) == 602
+    assert names[:6:2] == ["a & ~b", "a & ~b & []false", "(a & ~b & []false)"]
     assert all(parse(names[column]) is vectorizer.formula(column) for column in (2, 3, -1))
 
 
@@ -99,7 +108,7 @@ def test_attributes_are_chosen_or_refused():
     with pytest.raises(QLogicError, match=r"graph 0: .*'element'.*node_label"):
         QWLVectorizer().fit([graph])
     chosen = QWLVectorizer(depth=0, node_label="element").fit([graph])
-    assert chosen.formula(0) is parse("C")
+    assert chosen.formula(0) is parse("C & ~O")
     assert chosen.transform([graph]).toarray().tolist() == [[1, 1]]
     for given in (graph, edge("C", "O")):
         assert QWLVectorizer(depth=0, node_label=False).fit_transform([given]).shape == (1, 1)
@@ -139,3 +148,15 @@ def test_use_before_fit_and_a_missing_column():
         QWLVectorizer().transform([edge("a", "a")])
     with pytest.raises(QLogicError, match="no column 4"):
         QWLVectorizer().fit([edge("a", "a")]).formula(4)
+
+
+@pytest.mark.parametrize("logic", ["graded", "basic", "ratio", "majority", "graded with converse"])
+def test_a_heading_counts_what_its_column_counts_in_unseen_molecules(logic):
+    training, _ = read_smiles(["CC(=O)N", "CCO", "CC#N", "CC(C)C(=O)NC", "CCCCl"])
+    unseen = ["C1CCCCC1C(=O)N", "CC(=O)[O-]", "C[N+](C)(C)CCO", "CCBr", "CCC(C)(C)O", "CCC#C"]
+    new, _ = read_smiles(unseen + ["Cc1ccccc1"] * ("with" not in logic))
+    vectorizer = QWLVectorizer(logic, depth=2).fit(training)
+    table = vectorizer.transform(new).toarray()
+    assert table.any(axis=1).all()
+    for counts, heading in zip(table.T, vectorizer.get_feature_names_out(), strict=True):
+        assert [len(extension(graph, heading)) for graph in new] == counts.tolist()
