@@ -2,6 +2,7 @@ from . import exercises as exercises
 from . import gallery as gallery
 from . import lab as lab
 from . import learn as learn
+from .bisimulation import check_bisimulation as check_bisimulation
 from .errors import ArgumentError as ArgumentError
 from .errors import FormatError as FormatError
 from .errors import FormulaSyntaxError as FormulaSyntaxError
@@ -18,6 +19,7 @@ from .formats import save as save
 from .game import solve_game as solve_game
 from .lab.answers import Answer as Answer
 from .lab.frames import is_frame as is_frame
+from .lab.minimization import minimize as minimize
 from .lab.proofs import satisfiable as satisfiable
 from .lab.proofs import valid as valid
 from .logic import FALSE as FALSE

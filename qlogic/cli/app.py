@@ -9,7 +9,19 @@ from typer._click.exceptions import ClickException
 from typer.core import TyperGroup
 
 import qlogic
-from qlogic.cli import check, compare, convert, draw, game, learn, prove, refine, separate, verify
+from qlogic.cli import (
+    check,
+    compare,
+    convert,
+    draw,
+    evidence,
+    game,
+    learn,
+    prove,
+    refine,
+    separate,
+    verify,
+)
 from qlogic.cli.output import say
 from qlogic.cli.status import Status, conclude
 from qlogic.cli.supervision import supervise
@@ -58,7 +70,19 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (check, refine, compare, game, verify, prove, separate, learn, draw, convert):
+for module in (
+    check,
+    refine,
+    compare,
+    evidence,
+    game,
+    verify,
+    prove,
+    separate,
+    learn,
+    draw,
+    convert,
+):
     app.add_typer(module.commands)
 supervise(app)
 

@@ -19,6 +19,8 @@ __all__ = ["Row", "on_graphs", "on_worlds", "show", "with_shortest"]
 
 # The classes behind an equivalence are listed up to this many worlds.
 LISTED_WORLDS = 60
+# And in JSON, with variables, up to this many assignments.
+LISTED_ASSIGNMENTS = 100_000
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,9 @@ class Row:
 
     def to_json(self) -> dict[str, Any]:
         answer = {"logic": str(self.comparison.logic), **_to_json(self.comparison)}
+        answer["classes"] = self.comparison.classes if self.comparison.equivalent else None
+        if self.comparison.logic.modalities.variables:
+            answer["assignment_classes"] = _assignment_classes(self.comparison)
         if self.types is not None and self.counts is not None:
             answer |= {"types": _to_json(self.types), "counts": _to_json(self.counts)}
         if self.cross_check is not None:
@@ -120,6 +125,18 @@ def _to_json(comparison: Comparison) -> dict[str, Any]:
     }
 
 
+def _assignment_classes(comparison: Comparison) -> list[list[Any]] | None:
+    relation = comparison.bisimulation
+    if relation is None or sum(side.size for side in relation.sides) > LISTED_ASSIGNMENTS:
+        return None
+    classes: dict[int, list[Any]] = {}
+    for side in [0] if comparison.within_one_model else [0, 1]:
+        for point, number in enumerate(relation.classes[side].tolist()):
+            name = relation.sides[side].name(point)
+            classes.setdefault(number, []).append(comparison.refined_name(side, name))
+    return list(classes.values())
+
+
 def _verdict(comparison: Comparison, shortest: Formula | None) -> list[str]:
     if comparison.equivalent:
         return ["equivalent", comparison.reach, ""]
@@ -143,14 +160,8 @@ def _show_classes(comparison: Comparison) -> None:
     count, worlds = refinement.count(comparison.round), len(refinement.model.worlds)
     say(f"\nclasses in round {comparison.round}: {count:,}")
     if worlds <= LISTED_WORLDS:
-        first, second = comparison.first, comparison.second
-        one_model = (
-            isinstance(first, Pointed)
-            and isinstance(second, Pointed)
-            and first.model is second.model
-        )
         for members in comparison.classes:
-            say("  " + ", ".join(map(str if one_model else _in_union, members)))
+            say("  " + ", ".join(map(str if comparison.within_one_model else _in_union, members)))
 
 
 def _in_union(world: Any) -> str:

@@ -1,19 +1,20 @@
 """Sets one graph: sizes its nodes, lays them out, and routes its edges."""
 
+from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
 from functools import lru_cache
 
 from qlogic.view.geometry import Box
 from qlogic.view.layout import place
-from qlogic.view.palette import INK, WHITE, ink_on
-from qlogic.view.picture import Node, Panel, Tag
+from qlogic.view.palette import ACCENT, INK, WHITE, ink_on
+from qlogic.view.picture import Edge, Node, Panel, Tag
 from qlogic.view.routing import Router
 from qlogic.view.scene import Arrow, Scene, Shape
 from qlogic.view.typesetting import LEADING, Text, text_width, wrap
 from qlogic.view.wording import shown
 
-__all__ = ["TAG_ROOM", "set_panel", "tag_shape"]
+__all__ = ["TAG_ROOM", "relate", "set_panel", "tag_shape"]
 
 NAME_SIZE = 11.0
 LABEL_SIZE = 10.0
@@ -29,7 +30,9 @@ def set_panel(panel: Panel) -> Scene:
     if not panel.nodes:
         return Scene(texts=[Text("no worlds", 0j, LABEL_SIZE)])
     bare = tuple(replace(node, fill=WHITE, tags=()) for node in panel.nodes)
-    boxes, lines, router = _skeleton(replace(panel, nodes=bare, caption=(), partner=None))
+    boxes, lines, router = _skeleton(
+        replace(panel, nodes=bare, caption=(), partner=None, related=())
+    )
     scene, router = Scene([], [*lines.arrows], [*lines.texts]), copy(router)
     for i, (node, box) in enumerate(zip(panel.nodes, boxes, strict=True)):
         scene.nodes.append(Shape(box, _lines(node), node.fill, 1.0 + node.pointed, node.partial))
@@ -37,6 +40,13 @@ def set_panel(panel: Panel) -> Scene:
             size = shape.box.size
             scene.tags.append(shape._replace(box=Box(router.tag(i, size), size)))
     return scene
+
+
+def relate(scene: Scene, pairs: Sequence[tuple[int, int]]) -> None:
+    """Join pairs of a scene's nodes by dashed lines, which go around other nodes."""
+    router = Router([node.box for node in scene.nodes])
+    for edge in sorted((Edge(*pair) for pair in pairs), key=router.span):
+        scene.arrows.insert(0, Arrow(router.edge(edge, False), 0, edge[:2], ACCENT, dashed=True))
 
 
 def tag_shape(tag: Tag, center: complex = 0j) -> Shape:

@@ -77,6 +77,7 @@ class Panel:
     layout: Layout = "auto"
     root: int | None = None
     partner: "Panel | None" = None
+    related: tuple[tuple[int, int], ...] = ()  # a node of its own and one of the partner's
 
 
 @dataclass(frozen=True)
@@ -87,6 +88,15 @@ class Picture:
     heading: Sequence[Line] = ()
     legend: Sequence[Key] = ()
     notes: Sequence[Line] = ()
+
+    @property
+    def related(self) -> list[tuple[int, int]]:
+        """All related nodes, numbered through the panels and their partners, as on the page."""
+        pairs, before = list[tuple[int, int]](), 0
+        for panel in self.panels:
+            pairs += [(before + i, before + len(panel.nodes) + j) for i, j in panel.related]
+            before += len(panel.nodes) + len(panel.partner.nodes if panel.partner else ())
+        return pairs
 
 
 def undirected_if_all_are(panels: Sequence[Panel]) -> list[Panel]:

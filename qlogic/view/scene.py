@@ -29,6 +29,7 @@ class Arrow(NamedTuple):
     heads: int
     ends: tuple[int, int] | None = None
     color: str = INK
+    dashed: bool = False
 
     @property
     def triangles(self) -> list[tuple[complex, complex, complex]]:

@@ -1,18 +1,29 @@
 """Whether any formula of a logic tells two worlds, or two whole graphs, apart."""
 
 import math
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
-from functools import partial
-from typing import Literal
+from functools import cache, cached_property, partial
+from typing import Literal, cast
 
+import numpy as np
+
+from qlogic.bisimulation import Bisimulation, confirm_classes, confirm_whole_graphs
+from qlogic.bisimulation.relation import Side
 from qlogic.display import Displayed
-from qlogic.errors import ArgumentError, LimitError, OutOfTimeError, QuantifierError, whole_number
-from qlogic.frame import looks_only_forward
+from qlogic.errors import (
+    ArgumentError,
+    LimitError,
+    OutOfTimeError,
+    QuantifierError,
+    SelfCheckError,
+    whole_number,
+)
+from qlogic.frame import Frame, looks_only_forward
 from qlogic.logic import Formula, Logic, LogicLike
 from qlogic.model import GraphCollection, KripkeModel, Pointed, World, disjoint_union, pointed_union
-from qlogic.model.arrays import offsets_of
+from qlogic.model.arrays import Ints, offsets_of
 from qlogic.model.kripke import pointed
 from qlogic.progress import time_limit
 from qlogic.wl.observer import Observer
@@ -47,7 +58,8 @@ class Comparison(Displayed):
     are None and `classes` shows why.
 
     `at_every_depth` says whether they are equivalent without any bound. It is None if the
-    comparison stopped at its `bound` and that is unknown.
+    comparison stopped at its `bound` and that is unknown. It is true only once a checker that
+    shares no code with Q-WL has confirmed the `bisimulation`.
     """
 
     first: Pointed | KripkeModel
@@ -73,16 +85,37 @@ class Comparison(Displayed):
         """
         return self.refinement.classes(self.round)
 
+    @cached_property
+    def bisimulation(self) -> Bisimulation | None:
+        """If they are equivalent at every depth, the set of all equivalent pairs (w, v).
+
+        With variables, those are pairs of assignments. No pair is listed until it is asked for.
+        """
+        if not self.at_every_depth:
+            return None
+        first, second = (
+            Side(side.model if isinstance(side, Pointed) else side, self.logic.modalities.variables)
+            for side in (self.first, self.second)
+        )
+        classes = _classes_of_points(self.refinement._frame, self.refinement._tree)
+        size = first.size if self.within_one_model else first.size + second.size
+        if len(classes) < size:  # only what the two worlds reach was refined
+            found, classes = classes, np.full(size, -1)
+            for name, number in zip(self.refinement.model.worlds, found.tolist(), strict=True):
+                side, world = (0, name) if self.within_one_model else cast(tuple[int, World], name)
+                classes[first.size + second.point(world) if side else first.point(world)] = number
+        return Bisimulation((first, second), (classes[: first.size], classes[size - second.size :]))
+
+    @property
+    def within_one_model(self) -> bool:
+        """Whether it compares two worlds of one model."""
+        first, second = self.first, self.second
+        are_worlds = isinstance(first, Pointed) and isinstance(second, Pointed)
+        return are_worlds and cast(Pointed, first).model is cast(Pointed, second).model
+
     def refined_name(self, side: int, world: World) -> World:
         """What `classes` and `refinement` call a world of the first (0) or second (1) model."""
-        first, second = self.first, self.second
-        if (
-            isinstance(first, Pointed)
-            and isinstance(second, Pointed)
-            and first.model is second.model
-        ):
-            return world
-        return side, world
+        return world if self.within_one_model else (side, world)
 
     @property
     def round(self) -> int:
@@ -163,9 +196,10 @@ def compare_graphs(
     splitter = _splitter(disjoint_union(first, second), [first, second], logic)
     ways = [_plainest_name(whole, logic) for whole in ways]
     found = {}
+    confirm_once = cache(lambda: _confirm(splitter.frame, logic, splitter.run(None)))
     for whole in dict.fromkeys(ways):
         result = partial(Comparison, first, second, logic, bound, whole)
-        found[whole] = result(*_verdict_on_graphs(splitter, logic, bound, whole))
+        found[whole] = result(*_verdict_on_graphs(splitter, logic, bound, whole, confirm_once))
     return [found[whole] for whole in ways]
 
 
@@ -179,21 +213,26 @@ def graphs_differ(
 
 
 def _verdict_on_graphs(
-    splitter: Splitter, logic: Logic, bound: int | None, whole: Whole
+    splitter: Splitter, logic: Logic, bound: int | None, whole: Whole, confirm: Callable[[], None]
 ) -> tuple[int | None, Formula | None, bool | None, Refinement]:
     """The last fields of a `Comparison`."""
     frame, rounds = splitter.frame, last_round(logic, bound)
-    graphs = TwoGraphs(frame, Logic(_OUTER.get(whole, logic)))
+    outer = Logic(_OUTER.get(whole, logic))
+    graphs = TwoGraphs(frame, outer)
     tree = graphs.refine_until_parted(splitter, rounds)
     if (parting := graphs.parting_round(tree, rounds)) is not None:
         sentence = graphs.sentence(logic, tree, parting)
         depth = parting + bool(frame.variables)
         return depth, sentence, False, Refinement(frame, logic, tree)
-    forever = True if bound is None else None
-    if bound is not None:
-        tree = _look_ahead(splitter, logic, tree)
-        with suppress(LimitError, OutOfTimeError, QuantifierError):
-            forever = _forever(tree, graphs.parting_round(tree))
+    tree, forever = _look_ahead(splitter, logic, tree), None
+    with _sparing(bound):
+        if bound is not None and graphs.parting_round(tree) is not None:
+            forever = False
+        elif tree.rounds is None:
+            assert frame.graphs is not None
+            confirm()
+            confirm_whole_graphs(frame.graphs, frame.at_worlds(tree.final), outer)
+            forever = True
     return None, None, forever, Refinement(frame, logic, tree)
 
 
@@ -218,8 +257,15 @@ def _compare_worlds(first: Pointed, second: Pointed, logic: Logic, bound: int | 
     if (depth := tree.parting_depth(*points)) is not None:
         refinement = Refinement(splitter.frame, logic, tree)
         return result(depth, refinement.distinguish(w, v), False, refinement)
-    tree = _look_ahead(splitter, logic, tree, points)
-    forever = _forever(tree, tree.parting_depth(*points))
+    tree, forever = _look_ahead(splitter, logic, tree, points), None
+    if tree.parting_depth(*points) is not None:
+        forever = False
+    elif tree.rounds is None:
+        with _sparing(bound):
+            _confirm(splitter.frame, logic, tree)
+            if tree.final[points[0]] != tree.final[points[1]]:
+                raise SelfCheckError("two worlds that never part are in different classes")
+            forever = True
     return result(None, None, forever, Refinement(splitter.frame, logic, tree))
 
 
@@ -236,11 +282,24 @@ def _plainest_name(whole: Whole, logic: Logic) -> Whole:
     return "types" if whole == "logic" and (form, cap) == (CAPPED, 1) else whole
 
 
-def _forever(tree: SplitTree, parting: int | None) -> bool | None:
-    """Whether two things that part in this round of the tree, or in none, never part."""
-    if parting is not None:
-        return False
-    return True if tree.rounds is None else None
+def _confirm(frame: Frame, logic: Logic, tree: SplitTree) -> None:
+    """Have the classes of a stable refinement checked, on the graphs that the frame came from."""
+    assert frame.graphs is not None
+    confirm_classes(frame.graphs, _classes_of_points(frame, tree), logic, frame.point_of)
+
+
+def _classes_of_points(frame: Frame, tree: SplitTree) -> Ints:
+    """The last class of each world or, with variables, of each assignment, graph after graph."""
+    if frame.assignments is None:
+        return frame.at_worlds(tree.final)
+    counts = (frame.assignments.graphs.sizes + 1) ** len(frame.variables)
+    spans = zip(frame.assignments.empty, counts, strict=True)
+    return np.concatenate([tree.final[first : first + count] for first, count in spans])
+
+
+def _sparing(bound: int | None) -> AbstractContextManager[None]:
+    """Work on what lies past a bound may fail, and leave the verdict within it."""
+    return nullcontext() if bound is None else suppress(LimitError, OutOfTimeError, QuantifierError)
 
 
 def _look_ahead(

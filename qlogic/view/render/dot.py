@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from qlogic.logic.syntax import printable
-from qlogic.view.palette import ink_on
+from qlogic.view.palette import ACCENT, ink_on
 from qlogic.view.picture import Node, Panel, Picture
 
 __all__ = ["to_dot"]
@@ -44,6 +44,9 @@ def _panel(panel: Panel, prefix: str) -> Iterator[str]:
         yield f"{prefix}n{source} -> {prefix}n{target} [{attributes}];"
     if panel.partner is not None:
         yield from _panel(panel.partner, f"{prefix}b")
+    for own, other in panel.related:
+        attributes = f'style=dashed, dir=none, constraint=false, color="{ACCENT}"'
+        yield f"{prefix}n{own} -> {prefix}bn{other} [{attributes}];"
 
 
 def _attributes(node: Node) -> Iterator[str]:

@@ -17,6 +17,7 @@ from qlogic.errors import FormatError
 from qlogic.view.geometry import Box
 from qlogic.view.page import set_page
 from qlogic.view.palette import INK, WHITE
+from qlogic.view.panels import relate
 from qlogic.view.picture import Picture
 from qlogic.view.render.dot import to_dot
 from qlogic.view.render.tikz import to_tikz
@@ -53,6 +54,7 @@ class Drawing(Figure):
 
     def __init__(self, picture: Picture) -> None:
         self.picture, self.scene = picture, set_page(picture)
+        relate(self.scene, picture.related)
         low, high = self.scene.frame()
         low, high = low - MARGIN * (1 + 1j), high + MARGIN * (1 + 1j)
         inches = (high - low).real / 72, (high - low).imag / 72
@@ -120,7 +122,8 @@ def _xy(point: complex) -> tuple[float, float]:
 def _draw_arrow(axes: Axes, arrow: Arrow) -> None:
     codes = [path.Path.MOVETO, *[path.Path.CURVE4] * 3]
     curve = path.Path([_xy(point) for point in arrow.curve], codes)
-    axes.add_artist(patches.PathPatch(curve, fill=False, edgecolor=arrow.color, linewidth=0.9))
+    style: Any = {"edgecolor": arrow.color, "linestyle": (0, (4, 3)) if arrow.dashed else "solid"}
+    axes.add_artist(patches.PathPatch(curve, fill=False, linewidth=0.9, **style))
     for triangle in arrow.triangles:
         points = [_xy(point) for point in triangle]
         axes.add_artist(patches.Polygon(points, color=arrow.color, linewidth=0.5))

@@ -115,5 +115,5 @@ def _arrow(arrow: Arrow) -> str:
         ends = [f"(n{i})" for i in arrow.ends]
     straight = abs(first - (2 * start + end) / 3) < 0.1
     way = "--" if straight else f".. controls {_point(first)} and {_point(second)} .."
-    tips = ("-", "->", "<->")[arrow.heads]
+    tips = ("-", "->", "<->")[arrow.heads] + ", dashed" * arrow.dashed
     return rf"\draw[{tips}, draw={_color(arrow.color)}] {ends[0]} {way} {ends[1]};"

@@ -20,6 +20,8 @@ from qlogic.wl import Comparison, Refinement
 
 __all__: list[str] = []
 
+MAX_RELATED = 200  # dashed lines
+
 
 @picture_of.register
 def _refinement(refinement: Refinement, options: Options) -> Picture:
@@ -48,8 +50,10 @@ def _comparison(comparison: Comparison, options: Options) -> Picture:
     rounds = [comparison.round] if options.rounds is None else chosen_rounds(0, options.rounds)
     placed = [(part, _places(comparison, side, part)) for side, part in enumerate(parts)]
     panels = _rounds(comparison.refinement, placed, rounds, options)
-    note = Line("In each round, worlds with the same letter are equivalent.", "note")
-    return Picture(panels, [Line(verdict, "title")], notes=[note])
+    notes = ["In each round, worlds with the same letter are equivalent."]
+    if comparison.at_every_depth and options.rounds is None:
+        panels, notes = _with_bisimulation(panels[0], comparison)
+    return Picture(panels, [Line(verdict, "title")], notes=[Line(text, "note") for text in notes])
 
 
 @html_of.register
@@ -68,6 +72,22 @@ def _table(refinement: Refinement) -> markup.Html:
 def _text(comparison: Comparison) -> str:
     long = comparison.formula is not None and comparison.formula.size > 300
     return repr(comparison) if long else str(comparison)
+
+
+def _with_bisimulation(panel: Panel, comparison: Comparison) -> tuple[list[Panel], list[str]]:
+    """The panel with a dashed line between each two worlds of one letter, and what to say of it."""
+    assert panel.partner is not None
+    related = tuple(
+        (i, j)
+        for i, own in enumerate(panel.nodes)
+        for j, other in enumerate(panel.partner.nodes)
+        if own.tags and own.tags == other.tags
+    )
+    letters = "Worlds with the same letter are equivalent"
+    if len(related) > MAX_RELATED:
+        return [panel], [f"{letters}. Their {len(related):,} pairs are too many to draw."]
+    whole = "part of the" if comparison.logic.modalities.variables else "the"
+    return [replace(panel, related=related)], [f"{letters}. Dashed lines are {whole} bisimulation."]
 
 
 def _unstarted(side: KripkeModel | Pointed, options: Options) -> KripkeModel | Pointed:

@@ -1,0 +1,89 @@
+"""Prints the tables of docs/evidence.md: what checking and `minimize` cost, against refining."""
+
+import argparse
+import time
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import qlogic as ql
+from benchmarks.speed import inputs
+from benchmarks.speed.__main__ import print_table
+from qlogic.formats import load_graphs
+from qlogic.wl.comparison import _confirm
+
+MILLION = 10**6
+SHAPES = ("random digraph", "chain", "two hubs")
+LOGICS = ("basic", "graded", "majority")
+SYSTEMS = ("vasy_8_24", "vasy_18_73", "vasy_25_25", "vasy_40_60")
+
+
+def seconds(work: Callable[[], Any]) -> tuple[float, Any]:
+    """The lesser CPU time of two runs, and the result."""
+    times = []
+    for _ in range(2):
+        start = time.process_time()
+        result = work()
+        times.append(time.process_time() - start)
+    return min(times), result
+
+
+def against_refining(name: str, model: ql.KripkeModel, twice: Any, logic: str) -> list[str]:
+    """The check is timed on two copies, so that no class is a single world."""
+    try:
+        refining, refinement = seconds(lambda: ql.refine(twice, logic))
+    except ql.LimitError:
+        return [name, f"`{logic}`", "refused", "", ""]
+    checking, _ = seconds(lambda: _confirm(refinement._frame, refinement.logic, refinement._tree))
+    row = [name, f"`{logic}`", f"{refining:.2g} s", f"{checking / refining:.2f}×"]
+    minimizing, _ = seconds(lambda: ql.minimize(twice, logic))
+    alone = (
+        seconds(lambda: ql.minimize(model, logic))[0] / seconds(lambda: ql.refine(model, logic))[0]
+    )
+    return [*row, f"{minimizing / refining:.1f}×", f"{alone:.1f}×"]
+
+
+def doubled(model: ql.KripkeModel) -> ql.KripkeModel:
+    return ql.GraphCollection.of([model, model]).union
+
+
+def shapes() -> Iterator[list[str]]:
+    for shape in SHAPES:
+        model, half = (inputs.SHAPES[shape](n) for n in (MILLION, MILLION // 2))
+        for logic in LOGICS:
+            yield against_refining(shape, model, doubled(half), logic)
+
+
+def systems() -> Iterator[list[str]]:
+    ql.refine(inputs.chain(MILLION // 10), "basic")  # so that the kernels run compiled
+    for name in SYSTEMS:
+        model = ql.load(inputs.DATA / "lts" / f"{name}.aut.gz")
+        yield against_refining(name, model, doubled(model), "basic with weak")
+
+
+def variables() -> Iterator[list[str]]:
+    """The last pair of a part that 3 variables do not tell apart."""
+    logic = ql.Logic("graded with 3 variables")
+    for part in ("str", "dr", "cfi"):
+        graphs = load_graphs(inputs.DATA / f"expressivity/brec/{part}.g6")
+        first, second = graphs[len(graphs) - 2], graphs[len(graphs) - 1]
+        both, result = seconds(lambda: ql.compare(first, second, logic))  # noqa: B023
+        assert result.at_every_depth
+        frame, tree = result.refinement._frame, result.refinement._tree
+        checking, _ = seconds(lambda: _confirm(frame, logic, tree))  # noqa: B023
+        refining = both - checking
+        yield [part, str(len(first.worlds)), f"{refining:.2g} s", f"{checking / refining:.2f}×"]
+
+
+COLUMNS = ["Model", "Logic", "Refining two copies", "Checking", "Minimizing", "Minimizing one"]
+TABLES = {
+    "shapes": (COLUMNS, shapes),
+    "systems": (COLUMNS, systems),
+    "variables": (["Part of BREC", "Worlds", "Refining", "Checking"], variables),
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.evidence", description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=TABLES, default=list(TABLES))
+    for name in parser.parse_args().only:
+        header, rows = TABLES[name]
+        print_table(header, rows())

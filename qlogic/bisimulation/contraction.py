@@ -1,0 +1,46 @@
+"""Merges worlds before closures are taken, which could be quadratic in the model as given.
+
+Whoever asks for a merge is not trusted: it is first shown to be a branching bisimulation, in about
+linear time. Without hidden relations, that is a plain one.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from qlogic.bisimulation.neighborhoods import is_hidden, matrix
+from qlogic.model import KripkeModel
+from qlogic.model.arrays import Ints, pack_edges, pack_labels
+
+__all__ = ["contracted"]
+
+
+def contracted(model: KripkeModel, blocks: Ints, hidden: Sequence[str]) -> KripkeModel | None:
+    """A world for each block, or None if the blocks are no branching bisimulation.
+
+    A hidden step within a block is inert. Each world has a path of inert steps to a bottom
+    component, one that no inert step leaves. So it suffices that every bottom component has all
+    the other steps that its block has.
+    """
+    from scipy.sparse.csgraph import connected_components
+
+    size, count, edges = len(blocks), int(blocks.max(initial=-1)) + 1, model.adjacency
+    labels = np.zeros(count, dtype=np.int32)
+    labels[blocks] = model.labels.ids
+    sources, targets = edges.sources(), edges.targets
+    inert = is_hidden(model, hidden)[edges.relations] & (blocks[sources] == blocks[targets])
+    tails, heads = sources[inert], targets[inert]
+    _, component = connected_components(matrix(tails, heads, (size, size)), connection="strong")
+    is_bottom = np.ones(size, dtype=bool)
+    is_bottom[component[tails[component[tails] != component[heads]]]] = False
+
+    sources, steps = (
+        sources[~inert],
+        (blocks[targets[~inert]], edges.relations[~inert], edges.names),
+    )
+    of_blocks = pack_edges(count, blocks[sources], *steps)
+    of_components = pack_edges(max(size, count), component[sources], *steps)
+    has_all = np.diff(of_components.offsets)[component] == np.diff(of_blocks.offsets)[blocks]
+    if (labels[blocks] != model.labels.ids).any() or (is_bottom[component] & ~has_all).any():
+        return None
+    return KripkeModel.from_packed(range(count), pack_labels(labels, model.labels.sets), of_blocks)

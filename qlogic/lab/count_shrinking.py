@@ -1,0 +1,115 @@
+"""Lowers counts for as long as a logic sees no change. It finds a local minimum."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import chain, pairwise
+
+import numpy as np
+
+from qlogic.bisimulation.equality import distinct_rows
+from qlogic.errors import LimitError, QuantifierError
+from qlogic.lab.class_counts import Counts
+from qlogic.logic import Logic
+from qlogic.model.arrays import offsets_of
+from qlogic.wl.decision_diagram import DecisionDiagrams
+from qlogic.wl.observer import Observer
+from qlogic.wl.rows import Ragged
+
+__all__ = ["Signature", "Signatures", "Vector", "shrunk"]
+
+Vector = tuple[int, ...]
+# The root of a vector's decision diagram, and the places of the counts that it depends on.
+Signature = tuple[int, tuple[int, ...]]
+
+# Single counts are lowered only in vectors whose length times sum is at most this, since each try
+# takes about that many steps. Larger vectors are lowered as a whole.
+MAX_EFFORT = 2_000
+
+
+class Signatures:
+    """What a logic sees of count vectors."""
+
+    def __init__(self, logic: Logic, max_degree: int) -> None:
+        self._diagrams = DecisionDiagrams(Observer(logic, max_degree))
+
+    def of(self, vectors: Sequence[Vector]) -> list[Signature]:
+        starts = offsets_of(list(map(len, vectors)))
+        data = np.fromiter(chain.from_iterable(vectors), dtype=np.int64)
+        roots, essential = (found.tolist() for found in self._diagrams.roots(Ragged(starts, data)))
+        return [
+            (root, tuple(i for i, matters in enumerate(essential[a:b]) if matters))
+            for root, (a, b) in zip(roots, pairwise(starts.tolist()), strict=True)
+        ]
+
+    def of_candidates(self, vectors: Sequence[Vector]) -> Sequence[Signature | None]:
+        """None where a quantifier is undefined, as it may be at sizes that the model lacks."""
+        try:
+            return self.of(vectors)
+        except (QuantifierError, LimitError):
+            if len(vectors) == 1:
+                return [None]
+        half = len(vectors) // 2
+        return [*self.of_candidates(vectors[:half]), *self.of_candidates(vectors[half:])]
+
+
+def shrunk(counts: Counts, logic: Logic, max_degree: int) -> Counts:
+    """Lower counts with the same signatures. Each distinct sorted vector is worked on once."""
+    starts, values = counts.vectors(), counts.values.copy()
+    lengths, groups, distinct = np.diff(starts), [], list[Vector]()
+    for length in np.flatnonzero(np.bincount(lengths)).tolist():
+        places = starts[:-1][lengths == length, None] + np.arange(length)
+        keys = np.sort(values[places] << 32 | places, axis=1)
+        first, number = distinct_rows(keys >> 32)
+        groups.append((keys & 0xFFFFFFFF, number, slice(len(distinct), len(distinct) + len(first))))
+        distinct += map(tuple, (keys[first] >> 32).tolist())
+    lowest = _lowered(distinct, Signatures(logic, max_degree))
+    for places, number, span in groups:
+        values[places] = np.array(lowest[span])[number]
+    return counts.with_values(values)
+
+
+def _lowered(vectors: list[Vector], signatures: Signatures) -> list[Vector]:
+    """All take their best step at once, so that diagrams are built in large batches."""
+    lowest, wanted = list(vectors), signatures.of(vectors)
+    active = set(range(len(vectors)))
+    while active:
+        tries = [(i, v) for i in active for v in _smaller(lowest[i], wanted[i][1])]
+        found, active = signatures.of_candidates([vector for _, vector in tries]), set()
+        for (i, vector), signature in zip(tries, found, strict=True):
+            if signature == wanted[i] and (sum(vector), vector) < (sum(lowest[i]), lowest[i]):
+                lowest[i] = vector
+                active.add(i)
+    return lowest
+
+
+def _smaller(vector: Vector, essential: Sequence[int]) -> set[Vector]:
+    """Candidates for one step. A count that matters cannot become 0."""
+    floor = [0] * len(vector)
+    for place in essential:
+        floor[place] = 1
+    tries = {tuple(map(max, candidate, floor)) for candidate in _steps(vector, floor)}
+    return tries - {vector}
+
+
+def _steps(vector: Vector, floor: Sequence[int]) -> Iterator[Sequence[int]]:
+    divisor, idle = math.gcd(*vector) or 1, [i for i, n in enumerate(vector) if n and not floor[i]]
+    yield floor
+    yield [n * matters for n, matters in zip(vector, floor, strict=True)]
+    yield [n // divisor for n in vector]
+    yield [n // 2 for n in vector]
+    yield [(n + 1) // 2 for n in vector]
+    for last in idle[-1:]:  # classes that do not matter may still have to make up the number
+        for left in (1, vector[last]):
+            yield [left if i == last else n * floor[i] for i, n in enumerate(vector)]
+    for bound in (2, 3, 4):
+        yield [min(n, bound) for n in vector]
+        yield [n and (n - 1) % bound + 1 for n in vector]
+    if len(vector) * sum(vector) > MAX_EFFORT:
+        return
+    yield [n - 1 for n in vector]
+    for (count, _), place in {
+        kind: i for i, kind in enumerate(zip(vector, floor, strict=True))
+    }.items():
+        for lower in {*range(4), count // 2, *range(count - 4, count)} & {*range(count)}:
+            yield [lower if n == count else n for n in vector]
+            yield [lower if i == place else n for i, n in enumerate(vector)]
