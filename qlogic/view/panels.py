@@ -23,6 +23,7 @@ TAG_ROOM = 13.0
 MAX_NAME = 28
 MAX_LABEL = 36
 MAX_PROPOSITION_LINES = 4
+SOFT_ACCENT = "#8fb2d9"  # for so many dashed lines that they would hide the edges
 
 
 def set_panel(panel: Panel) -> Scene:
@@ -44,9 +45,15 @@ def set_panel(panel: Panel) -> Scene:
 
 def relate(scene: Scene, pairs: Sequence[tuple[int, int]]) -> None:
     """Join pairs of a scene's nodes by dashed lines, which go around other nodes."""
-    router = Router([node.box for node in scene.nodes])
+    # A line that ran into a start arrow would seem to end in its head.
+    starts = [
+        Box((a.curve[0] + a.curve[3]) / 2, 2 + 2j) for a in scene.arrows if a.heads and not a.ends
+    ]
+    router = Router([*(node.box for node in scene.nodes), *starts])
+    color = ACCENT if len(pairs) <= len(scene.nodes) else SOFT_ACCENT
     for edge in sorted((Edge(*pair) for pair in pairs), key=router.span):
-        scene.arrows.insert(0, Arrow(router.edge(edge, False), 0, edge[:2], ACCENT, dashed=True))
+        curve = router.edge(edge, opposed=False, room=TAG_ROOM)
+        scene.arrows.insert(0, Arrow(curve, 0, edge[:2], color, dashed=True))
 
 
 def tag_shape(tag: Tag, center: complex = 0j) -> Shape:

@@ -36,19 +36,26 @@ class Router:
         """How far apart an edge's ends are."""
         return round(abs(self._nodes[edge.source].center - self._nodes[edge.target].center))
 
-    def edge(self, edge: Edge, opposed: bool) -> Curve:
-        """A curve from rim to rim. It bends to miss other nodes, or an edge that runs back."""
+    def edge(self, edge: Edge, opposed: bool, room: float = np.inf) -> Curve:
+        """A curve from rim to rim. It bends to miss other nodes, or an edge that runs back.
+
+        It goes at most `room` above or below all nodes.
+        """
         source, target = self._nodes[edge.source], self._nodes[edge.target]
         along, middle = target.center - source.center, (source.center + target.center) / 2
         others = np.delete(np.arange(len(self._nodes)), [edge.source, edge.target])
         outward = 1 if ((middle - self._centers.mean()) / (along * -1j)).real >= 0 else -1
         beside = np.ravel(self._strokes_at[edge.source] + self._strokes_at[edge.target])
+        top = (self._centers - self._sizes / 2).imag.min()
+        bottom = (self._centers + self._sizes / 2).imag.max()
         best, least = middle, np.inf
         for bend in _BENDS_BESIDE_ANOTHER if opposed else [outward * bend for bend in _BENDS]:
             if (cost := 8 * abs(bend)) >= least:
                 break
             control = middle - 1j * along * bend
             points = trace(_arc(source.center, control, target.center), _ALONG)
+            if points.imag.min() < top - room or points.imag.max() > bottom + room:
+                continue
             gaps = clearance(points[:, None], self._centers[others], self._sizes[others])
             cost += np.maximum(6 - gaps.min(axis=0), 0).sum()
             if bend:  # detours from one node would otherwise all take the same way

@@ -34,7 +34,8 @@ def _refinement(refinement: Refinement, options: Options) -> Picture:
 
 @picture_of.register
 def _comparison(comparison: Comparison, options: Options) -> Picture:
-    logic, formula = shown(comparison.logic, 80), options.formula or comparison.formula
+    logic = shown(comparison.logic, 80)
+    formula = comparison.formula if options.formula is None else options.formula
     if comparison.depth is None:
         verdict = shown(comparison, 200)
     else:
