@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from qlogic.errors import FormatError, listing
+from qlogic.errors import FormatError, ModelError, listing, option
 from qlogic.formats.files import blaming, check_implied, read_text, watched
 from qlogic.formats.names import loose_text, note_twins
 from qlogic.formats.options import Notify, Options
@@ -120,7 +120,13 @@ class AttributedGraph:
                 node_label = offered[0]
                 options.notify(f"propositions come from the table's column {node_label!r}")
         worlds = self._worlds(options.world_name)
-        props = self._labels("node", node_label, len(worlds), options.notify)
+        try:
+            props = self._labels("node", node_label, len(worlds), options.notify)
+        except ModelError as error:
+            if node_label or "label" in self._incidental("node") or not self._by_label():
+                raise
+            naming = option("world_name", repr("label"))
+            raise ModelError(f"{error}. If the labels are mere names, say {naming}") from None
         relations = self._labels("edge", options.edge_label, len(self.sources), options.notify)
         if relations is None and self.empty_name and options.edge_label is not False:
             relations = [""] * len(self.sources)
@@ -144,10 +150,14 @@ class AttributedGraph:
         labels = read_labels(kind, self.columns[kind], count, chosen, incidental, notify)
         return [labels.get(i) for i in range(count)] if labels else None
 
-    def _name_by_labels(self, options: Options) -> Options:
+    def _by_label(self) -> dict[str, World]:
+        """The nodes by their labels, if each has its own."""
         labels = self.columns["node"].get("label", {})
         named = {label_text(labels[i]): node for node, i in self.nodes.items() if i in labels}
-        if not labels or len(named) < len(self.nodes):
+        return named if len(named) == len(self.nodes) else {}
+
+    def _name_by_labels(self, options: Options) -> Options:
+        if not (named := self._by_label()):
             return options
         self.incidental["node"].add("label")
         if self.start is not None:
@@ -159,7 +169,16 @@ class AttributedGraph:
 
     def _incidental(self, kind: str) -> Collection[Any]:
         usual = incidental_attributes(kind, self.columns[kind], list(self.nodes))
+        if kind == "edge" and self._is_petri_net():  # there a weight is a number of tokens
+            weights = self.columns[kind].get("weight", {}).values()
+            if any(str(weight) not in ("1", "1.0") for weight in weights):
+                usual.discard("weight")
         return usual | self.incidental[kind]
+
+    def _is_petri_net(self) -> bool:
+        """Whether each edge joins nodes of two shapes, as an arc joins a place and a transition."""
+        shape = self.columns["node"].get("shape", {}).get
+        return all(shape(s) != shape(t) for s, t in zip(self.sources, self.targets, strict=True))
 
     def _worlds(self, attribute: str | None) -> tuple[World, ...]:
         columns = self.columns["node"]

@@ -11,6 +11,7 @@ from types import ModuleType
 
 import numpy as np
 
+from qlogic.collector import collector_paused
 from qlogic.errors import ArgumentError, FormatError, option, whole_number
 from qlogic.formats.files import PathLike, as_path, blaming, read_text, suffix_of
 from qlogic.formats.options import Notify, Options, quietly
@@ -115,6 +116,7 @@ def save(
         write_text(path, _format(path, WRITERS, "write").write(model, _about(path, notify)))
 
 
+@collector_paused()
 def _read(path: Path, options: Options) -> Graphs:
     path.stat()  # a missing file is reported as missing, whatever its extension
     module = _module("tu") if path.is_dir() else _format(path, READERS, "read")

@@ -41,11 +41,9 @@ _DRAWING = frozenset(
     _tdraw_ _hldraw_ _tldraw_
     """.split()  # noqa: SIM905
 )
-
-
 _TEXTS = ("label", "xlabel", "headlabel", "taillabel")
 _BORDERLESS = ("none", "plain", "plaintext")
-_START_WORD = re.compile(r"[\W_]*(?:start|init|initial|begin)?[\W_]*", re.I)
+_START_WORD = re.compile(r"[\W_]*(?:(?:start|init|initial|begin)[\W_]*\d*)?[\W_]*", re.I)
 
 
 def read(path: Path, options: Options) -> list[KripkeModel]:
@@ -136,13 +134,12 @@ def _start_arrows(parsed: Parsed) -> tuple[set[str], list[str]]:
     If such an arrow bears an action, it is a step, and its tail is itself a start.
     """
     blank = {name for name, attributes in parsed.nodes if _is_blank(name, attributes)}
-    shapes = {name: attributes.get("shape") for name, attributes in parsed.nodes}
+    looks = {name: _look(name, attributes) for name, attributes in parsed.nodes if blank}
     arrows, excluded = defaultdict(list), set()
     for tail, head, attributes in parsed.edges if blank else ():
         excluded.add(head)
         forward = attributes.get("dir", "forward" if parsed.directed else "none") == "forward"
-        alike = head in blank or (shapes[tail] in _BORDERLESS and shapes[tail] == shapes[head])
-        if alike or not forward or "invis" in attributes.get("style", ""):
+        if looks[tail] == looks[head] or not forward or "invis" in attributes.get("style", ""):
             excluded.add(tail)
         elif tail in blank:
             arrows[tail].append((head, attributes.get("relation", attributes.get("label", ""))))
@@ -161,17 +158,31 @@ def _start_arrows(parsed: Parsed) -> tuple[set[str], list[str]]:
 def _is_blank(name: str, attributes: Attributes) -> bool:
     """Whether a node is drawn as nothing, as a dot, or as the bare word "start"."""
     shape, get = attributes.get("shape", "").lower(), attributes.get
-    if "props" in attributes:
+    if "props" in attributes or "image" in attributes:
         return False
     if shape == "point" or "invis" in get("style", ""):
         return True
-    text = get("label", r"\N").replace(r"\N", name)
+    text = _text(name, attributes)
     return bool(_START_WORD.fullmatch(text)) and (
         shape in _BORDERLESS
         or "0" in (get("peripheries"), get("penwidth"))
         or (not text and "0" in (get("width"), get("height")))
         or (get("color") in ("white", "transparent", "none") and "fillcolor" not in attributes)
     )
+
+
+def _look(name: str, attributes: Attributes) -> tuple[object, ...]:
+    """A node that looks like the one it points to is a state too, however little is drawn."""
+    if "invis" in attributes.get("style", ""):
+        return ()
+    if (shape := attributes.get("shape", "").lower()) == "point":
+        return (shape,)
+    outline = map(attributes.get, ("peripheries", "penwidth", "color", "style"))
+    return shape, bool(_text(name, attributes)), *(() if shape in _BORDERLESS else outline)
+
+
+def _text(name: str, attributes: Attributes) -> str:
+    return attributes.get("label", r"\N").replace(r"\N", name).strip()
 
 
 def _values(attributes: Attributes, names: Mapping[str, str]) -> Attributes:

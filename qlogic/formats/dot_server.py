@@ -25,6 +25,8 @@ _TOKEN = re.compile(
     | <(?:[^<>]++|<(?:[^<>]++|<[^<>]*+>)*+>)*+> | /\*.*?(?:\*/|\Z)""",
     re.S | re.X,
 )
+_LONGEST_STRING = 2000  # Graphviz refuses 16,384 bytes, but joins shorter strings
+_STRETCH = re.compile(rf"(?:[^\\]|\\.){{1,{_LONGEST_STRING}}}", re.S)
 
 
 def serve() -> None:
@@ -69,8 +71,7 @@ def _parse(text: str, max_nesting: int) -> list[tuple[Any, ...]]:
 
 def _pieces(text: str, max_nesting: int) -> Iterator[str]:
     """Each graph, and then the rest. Graphviz stops reading where the first graph ends."""
-    if not text.isascii():  # a no-break space would become part of a name
-        text = _TOKEN.sub(lambda token: " " if token["space"] else token[0], text)
+    text = _TOKEN.sub(_mended, text)
     start, line, depth = 0, 1, 0
     for brace in (token for token in _TOKEN.finditer(text) if token["brace"]):
         depth += 1 if brace[0] == "{" else -1
@@ -80,6 +81,14 @@ def _pieces(text: str, max_nesting: int) -> Iterator[str]:
             yield f"# {line}\n{text[start : brace.end()]}"
             start, line = brace.end(), line + text.count("\n", start, brace.end())
     yield f"# {line}\n{text[start:]}"
+
+
+def _mended(token: re.Match[str]) -> str:
+    if token["space"]:  # a no-break space would become part of a name
+        return " "
+    if len(token[0]) > _LONGEST_STRING and token[0].startswith('"'):
+        return " + ".join(f'"{stretch}"' for stretch in _STRETCH.findall(token[0][1:-1]))
+    return token[0]
 
 
 def _describe(graph: Any, keyed: bool) -> tuple[Any, ...]:

@@ -23,7 +23,10 @@ _END_NAMES = [
     ("node1", "node2"),
     ("id1", "id2"),
 ]
-_NO_ENDS = ("id", "index", "weight", "count", "value", "time", "timestamp", "year", "distance")
+_NO_ENDS = frozenset(
+    """id index w weight count value time timestamp year distance length cost capacity amount
+    score rating""".split()  # noqa: SIM905
+)
 _SEPARATOR_NAMES = {",": "commas", ";": "semicolons", "\t": "tabs", " ": "spaces"}
 _ADD_HEADER = "Name the columns source and target in a header line"
 
@@ -115,7 +118,7 @@ def _without_header(rows: list[Row], separator: str, spaces: bool) -> EdgeTable:
                 f"line {line}: split at {name}, it has {len(cells)} cells, and line "
                 f"{rows[0].line} has {width}. {_ADD_HEADER}, or put # before a title"
             )
-    if _is_header(rows, separator):
+    if _is_header(rows):
         header, edges = table_of(rows[0].cells, rows[1:])
         layout = _layout(separator, header[0], header[1], first)
         return EdgeTable(header, edges, header[0], header[1], layout)
@@ -132,23 +135,24 @@ def _without_header(rows: list[Row], separator: str, spaces: bool) -> EdgeTable:
     )
 
 
-def _is_header(rows: list[Row], separator: str) -> bool:
+def _is_header(rows: list[Row]) -> bool:
     """Whether the first row is text above a column of numbers, and the ends come first.
 
     They do if the first two columns are of one kind, and no later column could take the place of
-    either. Two words with a space between them may be a title.
+    either.
     """
     first, *rest = (row.cells for row in rows)
     if not rest or not all(first) or any(map(is_number, first)):
         return False
     numeric = [all(is_number(cells[i]) for cells in rest) for i in range(len(first))]
-    if not any(numeric[2:] if separator == " " else numeric) or numeric[0] != numeric[1]:
+    if not any(numeric) or numeric[0] != numeric[1]:
         return False
     sources, targets = ({cells[i] for cells in rest} for i in (0, 1))
     if first[0].casefold() in _NO_ENDS or not (sources | targets).isdisjoint(first[:2]):
         return False
     if numeric[0]:
-        return not any(numeric[2:]) or first[2].casefold() in _NO_ENDS
+        paired = len(first[0]) > 1 and first[0][:-1] == first[1][:-1]  # as city1 and city2 are
+        return paired or not any(numeric[2:]) or first[2].casefold() in _NO_ENDS
     later = {cell for cells in rest for cell in cells[2:]}
     return all(numeric[2:]) or (not sources.isdisjoint(targets) and sources.isdisjoint(later))
 

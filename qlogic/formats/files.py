@@ -39,6 +39,9 @@ MAX_IMPLIED = 10_000_000
 # Real graph files shrink by a factor of 3 to 30, and bombs by 1,000. Small files may do either.
 MAX_RATIO = 200
 ANY_RATIO_BYTES = 64_000_000
+# These formats shrink that far only if they repeat themselves, and each repeat is slow to read.
+ANY_RATIO_MARKUP_BYTES = 2_000_000
+_MARKUP = (".json", ".graphml", ".xml", ".gexf", ".gml", ".dot", ".gv", ".net", ".pajek")
 
 PathLike = str | os.PathLike[str]
 
@@ -85,11 +88,11 @@ def blaming(path: Path) -> Iterator[None]:
         raise LimitError(f"{path}: too large for the memory that is free") from None
 
 
-def check_unpacked(size: int, packed: int) -> None:
+def check_unpacked(size: int, packed: int, any_ratio: int = ANY_RATIO_BYTES) -> None:
     """Refuse `size` bytes of content that come from `packed` bytes on disk, if past the limits."""
     if size > MAX_BYTES:
         raise LimitError(f"the content is larger than the limit of {MAX_BYTES:,} bytes")
-    if size > max(ANY_RATIO_BYTES, MAX_RATIO * packed):
+    if size > max(any_ratio, MAX_RATIO * packed):
         raise LimitError(
             f"it unpacks to more than the limit of {MAX_RATIO} times its size. "
             "If you trust it, unpack it first"
@@ -111,12 +114,13 @@ def read_bytes(path: Path) -> bytes:
         on_disk = os.fstat(raw.fileno()).st_size
         check_unpacked(on_disk, on_disk)
         stream = gzip.GzipFile(fileobj=raw) if is_gzipped(path) else raw
+        any_ratio = ANY_RATIO_MARKUP_BYTES if suffix_of(path) in _MARKUP else ANY_RATIO_BYTES
         blocks, size = [], 0
         while block := stream.read(max(on_disk, _BLOCK) if stream is raw else _BLOCK):
             checkpoint()
             blocks.append(block)
             size += len(block)
-            check_unpacked(size, size if stream is raw else raw.tell())
+            check_unpacked(size, size if stream is raw else raw.tell(), any_ratio)
         return b"".join(blocks)
 
 
@@ -146,6 +150,11 @@ def decode(data: bytes) -> str:
         raise FormatError(
             "this is not text in UTF-8, Windows-1252, or UTF-16 with a byte-order mark. "
             "If it is text at all, save the file as UTF-8"
+        )
+    if first.encoding == "cp1252" and not data.decode(errors="ignore").isascii():
+        raise FormatError(
+            "this is partly UTF-8 and partly in another encoding, so one name could be read as "
+            "two. Look for a garbled letter, and save the file as UTF-8"
         )
     return text.replace("\r\n", "\n").replace("\r", "\n")
 

@@ -19,7 +19,7 @@ __all__ = ["read"]
 _HEADER = re.compile(rb"(?:\s++|%.*+)*+.*+\n")
 _FILLED = re.compile(rb"\S[ \t]*+\n")
 _WHOLE = rb"[+-]?\d++"
-_REAL = rb"[+-]?(?:\d++\.?\d*+|\.\d++)(?:[eE][+-]?\d++)?"
+_REAL = rb"[+-]?(?:(?:\d++\.?\d*+|\.\d++)(?:[eE][+-]?\d++)?|(?i:inf(?:inity)?))"
 _VALUES = {
     "pattern": [],
     **{field: [_WHOLE] for field in ("integer", "unsigned-integer")},

@@ -130,7 +130,7 @@ def split_rows(
     tell what kind of table this is.
     """
     start = 0  # the line on which the row being read starts, or 0 between rows
-    seen: set[str] = set()
+    seen = set() if repeats else {""}
 
     def lines() -> Iterator[str]:
         nonlocal start
@@ -139,7 +139,7 @@ def split_rows(
             if start:
                 yield line + "\n"
             elif line not in seen and not (("#" in line or "`" in line) and _COMMENT.match(line)):
-                start, rows = number, rows + bool(line)
+                start, rows = number, rows + 1
                 yield line + "\n"
                 late = rows > MAX_TITLE_LINES + len(line) and len(seen) < _REMEMBERED_ROWS
                 if not repeats and late and not start:

@@ -12,7 +12,10 @@ __all__ = ["edge_key", "parse_xml", "required", "shown"]
 
 # An editor that saves a file in another encoding leaves "UTF-8" standing, so that is not believed.
 _OWN_ENCODING = re.compile(rb"""\s*+<\?xml[^>]*encoding\s*=\s*["'](?!utf)|\0?<\0""", re.I)
-_SERIAL = re.compile(r"(?:.*::)?(?:e|edge|link|id)?[\W_]*+[\d\W_]*+|[0-9a-f-]{32,36}", re.I)
+_SERIAL = re.compile(
+    r"(?:.*::)?(?:(?:e|edge|link|id)[\W_]*+|[_#])?\d[\d\W_]*+|[0-9a-f-]{32,36}", re.I
+)
+_AROUND_ENDS = re.compile(r"(?:e|edge|link|id)?[\d\W_]*+", re.I)
 
 
 def parse_xml(data: bytes, root_tag: str, format_name: str) -> Element:
@@ -41,13 +44,13 @@ def edge_key(edge: Element) -> str | None:
 
     networkx writes a multigraph's keys as ids, and a key is often the relation.
     """
-    if _SERIAL.fullmatch(ident := edge.get("id", "")):
+    if not (ident := edge.get("id")) or _SERIAL.fullmatch(ident):
         return None
     source, target = required(edge, "source"), required(edge, "target")
     before, found, after = ident.partition(source)
     between, found_too, after = after.rpartition(target)
     joined = found and found_too and re.fullmatch(r"[\W_]++(?:to[\W_]++)?", between)
-    return None if joined and _SERIAL.fullmatch(before + after) else ident
+    return None if joined and _AROUND_ENDS.fullmatch(before + after) else ident
 
 
 def required(element: Element, name: str) -> str:

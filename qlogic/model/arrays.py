@@ -24,6 +24,7 @@ __all__ = [
     "propositions_of",
     "ranges",
     "real_valued",
+    "row_text",
 ]
 
 MAX_WORLDS = 100_000_000
@@ -100,8 +101,8 @@ def label_text(value: object) -> str:
 def propositions_of(label: Any, source: str = "a world's label") -> frozenset[str]:
     """A list is several propositions, None is none, and any other value is one, by its text.
 
-    A vector is one proposition, since position counts in it. A list of numbers is a vector, unless
-    it could be a set of numbered propositions: they rise, and are not just 0 and 1.
+    A vector is one proposition, since position counts in it. A list with several numbers is a
+    vector, unless they could be numbered propositions: they rise, and are not just 0 and 1.
 
     >>> [sorted(propositions_of(label)) for label in (["q", "p"], [0, 1], [2, 1], [1, 2], 2.0)]
     [['p', 'q'], ['0,1'], ['2,1'], ['1', '2'], ['2']]
@@ -110,6 +111,8 @@ def propositions_of(label: Any, source: str = "a world's label") -> frozenset[st
         return frozenset()
     if type(label) is str:
         return frozenset([label])
+    if isinstance(label, frozenset | list) and {str}.issuperset(map(type, label)):
+        return frozenset(label)
     if isinstance(label, dict):
         raise ModelError(f"a world's propositions must be a list of names, not {label!r}")
     if hasattr(label, "tolist") and not isinstance(label, np.generic):
@@ -119,10 +122,15 @@ def propositions_of(label: Any, source: str = "a world's label") -> frozenset[st
     for number in numbers:
         if isinstance(number, _FLOAT) and np.isfinite(number) and number % 1:
             raise real_valued(source, number)
-    row = isinstance(items, list | tuple) and len(numbers) == len(items) > 1
+    row = isinstance(items, list | tuple) and len(numbers) > 1
     if row and (max(numbers) <= 1 or not all(map(operator.lt, numbers, numbers[1:]))):
-        return frozenset([",".join(label_text(number + 0) for number in numbers)])  # True is 1
+        return frozenset([row_text(items)])
     return frozenset(map(label_text, items))
+
+
+def row_text(items: Iterable[Any]) -> str:
+    """A vector as one name, in which True is 1."""
+    return ",".join(label_text(item + 0 if isinstance(item, _NUMBER) else item) for item in items)
 
 
 def real_valued(source: str, example: object) -> ModelError:

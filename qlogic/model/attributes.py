@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from qlogic.errors import ModelError, listing, option, suggestion
 from qlogic.model.arrays import label_text, propositions_of, real_valued
-from qlogic.model.drawn import ACCEPTING, Columns, accepting_nodes, drawn_marks
+from qlogic.model.drawn import ACCEPTING, Columns, accepting_nodes, drawn_marks, is_shaded
 
 if TYPE_CHECKING:
     from qlogic.model.kripke import Attribute
@@ -41,6 +41,7 @@ _AMOUNTS = {"node": (("size",),), "edge": (("size",), ("value",))}
 _SERIAL = re.compile(r"e?[0-9]+")  # how networkx and GraphML's writers number edges
 _NUMBERS = re.compile(r"[\d\s.,;eE+()\[\]-]++")
 _FRACTION = re.compile(r"(?<![\d.])\d*+\.0*+[1-9]\d*+(?!\.|[eE]\+)|\d[eE]-\d")
+_DIGITS = re.compile(r"[0-9]{1,18}")
 _PAINT = re.compile(r"#[0-9a-fA-F]{3,8}|rgba?\(.*\)")
 
 
@@ -72,11 +73,10 @@ def choose_attribute(
         if (found := _lookup(present, default)) is not None:
             return found
     if candidates := [name for name in present if name not in incidental]:
-        ignoring = "unlabeled" if kind == "node" else "merge_relations"
         raise ModelError(
             f"the {kind}s carry {listing(candidates)}, and none was chosen as their label. "
-            f"Choose one with {option(f'{kind}_label', repr(candidates[0]))}, "
-            f"or ignore them with {option(ignoring, in_python=f'{kind}_label=False')}"
+            f"Choose one with {_choosing(kind, candidates[0])}, "
+            f"or ignore them with {_ignoring(kind)}"
         )
     return None
 
@@ -93,7 +93,7 @@ def read_labels(
 
     A look that may carry meaning counts too, unless the labels were named: by a choice, `props`
     or `relation`. On a node it is one more proposition. On an edge it would rename a relation, so
-    there it stops the reading.
+    there it stops the reading, and so do shades of color.
     """
     if chosen is False or not count:
         return {}
@@ -102,6 +102,7 @@ def read_labels(
     used = list(names)
     if chosen is None and names:  # each node or edge falls back on the next default alone
         used = [name for d in _DEFAULTS[kind] for name in columns if str(name).casefold() == d]
+    if len(used) > len(names):
         merged = {i: v for name in [*used[::-1], *names] for i, v in columns[name].items()}
         columns = {**columns, names[0]: merged}
     labels = (_propositions if kind == "node" else _relations)(columns, names)
@@ -109,11 +110,11 @@ def read_labels(
     marks = drawn_marks(kind, others, count, labels, notify)
     passed = [] if chosen else [name for name in others if name not in incidental]
     if passed := list(dict.fromkeys([*passed, *(marks if named else ())])):
-        both = option(f"{kind}_label", repr(",".join(map(str, [*names, passed[0]]))))
+        both = _choosing(kind, *names, passed[0])
         notify(f"the {kind}s also carry {listing(passed)}, which is not read; {both} would")
+    if marks and not named and (kind == "edge" or is_shaded(marks)):
+        raise _unchosen_looks(kind, names, list(marks))
     if kind == "edge":
-        if marks and not named:
-            raise _drawn_edges(names, list(marks))
         return labels
     drawn = {i: {ACCEPTING} for i in accepting_nodes(others)}
     for look, marked in () if named else marks.items():
@@ -125,13 +126,21 @@ def read_labels(
     return {**labels, **{i: more.union(labels.get(i, ())) for i, more in drawn.items()}}
 
 
-def _drawn_edges(names: list[Any], looks: list[Any]) -> ModelError:
-    text = option("edge_label", repr(names[0])) if names else None
+def _unchosen_looks(kind: str, names: list[Any], looks: list[Any]) -> ModelError:
     return ModelError(
-        f"the edges are drawn with {listing(looks)}, which may carry meaning. Count that with "
-        f"{option('edge_label', repr(','.join(map(str, [*names, *looks]))))}, or ignore it with "
-        f"{text or option('merge_relations', in_python='edge_label=False')}"
+        f"the {kind}s are drawn with {listing(looks)}, which may carry meaning. Count that with "
+        f"{_choosing(kind, *names, *looks)}, or ignore it with "
+        f"{_choosing(kind, *names) if names else _ignoring(kind)}"
     )
+
+
+def _choosing(kind: str, *names: Any) -> str:
+    return option(f"{kind}_label", repr(",".join(map(str, names))))
+
+
+def _ignoring(kind: str) -> str:
+    flag = "unlabeled" if kind == "node" else "merge_relations"
+    return option(flag, in_python=f"{kind}_label=False")
 
 
 def is_absent(value: object) -> bool:
@@ -193,8 +202,9 @@ def _propositions(columns: Columns, names: list[Any]) -> dict[int, frozenset[str
     labels: dict[int, frozenset[str]] = {}
     for name in names:
         refuse_measurements(name, columns[name].values())
+        source = f"the nodes' {name!r}"
         for i, value in columns[name].items():
-            found = propositions_of(_spelled_list(value), f"the nodes' {name!r}")
+            found = propositions_of(_spelled_list(value), source)
             labels[i] = labels[i] | found if i in labels else found
     return labels
 
@@ -215,6 +225,9 @@ def _spelled_list(value: object) -> object:
     >>> _spelled_list("['p', 'q']"), _spelled_list("[Na+]"), _spelled_list("")
     (['p', 'q'], '[Na+]', [])
     """
+    if isinstance(value, list | tuple) and all(isinstance(item, str) for item in value):
+        is_row = len(set(value)) < len(value) and all(map(_DIGITS.fullmatch, value))
+        return list(map(int, value)) if is_row else value  # as the cells of a table come
     if not isinstance(value, str):
         return value
     if value.startswith("["):

@@ -14,6 +14,7 @@ __all__ = [
     "Marks",
     "accepting_nodes",
     "drawn_marks",
+    "is_shaded",
     "unpack_drawing",
 ]
 
@@ -23,7 +24,7 @@ Columns = Mapping[Any, Mapping[int, Any]]
 Marks = dict[Any, dict[int, frozenset[str]]]
 
 ACCEPTING = "accepting"
-MAX_PAINTS = 12  # more colors than this shade a measurement, and tell no kinds apart
+MAX_PAINTS = 12  # more colors than this may shade a measurement, and tell no kinds apart
 
 _TEXTS = ("xlabel", "headlabel", "taillabel", "lhead", "ltail")
 _PAINTS = ("color", "pencolor", "fillcolor", "fill", "fontcolor", "penwidth")
@@ -102,15 +103,17 @@ def drawn_marks(
         inhibits = look.startswith("arrow") and any(mark & _INHIBITORS for mark in distinct)
         if not found or (uniform and look not in _TEXTS and not inhibits):
             continue
-        if look in _PAINTS and len(distinct) > MAX_PAINTS:
-            notify(
-                f"the {kind}s' {name!r} is passed over, as shading with {len(distinct):,} values"
-            )
-        elif look in _PAINTS and _illustrates(found, columns, count, labels):
+        if look in _PAINTS and _illustrates(found, columns, count, labels):
             notify(f"the {kind}s' {name!r} is passed over, as it repeats their labels or weights")
         else:
             marks[name] = found
     return marks
+
+
+def is_shaded(marks: Marks) -> bool:
+    """Whether there are too many colors to take each for a proposition, unasked."""
+    paints = (marked for name, marked in marks.items() if str(name).casefold() in _PAINTS)
+    return any(len(set(marked.values())) > MAX_PAINTS for marked in paints)
 
 
 def _nested(kind: str, columns: Columns) -> Iterator[tuple[int, str, Any]]:

@@ -1,13 +1,14 @@
 """Checks what users pass to a model's constructors."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from numbers import Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from qlogic.errors import ModelError
-from qlogic.model.arrays import Ints, label_text
+from qlogic.model.arrays import Ints, label_text, row_text
 
 __all__ = ["column", "endpoints", "index_worlds", "relation_name"]
 
@@ -29,6 +30,8 @@ def index_worlds(worlds: Sequence[Hashable]) -> dict[Hashable, int]:
 def relation_name(value: object) -> str | None:
     if value is None or type(value) is str:
         return value
+    if isinstance(value, list) and value and all(isinstance(item, Real) for item in value):
+        return row_text(value)
     if isinstance(value, dict | list | set):
         raise ModelError(f"an edge's relation must be one name, not {value!r}")
     return label_text(value)

@@ -67,7 +67,7 @@ def _labels(
     columns: dict[Any, dict[int, Any]] = defaultdict(dict)
     for i, record in enumerate(records):
         for name, value in record.items():
-            if not is_absent(value):
+            if type(value) is str or not is_absent(value):
                 columns[name][i] = value
     if isinstance(chosen, str) and chosen not in columns and any(chosen in r for r in records):
         return {}  # in one graph of a data set, every value may be absent

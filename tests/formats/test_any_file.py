@@ -1,6 +1,7 @@
 """What holds for every format: saved in any way it reads the same, and damaged it never crashes."""
 
 import contextlib
+import gc
 import gzip
 import io
 import os
@@ -155,3 +156,15 @@ def test_fuzz_zip(file):
         for _ in range(rng.randint(1, 3)):
             data[rng.randrange(len(data))] = rng.randrange(256)
         check_result_or_error(file("T.zip", bytes(data)))
+
+
+@pytest.mark.parametrize("utf8", ["source,target\nBjörn,", "\ufeffsource,target\na,"])
+def test_two_encodings_in_one_file_are_refused(read, utf8):
+    with pytest.raises(ql.FormatError, match="partly UTF-8"):
+        read("e.csv", utf8.encode() + "Björn".encode("cp1252"))
+
+
+def test_reading_leaves_the_garbage_collector_on(read):
+    with pytest.raises(ql.FormatError):
+        read("e.csv", "")
+    assert gc.isenabled()

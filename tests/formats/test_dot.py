@@ -101,6 +101,9 @@ def test_labels_are_what_is_drawn(read):
         "m [style=invis, width=0]; m -> s [label=start]",
         '"" [shape=plaintext]; "" -> s',
         "start [shape=none]; start -> s",
+        "__start0 [shape=none]; __start0 -> s",
+        'm [label="", shape=none]; m -> s; s [shape=none]; t [shape=none]',
+        "m [style=invis]; m -> s; s [shape=point]; t [shape=point]",
     ],
 )
 def test_an_arrow_from_nowhere_marks_the_start(read, marker):
@@ -126,3 +129,8 @@ def test_awkward_relations_come_back(tmp_path, suffix, relation):
     model = ql.KripkeModel({relation: [relation], "v": []}, [(relation, "v", relation)], relation)
     ql.save(model, path := tmp_path / f"m{suffix}")
     assert ql.load(path) == model
+
+
+def test_a_string_longer_than_graphviz_takes(read):
+    model = read("g.dot", 'digraph { a -> b [label="x' + 'é\\"\\\\' * 9000 + '"] }')
+    assert model.relations == ("x" + 'é"\\' * 9000,)

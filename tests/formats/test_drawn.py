@@ -103,9 +103,7 @@ def test_more_than_a_label_on_an_edge(read, more):
 
 
 def test_what_is_passed_over_gets_a_note(read):
-    shaded = " ".join(f'{i} [color="#0000{i}"]' for i in range(10, 40))
     for body, said in [
-        (shaded, "shading"),
         ("a -> b -> c [label=x, color=red]; b -> a [label=y]", "repeats their labels"),
         ("a [props=p, shape=box]; b [props=p]", "node_label='props,shape'"),
         ("a -> b [label=x, guard=g]", "edge_label='label,guard'"),
@@ -115,3 +113,27 @@ def test_what_is_passed_over_gets_a_note(read):
         model = read("g.dot", f"digraph {{ {body} }}", notify=notes.append)
         assert model.propositions() <= {"p"}
         assert [said in note for note in notes] == [True]
+
+
+def test_many_colors_need_a_choice(read):
+    text = "digraph {" + " ".join(f'{i} [color="#0000{i}"]' for i in range(10, 40)) + "}"
+    with pytest.raises(ql.ModelError, match=r"drawn with 'color'.*node_label=False"):
+        read("g.dot", text)
+    assert len(read("g.dot", text, node_label="color").propositions()) == 30
+
+
+def test_the_weights_of_a_petri_net_need_a_choice(read):
+    net = "digraph { t [shape=box]; p -> t [weight=2]; t -> q [weight=1] }"
+    with pytest.raises(ql.ModelError, match="edge_label='weight'"):
+        read("g.dot", net)
+    assert read("g.dot", net, edge_label="weight").relations == ("1", "2")
+    for other in (net.replace("=2", "=1"), net.replace("t -> q", "p -> q")):
+        assert read("g.dot", other).relations == (None,)
+
+
+def test_the_advice_for_numbered_states_keeps_the_accepting_ones(read):
+    text = "digraph { s0 [label=0]; s1 [label=1, shape=doublecircle]; s0 -> s1 [label=a] }"
+    with pytest.raises(ql.ModelError, match="world_name='label'"):
+        read("g.dot", text)
+    expected = ql.KripkeModel({"0": [], "1": "accepting"}, [("0", "1", "a")])
+    assert read("g.dot", text, world_name="label") == expected

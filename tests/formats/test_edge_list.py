@@ -105,7 +105,7 @@ def test_relations(read, tmp_path):
     ("name", "text", "message"),
     [
         ("e.csv", "person,friend\na,b\nb,c", "line 1: .* could be a header or an edge"),
-        ("e.txt", "My graph\n1 2\n2 3", "line 1: .* could be a header or an edge"),
+        ("e.csv", "state,action,next\n1,1,2\n2,2,3", "line 1: .* could be a header or an edge"),
         ("e.txt", "A long title\n1 2\n2 3", "line 2: .* has 2 cells, and line 1 has 3"),
         ("e.txt", "go from\nfrom to\nto go", "line 2 reads as a header"),
         ("e.txt", "1 2\n3\n", "line 2: expected a source and a target"),
@@ -169,3 +169,10 @@ def test_the_index_of_a_table_of_nodes_is_no_label(read, file):
     notes, table = [], file("n.csv", ",id,kind\n0,a,p\n1,b,q\n")
     assert read("e.txt", "a b", nodes=table, notify=notes.append).propositions() == {"p", "q"}
     assert any("column 'kind'" in note for note in notes)
+
+
+@pytest.mark.parametrize("header", ["u v", "My graph", "u v w", "city1 city2 flights"])
+def test_text_above_numbered_ends_is_a_header(read, header):
+    rows = [" ".join(row[: len(header.split())]) for row in ("127", "239")]
+    model = read("e.txt", "\n".join([header, *rows]), edge_label=False)
+    assert model.edges == [("1", "2"), ("2", "3")]

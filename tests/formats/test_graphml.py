@@ -122,3 +122,10 @@ def test_yed_edges_run_as_drawn(read, source, target, edges):
 def test_faults_are_named(read, text, message):
     with pytest.raises(ql.FormatError, match=message):
         read("g.graphml", text)
+
+
+@pytest.mark.parametrize("key", ["+", "-1", "e", "link"])
+def test_a_key_without_a_serial_number_needs_a_choice(tmp_path, key):
+    nx.write_graphml(nx.MultiDiGraph([("a", "b", key, {})]), path := tmp_path / "g.graphml")
+    with pytest.raises(ql.ModelError, match="edge_label='key'"):
+        ql.load(path)

@@ -62,6 +62,7 @@ def test_refusals_under_a_cap(file, tmp_path):
         file("sum.s6", ":~~?C????\n" * 1000): "line 2: 134,217,728 worlds",
         file("lie.d6", "&~~?C????"): "but there are 0",
         file("bomb.aut.gz", gzip.compress(b"\n" * 10_000_000) * 1000): "200 times its size",
+        file("same.gml.gz", gzip.compress(b"edge [ source 0 target 0 ]" * 200_000)): "200 times",
         zip_bomb(tmp_path / "bomb.zip"): "200 times its size",
         zip_bomb(tmp_path / "lie.zip", declared=10): "cannot be unpacked",
         file("deep.json", "[" * 100_000): "nested past the limit",

@@ -101,3 +101,8 @@ def test_the_order_in_a_multi_action_gets_a_note(read):
     for label, noted in [("b|a", True), ("a(1)|b(2)", True), ("a(x|y)", False)]:
         read("m.aut", f'des (0,1,1)\n(0,"{label}",0)', notify=(notes := []).append)
         assert any("mCRL2" in note for note in notes) == noted
+
+
+def test_an_infinite_weight_is_an_edge(read):
+    text = "%%MatrixMarket matrix coordinate real general\n2 2 1\n1 2 Infinity"
+    assert read("g.mtx", text).edges == [(1, 2)]

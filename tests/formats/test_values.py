@@ -67,3 +67,17 @@ def test_a_whole_number_is_the_same_however_it_is_stored(tmp_path):
     graph.nodes["a"]["props"] = 2.0
     nx.write_graphml(graph, path := tmp_path / "g.graphml")
     assert ql.load(path) == ql.KripkeModel({"a": "2", "b": []}, [("a", "b", "1")])
+
+
+@pytest.mark.parametrize(
+    ("value", "name"), [(("C", 1, 0), "C,1,0"), (["0", "1", "0"], "0,1,0"), ([True, 0.0], "1,0")]
+)
+def test_position_counts_beside_text(value, name):
+    graph = nx.Graph()
+    graph.add_node("w", x=value)
+    assert ql.KripkeModel.from_networkx(graph, "x").propositions("w") == {name}
+
+
+def test_a_vector_on_an_edge_is_a_relation():
+    graph = nx.DiGraph([(0, 1, {"x": [1, 0]}), (1, 0, {"x": [0, 1]})])
+    assert ql.KripkeModel.from_networkx(graph, edge_label="x").relations == ("0,1", "1,0")
