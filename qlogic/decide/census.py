@@ -11,7 +11,7 @@ conflict is added or the region is split. At worst, the regions end up as the ty
 from collections.abc import Collection
 from typing import NamedTuple
 
-from qlogic.decide.circuit import TRUE, Circuit, Count
+from qlogic.decide.circuit import TRUE, UNREAD, Circuit, Count
 from qlogic.decide.labels import Labeler
 from qlogic.decide.sizes import Arithmetic, Literals, Problem, Unsolved
 from qlogic.logic import SOME
@@ -19,13 +19,18 @@ from qlogic.progress import checkpoint
 
 __all__ = ["Censuses", "Impossible"]
 
-FEW_TYPES = 64
+# How many types count as few: at first, and after each of the first refinements.
+FEW_TYPES = (32, 64, 128, 256, 512, 1024)
 
 
 class Impossible(NamedTuple):
-    """No successors that have the `given` literals meet these demands; proved, unless in doubt."""
+    """A world with its `own` literals cannot meet these demands if its successors have the `given`.
+
+    That is proved, unless there is a doubt.
+    """
 
     demands: list[int]
+    own: Literals
     given: Collection[int]
     doubt: str | None
 
@@ -38,11 +43,11 @@ class Censuses:
         self._known: dict[tuple[Literals, Literals], _Census] = {}
 
     def solve(
-        self, demands: list[int], given: Literals, liked: set[int]
+        self, demands: list[int], own: Literals, given: Literals
     ) -> dict[Literals, int] | Impossible:
         """How many successors to take of each type. Each has the `given` literals, and a label.
 
-        Where there is a choice, a type takes the literals that are `liked`.
+        A world that counts itself has decided the arguments, as its `own` literals say.
         """
         if (key := (frozenset(demands), given)) not in self._known:
             counts, diamonds = self._circuit.counts, self._circuit.diamonds
@@ -51,10 +56,10 @@ class Censuses:
                 for demand in sorted(demands)
             }
             self._known[key] = _Census(asked, given, self._labeler)
-        answer = self._known[key].solve(self._arithmetic, liked)
+        answer = self._known[key].solve(self._arithmetic, sorted(own, key=abs))
         if isinstance(answer, Impossible) and answer.given and len(answer.demands) < len(demands):
             # Asked alone, the demands at fault blame fewer literals, for a stronger lemma.
-            alone = self.solve(answer.demands, given, liked)
+            alone = self.solve(answer.demands, answer.own, given)
             if isinstance(alone, Impossible) and not alone.doubt:
                 return alone
         return answer
@@ -63,48 +68,51 @@ class Censuses:
 class _Census:
     def __init__(self, demands: dict[int, Count], given: Literals, labeler: Labeler) -> None:
         self._demands, self._given, self._labeler = demands, given, labeler
-        self._measures = sorted({TRUE, *(abs(x) for c in demands.values() for x in c.overlaps)})
+        self._measures = sorted(
+            {TRUE, *(abs(x) for c in demands.values() for x in c.overlaps)} - {UNREAD}
+        )
         self._blamed: set[int] = set()  # the given literals on which some conflict rests
         self._conflicts: list[Literals] = []
-        self._regions = self._few_types() or [frozenset([TRUE])]
+        self._regions = [frozenset([TRUE])]
+        self._limits = list(FEW_TYPES)
 
-    def solve(self, arithmetic: Arithmetic, liked: set[int]) -> dict[Literals, int] | Impossible:
+    def solve(self, arithmetic: Arithmetic, own: list[int]) -> dict[Literals, int] | Impossible:
+        demands, counts = list(self._demands), list(self._demands.values())
         while True:
+            if self._limits:
+                self._list_types(self._limits.pop(0))
             self._regions = [region for region in self._regions if self._conflict(region) is None]
-            counts = tuple(self._demands.values())
-            problem = Problem(self._measures, counts, self._regions, self._conflicts)
+            problem = Problem(self._measures, counts, own, self._regions, self._conflicts)
             if isinstance(sizes := arithmetic.solve(problem), Unsolved):
-                demands = list(self._demands)
-                at_fault = [demands[place] for place in sizes.counts]
-                if sizes.doubt:
-                    return Impossible(at_fault, self._given, sizes.doubt)
-                return Impossible(at_fault, self._blamed, None)
+                return Impossible(
+                    [demands[place] for place in sizes.counts],
+                    frozenset(own[place] for place in sizes.own),
+                    self._given if sizes.doubt else self._blamed,
+                    sizes.doubt,
+                )
             types: dict[Literals, int] = {}
-            peeled = [
-                self._peel(*pair, liked, types) for pair in zip(problem.regions, sizes, strict=True)
-            ]
+            peeled = [self._peel(*pair, types) for pair in zip(problem.regions, sizes, strict=True)]
             if all(peeled):
                 return types
 
-    def _few_types(self) -> list[Literals] | None:
-        types = [frozenset([TRUE])]
+    def _list_types(self, limit: int) -> None:
+        """Make the possible types the regions, unless there are more than so many."""
+        types, blamed = [frozenset([TRUE])], set(self._blamed)
         for measure in self._measures[1:]:
             longer = (known | {literal} for known in types for literal in (measure, -measure))
             types = [literals for literals in longer if self._conflict(literals) is None]
-            if len(types) > FEW_TYPES:
-                self._blamed.clear()
-                return None
-        return types
+            if len(types) > limit:
+                self._blamed = blamed
+                return
+        self._regions, self._limits = types, []
 
-    def _peel(
-        self, region: Literals, sizes: dict[int, int], liked: set[int], types: dict[Literals, int]
-    ) -> bool:
+    def _peel(self, region: Literals, sizes: dict[int, int], types: dict[Literals, int]) -> bool:
         """Add types in which each literal occurs as often as `sizes` says, or else refine."""
         left = dict(sizes)
         while left[TRUE]:
             chosen = {literal for literal, size in left.items() if size == left[TRUE]}
             free = [x for x in self._measures if 0 < left[x] < left[TRUE]]
-            wishes = [-x if -x in liked else x for x in sorted(free, key=lambda x: -left[x])]
+            wishes = sorted(free, key=lambda x: -left[x])
             if self._conflict({*chosen, *wishes}) is None:
                 chosen.update(wishes)
             elif self._conflict(chosen) is None:

@@ -6,9 +6,10 @@ from typing import NamedTuple
 from qlogic.logic import Quantifier
 from qlogic.logic.builtin import Builtin
 
-__all__ = ["FALSE", "TRUE", "Circuit", "Count", "Role"]
+__all__ = ["FALSE", "TRUE", "UNREAD", "Circuit", "Count", "Role"]
 
 TRUE, FALSE = 1, -1
+UNREAD = 0  # in place of a literal
 
 
 class Role:
@@ -42,13 +43,14 @@ class Count(NamedTuple):
     """That a quantifier gives the answer `truth` about a world's successors.
 
     `overlaps[i]` holds at the successors that are counted and satisfy all the arguments whose bits
-    are set in i. If the world is to be counted as well, `own_cell` is its Venn cell.
+    are set in i. It is UNREAD if their number does not matter. If the world itself is counted as
+    well, `own` lists the arguments.
     """
 
     quantifier: Quantifier
     truth: bool
     overlaps: tuple[int, ...]
-    own_cell: int | None = None
+    own: tuple[int, ...] = ()
 
     @property
     def is_upper_bound(self) -> bool:
@@ -100,6 +102,15 @@ class Circuit:
         left, right = abs(left), abs(right)
         return self.all_of([self.any_of([-left, right]), self.any_of([left, -right])])
 
+    def decided(self, literal: int) -> int:
+        """A truth that has a world take the literal or its negation."""
+        if abs(literal) == TRUE:
+            return TRUE
+        if (gate := self._built.get(key := ("decided", abs(literal)))) is None:
+            gate = self._built[key] = self.fresh(self.depth[literal])
+            self.choices[gate] = literal, -literal
+        return gate
+
     def require(self, literal: int, consequence: int) -> None:
         """Have a literal ask for something that follows from it."""
         self.needs[literal] = (*self.needs.get(literal, ()), consequence)
@@ -116,11 +127,12 @@ class Circuit:
 
     def count(self, role: Role, count: Count) -> int:
         if (atom := self._built.get((role, count))) is None:
-            depth = max(self.depth[overlap] for overlap in count.overlaps) + 1
+            depth = max(self.depth[x] for x in count.overlaps + count.own if x != UNREAD) + 1
             atom = self._built[role, count] = self.fresh(depth)
             self.counts[atom], self.counts[-atom] = count, count._replace(truth=not count.truth)
             for literal in (atom, -atom):
                 self.demands[literal] = role
+                self.needs[literal] = tuple(map(self.decided, count.own))
                 # A successor sees no more than this world does, and in a cluster, the same.
                 if role.transitive and (
                     role.inverse is role or self.counts[literal].is_upper_bound

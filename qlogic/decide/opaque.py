@@ -7,6 +7,7 @@ import z3
 
 from qlogic.decide.arithmetic import value_in
 from qlogic.decide.linear import NotLinear, Translation
+from qlogic.decide.venn import inputs_of
 from qlogic.logic import Quantifier
 from qlogic.logic.builtin import PLAIN
 from qlogic.logic.exact import Term
@@ -29,7 +30,7 @@ class OpaqueQuantifiers:
 
     def answer(self, quantifier: Quantifier, cells: Sequence[z3.ArithRef]) -> z3.BoolRef:
         context = cells[0].ctx
-        inputs = [_total(cells, chosen) for chosen in _inputs(quantifier)]
+        inputs = [_total(cells, chosen) for chosen in inputs_of(quantifier)]
         if quantifier not in self._functions:
             sorts = [z3.IntSort(context)] * len(inputs) + [z3.BoolSort(context)]
             self._functions[quantifier] = z3.Function(f"quantifier{len(self._functions)}", *sorts)
@@ -68,7 +69,7 @@ class OpaqueQuantifiers:
             yield z3.Implies(cells[1] % d == 0, self.answer(quantifier, cells) == (cells[1] == d))
         if quantifier.term is None:
             return
-        for chosen in _inputs(quantifier):
+        for chosen in inputs_of(quantifier):
             value = sum(size for cell, size in enumerate(sizes) if chosen >> cell & 1)
             try:
                 linear = Translation(_fixed(quantifier.term, chosen, value), cells)
@@ -76,18 +77,6 @@ class OpaqueQuantifiers:
                 continue
             exceptions = [_total(cells, chosen) != value, *linear.failures]
             yield z3.Or(*exceptions, self.answer(quantifier, cells) == linear.holds)
-
-
-def _inputs(quantifier: Quantifier) -> list[int]:
-    """The sets of cells, as bit masks, whose total sizes are all that a quantifier reads."""
-    if quantifier == PLAIN["prime"]:
-        return [0b10]
-    if quantifier.term is None:
-        return [1 << cell for cell in range(2**quantifier.width)]
-    terms = [quantifier.term]
-    for term in terms:
-        terms += term.operands
-    return sorted({term.value for term in terms if term.kind == "count"})
 
 
 def _total(cells: Sequence[z3.ArithRef], chosen: int) -> z3.ArithRef:

@@ -187,7 +187,7 @@ class _Question:
         from qlogic.decide.first_order import first_order_model
 
         counts = first_order_model(self._formula, relations, self._frame)
-        return counts and self._insisted(counts, relations)
+        return None if counts is None else self._insisted(counts, relations)
 
     def _insisted(self, counts: Counts, relations: list[str | None]) -> Satisfied:
         if found := self._confirmed(counts, relations):

@@ -75,7 +75,7 @@ class Roles:
         part = self.new(symmetric=True, transitive=True)
         if self._frame.transitive:
             return [Leg(part, TRUE, cluster), Leg(None, TRUE, cluster)]
-        entry = Leg(Role.new(inside=part), TRUE, cluster)
+        entry = Leg(Role.new(inside=part), -cluster, cluster)
         return [entry, Leg(part, cluster, cluster), Leg(None, TRUE, cluster)]
 
     def _union(self, name: str, looped: int) -> list[Leg]:

@@ -1,13 +1,14 @@
 """The arithmetic of a census: how many successors lie in each region, and have each measure."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import z3
 
 from qlogic.decide.arithmetic import check, condition_on, value_in
-from qlogic.decide.circuit import TRUE, Count
+from qlogic.decide.circuit import TRUE, UNREAD, Count
 from qlogic.decide.opaque import OpaqueQuantifiers
+from qlogic.decide.venn import cells_from, overlaps_read
 from qlogic.errors import UndecidedError
 
 __all__ = ["Arithmetic", "Literals", "Problem", "Unsolved"]
@@ -21,29 +22,41 @@ SHRINKING_EFFORT = 200_000
 class Problem(NamedTuple):
     """Meet the counts with successors from disjoint regions, none of which has a whole conflict.
 
-    All literals are measures or their negations. The first measure is TRUE, which each region has.
+    The counts' overlaps, the regions and the conflicts are made of measures and their negations.
+    The first measure is TRUE, which each region has. The world that counts has its `own` literals.
     """
 
     measures: Sequence[int]
     counts: Sequence[Count]
+    own: Sequence[int]
     regions: Sequence[Literals]
     conflicts: Sequence[Literals]
 
     def renumbered(self) -> "Problem":
         """The same problem over the measures 1, 2, .., in a form that can be hashed."""
-        new = {sign * x: sign * i for i, x in enumerate(self.measures, 1) for sign in (1, -1)}
+        own = [*(a for count in self.counts for a in count.own), *self.own]
+        variables = dict.fromkeys([*self.measures, *map(abs, own)])
+        new = {sign * x: sign * i for i, x in enumerate(variables, 1) for sign in (1, -1)}
+
+        def renamed(literals: Iterable[int]) -> tuple[int, ...]:
+            return tuple(UNREAD if x == UNREAD else new[x] for x in literals)
+
         return Problem(
-            range(1, len(self.measures) + 1),
-            tuple(c._replace(overlaps=tuple(new[x] for x in c.overlaps)) for c in self.counts),
-            tuple(frozenset(new[x] for x in region) for region in self.regions),
-            tuple(frozenset(new[x] for x in conflict) for conflict in self.conflicts),
+            renamed(self.measures),
+            tuple(
+                c._replace(overlaps=renamed(c.overlaps), own=renamed(c.own)) for c in self.counts
+            ),
+            renamed(self.own),
+            tuple(frozenset(renamed(region)) for region in self.regions),
+            tuple(frozenset(renamed(conflict)) for conflict in self.conflicts),
         )
 
 
 class Unsolved(NamedTuple):
-    """The places of counts that cannot be met together; proved, unless there is a doubt."""
+    """The places of counts and own literals that conflict; proved, unless there is a doubt."""
 
-    counts: list[int]
+    counts: Sequence[int]
+    own: Sequence[int]
     doubt: str | None = None
 
 
@@ -79,28 +92,52 @@ class Arithmetic:
             having = [sizes[measure] for sizes in regions if measure in sizes]
             total[measure] = z3.Sum(having) if having else self._zero
             total[-measure] = total[TRUE] - total[measure]
-        switches = [z3.Bool(f"count{i}", self._context) for i in range(len(problem.counts))]
+        wanted = [z3.Bool(f"count{i}", self._context) for i in range(len(problem.counts))]
         guesses = []
-        for switch, count in zip(switches, problem.counts, strict=True):
-            cells = _cells([total[overlap] for overlap in count.overlaps])
+        for switch, count in zip(wanted, problem.counts, strict=True):
+            overlaps = [
+                total[x] if x != UNREAD else z3.FreshInt(ctx=self._context) for x in count.overlaps
+            ]
+            if count.own:
+                for i in overlaps_read(count.quantifier):
+                    overlaps[i] += self._own_share(count, i)
+            cells = cells_from(overlaps)
             solver.add([cell >= 0 for cell in cells])
-            if count.own_cell is not None:
-                cells[count.own_cell] += 1
             if (answer := condition_on(count.quantifier, cells)) is None:
                 answer = self._opaque.answer(count.quantifier, cells)
                 guesses.append((count.quantifier, cells))
             solver.add(z3.Implies(switch, answer if count.truth else z3.Not(answer)))
-        while check(solver, *switches):
-            model = _smallest(solver, switches, total[TRUE])
+        own = list(map(self._own, problem.own))
+        while check(solver, *wanted, *own):
+            model = _smallest(solver, wanted + own, total[TRUE])
             if (lessons := self._opaque.lessons(model, guesses)) is None:
                 names = " or ".join(sorted({str(quantifier) for quantifier, _ in guesses}))
                 doubt = f"{names} is not linear, and the sizes that were tried do not settle it"
-                return Unsolved(list(range(len(switches))), doubt)
+                return Unsolved(range(len(wanted)), range(len(own)), doubt)
             if not lessons:
                 return [_values(model, sizes, problem.measures) for sizes in regions]
             solver.add(lessons)
-        core = {switch.get_id() for switch in solver.unsat_core()}
-        return Unsolved([i for i, switch in enumerate(switches) if switch.get_id() in core])
+        core = {assumption.get_id() for assumption in solver.unsat_core()}
+        return Unsolved(
+            [i for i, switch in enumerate(wanted) if switch.get_id() in core],
+            [i for i, fact in enumerate(own) if fact.get_id() in core],
+        )
+
+    def _own(self, literal: int) -> z3.BoolRef:
+        """That the world which counts has the literal."""
+        if literal < 0:
+            return z3.Not(self._own(-literal))
+        if literal == TRUE:
+            return z3.BoolVal(True, self._context)
+        return z3.Bool(f"own{literal}", self._context)
+
+    def _own_share(self, count: Count, chosen: int) -> z3.ArithRef:
+        """1 if that world has the arguments whose bits are set, and else 0."""
+        literals = [a for i, a in enumerate(count.own) if chosen >> i & 1] or [TRUE]
+        if len(literals) > 1:
+            return z3.If(z3.And([self._own(a) for a in literals]), 1, self._zero)
+        share = z3.If(self._own(abs(literals[0])), 1, self._zero)
+        return share if literals[0] > 0 else 1 - share
 
     def _region(self, solver: z3.Solver, place: int, problem: Problem) -> dict[int, z3.ArithRef]:
         """The number of a region's successors with each literal that some of them may have."""
@@ -118,17 +155,7 @@ class Arithmetic:
         return sizes
 
 
-def _cells(overlaps: list[z3.ArithRef]) -> list[z3.ArithRef]:
-    """The sizes of the Venn cells from those of the intersections, by inclusion and exclusion."""
-    cells = list(overlaps)
-    for argument in range(len(cells).bit_length() - 1):
-        for cell in range(len(cells)):
-            if not cell >> argument & 1:
-                cells[cell] = cells[cell] - cells[cell | 1 << argument]
-    return cells
-
-
-def _smallest(solver: z3.Solver, switches: list[z3.BoolRef], size: z3.ArithRef) -> z3.ModelRef:
+def _smallest(solver: z3.Solver, assumptions: list[z3.BoolRef], size: z3.ArithRef) -> z3.ModelRef:
     """From the solver's last solution to one of least size, as far as that comes easily."""
     model = solver.model()
     low, high = 0, value_in(model, size)
@@ -136,7 +163,7 @@ def _smallest(solver: z3.Solver, switches: list[z3.BoolRef], size: z3.ArithRef) 
     solver.set(rlimit=SHRINKING_EFFORT)
     try:
         while low < high:
-            if check(solver, *switches, size <= bound):
+            if check(solver, *assumptions, size <= bound):
                 model = solver.model()
                 high = value_in(model, size)
             else:

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from qlogic.decide.circuit import Circuit, Role
+from qlogic.decide.circuit import TRUE, Circuit, Role
 from qlogic.decide.labels import Labeler
 from qlogic.errors import UndecidedError
 from qlogic.progress import checkpoint
@@ -149,10 +149,13 @@ class Tableau:
             self._censuses = Censuses(self._circuit, self._labeler)
         self._effort -= CENSUS_EFFORT
         shared = self._axioms.union(handed)
-        types = self._censuses.solve(demands, shared, world.label)
+        counts = [self._circuit.counts[x] for x in demands if x in self._circuit.counts]
+        own = world.label & {x for count in counts for a in count.own for x in (a, -a)} - {TRUE}
+        types = self._censuses.solve(demands, frozenset(own), shared)
         if isinstance(types, Impossible):
             self.doubt = self.doubt or types.doubt
-            self._labeler.learn([*types.demands, *{handed[x] for x in types.given if x in handed}])
+            boxes = {handed[x] for x in types.given if x in handed}
+            self._labeler.learn([*types.demands, *types.own, *boxes])
             return False
         successors = {}
         for literals, size in types.items():

@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Callable, Generator, Sequence
 from typing import NamedTuple
 
-from qlogic.decide.circuit import FALSE, TRUE, Circuit, Count, Role
+from qlogic.decide.circuit import FALSE, TRUE, UNREAD, Circuit, Count, Role
 from qlogic.decide.frames import FrameClass
 from qlogic.decide.roles import Leg, Roles
+from qlogic.decide.venn import overlaps_read
 from qlogic.errors import UndecidedError
 from qlogic.logic import (
     WORLD,
@@ -29,12 +30,11 @@ from qlogic.logic import (
     Prop,
     Quantifier,
     Relation,
+    Scope,
     SetVariable,
     Star,
-    Term,
     Union,
     Variable,
-    relation_text,
 )
 from qlogic.logic.builtin import Builtin
 from qlogic.progress import checkpoint
@@ -223,17 +223,16 @@ class Translation:
         self, quantifier: Quantifier, relation: Relation, arguments: list[int], left: int
     ) -> int:
         circuit = self.circuit
-        cells = [
-            circuit.all_of(a if cell >> i & 1 else -a for i, a in enumerate(arguments))
-            for cell in range(2 ** len(arguments))
-        ]
+        cells = range(2 ** len(arguments))
 
-        def atom(role: Role, counted: int, own_cell: int | None = None) -> int:
+        def atom(role: Role, counted: int, own: Sequence[int] = ()) -> int:
             overlaps = tuple(
                 circuit.all_of([counted, *(a for i, a in enumerate(arguments) if chosen >> i & 1)])
-                for chosen in range(len(cells))
+                if chosen in overlaps_read(quantifier)
+                else UNREAD
+                for chosen in cells
             )
-            return circuit.count(role, Count(quantifier, True, overlaps, own_cell))
+            return circuit.count(role, Count(quantifier, True, overlaps, tuple(own)))
 
         legs = self.roles.legs(relation) or []
         steps = [leg for leg in legs if leg.role is not None]
@@ -246,9 +245,7 @@ class Translation:
             if len(steps) == len(legs):
                 return atom(role, counted)
             if not role.transitive:  # the role has no loops, and the world itself is one more
-                return circuit.all_of(
-                    circuit.any_of([-cell, atom(role, counted, i)]) for i, cell in enumerate(cells)
-                )
+                return atom(role, counted, arguments)
         else:
             self.gaps[_counting_gap(relation)] = None
             if (relation, left) not in self._stand_ins:
@@ -256,7 +253,8 @@ class Translation:
             role, counted = self._stand_ins[relation, left], TRUE
         # All that ties the count to the relation is which of its cells are empty.
         literal = atom(role, counted)
-        for cell in cells:
+        for bits in cells:
+            cell = circuit.all_of(a if bits >> i & 1 else -a for i, a in enumerate(arguments))
             empty = circuit.box(role, -circuit.all_of([counted, cell]))
             tie = circuit.iff(empty, self._box(relation, -cell, left))
             circuit.require(literal, tie)
@@ -320,5 +318,6 @@ def _binds_another_variable(node: Formula) -> bool:
 
 
 def _counting_gap(relation: Relation) -> str:
-    along = f" along @{relation_text(relation)}" if isinstance(relation, Term) else ""
-    return f"counting{along} is decided only forward along edges, over K, D and T"
+    if isinstance(relation, Variable) or relation is Scope.ALL_WORLDS:
+        return "counting over all worlds is not decided beside other modalities"
+    return "counting is decided along single steps over K, D and T, in formulas without converse"

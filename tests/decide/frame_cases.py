@@ -2,11 +2,10 @@
 
 import itertools
 
-import oracle
-
 from qlogic import KripkeModel
 from qlogic import logic as ast
 from qlogic.decide import decide
+from tests import oracle
 
 NAMES = ["K", "D", "T", "KB", "K4", "K5", "K45", "KB4"]
 NAMES += ["KDB", "KD4", "KD5", "KD45", "B", "S4", "S5"]
