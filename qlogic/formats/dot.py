@@ -112,7 +112,7 @@ def _add_edges(graph: AttributedGraph, parsed: Parsed, markers: set[str], notify
     arrow, usual = ("->", ["forward"]) if parsed.directed else ("--", ["none", "both"])
     redrawn = invisible = 0
     for tail, head, attributes in watched(parsed.edges):
-        if tail in markers:
+        if tail in markers or head in markers:
             continue
         direction = attributes.get("dir", usual[0])
         redrawn += direction not in usual
@@ -137,11 +137,13 @@ def _start_arrows(parsed: Parsed) -> tuple[set[str], list[str]]:
     looks = {name: _look(name, attributes) for name, attributes in parsed.nodes if blank}
     arrows, excluded = defaultdict(list), set()
     for tail, head, attributes in parsed.edges if blank else ():
+        direction = attributes.get("dir", "forward" if parsed.directed else "none")
+        if direction == "back":
+            tail, head = head, tail
         excluded.add(head)
-        forward = attributes.get("dir", "forward" if parsed.directed else "none") == "forward"
-        if looks[tail] == looks[head] or not forward or "invis" in attributes.get("style", ""):
+        if looks[tail] == looks[head] or direction in ("none", "both"):
             excluded.add(tail)
-        elif tail in blank:
+        elif tail in blank and "invis" not in attributes.get("style", ""):
             arrows[tail].append((head, attributes.get("relation", attributes.get("label", ""))))
     markers, starts = set(), []
     for tail, heads in arrows.items():

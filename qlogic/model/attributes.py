@@ -38,6 +38,9 @@ _DRAWING = frozenset(
 # Alone, a letter is as likely a proposition. Numbers under all of these names place or paint.
 _COORDINATES = (("x", "y"), ("x", "y", "z"), ("r", "g", "b"), ("r", "g", "b", "a"))
 _AMOUNTS = {"node": (("size",),), "edge": (("size",), ("value",))}
+# With words for values, these are labels: `pos` is also a part of speech.
+_MEASURES = ("pos", "weight", "weights", "width", "height")
+_NO_NUMBER = ("na", "nan", "inf", "infinity", "none", "null")
 _SERIAL = re.compile(r"e?[0-9]+")  # how networkx and GraphML's writers number edges
 _NUMBERS = re.compile(r"[\d\s.,;eE+()\[\]-]++")
 _FRACTION = re.compile(r"(?<![\d.])\d*+\.0*+[1-9]\d*+(?!\.|[eE]\+)|\d[eE]-\d")
@@ -160,9 +163,10 @@ def incidental_attributes(kind: str, columns: Columns, nodes: Sequence[Any] = ()
     """
     folded = {str(name).casefold(): values for name, values in columns.items()}
     found = {*_IDS_AND_WEIGHTS[kind], *_DRAWING}
-    for group in (*_COORDINATES, *_AMOUNTS[kind]):
-        if all(name in folded and all(map(_is_number, folded[name].values())) for name in group):
+    for group in filter(set(folded).issuperset, (*_COORDINATES, *_AMOUNTS[kind])):
+        if all(all(map(_is_number, folded[name].values())) for name in group):
             found.update(group)
+    found -= {m for m in _MEASURES if m in folded and any(map(_is_word, folded[m].values()))}
     if all(_PAINT.fullmatch(str(value)) for value in folded.get("color", {}).values()):
         found.add("color")
     if kind == "node":
@@ -246,6 +250,10 @@ def _lookup(present: Iterable[Any], name: str) -> Any:
     """The exact name if it is there, or else one that differs only in letter case."""
     alike = [other for other in present if str(other).casefold() == str(name).casefold()]
     return name if name in alike else next(iter(alike), None)
+
+
+def _is_word(value: object) -> bool:
+    return isinstance(value, str) and value.isalpha() and value.casefold() not in _NO_NUMBER
 
 
 def _is_number(value: object) -> bool:

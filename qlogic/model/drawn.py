@@ -28,9 +28,10 @@ MAX_PAINTS = 12  # more colors than this may shade a measurement, and tell no ki
 
 _TEXTS = ("xlabel", "headlabel", "taillabel", "lhead", "ltail")
 _PAINTS = ("color", "pencolor", "fillcolor", "fill", "fontcolor", "penwidth")
+_OUTLINES = ("shape", "shape_type", "style")
 _LOOKS = {
-    "node": {"shape", "shape_type", "sides", "image", "style", "cluster", "xlabel", *_PAINTS},
-    "edge": {"style", "arrowhead", "arrowtail", "color", "pencolor", "fontcolor", *_TEXTS},
+    "node": {*_OUTLINES, *_PAINTS, "sides", "peripheries", "image", "cluster", "xlabel"},
+    "edge": {*_OUTLINES, *_PAINTS, *_TEXTS, "arrowhead", "arrowtail"} - {"penwidth"},
 }
 _PLAIN = {
     **dict.fromkeys(["shape", "shape_type"], ("ellipse", "oval", "circle", "disc")),
@@ -39,6 +40,7 @@ _PLAIN = {
     **dict.fromkeys(["arrowhead", "arrowtail"], ("normal", "standard")),
     "style": ("solid", "line"),
     "penwidth": ("1", "1.0"),
+    "peripheries": ("1", "1.0", "2", "2.0"),  # two are `ACCEPTING`
 }
 _SYNONYMS = {"rect": "box", "rectangle": "box", "doublecircle": "circle", "invisible": "invis"}
 _INHIBITORS = {"odot", "dot", "tee", "circle", "transparent_circle", "t_shape"}

@@ -126,3 +126,11 @@ def test_ways_to_name_the_start(read, name, text, options, start):
 def test_merging_relations_needs_no_choice(cli, file):
     path = file("e.csv", "source,target,kind\na,b,x\na,b,y\n")
     assert json.loads(cli("refine", path, "--merge-relations", "--json").stdout)["edges"] == 1
+
+
+def test_words_under_the_name_of_a_measure_are_labels(read):
+    with pytest.raises(ql.ModelError, match="node_label='pos'"):
+        read("g.dot", "digraph { dogs [pos=NOUN]; bark [pos=VERB] }")
+    with pytest.raises(ql.ModelError, match="edge_label='weight'"):
+        read("e.csv", "source,target,weight\na,b,heavy\nb,a,light")
+    assert read("e.csv", "source,target,weight\na,b,NA\nb,a,2").relations == (None,)

@@ -101,6 +101,8 @@ def test_labels_are_what_is_drawn(read):
         "m [style=invis, width=0]; m -> s [label=start]",
         '"" [shape=plaintext]; "" -> s',
         "start [shape=none]; start -> s",
+        "m [style=invis]; s -> m [dir=back]",
+        "m [style=invis]; m -> s; m -> t [style=invis]",
         "__start0 [shape=none]; __start0 -> s",
         'm [label="", shape=none]; m -> s; s [shape=none]; t [shape=none]',
         "m [style=invis]; m -> s; s [shape=point]; t [shape=point]",

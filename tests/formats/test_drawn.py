@@ -31,6 +31,7 @@ CYCLES = {
     [
         (".dot", "shape=doublecircle", "accepting"),
         (".dot", "peripheries=2", "accepting"),
+        (".dot", "peripheries=0", "peripheries=0"),
         (".dot", "shape=rect", "shape=box"),
         (".dot", "style=bold", "style=bold"),
         (".dot", "color=Red", "color=red"),
@@ -59,6 +60,7 @@ def test_a_look_that_sets_a_node_apart_is_a_proposition(read, suffix, look, prop
         (".graphml", '<y:LineStyle type="dashed"/>'),
         (".graphml", '<y:Arrows source="none" target="transparent_circle"/>'),
         (".gexf", '<viz:shape value="dashed"/>'),
+        (".dot", "fillcolor=red"),
         (".gml", 'fill "#FF0000"'),
         (".net", "1 p Dots"),
     ],
