@@ -1,4 +1,4 @@
-"""A long run of `verify` over all built-in logics and random quantifiers.
+"""A long run of `verify` over all built-in logics, random quantifiers and each kind of `with`.
 
     python -m benchmarks.lab_verify [--models N] [--seed S]
 
@@ -49,9 +49,10 @@ def main() -> None:
     tally = Tally()
     report = verify(models=options.models, seed=options.seed, checks=CHECKS | {"tally": tally})
     print(report)
-    print("\nPairs by logic:")
-    for logic, pairs in report.logics.items():
-        print(f"  {logic:28}{pairs:7,}")
+    print("\nPairs by quantifiers, with a `with` or without:")
+    by_quantifiers = Counter(logic.partition(" with ")[0] for logic in report.logics.elements())
+    for name, pairs in by_quantifiers.items():
+        print(f"  {name:28}{pairs:7,}")
     print(f"\nGames that are distinct up to isomorphism: at least {len(tally.games):,}")
     print(f"CPU time, not counting child processes: {time.process_time():,.0f} s")
     if len(tally.games) < LEAST_GAMES:

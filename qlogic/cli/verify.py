@@ -39,10 +39,11 @@ def verify(
     output: Output = None,
     as_json: Json = False,
 ) -> None:
-    """Hold the game, Q-WL and the model checker against one another on random hard pairs.
+    """Hold the game, Q-WL, the model checker and the prover against one another on random cases.
 
-    The status is 1 if they disagree, and -o then saves the first such pair, shrunk. A run that is
-    interrupted or out of time reports what it had covered.
+    The status is 1 if they disagree, and -o then saves the first such pair, shrunk, as one model.
+    If the logic has `global` or variables, its two graphs are also saved apart, with .w0 and .v0
+    before the suffix. A run that is interrupted or out of time reports what it had covered.
     """
     from qlogic import lab
 
@@ -63,7 +64,13 @@ def verify(
     except lab.UnfinishedSweepError as error:
         report = error.report
     say_json(report.to_json()) if as_json else say(report)
-    save_found(report.examples[0].model if report.examples else None, output)
+    example = report.examples[0] if report.examples else None
+    save_found(example.model if example and example.pair else None, output)
+    if example and example.needs_two_graphs and output:
+        paths = [output.with_stem(f"{output.stem}.{point.world}") for point in example.pair]
+        for point, path in zip(example.pair, paths, strict=True):
+            save_found(point.model, path)
+        note(f"this logic sees all of a graph, so compare the two in {paths[0]} and {paths[1]}")
     if report.stopped and not report.disagreements:
         note(f"unknown: {report.stopped}")
         raise typer.Exit(Status.INTERRUPTED if report.stopped == "interrupted" else Status.UNKNOWN)

@@ -4,79 +4,46 @@ A check is a function of a `Case` that yields a sentence for each thing that is 
 write it here under `@check("its name")`.
 """
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import product
 from random import Random
 
-from qlogic.errors import ArgumentError, SelfCheckError, counted
-from qlogic.game import solve_game
+from qlogic.bisimulation import check_bisimulation
+from qlogic.errors import ArgumentError, LimitError, SelfCheckError, counted
+from qlogic.frame import looks_only_forward
+from qlogic.lab.arguments import Names
+from qlogic.lab.case import Case
 from qlogic.lab.classical import Pairs, alike, bisimulation_rounds, wl_rounds
-from qlogic.lab.random_logic import random_formula
-from qlogic.lab.report import Settings
-from qlogic.lab.sketch import Pair, side_by_side
-from qlogic.logic import Family, Formula, Logic, Quantifier
-from qlogic.model import KripkeModel
-from qlogic.semantics import Checker
-from qlogic.wl import Refinement, refine
+from qlogic.lab.minimization import minimize
+from qlogic.lab.prover_check import FRAME_CLASSES, Question, is_built_in, random_question
+from qlogic.lab.random_logic import (
+    can_iterate,
+    random_fixpoint,
+    random_formula,
+    random_linear_quantifier,
+)
+from qlogic.logic import Family, Formula, Logic
+from qlogic.wl import Refinement, compare
+from qlogic.wl.characteristic import characteristic_formula
+from qlogic.wl.descriptions import Describer
+from qlogic.wl.signature import DIAGRAM, form_of
 
-__all__ = ["CHECKS", "STANDARD_ONLY", "Case", "Check", "check", "complaint"]
+__all__ = [
+    "CHECKS",
+    "STANDARD_ONLY",
+    "Case",
+    "Check",
+    "check",
+    "complaint",
+    "prover_is_not_contradicted",
+    "question_of",
+]
 
 FORMULAS_PER_DEPTH = 2
-
-
-@dataclass
-class Case:
-    """A pair of pointed models and a logic. What several checks need is computed once.
-
-    `played` has the lengths of the games solved so far, with None for the unbounded game.
-    """
-
-    pair: Pair
-    logic: Logic
-    settings: Settings
-    seed: int
-    played: set[int | None] = field(default_factory=set, init=False)
-
-    @cached_property
-    def model(self) -> KripkeModel:
-        """The disjoint union, in which the points are w0 and v0."""
-        return side_by_side(self.pair)
-
-    @cached_property
-    def refinement(self) -> Refinement:
-        return refine(self.model, self.logic)
-
-    @cached_property
-    def graded(self) -> Refinement:
-        return refine(self.model, "graded")
-
-    @cached_property
-    def parting_depth(self) -> int | None:
-        """The round in which Q-WL parts the two points, if it does."""
-        return self.refinement.parting_depth("w0", "v0")
-
-    @cached_property
-    def quantifiers(self) -> set[Quantifier]:
-        """Those of the logic's representations, to well past the out-degrees that occur."""
-        degrees = range(2 * self.model.max_degree + 2)
-        return {q for degree in degrees for q in self.logic.representation(degree)}
-
-    @cached_property
-    def _checker(self) -> Checker:
-        return Checker(self.model)
-
-    def truth(self, formula: Formula) -> list[bool]:
-        """The model checker's answer at each world of the union."""
-        return [self._checker.holds(formula, world) for world in range(len(self.model.worlds))]
-
-    def winner(self, rounds: int | None, method: str = "auto") -> int:
-        """The game solver's answer, under the rules of this run."""
-        self.played.add(rounds)
-        rules = self.settings.rules
-        game = (*self.pair, self.logic, rounds, rules.without, rules.unfinished)
-        return solve_game(*game, method=method).winner
-
+MAX_NESTING = 3
+# Outside the four families, a characteristic formula is exponential in the out-degree.
+MAX_DESCRIBED_DEGREE = 4
 
 Check = Callable[[Case], Iterable[str]]
 CHECKS: dict[str, Check] = {}
@@ -144,7 +111,7 @@ def type_formulas_define_colors(case: Case) -> Iterator[str]:
         colors = case.refinement.colors(depth).tolist()
         for color, world in {colors[case.model.index(w)]: w for w in ("v0", "w0")}.items():
             formula = case.refinement.formula(world, depth)
-            if formula.depth > depth or not formula.quantifiers <= case.quantifiers:
+            if formula.depth > depth or not case.is_in_logic(formula):
                 yield f"the type {formula} of {world} is outside the logic at depth {depth}"
             if case.truth(formula) != [other == color for other in colors]:
                 yield f"the type {formula} of {world} does not define its color in round {depth}"
@@ -158,71 +125,226 @@ def distinguishing_formula_separates(case: Case) -> Iterator[str]:
         yield f"the distinguishing formula is {formula}, but {_qwl(case)}"
     if formula is not None:
         truth = dict(zip(case.model.worlds, case.truth(formula), strict=True))
-        if formula.depth != case.parting_depth or not formula.quantifiers <= case.quantifiers:
+        if formula.depth != case.parting_depth or not case.is_in_logic(formula):
             yield f"{formula} is not a formula of the logic of depth {case.parting_depth}"
         if not truth["w0"] or truth["v0"]:
             yield f"{formula} should be true at w0 and false at v0"
 
 
+@check("compare")
+def comparison_agrees_with_colors(case: Case) -> Iterator[str]:
+    """`compare`, which takes the two models apart and stops early, finds the same depth."""
+    if case.comparison.depth != case.parting_depth:
+        yield f"compare finds them {case.comparison}, but {_qwl(case)}"
+
+
+@check("certificate")
+def only_equivalent_points_have_a_bisimulation(case: Case) -> Iterator[str]:
+    """`check_bisimulation` accepts `compare`'s, and rejects the last round before points part."""
+    if (parting := case.parting_depth) is not None:
+        color = dict(
+            zip(case.model.worlds, case.refinement.colors(max(0, parting - 1)), strict=True)
+        )
+        across = product(*(point.model.worlds for point in case.pair))
+        pairs = [("w0", "v0"), *((w, v) for w, v in across if color[w] == color[v])]
+        if check_bisimulation(*case.pair, pairs, case.logic):
+            yield f"{pairs} passes for a bisimulation, but {_qwl(case)}"
+    elif (offered := case.comparison.bisimulation) is None:
+        yield f"compare has no bisimulation, but {_qwl(case)}"
+    elif not (verdict := check_bisimulation(*case.pair, offered, case.logic)):
+        yield f"what compare offers is {verdict}"
+
+
+@check("minimize")
+def minimized_models_are_equivalent(case: Case) -> Iterator[str]:
+    """And equivalent points have smallest models of one size. Only `basic` may have a `with`."""
+    if case.logic.modalities.variables:
+        case.tally["minimize", "pairs skipped for their variables"] += 1
+        return
+    logic = case.logic if case.logic.is_plain else case.logic.with_members("basic")
+    small = minimize(case.pair[0], logic)
+    if not compare(case.pair[0], small.model, logic):
+        yield f"the minimized model of w0 is not equivalent to it under {logic}"
+    equivalent = case.refined(logic).parting_depth("w0", "v0") is None
+    if equivalent and small.proved_smallest:
+        sizes = len(small.model.worlds), len(minimize(case.pair[1], logic).model.worlds)
+        if sizes[0] != sizes[1]:
+            yield f"w0 and v0 are equivalent under {logic}, but minimize to the sizes {sizes}"
+
+
+@check("characteristic")
+def characteristic_formulas_define_colors(case: Case) -> Iterator[str]:
+    """The formula that is built from w0's model alone holds at exactly w0's color, in both."""
+    if not Describer(case.logic).is_exact:
+        case.tally["characteristic", "pairs skipped for their logic"] += 1
+        return
+    if form_of(case.logic)[0] == DIAGRAM and case.max_degree > MAX_DESCRIBED_DEGREE:
+        case.tally["characteristic", "skipped as too large"] += 1
+        return
+    depth, model = min(case.parting_depth or 2, case.settings.rounds), case.model
+    try:
+        formula = characteristic_formula(
+            case.pair[0],
+            case.logic,
+            depth,
+            propositions=model.propositions(),
+            relations=[name for name in model.relations if name is not None],
+        )
+    except LimitError:
+        case.tally["characteristic", "skipped as too large"] += 1
+        return
+    colors = case.refinement.colors(depth).tolist()
+    if case.truth(formula) != [color == colors[model.index("w0")] for color in colors]:
+        yield f"the characteristic formula of w0 does not define its color in round {depth}"
+
+
 @check("formulas")
 def formulas_respect_colors(case: Case) -> Iterator[str]:
     """A random formula of depth d has one truth value on each color of round d."""
-    rng, model = Random(case.seed), case.model
+    rng, (props, relations) = Random(case.seed), _vocabulary(case)
     for depth in range(1, case.settings.rounds + 1) if case.quantifiers else ():
-        colors = case.refinement.colors(depth).tolist()
         for _ in range(FORMULAS_PER_DEPTH):
             formula = random_formula(
                 case.logic,
                 depth,
                 rng,
-                max_degree=model.max_degree + 1,
-                props=sorted(model.propositions()),
-                relations=list(map(str, model.relations)) if model.has_named_edges else 1,
+                max_degree=case.max_degree + 1,
+                props=props,
+                relations=relations,
             )
-            if len(set(zip(colors, case.truth(formula), strict=True))) > len(set(colors)):
-                yield f"{formula} tells apart two worlds that have one color in round {depth}"
+            yield from _splits_a_color(case, formula, case.truth(formula), depth)
+
+
+@check("fixpoints")
+def fixpoints_respect_colors(case: Case) -> Iterator[str]:
+    """A random fixpoint formula has one truth value on each color of the stable round."""
+    rng, (props, relations) = Random(case.seed), _vocabulary(case)
+    if not can_iterate(case.logic, case.max_degree + 1):
+        case.tally["fixpoints", "pairs skipped for want of a monotone quantifier"] += 1
+        return
+    for nesting in range(1, MAX_NESTING + 1):
+        formula = random_fixpoint(
+            case.logic,
+            nesting,
+            rng,
+            max_degree=case.max_degree + 1,
+            props=props,
+            relations=relations,
+        )
+        truth = case.truth(formula)
+        case.tally["fixpoints", "constant" if len(set(truth)) == 1 else "not constant"] += 1
+        yield from _splits_a_color(case, formula, truth, case.refinement.depth)
 
 
 @check("1-WL")
 def graded_is_classical_wl(case: Case) -> Iterator[str]:
-    """Each round of `graded` is that round of classical 1-WL."""
-    return _compare_rounds(case.graded, wl_rounds(case.model), "classical 1-WL")
+    """Each round of `graded`, with the same `with`, is that round of classical 1-WL."""
+    return _compare_rounds(case.graded, wl_rounds(case.points), "classical 1-WL")
 
 
 @check("bisimulation")
 def basic_is_bisimulation(case: Case) -> Iterator[str]:
-    """Round d of `basic` is d-bisimilarity."""
-    basic = refine(case.model, "basic")
-    return _compare_rounds(basic, bisimulation_rounds(case.model), "classical bisimulation")
+    """Round d of `basic`, with the same `with`, is d-bisimilarity."""
+    basic = case.refined(case.logic.with_members("basic"))
+    return _compare_rounds(basic, bisimulation_rounds(case.points), "classical bisimulation")
 
 
 @check("graded is finest")
 def graded_refines_the_logic(case: Case) -> Iterator[str]:
     """Worlds that `graded` keeps together in a round are together in that round of any logic."""
-    for depth in range(max(case.graded.depth, case.refinement.depth) + 1):
-        if not _together(case.graded, depth) <= _together(case.refinement, depth):
-            yield f"round {depth} parts two worlds that graded keeps together"
+    return _refines(case.graded, case.refinement)
 
 
 @check("representation")
 def representation_is_enough(case: Case) -> Iterator[str]:
     """A family refines as its finite representation does, and more members change nothing."""
     if any(isinstance(member, Family) for member in case.logic.members):
-        enough = case.logic.representation(case.model.max_degree)
+        enough = case.logic.representation(case.max_degree)
         for quantifiers in filter(None, (enough, sorted(case.quantifiers, key=str))):
-            finite = refine(case.model, quantifiers)
-            rounds = (_together(finite, depth) for depth in range(len(case.model.worlds) + 1))
+            finite = case.refined(case.logic.with_members(quantifiers))
+            rounds = [_together(finite, depth) for depth in range(finite.depth + 1)]
             yield from _compare_rounds(case.refinement, rounds, f"the list {finite.logic}")
 
 
-def _together(refinement: Refinement, depth: int) -> Pairs:
+@check("more ranges")
+def more_ranges_refine_fewer(case: Case) -> Iterator[str]:
+    """Each round refines that round with one variable, term, `converse` or `global` fewer.
+
+    With `basic` or `graded`, two variables can also say all that `converse` and `global` can.
+    """
+    given = case.logic.modalities
+    fewer = [
+        replace(given, converse=False),
+        replace(given, everywhere=False),
+        *(replace(given, terms=tuple(t for t in given.terms if t != gone)) for gone in given.terms),
+        *([replace(given, variables=given.variables - 1)] if given.variables > 1 else []),
+    ]
+    for modalities in fewer:
+        if modalities != given:
+            yield from _refines(case.refinement, case.refined(Logic(case.logic.plain, modalities)))
+    for family in ("basic", "graded") if given.variables > 1 else ():
+        with_variables = case.refined(case.logic.with_members(family))
+        yield from _refines(with_variables, case.refined(f"{family} with converse, global"))
+
+
+@check("strong implies weak")
+def terms_respect_bisimulation(case: Case) -> Iterator[str]:
+    """Under `basic`, weak steps and terms never part bisimilar worlds. Counting ones can."""
+    if case.logic.modalities.hidden or case.logic.modalities.terms:
+        weak = case.refined(case.logic.with_members("basic"))
+        strong = "basic" if looks_only_forward(case.logic) else "basic with converse, global"
+        if not _together(case.refined(strong), None) <= _together(weak, None):
+            yield f"{weak.logic} parts two worlds that {strong} never does"
+
+
+@check("prover")
+def prover_is_not_contradicted(case: Case) -> Iterator[str]:
+    """No model refutes the prover's proof, and its own model is one. The pair plays no part."""
+    if case.settings.logic is None and case.number // len(FRAME_CLASSES) % 2:
+        return  # every other run through the classes, to keep the default sweep short
+    trial = question_of(case).trial()
+    case.tally["prover", trial.answer] += 1
+    if trial.fault:
+        yield trial.fault
+
+
+def question_of(case: Case) -> Question:
+    """Each run of fifteen cases meets every frame class, in an order of its own."""
+    run, place = divmod(case.number, len(FRAME_CLASSES))
+    order = Random(f"{case.settings.seed}/{run}").sample(FRAME_CLASSES, len(FRAME_CLASSES))
+    rng, logic = Random(case.seed), case.logic
+    if case.settings.logic is None and not is_built_in(logic):
+        logic = logic.with_members(random_linear_quantifier(rng))  # it seldom decides on a table
+    return random_question(logic, order[place], rng)
+
+
+def _vocabulary(case: Case) -> tuple[Names, Names]:
+    """The propositions and relations of the pair."""
+    model = case.model
+    relations = list(map(str, model.relations)) if model.has_named_edges else 1
+    return sorted(model.propositions()), relations
+
+
+def _splits_a_color(case: Case, formula: Formula, truth: list[bool], depth: int) -> Iterator[str]:
+    colors = case.refinement.colors(depth).tolist()
+    if len(set(zip(colors, truth, strict=True))) > len(set(colors)):
+        yield f"{formula} tells apart two worlds that have one color in round {depth}"
+
+
+def _together(refinement: Refinement, depth: int | None) -> Pairs:
     return alike(refinement.colors(depth).tolist())
 
 
-def _compare_rounds(refinement: Refinement, rounds: Iterator[Pairs], name: str) -> Iterator[str]:
-    """One round past the last split shows that both are stable."""
-    for depth, expected in zip(range(refinement.depth + 2), rounds, strict=False):
-        if _together(refinement, depth) != expected:
+def _refines(finer: Refinement, coarser: Refinement) -> Iterator[str]:
+    for depth in range(max(finer.depth, coarser.depth) + 1):
+        if not _together(finer, depth) <= _together(coarser, depth):
+            yield f"in round {depth}, {coarser.logic} parts two worlds that {finer.logic} does not"
+
+
+def _compare_rounds(refinement: Refinement, rounds: Sequence[Pairs], name: str) -> Iterator[str]:
+    """The last of the rounds is stable."""
+    for depth in range(max(refinement.depth + 1, len(rounds))):
+        if _together(refinement, depth) != rounds[min(depth, len(rounds) - 1)]:
             yield f"in round {depth}, {refinement.logic} differs from {name}"
 
 

@@ -4,15 +4,27 @@ Two random worlds nearly always part in the first round, which tests nothing. Ea
 here takes a pointed model, and returns one on the worlds v0, v1, .. that is much like it.
 """
 
+from collections.abc import Sequence
 from random import Random
 
 from qlogic.errors import LimitError, whole_number
+from qlogic.frame import looks_only_forward
 from qlogic.lab.arguments import Names, Seed, proposition_names, random_from, relation_names
 from qlogic.lab.random_models import random_model, random_tree
+from qlogic.lab.ranges import named_in
 from qlogic.lab.sketch import Edge, Pair, Sketch, pair_of
+from qlogic.logic import Logic, LogicLike
 from qlogic.model import Pointed
 
-__all__ = ["cover", "duplicate_successors", "hard_pair", "near_miss", "shuffled_copy", "unravel"]
+__all__ = [
+    "cover",
+    "duplicate_successors",
+    "hard_pair",
+    "near_miss",
+    "relations_for",
+    "shuffled_copy",
+    "unravel",
+]
 
 MAX_UNRAVELED = 100_000
 
@@ -62,30 +74,111 @@ def hard_pair(
     max_degree: int = 4,
     props: Names = 1,
     relations: Names = 1,
+    logic: LogicLike = "graded",
 ) -> Pair:
     """Two pointed models, each within the bounds, that agree on the propositions at their points.
 
     The second comes from the first, a random model or tree, by a random mix of the constructions:
     a copy, cover or unraveling, then successors duplicated or recounted, or a near miss.
+
+    Only the `with` of the logic matters. For weak steps, hidden steps are added too. If the logic
+    looks backward or at the whole graph, the points need not reach every world, both models may be
+    covers of a third, and a change may be to predecessors or keep all degrees.
     """
-    rng = random_from(seed)
+    rng, logic = random_from(seed), Logic(logic)
     whole_number(max_worlds, "max_worlds", least=1)
     whole_number(max_degree, "max_degree", least=1)
+    names, forward = (
+        (proposition_names(props), relation_names(relations)),
+        looks_only_forward(logic),
+    )
+    hidden = [name for name in logic.modalities.hidden if name in names[1]]
     while True:
         make = rng.choice([random_model, random_model, random_tree])
         size, degree = rng.randint(min(2, max_worlds), max_worlds), rng.randint(1, max_degree)
-        base = make(size, rng, max_degree=degree, props=props, relations=relations)
-        first = Sketch.of(base).reachable()
+        base = Sketch.of(make(size, rng, max_degree=degree, props=props, relations=relations))
+        first = base.reachable() if forward else base.pointed_at(rng.choice(base.worlds))
         if not first.edges and rng.random() < 0.9:
             continue
-        second = _lookalike(first, rng, max_worlds)
-        second = _disturbed(second, rng, proposition_names(props), relation_names(relations))
-        sketches = [first, _shuffled(second.reachable(), rng)]
-        if len(sketches[1].labels) <= max_worlds and first.labels[0] == second.labels[0]:
+        if forward:
+            second = _lookalike(first, rng, max_worlds)
+        else:
+            first, second = _two_way_lookalikes(first, rng, max_worlds)
+        for _ in range(rng.randint(1, 2) if hidden else 0):
+            second = _with_hidden_step(second, rng, hidden)
+        if forward:
+            second = _disturbed(second, rng, *names).reachable()
+        else:
+            second = _disturbed_anywhere(second, rng, *names)
+        sketches = [first, _shuffled(second, rng)]
+        if len(second.labels) <= max_worlds and first.labels[0] == second.labels[0]:
             rng.shuffle(sketches)
             pair = pair_of(sketches)
             if all(point.model.max_degree <= max_degree for point in pair):
                 return pair
+
+
+def relations_for(logic: Logic, rng: Random) -> Names:
+    """Relations for a random model: those that the logic names and one more, or else one or two."""
+    if named := named_in(logic):
+        return [*named, next(str(r) for r in relation_names(len(named) + 1) if r not in named)]
+    return ["a", "b"] if rng.choice([1, 1, 1, 2]) == 2 else 1
+
+
+def _two_way_lookalikes(sketch: Sketch, rng: Random, max_worlds: int) -> tuple[Sketch, Sketch]:
+    """A cover keeps predecessors as well as successors. Two covers also have the same size."""
+    kind = rng.choice(["copy", "copy", "cover", "covers", "covers"])
+    if kind == "copy" or max_worlds < 2:
+        return sketch, sketch
+    half = sketch.on(_nearest_first(sketch)[: max_worlds // 2])
+    return half if kind == "cover" else _covered(half, rng, 2), _covered(half, rng, 2)
+
+
+def _with_hidden_step(sketch: Sketch, rng: Random, hidden: Sequence[str]) -> Sketch:
+    """A weakly bisimilar sketch: it has a hidden loop, a stutter, or a weak step as one edge."""
+    silent, kind = rng.choice(hidden), rng.choice(["loop", "stutter", "stutter", "shortcut"])
+    shortcuts = [
+        (source, end, then if relation in hidden else relation)
+        for source, target, relation in sketch.edges
+        for _, end, then in sketch.edges_from(target)
+        if relation in hidden or then in hidden
+    ]
+    if kind == "shortcut" and shortcuts:
+        return sketch.with_edges([*sketch.edges, rng.choice(shortcuts)])
+    if kind == "stutter" and sketch.edges:
+        source, target, relation = edge = rng.choice(sketch.edges)
+        new = len(sketch.labels)
+        edges = {*sketch.edges, (source, new, relation), (new, target, silent)} - {edge}
+        return Sketch.new([*sketch.labels, sketch.labels[target]], edges)
+    world = rng.choice(sketch.worlds)
+    return sketch.with_edges([*sketch.edges, (world, world, silent)])
+
+
+def _disturbed_anywhere(
+    sketch: Sketch, rng: Random, props: tuple[str, ...], relations: tuple[str | None, ...]
+) -> Sketch:
+    kind = rng.choice(["none", "successors", "predecessors", "crossed", "crossed", "far"])
+    if kind == "successors":
+        return _disturbed(sketch, rng, props, relations)
+    if kind == "predecessors":
+        return _reversed(_disturbed(_reversed(sketch), rng, props, relations))
+    if kind == "crossed" and sketch.edges:  # two edges trade targets
+        s, t, r = rng.choice(sketch.edges)
+        u, v, _ = rng.choice([edge for edge in sketch.edges if edge[2] == r])
+        return sketch.with_edges({*sketch.edges} - {(s, t, r), (u, v, r)} | {(s, v, r), (u, t, r)})
+    if kind == "far":
+        return _changed_at(_nearest_first(sketch)[-1], sketch, rng, props, relations)
+    return sketch
+
+
+def _reversed(sketch: Sketch) -> Sketch:
+    return sketch.with_edges((t, s, r) for s, t, r in sketch.edges)
+
+
+def _nearest_first(sketch: Sketch) -> list[int]:
+    """All worlds, by their distance from the point along edges in either direction."""
+    both_ways = sketch.with_edges([*sketch.edges, *_reversed(sketch).edges])
+    return list(dict.fromkeys([*both_ways.distances(), *sketch.worlds]))
 
 
 def _lookalike(sketch: Sketch, rng: Random, max_worlds: int) -> Sketch:
@@ -164,6 +257,16 @@ def _missed(
     distances = sketch.distances()
     farthest = max(distances.values())
     world = rng.choice([w for w, steps in distances.items() if steps == farthest])
+    return _changed_at(world, sketch, rng, props, relations)
+
+
+def _changed_at(
+    world: int,
+    sketch: Sketch,
+    rng: Random,
+    props: tuple[str, ...],
+    relations: tuple[str | None, ...],
+) -> Sketch:
     if props and rng.random() < 0.4:
         return sketch.with_label(world, sketch.labels[world] ^ {rng.choice(props)})
     edge = (world, rng.choice(sketch.worlds), rng.choice(relations))

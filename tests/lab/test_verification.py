@@ -5,10 +5,11 @@ import pytest
 
 import qlogic as ql
 from qlogic import lab
-from qlogic.lab import checks, classical
-from qlogic.lab.verification import BUILT_IN
+from qlogic.lab import case, checks, classical
+from qlogic.lab.verification import BUILT_IN, WITH
 from qlogic.logic.builtin import PARAMETRIC, PLAIN
 from qlogic.logic.families import FAMILIES
+from qlogic.wl.characteristic import characteristic_formula
 from tests import oracle
 
 
@@ -17,11 +18,15 @@ def only(name):
 
 
 def test_the_theorem_holds_and_the_run_is_not_vacuous():
-    report = lab.verify(models=42, seed=1)
-    assert report.passed and report.checked == 42 and report.games >= 3 * 42
-    assert report.equivalent + report.parted.total() == 42 == report.logics.total()
+    report = lab.verify(models=40, seed=1)
+    assert report.passed and report.checked == 40 and report.games >= 3 * 40
+    assert report.equivalent + report.parted.total() == 40 == report.logics.total()
     assert min(report.equivalent, report.parted[1], report.parted[2], report.parted[3]) > 0
-    assert len(report.logics) == len(BUILT_IN) + 4
+    assert set(BUILT_IN) <= set(report.logics)
+    assert set(report.kinds) == {"plain", *(f"with {clause}" for clause in WITH)}
+    kinds = report.to_json()["kinds"].values()
+    assert sum(kind["equivalent"] for kind in kinds) == report.equivalent
+    assert report.tallies["prover"].total() == 25 and report.tallies["fixpoints"]["not constant"]
 
 
 def test_every_built_in_takes_a_turn():
@@ -41,15 +46,44 @@ def test_broken_rules_are_caught_and_shrunk(variant):
     )
 
 
-@pytest.mark.parametrize("name", lab.CHECKS)
+@pytest.mark.parametrize(
+    "name",
+    [
+        n
+        for n in lab.CHECKS
+        if n not in ("more ranges", "strong implies weak", "prover", "minimize")
+    ],
+)
 def test_each_check_fails_when_the_refinement_is_wrong(name, monkeypatch):
     def wrong(model, logic):
         swapped = {"graded": "basic", "basic": "graded", "doubling": "even"}
         return ql.refine(model, swapped.get(str(logic), logic))
 
-    monkeypatch.setattr(checks, "refine", wrong)
+    monkeypatch.setattr(case, "refine", wrong)
     report = lab.verify("doubling", models=30, max_worlds=5, rounds=2, checks=only(name))
     assert report.failures[name] > 0 and report.examples[0].check == name
+
+
+@pytest.mark.parametrize("verdict", [True, False])
+def test_a_bisimulation_check_that_has_one_answer_is_caught(verdict, monkeypatch):
+    monkeypatch.setattr(checks, "check_bisimulation", lambda *_: verdict)
+    assert lab.verify("graded", models=8, max_worlds=4, checks=only("certificate")).disagreements
+
+
+@pytest.mark.parametrize(
+    ("used", "given", "fault"), [("basic", "graded", "not equivalent"), ("graded", "basic", "size")]
+)
+def test_a_wrong_minimization_is_caught(used, given, fault, monkeypatch):
+    monkeypatch.setattr(checks, "minimize", lambda point, _: ql.minimize(point, used))
+    assert fault in lab.verify(given, models=20, checks=only("minimize")).examples[0].message
+
+
+def test_a_characteristic_formula_that_says_too_little_is_caught(monkeypatch):
+    def shallow(point, logic, depth, **names):
+        return characteristic_formula(point, logic, depth - 1, **names)
+
+    monkeypatch.setattr(checks, "characteristic_formula", shallow)
+    assert lab.verify("ratio", models=5, checks=only("characteristic")).disagreements
 
 
 def test_a_family_whose_representation_is_too_small_is_caught():
@@ -66,11 +100,12 @@ def test_the_classical_algorithms_match_brute_force():
             ("basic", classical.bisimulation_rounds),
         ):
             expected = list(map(classical.alike, oracle.rounds(model, logic)))
-            assert list(itertools.islice(rounds(model), len(expected))) == expected
+            found = rounds(classical.points_of([model], ql.Logic(logic)))
+            assert found == expected[: len(found)] and found[-1] == expected[-1]
 
 
 def test_workers_change_nothing():
-    one, two = (lab.verify(models=25, without="spill", jobs=n) for n in (1, 2))
+    one, two = (lab.verify(models=21, max_worlds=4, without="spill", jobs=n) for n in (1, 2))
     assert one.to_json() == two.to_json() and one.disagreements
     assert "game" in one.checks and "unbounded game" not in one.checks
 
@@ -100,6 +135,8 @@ def test_bad_arguments_are_named():
         lab.verify(models=0)
     with pytest.raises(ql.ArgumentError, match="must yield"):
         lab.verify(checks={"mine": lambda case: False})
+    with pytest.raises(ql.LimitError, match="fewer variables"):
+        lab.verify("basic with 9 variables")
     with pytest.raises(ql.LimitError, match="max_worlds"):
         lab.verify(max_worlds=20_000)
 

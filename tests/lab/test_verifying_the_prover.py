@@ -1,0 +1,77 @@
+"""`verify` holds the prover against the bounded search and random models."""
+
+import pytest
+
+import qlogic as ql
+from qlogic import lab
+from qlogic.decide import FrameClass, decide
+from qlogic.errors import SelfCheckError
+from qlogic.lab import prover_check
+from qlogic.lab.satisfiability import ModelSearch
+from tests.lab.frame_classes import FRAME_CLASSES, in_class
+
+
+def html(report):
+    return report._repr_mimebundle_()["text/html"]
+
+
+def run(models=15):
+    return lab.verify("basic", models, checks={"prover": lab.CHECKS["prover"]})
+
+
+def test_every_class_is_asked_and_both_answers_come_up(monkeypatch):
+    asked = set()
+    monkeypatch.setattr(prover_check, "decide", lambda f, c: asked.add(str(c)) or decide(f, c))
+    report = run()
+    assert report.passed and asked == set(FRAME_CLASSES)
+    assert report.tallies["prover"]["satisfiable"] and report.tallies["prover"]["unsatisfiable"]
+
+
+@pytest.mark.parametrize("source", ["bounded search", "random model"])
+def test_a_wrong_proof_is_refuted_and_shrunk(source, monkeypatch):
+    monkeypatch.setattr(prover_check, "decide", lambda f, _: decide(f, FrameClass.of("S5")))
+    monkeypatch.setattr(
+        prover_check.Question, "_against_the_model", lambda *_: prover_check.Trial("")
+    )
+    if source == "random model":
+        monkeypatch.setattr(ModelSearch, "up_to", lambda *_: None)
+    report = run(45)
+    [example] = report.examples
+    assert source in example.message and example.formula.size <= 8
+    assert ql.holds(example.model, example.formula) and not ql.satisfiable(example.formula, "S5")
+    assert all(in_class(example.model, str(example.frame), r) for r in example.model.relations)
+    [saved] = report.to_json()["examples"]
+    assert ql.parse(saved["formula"]) is example.formula and saved["frame"] in str(report)
+    assert "<img" in html(report)
+
+
+@pytest.mark.parametrize(
+    ("broken", "fault"),
+    [
+        (lambda formula, _: decide(formula, FrameClass()), "outside that class"),
+        (lambda formula, frame: decide(formula | ~formula, frame), "does not satisfy"),
+    ],
+)
+def test_a_wrong_model_is_caught(broken, fault, monkeypatch):
+    monkeypatch.setattr(prover_check, "decide", broken)
+    assert fault in run(6).examples[0].message
+
+
+def test_a_search_that_misses_a_model_is_caught(monkeypatch):
+    monkeypatch.setattr(ModelSearch, "up_to", lambda *_: None)
+    assert "the bounded search finds none" in run(5).examples[0].message
+
+
+def test_unknown_is_counted_and_a_failed_self_check_is_reported(monkeypatch):
+    def raising(error):
+        def broken(formula, frame):
+            raise error
+
+        monkeypatch.setattr(prover_check, "decide", broken)
+        return run(3)
+
+    report = raising(ql.UndecidedError("no idea"))
+    assert report.passed and "3 unknown" in str(report)
+    report = raising(SelfCheckError("a bug"))
+    assert report.failures["prover"] == 3 and report.examples[0].formula.size == 1
+    assert "a bug" in str(report)
