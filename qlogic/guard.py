@@ -14,7 +14,7 @@ from typing import Any, NoReturn
 
 from qlogic.errors import ArgumentError, FormatError, QLogicError
 
-__all__ = ["deliver", "drafting", "guarding"]
+__all__ = ["count_as_read", "deliver", "drafting", "guarding"]
 
 
 class _Guard:
@@ -76,6 +76,13 @@ def guarding(outputs: Iterable[Path], on_draft: Callable[[Path], None]) -> Itera
             _guard = outer
             for draft in guard.waiting:
                 draft.unlink(missing_ok=True)
+
+
+def count_as_read(paths: Iterable[Path]) -> None:
+    """Guard files that belong to an input, even if the command never opens them."""
+    if _guard is not None:
+        for path in paths:
+            _guard.see_read(str(path))
 
 
 def deliver() -> None:

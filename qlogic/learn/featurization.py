@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qlogic.errors import ArgumentError
+from qlogic.learn.version_1 import Names, respelled
 from qlogic.model import GraphCollection, KripkeModel
 from qlogic.model.arrays import Ints
 from qlogic.model.hiding import hide_relations
@@ -18,19 +19,30 @@ __all__ = ["Featurization", "FeaturizedGraphs", "FeaturizedModel"]
 
 @dataclass(frozen=True)
 class Featurization:
-    """Where propositions and relations come from. `atom_features` is None unless from SMILES."""
+    """Where propositions and relations come from. `atom_features` is None unless from SMILES.
+
+    `version_1_names` are the propositions and relations of a saved classifier of that version.
+    """
 
     atom_features: tuple[str, ...] | None = None
     node_label: Attribute = None
     edge_label: Attribute = None
     merge_relations: bool = False
     hide: tuple[str, ...] = ()
+    version_1_names: Names | None = None
+
+    @property
+    def is_version_1(self) -> bool:
+        return self.version_1_names is not None
 
     def finish(
         self, graphs: GraphCollection, notify: Callable[[str], None] | None = None
     ) -> "FeaturizedGraphs":
         """The graphs as read, without the labels that are to be ignored or hidden."""
-        union = hide_relations(graphs.union, self.hide, notify)
+        union = graphs.union
+        if self.version_1_names and not self.atom_features:
+            union = respelled(union, self.version_1_names)
+        union = hide_relations(union, self.hide, notify)
         if self.node_label is False:
             union = union.without_propositions()
         if union.has_named_edges and (self.merge_relations or self.edge_label is False):

@@ -8,7 +8,8 @@ import pandas as pd
 
 from qlogic.errors import ArgumentError, ModelError
 from qlogic.learn.featurization import Featurization, FeaturizedGraphs, FeaturizedModel
-from qlogic.learn.molecules import is_rdkit_molecule, read_smiles
+from qlogic.learn.molecules import is_rdkit_molecule, read_molecules
+from qlogic.learn.version_1 import with_numbers_as_text
 from qlogic.model import GraphCollection, KripkeModel
 
 __all__ = ["read_graphs"]
@@ -46,6 +47,7 @@ def _combined(read: Featurization, asked: Featurization) -> Featurization:
         False if asked.edge_label is False else read.edge_label,
         read.merge_relations or asked.merge_relations,
         tuple(dict.fromkeys(read.hide + asked.hide)),
+        asked.version_1_names,
     )
 
 
@@ -74,7 +76,7 @@ def _molecules(smiles: list[Any], asked: Featurization, fitted: bool) -> Featuri
             "cannot be read like them. Pass graphs that are made as those were, or train on "
             "SMILES or on the graphs from read_smiles or load_dataset"
         )
-    graphs, problems = read_smiles(smiles, asked.atom_features)
+    graphs, problems = read_molecules(smiles, asked)
     if problems:
         row = min(problems)
         text = "" if is_rdkit_molecule(smiles[row]) else f", {str(smiles[row])[:60]!r}"
@@ -85,6 +87,8 @@ def _molecules(smiles: list[Any], asked: Featurization, fitted: bool) -> Featuri
 def _model(graph: Any, index: int, featurization: Featurization) -> KripkeModel:
     if isinstance(graph, KripkeModel):
         return graph
+    if featurization.is_version_1:
+        graph = with_numbers_as_text(graph, featurization.node_label)
     try:
         return KripkeModel.from_networkx(graph, featurization.node_label, featurization.edge_label)
     except ModelError as error:

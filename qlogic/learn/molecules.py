@@ -21,6 +21,7 @@ __all__ = [
     "import_rdkit",
     "is_rdkit_molecule",
     "is_smiles",
+    "read_molecules",
     "read_smiles",
 ]
 
@@ -91,11 +92,19 @@ def read_smiles(
     """
     if isinstance(smiles, str):
         raise ArgumentError("expected a list of SMILES strings, not one string")
-    features = check_atom_features(atom_features)
+    return read_molecules(smiles, Featurization(check_atom_features(atom_features)))
+
+
+def read_molecules(
+    smiles: Sequence[Any], like: Featurization
+) -> tuple[FeaturizedGraphs, dict[int, str]]:
+    """`read_smiles` with these atom features. In version 1, RDKit's kept hydrogens are worlds."""
+    features = check_atom_features(like.atom_features)
+    removed = () if like.is_version_1 else _KEPT_HYDROGENS
     union, problems = _Union(features), {}
     with import_rdkit().rdBase.BlockLogs(), task("Reading molecules", len(smiles)) as progress:
         for row, given in enumerate(smiles):
-            if (molecule := _molecule(given)) is None:
+            if (molecule := _molecule(given, removed)) is None:
                 problems[row] = _why_refused(given)
             union.add(molecule)
             progress.advance()
@@ -151,7 +160,7 @@ class _Union:
         return GraphCollection(union, offsets_of(self._sizes))
 
 
-def _molecule(given: Any) -> Any:
+def _molecule(given: Any, removed: Sequence[str]) -> Any:
     """A sanitized molecule with its hydrogens counted on their atoms, or None."""
     chem = import_rdkit().Chem
     if isinstance(given, str):
@@ -165,7 +174,7 @@ def _molecule(given: Any) -> Any:
     if molecule is None or molecule.GetNumAtoms() == molecule.GetNumHeavyAtoms():
         return molecule
     settings = chem.RemoveHsParameters()
-    for kind in _KEPT_HYDROGENS:
+    for kind in removed:
         setattr(settings, f"remove{kind}", True)
     try:
         return chem.RemoveHs(molecule, settings)

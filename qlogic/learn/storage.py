@@ -23,6 +23,7 @@ from qlogic.learn.forest import Forest
 from qlogic.learn.molecules import check_atom_features
 from qlogic.learn.targets import Targets
 from qlogic.learn.vectorizer import QWLVectorizer
+from qlogic.learn.version_1 import Names
 from qlogic.logic import Family, Logic, Quantifier
 from qlogic.logic.quantifier import unreserved
 from qlogic.wl import Vocabulary
@@ -45,15 +46,15 @@ class Stored(NamedTuple):
 
 def write_classifier(path: PathLike, stored: Stored) -> None:
     vectorizer, targets, forest, importances = stored
-    logic = vectorizer.vocabulary_.logic
+    logic, how = vectorizer.vocabulary_.logic, dataclasses.asdict(vectorizer.featurization_)
+    del how["version_1_names"]  # the vocabulary has them
     header = {
         "format": FORMAT,
-        # A reader of version 1 would pass over `hide` and `with`, and so predict wrongly.
-        "version": 1 if logic.is_plain and not vectorizer.featurization_.hide else VERSION,
+        "version": 1 if vectorizer.featurization_.is_version_1 else VERSION,
         "logic": list(map(_describe, logic.members)),
         "with": str(logic).removeprefix(str(logic.plain)).removeprefix(" with "),
         "min_graphs": int(vectorizer.min_graphs),
-        "featurization": dataclasses.asdict(vectorizer.featurization_),
+        "featurization": how,
         "targets": targets.names,
         "classes": targets.classes.tolist(),
     }
@@ -170,6 +171,9 @@ def _assemble(header: dict[str, Any], arrays: Arrays) -> Stored:
     if importances.shape != types.shape:
         raise ValueError("its importances do not match its columns")
     how, targets = _featurization(header["featurization"]), _targets(header)
+    if header["version"] == 1:
+        names = Names(frozenset(vocabulary.propositions), frozenset(vocabulary.relations))
+        how = dataclasses.replace(how, version_1_names=names)
     least = _field(header, "min_graphs", lambda v: type(v) is int and v > 0)
     vectorizer = QWLVectorizer(logic, vocabulary.depth, least, how.node_label, how.edge_label)
     shape = len(targets.names), len(targets.classes)

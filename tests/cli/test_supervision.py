@@ -290,3 +290,24 @@ def test_missing_names_are_seen_inside_terms_and_atoms(capsys):
     )
     notes = capsys.readouterr().err
     assert all(repr(name) in notes for name in "rstp")
+
+
+@pytest.mark.parametrize("part", ["X_node_labels.txt", "X_edge_attributes.txt", "split/a/test.csv"])
+def test_a_part_of_a_data_set_is_an_input_even_if_it_is_not_opened(cli, part):
+    Path("X/split/a").mkdir(parents=True)
+    files = {
+        "X_A.txt": "1,2\n",
+        "X_graph_indicator.txt": "1\n1\n2\n",
+        "X_graph_labels.txt": "0\n1\n",
+    }
+    for name, text in (files | {part: "0\n"}).items():
+        Path("X", name).write_text(text)
+    result = cli("classify", "X", "--unlabeled", "--save", f"X/{part}")
+    assert result.exit_code == 2 and "is an input" in result.stderr
+    assert Path("X", part).read_text() == "0\n"
+
+
+def test_an_installation_without_its_first_import_is_a_crash():
+    code = "import sys; sys.modules['lazy_loader'] = None; from qlogic.cli import main; main()"
+    result = subprocess.run([sys.executable, "-c", code, "sat", "p"], capture_output=True)
+    assert result.returncode == 70 and b"install qlogic again" in result.stderr

@@ -62,7 +62,7 @@ def test_a_saved_classifier_keeps_its_logic(tmp_path, logic):
     assert (loaded.logic_, str(loaded.logic_)) == (logic, str(logic))
     assert np.array_equal(loaded.predict_proba(new), saved.predict_proba(new))
     with zipfile.ZipFile(path) as archive:
-        assert json.loads(archive.read("header.json"))["version"] == (1 if logic.is_plain else 2)
+        assert json.loads(archive.read("header.json"))["version"] == 2
 
 
 def test_the_choice_goes_on_past_a_depth_at_which_no_type_splits():

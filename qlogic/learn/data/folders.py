@@ -14,11 +14,15 @@ from qlogic.formats.files import blaming, check_unpacked, read_bytes, suffix_of
 from qlogic.learn.data.sdf import SDF_SUFFIXES
 from qlogic.learn.data.smiles_table import TABLE_SUFFIXES
 
-__all__ = ["graph_files", "ogb_metric", "own_split", "table_at", "unzipped"]
+__all__ = ["graph_files", "ogb_metric", "optional_parts", "own_split", "table_at", "unzipped"]
 
 # Of OGB's sets of molecules, these are ranked by average precision, and the rest by ROC-AUC.
 _RANKED_BY_PRECISION = re.compile(r"(?:ogbg[_-]mol)?(?:pcba|muv)(?![a-z])", re.I)
 _LONE_TABLE_SUFFIXES = (".csv", ".tsv", ".smi", *SDF_SUFFIXES)
+_OPTIONAL_PARTS = (
+    *("split/*/*", "*split*.json", "raw/*"),
+    *(f"{below}*_{part}.txt" for below in ("", "*/") for part in ("labels", "attributes")),
+)
 
 
 def table_at(path: Path) -> Path | None:
@@ -61,6 +65,11 @@ def own_split(path: Path) -> Path | None:
         names = listing([str(p.relative_to(path)) for p in found])
         raise ArgumentError(f"there are several splits: {names}. Choose one with {option('split')}")
     return found[0] if found else None
+
+
+def optional_parts(path: Path) -> list[Path]:
+    """The files of a data set's folder that not every command opens, such as its split."""
+    return [file for pattern in _OPTIONAL_PARTS for file in path.glob(pattern)]
 
 
 def ogb_metric(table: Path, targets: Sequence[str]) -> str | None:

@@ -13,14 +13,22 @@ from qlogic.errors import ArgumentError, FormatError, option
 from qlogic.formats import load_graphs
 from qlogic.formats.files import PathLike, as_path, blaming, excerpt, suffix_of
 from qlogic.formats.tu import read_tu
+from qlogic.guard import count_as_read
 from qlogic.learn.data.dataset import Dataset
 from qlogic.learn.data.download import fetch_tu, is_tu_name
-from qlogic.learn.data.folders import graph_files, ogb_metric, own_split, table_at, unzipped
+from qlogic.learn.data.folders import (
+    graph_files,
+    ogb_metric,
+    optional_parts,
+    own_split,
+    table_at,
+    unzipped,
+)
 from qlogic.learn.data.label_columns import Wanted
 from qlogic.learn.data.smiles_table import SmilesTable, read_smiles_table
 from qlogic.learn.data.splits import Split, read_split
 from qlogic.learn.featurization import Featurization
-from qlogic.learn.molecules import check_atom_features, read_smiles
+from qlogic.learn.molecules import check_atom_features, read_molecules
 from qlogic.model import GraphCollection
 from qlogic.model.arrays import offsets_of
 from qlogic.model.kripke import Attribute
@@ -132,6 +140,7 @@ def _opened(given: PathLike) -> Iterator[tuple[Path, Path | None]]:
     path = _located(given)
     with blaming(path):
         path.stat()
+        count_as_read(optional_parts(path))
         with unzipped(path) as place:
             yield place, table_at(place)
 
@@ -155,7 +164,7 @@ def _molecules(
         raise ArgumentError(f"molecules have no attributes to name; see {option('atom_features')}")
     table = read_smiles_table(file, smiles_column, wanted)
     split = split or (None if wanted.labeled is False else own_split(place))
-    graphs, problems = read_smiles(table.smiles, featurization.atom_features)
+    graphs, problems = read_molecules(table.smiles, featurization)
     problems |= table.problems
     if len(problems) == len(graphs):
         found = f", {excerpt(table.smiles[0])}" if table.smiles[0] else ""
