@@ -109,7 +109,8 @@ def evaluate(
 
     Each run learns its vocabulary, chooses its depth and trains on its training rows alone.
     `seed` fixes the folds and the forest, and `repeats` adds runs with the seeds that follow it.
-    `positive` is the class that ROC-AUC and average precision rank; by default the rarer of two.
+    `positive` is the class that ROC-AUC and average precision rank; by default 1 or the like,
+    or else the rarer of two.
     """
     start, metric = time.perf_counter(), check_metric(metric or data.metric)
     classifier = QWLClassifier() if classifier is None else classifier

@@ -1,6 +1,7 @@
 """Scores of predictions, over the labels that are known."""
 
 import math
+import re
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ __all__ = ["METRICS", "check_metric", "positive_class", "score"]
 
 METRICS = ("accuracy", "roc_auc", "average_precision")
 _RANKINGS = {"roc_auc": roc_auc_score, "average_precision": average_precision_score}
+_DENIALS = {"0/1", "-1/1", "false/true", "no/yes", "n/y", "negative/positive", "neg/pos"}
 
 
 def check_metric(metric: str) -> str:
@@ -27,8 +29,9 @@ def check_metric(metric: str) -> str:
 def positive_class(targets: Targets, codes: Ints, asked: object = None) -> int | None:
     """The number of the class that is ranked against the rest; None if each is in turn.
 
-    Unless one is asked for, it is the rarer of two classes or, if they are equally common, the one
-    that occurs first. So it does not depend on their names. With several targets it is 1.
+    Unless one is asked for, it is the one of two classes that the other denies, as 0 denies 1 and
+    `inactive` denies `active`. Otherwise it is the rarer or, if they are equally common, the one
+    that occurs first. With several targets it is 1.
     """
     classes = targets.classes.tolist()
     if asked is not None:
@@ -42,9 +45,19 @@ def positive_class(targets: Targets, codes: Ints, asked: object = None) -> int |
         return 1
     if len(classes) != 2:
         return None
+    for number, (name, other) in enumerate([classes, classes[::-1]]):
+        if _denies(str(other).casefold(), str(name).casefold()):
+            return number
     known = codes[codes >= 0]
     sizes = np.bincount(known, minlength=2)
     return int(known[0] if sizes[0] == sizes[1] else sizes.argmin())
+
+
+def _denies(other: str, name: str) -> bool:
+    pair = f"{other.removesuffix('.0')}/{name.removesuffix('.0')}"
+    return pair in _DENIALS or bool(
+        re.fullmatch(rf"(in|im|un|no[nt]?)[ _-]?{re.escape(name)}", other)
+    )
 
 
 def score(

@@ -15,6 +15,12 @@ COLUMNS = {
     "source": ["lab"] * 60,
     "stage": [["Train", "dev", "test"][i % 3] for i in ROWS],
     "label_text": [f"x{i}" for i in ROWS],
+    "usage": [["Training set", "test_1", "external"][i % 3] for i in ROWS],
+    "part": [f"fold{i % 5}" for i in ROWS],
+    "val": [4 + i / 8 for i in ROWS],
+    "index": [1 + i / 100 for i in ROWS],
+    "ki": [f"{i}.5±0.2" for i in ROWS],
+    "kd": [f"{i} micromolar (n=3)" for i in ROWS],
 }
 
 
@@ -27,6 +33,7 @@ def text_of(*names):
 
 NO_TARGETS = ["is_train", "isTest", "split", "scaffold_split", "cv_fold", "Fold 1", "set", "stage"]
 NO_TARGETS += ["id", "batch_id", "MolID", "CMPD_CHEMBLID", "label_text"]
+NO_TARGETS += ["outer_fold", "train_or_test", "fold_assignment", "is_external", "usage", "part"]
 
 
 @pytest.mark.parametrize("other", NO_TARGETS)
@@ -45,7 +52,9 @@ def test_a_target_may_sound_like_a_split_or_an_id(table, name):
     assert table(text_of("active", name)).targets == ("active", name)
 
 
-@pytest.mark.parametrize("measured", ["pic50", "ic50", "yield", "rank", "fingerprint"])
+@pytest.mark.parametrize(
+    "measured", ["pic50", "ic50", "yield", "rank", "fingerprint", "val", "index", "ki", "kd"]
+)
 @pytest.mark.parametrize("other", ["rings", "active"])
 def test_nothing_is_guessed_beside_another_possible_target(table, measured, other):
     with pytest.raises(QLogicError, match=f"cannot tell .*'{measured}', '{other}'"):

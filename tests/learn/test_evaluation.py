@@ -77,10 +77,19 @@ def test_the_score_does_not_depend_on_the_names_of_the_classes(metric, rare):
         evaluate(
             Dataset.from_graphs(GRAPHS, np.where(is_active, *names)), SMALL, metric=metric, folds=4
         )
-        for names in [(1, 0), (0, 1), ("active", "inactive")]
+        for names in [(1, 0), ("toxic", "safe"), ("active", "inactive"), ("a", "b")]
     ]
-    assert [result.positive for result in results] == [1, 0, "active"]
+    assert [result.positive for result in results] == [1, "toxic", "active", "a"]
     assert len({result.score for result in results}) == 1
+
+
+@pytest.mark.parametrize(
+    "names",
+    [(1, 0), (1.0, -1.0), (True, False), ("Yes", "No"), ("active", "inactive"), ("x", "non-x")],
+)
+def test_a_class_that_the_other_denies_is_positive_however_common(names):
+    data = Dataset.from_graphs(GRAPHS[:12], np.where(np.arange(12) % 4, *names))
+    assert evaluate(data, SMALL, metric="average_precision", folds=2).positive == names[0]
 
 
 @pytest.mark.parametrize("y", [Y, Y + np.arange(60) % 2])

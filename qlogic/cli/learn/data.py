@@ -55,7 +55,8 @@ Positive = Annotated[
     str | None,
     typer.Option(
         metavar="CLASS",
-        help="The class that roc_auc and average_precision rank. By default the rarer of two.",
+        help="What roc_auc and average_precision rank. By default 1, yes or the like, or else the "
+        "rarer of two classes.",
     ),
 ]
 SplitPath = Annotated[

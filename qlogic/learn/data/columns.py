@@ -30,22 +30,29 @@ MAX_NUMBERED_CLASSES = 20
 _MISSING = frozenset(["", "-", "?", "na", "n/a", "#n/a", "nan", "null", "<na>"])
 # Whole numbers as numpy and spreadsheets write them. 1,000 is not among them: it may be 1.
 _WHOLE = re.compile(r"([+-]?[0-9]{1,15})(?:\.0*|,00?)?(?:[eE]\+?0+)?")
-_QUANTITY = re.compile(r"[<>=~≤≥ ]*+[+-]?[.,]?[0-9][0-9., ]*+(?:[eE][+-]?[0-9]++)?[^0-9]{0,8}")
+# A number, and then perhaps a unit, an error or a remark.
+_QUANTITY = re.compile(
+    r"[<>=~≤≥ ]*+[+-]?[.,]?[0-9][0-9.,]*+(?:[eE][+-]?[0-9]++)?(?:[^0-9]{0,8}|[ ±+(].*)"
+)
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 # These are matched against a name's words, in lower case and with spaces between them.
 _PART = "(?:train(?:ing)?|test(?:ing)?|val|valid|validation|dev|eval|hold ?out|held ?out)"
 _SPLIT_NAME = re.compile(
-    rf".*\bsplits?\b.*|(?:(?:is|in|for|use|used|data|cv|k|random|scaffold) ?)*"
-    rf"(?:(?:{_PART}|set|subset|fold|partition|cv) ?)+"
+    r".*\b(?:split(?:s|ting)?|train(?:ing)?|subset|hold ?out|held ?out|folds?)\b"
+    r"(?! (?:change|induction|increase|class|type)).*"
+    r"|(?:(?:is|in|for|use|used|data|cv|k|random|scaffold) ?)*"
+    rf"(?:(?:{_PART}|external|set|subset|fold|partition|cv) ?)+"
     r"(?:id|flag|mask|index|idx|number|no|label)?"
 )
 _ID_NAME = re.compile(
-    r"(?!.*\b(?:class|label)\b)(?:.* )?"
+    r"(?!.*\b(?:class|label|category)\b)(?:.* )?"
     r"(?:(?:mol|cmpd|compound|chembl|zinc)?ids?|name|identifier|cid|sid|cas|casrn|inchi(?: ?key)?)"
 )
 _PERHAPS_ID_NAME = re.compile("n|no|nr|num|number|row|index|idx|unnamed|title|compound|molecule")
-_PART_NAME = re.compile(_PART, re.I)
+_PART_NAME = re.compile(
+    rf"(?:{_PART}|tr|te|ext(?:ernal)?|fold|split)(?:[ _-]?(?:{_PART}|set|data|[0-9]+))*", re.I
+)
 
 
 class Role(enum.Enum):
@@ -66,9 +73,15 @@ def role_of(name: str, cells: Sequence[str]) -> Role:
     """
     filled = [cell for cell in cells if cell]
     values, words = set(filled), " ".join(_WORD.findall(name)).lower()
-    if _SPLIT_NAME.fullmatch(words) or (values and all(map(_PART_NAME.fullmatch, values))):
+    if values and all(map(_PART_NAME.fullmatch, values)):
         return Role.SPLIT
-    if _ID_NAME.fullmatch(words) or (_PERHAPS_ID_NAME.fullmatch(words) and not are_bits(filled)):
+    if _SPLIT_NAME.fullmatch(words):  # `val` and `cv` also name measurements
+        return Role.MEASUREMENT if measurement_in(filled) else Role.SPLIT
+    if _ID_NAME.fullmatch(words):
+        return Role.ID
+    if _PERHAPS_ID_NAME.fullmatch(words) and not (
+        are_bits(filled) or any(map(is_fraction, values))
+    ):
         return Role.ID
     # A column without a name is named by its place. The first is the index that pandas writes.
     if name in ("#", "1") and _seldom_repeat(filled):
