@@ -28,7 +28,7 @@ from qlogic.recursion import Nested, dependencies, run
 from qlogic.semantics.counting import Neighborhoods
 from qlogic.semantics.fixpoints import Network, inputs_of
 from qlogic.semantics.graphs import Given, Graphs, as_structure
-from qlogic.semantics.sparse import pairs_of
+from qlogic.semantics.sparse import atom_under
 from qlogic.semantics.structure import CONNECTIVES, Mask, Structure
 from qlogic.semantics.terms import in_single_steps
 from qlogic.semantics.variables import Packed, Table, Tables, batches, is_first_order, variables_in
@@ -142,11 +142,7 @@ class Evaluator:
             if type(node) in CONNECTIVES and is_large(node):
                 values[node] = CONNECTIVES[type(node)](*(values[c] for c in node.children))
             elif not node.children and is_large(node):
-                u, v = variables[node]
-                first, second = pairs_of(self.graphs, node, u)
-                values[node] = np.isin(
-                    assignment[u] * np.int64(n) + assignment[v], first * np.int64(n) + second
-                )
+                values[node] = atom_under(self.graphs, node, assignment)
             else:
                 names, table = tables.table(node, run(self.evaluate(node)))
                 values[node] = table[(0, *(assignment[name] for name in names))]

@@ -12,7 +12,7 @@ from qlogic.semantics.counting import answers_for, distinct_pairs, owners, venn_
 from qlogic.semantics.graphs import Graphs
 from qlogic.semantics.structure import CONNECTIVES, Mask
 
-__all__ = ["TwoVariables", "pairs_of"]
+__all__ = ["TwoVariables", "atom_under", "pairs_of"]
 
 MAX_TYPE_PAIRS = 50_000_000
 
@@ -23,6 +23,15 @@ def pairs_of(graphs: Graphs, atom: Formula, first: str) -> tuple[Ints, Ints]:
         return np.arange(graphs.size), np.arange(graphs.size)
     sources, targets = graphs.edges(atom.relation)
     return (sources, targets) if atom.source == first else (targets, sources)
+
+
+def atom_under(graphs: Graphs, atom: Formula, assignment: Mapping[str, int | Ints]) -> Mask:
+    """An atom with two variables, under assignments that broadcast. It makes no table of pairs."""
+    u, v = atom.free_variables
+    first, second = pairs_of(graphs, atom, u)
+    asked = np.isin(first, assignment[u]) & np.isin(second, assignment[v])
+    n = np.int64(graphs.size)
+    return np.isin(assignment[u] * n + assignment[v], first[asked] * n + second[asked])
 
 
 class TwoVariables(NamedTuple):

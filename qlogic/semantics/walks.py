@@ -68,11 +68,15 @@ class Walks:
         if (stem := self._nearest(world, recurring)) is None:
             return None
         out, before = _search(self._graph, stem[-1])
-        back, after = _search(self._graph.T, stem[-1])
-        # A cycle has an edge of the model: take the one that is nearest, there and back.
+        # A cycle has a last edge, after which the automaton only has to come back to state 0.
+        back, after = _search(self._reversed, stem[-1], limit=0.5)
         edge = (out[tails] + back[heads]).argmin()
         cycle = _to_root(before, int(tails[edge]))[::-1] + _to_root(after, int(heads[edge]))
         return self._walk(stem), self._walk(cycle)
+
+    @cached_property
+    def _reversed(self) -> Any:
+        return self._graph.T.tocsr()
 
     @cached_property
     def _cycles(self) -> tuple[Ints, Ints, Mask]:
@@ -92,8 +96,8 @@ class Walks:
         return nodes.ravel()
 
     def _nearest(self, world: int, ends: Mask) -> list[int] | None:
-        if not ends.any():
-            return None
+        if ends[world] or not ends.any():
+            return [world] if ends[world] else None
         distance, previous = _search(self._graph, world)
         distance[~ends] = np.inf
         end = int(distance.argmin())
@@ -118,12 +122,12 @@ class Walks:
         return Walk(worlds[np.append(True, moved)], relations[moved], backward[moved], visits)
 
 
-def _search(graph: Any, node: int) -> Any:
+def _search(graph: Any, node: int, limit: float = np.inf) -> Any:
     """Each node's distance from this one, and the node before it on a shortest path."""
     from scipy.sparse.csgraph import dijkstra
 
     checkpoint()
-    return dijkstra(graph, indices=node, return_predecessors=True)
+    return dijkstra(graph, indices=node, return_predecessors=True, limit=limit)
 
 
 def _to_root(previous: Ints, node: int) -> list[int]:
