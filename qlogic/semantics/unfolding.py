@@ -28,7 +28,7 @@ from qlogic.logic.monotonicity import trend
 from qlogic.semantics.extension import Evaluator
 from qlogic.semantics.fixpoints import deciding_operands
 from qlogic.semantics.graphs import Given
-from qlogic.semantics.structure import Mask
+from qlogic.semantics.structure import CONNECTIVES, Mask
 from qlogic.semantics.terms import Transition, automaton, witness_value
 from qlogic.semantics.walks import Walks
 
@@ -83,6 +83,7 @@ class Unfolding:
         self._parts: list[tuple[Formula, bool, _Binders]] = [(fixpoint, value, frozenset())]
         self._states = {self._parts[0]: 0}
         self._atoms: dict[int, Given] = {}
+        self._known: dict[_Binders, dict[Formula, Given]] = {}
         self._transitions: list[Transition] = []
         try:
             self.walks = self._build()
@@ -112,8 +113,22 @@ class Unfolding:
         return Walks(self._evaluator.graphs, self._transitions, allowed)
 
     def _holds(self, node: Formula, binders: _Binders) -> Mask:
-        inner = {name: self._atoms[state] for name, state in binders}
-        return self._evaluator(closed(node, {**self._sets, **inner}))
+        """Where a part holds. It is found from its own parts, so each is evaluated once."""
+        known = self._known.setdefault(binders, {})
+        sets = {**self._sets, **{name: self._atoms[state] for name, state in binders}}
+
+        def has_parts(part: Formula) -> bool:
+            is_open = part not in known and bool(_needed(part, binders))
+            return is_open and (type(part) in CONNECTIVES or _follows_edges(part))
+
+        for part in node.subformulas(has_parts):
+            if part not in known:
+                if has_parts(part):
+                    whole = part.with_children(known[child] for child in part.children)
+                else:
+                    whole = closed(part, sets)
+                known[part] = Given("p", self._evaluator(whole), self._evaluator.graphs)
+        return known[node].holds
 
     def _state(self, node: Formula, value: bool, binders: _Binders) -> int:
         binders = _needed(node, binders)
@@ -154,5 +169,7 @@ def _needed(node: Formula, binders: _Binders) -> _Binders:
     return frozenset(pair for pair in binders if pair[0] in node.free_set_variables)
 
 
-def _follows_edges(node: Modality) -> bool:
+def _follows_edges(node: Formula) -> bool:
+    if not isinstance(node, Modality):
+        return False
     return node.relation is not Scope.ALL_WORLDS and not isinstance(node.relation, Variable)

@@ -38,7 +38,9 @@ from qlogic.view.wording import brief, shown, truth
 __all__ = ["Layer", "Marking", "legend_of", "unnegated"]
 
 MAX_NEEDED = 2 * MAX_BRANCHES
-MAX_CLAIMS = 100  # that are looked into for one picture
+# One picture looks into no more than these.
+MAX_CLAIMS = 100
+MAX_ANNOUNCEMENTS = 20
 
 _YES, _NO, _REMOVED = Tag("✓", ACCENT), Tag("✗", WARM), Tag("!", FAINT)
 
@@ -68,11 +70,14 @@ class Marking:
 
     def add_evidence(self, claim: Claim) -> None:
         """What the outermost operator's verdict rests on, after any announcements."""
-        while isinstance((claim := unnegated(claim)).formula, Announcement):
+        claim = unnegated(claim)
+        for _ in range(MAX_ANNOUNCEMENTS):
+            if not isinstance(claim.formula, Announcement):
+                break
             self.add_removed(claim)
             if not claim.about(claim.formula.children[0]).holds:
                 return
-            claim = reasons(claim).grounds[-1]
+            claim = unnegated(reasons(claim).grounds[-1])
         if isinstance(claim.formula, Modality):
             found = reasons(claim)
             self._add_walks(claim.setting, found)

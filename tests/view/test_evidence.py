@@ -246,3 +246,10 @@ def test_the_alternating_bit_protocol(data):
     assert "i" in forever and "s4(d1)" not in forever
     fair = ql.why(model, f"[@_*;{r}] nu X. mu Y. [@!({s}|i)]Y & [@i]X")
     assert fair and all(step.support and step.steps[0].stage for step in fair.root.steps)
+
+
+def test_a_body_too_large_to_trace_is_explained_by_stages(monkeypatch):
+    monkeypatch.setattr("qlogic.semantics.unfolding.MAX_PARTS", 2)
+    account = ql.why(gallery.chain(3), "mu X. []false | <>X")
+    assert account.path is None
+    assert [step.stage for step in all_steps(account.root) if step.stage] == [4, 3, 2, 1]
