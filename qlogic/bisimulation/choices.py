@@ -69,7 +69,7 @@ def _search(cases: Ints, askers: Sequence[Quantifier | Ratio], cells: int) -> Ch
         case = np.repeat(case, cells)
         sides = (2 * case[:, None] + np.arange(2)).ravel()
         first, number = distinct_rows(np.column_stack([sides, sizes.reshape(-1, cells)[:, 1:]]))
-        kept = generated(len(first), number[::2], number[1::2])[1]
+        kept = generated(first, number[::2], number[1::2]).places
         case, sizes = case[kept], sizes[kept]
         history.append(kept.astype(np.int32))
 

@@ -13,14 +13,13 @@ import numpy as np
 from qlogic.bisimulation.choices import first_choice
 from qlogic.bisimulation.equality import generated, run_starts
 from qlogic.bisimulation.neighborhoods import Sets
+from qlogic.bisimulation.rows import AS_SHARES, unequal_rows
 from qlogic.logic import SOME, Family, Logic, Quantifier, Relation
 from qlogic.logic.builtin import PLAIN
 from qlogic.logic.families import Graded, Ratio, above, at_least
-from qlogic.model.arrays import MAX_WORLDS, Ints, offsets_of, ranges
+from qlogic.model.arrays import MAX_WORLDS, Ints, ranges
 
 __all__ = ["Disagreement", "first_disagreement", "is_basic"]
-
-_LOW = 0xFFFFFFFF
 
 
 class Disagreement(NamedTuple):
@@ -47,19 +46,41 @@ def is_basic(logic: Logic) -> bool:
 def first_disagreement(
     sets: Sets, classes: Ints, left: Ints, right: Ints, logic: Logic
 ) -> Disagreement | None:
-    """The first pair of points whose neighborhoods a quantifier tells apart."""
+    """The first pair of points whose neighborhoods a quantifier tells apart.
+
+    To agree is transitive. So a row may be replaced by the shortest one that earlier pairs have
+    tied it to, and then all comparisons together read the rows at most twice.
+    """
+    if not len(left) or not len(sets.members):
+        return None
     left, right = sets.rows(left), sets.rows(right)
-    # To agree is transitive, so few pairs of shared rows need a look.
-    places = np.arange(len(left)) if sets.of is None else generated(sets.size, left, right)[1]
-    if not len(places) or not len(sets.members):
+    tied = generated(np.diff(sets.offsets), left, right)
+    if (first := _first(sets, classes, tied.left, tied.right, logic)) is None:
         return None
-    tally = _Tally(sets, classes)
-    places = places[tally.unequal(tally.counts, left[places], right[places])]
-    if not len(places):
-        return None
-    found = _disagreements(tally, left[places], right[places], logic)
-    first = min(found, key=lambda disagreement: disagreement.place, default=None)
-    return first and first._replace(place=int(places[first.place]))
+    place = int(tied.places[first.place])
+    own = _first(sets, classes, left[place : place + 1], right[place : place + 1], logic)
+    return (own or first)._replace(place=place)
+
+
+def _first(sets: Sets, classes: Ints, left: Ints, right: Ints, logic: Logic) -> Disagreement | None:
+    members = [Graded(1)] if is_basic(logic) else logic.members
+    caps = [_cap(member) for member in members if isinstance(member, Graded) or member == Ratio()]
+    found = [
+        _by_counts(sets, classes, left[place], right[place], cap)._replace(place=place)
+        for cap in caps
+        for place in unequal_rows(sets, classes, left, right, cap)[:1].tolist()
+    ]
+    if len(caps) < len(members) and MAX_WORLDS not in caps:  # graded sees all that others do
+        places = unequal_rows(sets, classes, left, right, MAX_WORLDS)
+        found += (
+            one._replace(place=int(places[one.place]))
+            for one in _by_choices(sets, classes, left[places], right[places], logic)
+        )
+    return min(found, key=lambda disagreement: disagreement.place, default=None)
+
+
+def _cap(family: Quantifier | Family) -> int:
+    return min(family.cap or MAX_WORLDS, MAX_WORLDS) if isinstance(family, Graded) else AS_SHARES
 
 
 class _Cases(NamedTuple):
@@ -72,81 +93,61 @@ class _Cases(NamedTuple):
     classes: Ints
     counts: Ints  # with two columns
 
-
-class _Tally:
-    """How many members each row has in each column. A column is a relation and a class."""
-
-    def __init__(self, sets: Sets, classes: Ints) -> None:
-        self.sets, self._bound = sets, int(classes.max()) + 1
-        columns, self._meanings = classes[sets.members], None
-        if sets.relations is not None:
-            columns = sets.relations.astype(np.int64) * self._bound + columns
-            if len(sets.names) * self._bound > _LOW:
-                self._meanings, columns = np.unique(columns, return_inverse=True)
-        keys = np.repeat(np.arange(sets.size) << 32, np.diff(sets.offsets))
-        keys |= columns
-        keys.sort()
-        starts = run_starts(keys)
-        self.counts = np.diff(starts, append=len(keys))
-        self._keys = keys[starts]
-        self._lengths = np.bincount(self._keys >> 32, minlength=sets.size)
-        self._offsets = offsets_of(self._lengths)
-
-    def unequal(self, values: Ints, left: Ints, right: Ints) -> Ints:
-        """The places of the pairs of rows that differ in their columns, or in a value there."""
-        lengths = self._lengths[left]
-        differs = lengths != self._lengths[right]
-        lengths[differs] = 0
-        entries = self._keys << 32 | values
-        here, there = (entries[ranges(self._offsets[rows], lengths)] for rows in (left, right))
-        ends = np.cumsum(lengths)
-        differs[np.searchsorted(ends, np.flatnonzero(here != there), side="right")] = True
-        return np.flatnonzero(differs)
-
-    def in_lowest_terms(self) -> Ints:
-        """The counts, over the gcd of those of their row and relation."""
-        starts = run_starts(self._keys >> 32 << 32 | self._meaning(self._keys)[0])
-        divisors = np.gcd.reduceat(self.counts, starts)
-        reduced: Ints = self.counts // np.repeat(divisors, np.diff(starts, append=len(self.counts)))
-        return reduced
-
-    def side_by_side(self, left: Ints, right: Ints) -> _Cases:
+    @classmethod
+    def of(cls, sets: Sets, classes: Ints, left: Ints, right: Ints) -> "_Cases":
         rows = np.concatenate([left, right])
-        entries = ranges(self._offsets[rows], self._lengths[rows])
-        side, pair = np.divmod(np.repeat(np.arange(len(rows)), self._lengths[rows]), len(left))
-        keys, place = np.unique(pair << 32 | self._keys[entries] & _LOW, return_inverse=True)
-        counts = np.zeros((len(keys), 2), dtype=np.int64)
-        counts[place, side] = self.counts[entries]
-        relations, classes = self._meaning(keys)
-        starts = run_starts(keys >> 32 << 32 | relations)
-        offsets = np.append(starts, len(keys))
-        return _Cases(offsets, keys[starts] >> 32, relations[starts], classes, counts)
+        lengths = sets.offsets[rows + 1] - sets.offsets[rows]
+        entries = ranges(sets.offsets[rows], lengths)
+        side, pair = np.divmod(np.repeat(np.arange(len(rows)), lengths), len(left))
+        relations = 0 * entries if sets.relations is None else sets.relations[entries]
+        cases, case = np.unique(pair << 32 | relations, return_inverse=True)
+        keys, place = np.unique(case << 32 | classes[sets.members[entries]], return_inverse=True)
+        counts = np.bincount(2 * place + side, minlength=2 * len(keys)).reshape(-1, 2)
+        offsets = np.append(run_starts(keys >> 32), len(keys))
+        return cls(offsets, cases >> 32, cases & 0xFFFFFFFF, keys & 0xFFFFFFFF, counts)
 
-    def max_degree(self) -> int:
-        return int(np.diff(run_starts(self.sets.groups()), append=len(self.sets.members)).max())
-
-    def _meaning(self, keys: Ints) -> tuple[Ints, Ints]:
-        columns = keys & _LOW
-        return np.divmod(
-            columns if self._meanings is None else self._meanings[columns], self._bound
+    def shown(self, sets: Sets, case: int, quantifier: Quantifier, cells: Ints) -> Disagreement:
+        """The disagreement that comes of putting a case's classes into these cells."""
+        entries = slice(*self.offsets[case : case + 2])
+        sizes = np.bincount(cells, self.counts[entries, 0], minlength=2**quantifier.width)
+        return Disagreement(
+            int(self.pair[case]),
+            sets.names[self.relation[case]],
+            quantifier,
+            [self.classes[entries][cells >> i & 1 == 1] for i in range(quantifier.width)],
+            quantifier.holds(sizes.astype(np.int64).tolist()),
         )
 
 
-def _disagreements(tally: _Tally, left: Ints, right: Ints, logic: Logic) -> Iterator[Disagreement]:
-    """Some of them, with the first one among those."""
-    by_width: dict[int, list[Quantifier | Ratio]] = {}
-    for member in [Graded(1)] if is_basic(logic) else logic.members:
-        if isinstance(member, Graded) or member == Ratio():
-            yield from _by_counts(tally, left, right, member)
-        elif isinstance(member, Ratio):
-            by_width.setdefault(1, []).append(member)
-        else:
-            is_family = isinstance(member, Family)
-            for quantifier in Logic(member).representation(is_family and tally.max_degree()):
-                by_width.setdefault(quantifier.width, []).append(quantifier)
-    if not by_width or Graded() in logic.members:  # which already fails at the first pair
+def _by_counts(sets: Sets, classes: Ints, left: int, right: int, cap: int) -> Disagreement:
+    """Under `graded`, `graded(c)` and `ratio`, a single class shows how two rows differ."""
+    cases = _Cases.of(sets, classes, np.array([left]), np.array([right]))
+    case_of = np.repeat(np.arange(len(cases.pair)), np.diff(cases.offsets))
+    totals = np.maximum(np.add.reduceat(cases.counts, cases.offsets[:-1]), 1)[case_of]
+    seen = cases.counts * totals[:, ::-1] if cap == AS_SHARES else np.minimum(cases.counts, cap)
+    entry = int(np.argmax(seen[:, 0] != seen[:, 1]))
+    counts, case = cases.counts[entry].tolist(), case_of[entry]
+    share = min(map(Fraction, counts, totals[entry].tolist()))
+    quantifier = above(share) if cap == AS_SHARES else at_least(min(counts) + 1)
+    cells = (np.arange(*cases.offsets[case : case + 2]) == entry).astype(np.int64)
+    return cases.shown(sets, case, quantifier, cells)
+
+
+def _by_choices(
+    sets: Sets, classes: Ints, left: Ints, right: Ints, logic: Logic
+) -> Iterator[Disagreement]:
+    """Some disagreements under the other quantifiers, with the first one among them."""
+    if not len(left):
         return
-    cases = tally.side_by_side(left, right)
+    by_width: dict[int, list[Quantifier | Ratio]] = {}
+    for member in logic.members:
+        if isinstance(member, Ratio) and member.steps:
+            by_width.setdefault(1, []).append(member)
+        elif not isinstance(member, Graded | Ratio):
+            degree = sets.max_degree() if isinstance(member, Family) else 0
+            for quantifier in Logic(member).representation(degree):
+                by_width.setdefault(quantifier.width, []).append(quantifier)
+    cases = _Cases.of(sets, classes, left, right)
     differs = np.logical_or.reduceat(cases.counts[:, 0] != cases.counts[:, 1], cases.offsets[:-1])
     lengths = np.diff(cases.offsets) * differs
     for length in np.unique(lengths[differs]).tolist():
@@ -154,35 +155,4 @@ def _disagreements(tally: _Tally, left: Ints, right: Ints, logic: Logic) -> Iter
         counts = cases.counts[cases.offsets[chosen, None] + np.arange(length)]
         for width, askers in by_width.items():
             if choice := first_choice(counts, askers, width):
-                yield _shown(tally, cases, chosen[choice.case], choice.quantifier, choice.cells)
-
-
-def _by_counts(tally: _Tally, left: Ints, right: Ints, family: object) -> Iterator[Disagreement]:
-    """Under `graded`, `graded(c)` and `ratio`, a single class shows any difference."""
-    cap = min(family.cap or MAX_WORLDS, MAX_WORLDS) if isinstance(family, Graded) else None
-    values = tally.in_lowest_terms() if cap is None else np.minimum(tally.counts, cap)
-    for place in tally.unequal(values, left, right)[:1].tolist():
-        cases = tally.side_by_side(left[place : place + 1], right[place : place + 1])
-        case_of = np.repeat(np.arange(len(cases.pair)), np.diff(cases.offsets))
-        totals = np.maximum(np.add.reduceat(cases.counts, cases.offsets[:-1]), 1)[case_of]
-        seen = cases.counts * totals[:, ::-1] if cap is None else np.minimum(cases.counts, cap)
-        entry = int(np.argmax(seen[:, 0] != seen[:, 1]))
-        counts, case = cases.counts[entry].tolist(), case_of[entry]
-        share = min(map(Fraction, counts, totals[entry].tolist()))
-        quantifier = above(share) if cap is None else at_least(min(counts) + 1)
-        cells = (np.arange(*cases.offsets[case : case + 2]) == entry).astype(np.int64)
-        yield _shown(tally, cases, case, quantifier, cells)._replace(place=place)
-
-
-def _shown(
-    tally: _Tally, cases: _Cases, case: int, quantifier: Quantifier, cells: Ints
-) -> Disagreement:
-    entries = slice(*cases.offsets[case : case + 2])
-    sizes = np.bincount(cells, cases.counts[entries, 0], minlength=2**quantifier.width)
-    return Disagreement(
-        int(cases.pair[case]),
-        tally.sets.names[cases.relation[case]],
-        quantifier,
-        [cases.classes[entries][cells >> i & 1 == 1] for i in range(quantifier.width)],
-        quantifier.holds(sizes.astype(np.int64).tolist()),
-    )
+                yield cases.shown(sets, chosen[choice.case], choice.quantifier, choice.cells)

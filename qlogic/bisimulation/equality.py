@@ -1,14 +1,14 @@
 """Equal rows, and the equivalence that pairs generate. All is exact: nothing is hashed."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from qlogic.jit import Kernel
+from qlogic.jit import Kernel, inline
 from qlogic.model.arrays import Ints
 
-__all__ = ["distinct_rows", "generated", "neighbors_in_class", "run_starts"]
+__all__ = ["Generated", "distinct_rows", "generated", "neighbors_in_class", "run_starts"]
 
 
 def distinct_rows(table: Ints) -> tuple[Ints, Ints]:
@@ -43,32 +43,49 @@ def neighbors_in_class(classes: Ints) -> tuple[Ints, Ints]:
     return before[later], later
 
 
-def generated(size: int, left: Ints, right: Ints) -> tuple[Ints, Ints]:
-    """Each point's class in the equivalence that pairs generate; and the places of the pairs that
-    do not follow from earlier ones.
+class Generated(NamedTuple):
+    """The equivalence that pairs generate, one pair after another.
 
-    >>> [a.tolist() for a in generated(4, np.array([0, 1, 2]), np.array([1, 2, 0]))]
-    [[0, 0, 0, 3], [0, 1]]
+    A class is known by its lightest point. The pairs at `places` do not follow from earlier ones,
+    and each joined the classes then known by `left` and `right`.
     """
-    classes, is_new = np.arange(size, dtype=np.int32), np.zeros(len(left), dtype=bool)
-    _join.sized((size + len(left)) // 2)(
-        left.astype(np.int32), right.astype(np.int32), classes, is_new
-    )
-    return classes, np.flatnonzero(is_new)
+
+    classes: Ints
+    places: Ints
+    left: Ints
+    right: Ints
+
+
+def generated(weights: Ints, left: Ints, right: Ints) -> Generated:
+    """There is a weight for each point.
+
+    >>> found = generated(np.array([5, 1, 5, 5]), np.array([0, 0, 2]), np.array([1, 2, 1]))
+    >>> [array.tolist() for array in found]
+    [[1, 1, 1, 3], [0, 1], [0, 1], [1, 2]]
+    """
+    left, right = left.astype(np.int32), right.astype(np.int32)
+    classes = np.arange(len(weights), dtype=np.int32)
+    _join.sized(len(weights) + len(left))(left, right, np.asarray(weights, np.int64), classes)
+    places = np.flatnonzero(left != right)
+    return Generated(classes, places, left[places], right[places])
 
 
 @Kernel
-def _join(left: Any, right: Any, parent: Any, is_new: Any) -> None:
-    """Union-find, where a parent is never greater than its child. It ends with parents as roots."""
+def _join(left: Any, right: Any, weights: Any, parent: Any) -> None:
+    """Union-find. It replaces each pair by its roots, and ends with every parent a root."""
     for i in range(len(left)):
-        a, b = left[i], right[i]
-        while parent[a] != a:
-            parent[a] = parent[parent[a]]
-            a = parent[a]
-        while parent[b] != b:
-            parent[b] = parent[parent[b]]
-            b = parent[b]
-        is_new[i] = a != b
-        parent[max(a, b)] = min(a, b)
+        a = left[i] = _root(parent, left[i])
+        b = right[i] = _root(parent, right[i])
+        if weights[b] < weights[a]:
+            a, b = b, a
+        parent[b] = a
     for point in range(len(parent)):
+        parent[point] = _root(parent, point)
+
+
+@inline
+def _root(parent: Any, point: Any) -> Any:
+    while parent[point] != point:
         parent[point] = parent[parent[point]]
+        point = parent[point]
+    return point

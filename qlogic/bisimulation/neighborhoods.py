@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from qlogic.bisimulation.equality import run_starts
 from qlogic.errors import LimitError
 from qlogic.frame import frame_of
 from qlogic.logic import Composition, Converse, Logic, Relation, Scope, Star, Step, Union
@@ -46,6 +47,9 @@ class Sets(NamedTuple):
         """For each entry, its row times the number of relations, plus its relation."""
         rows = owners(self.offsets).astype(np.int64)
         return rows if self.relations is None else rows * len(self.names) + self.relations
+
+    def max_degree(self) -> int:
+        return int(np.diff(run_starts(self.groups()), append=len(self.members)).max(initial=0))
 
 
 class Worlds:

@@ -94,7 +94,7 @@ def check_bisimulation(
         else:
             left, right = _numbered(pairs, sides)
             if not is_basic(logic):
-                classes = generated(int(points.offsets[-1]), left, right)[0]
+                classes = generated(np.arange(points.offsets[-1]), left, right).classes
         if (failure := first_failure(points, left, right, classes, logic)) is None:
             return BisimulationCheck(logic)
         pair = int(left[failure.place]), int(right[failure.place])

@@ -45,13 +45,13 @@ class PairReader:
 
     def saved(self, path: Path) -> list[Pair] | Bisimulation:
         with blaming(path):
-            text = read_text(path).strip()
-            if not text:
+            text = read_text(path)
+            if not (lines := [line for _, line in opening_lines(text)]):
                 raise FormatError("the file is empty")
-            if re.match(r"\{?\s*\(", text):
+            if re.match(r"\s*\{?\s*\(", text):
                 return self.typed(text)
-            if not re.match(r"\{|\[(?!\w+=)", text):
-                return self._table(read_text(path))
+            if not any(re.match(r"\s*(\{|\[(?!\w+=|\]\s*[,;]))", line) for line in lines[:2]):
+                return self._table(text, lines)
             try:
                 return self._json(json.loads(text))
             except json.JSONDecodeError as error:
@@ -74,8 +74,7 @@ class PairReader:
             "or a list such as '(w, v), (a, b)'"
         )
 
-    def _table(self, text: str) -> list[Pair]:
-        lines = [line for _, line in opening_lines(text)]
+    def _table(self, text: str, lines: list[str]) -> list[Pair]:
         if marked := [line for line in lines if re.search("[,;\t]", line)]:
             rows = list(split_rows(text, separator_of(marked[len(marked) // 2])))
         else:
@@ -97,7 +96,7 @@ class PairReader:
             except (FormatError, ModelError) as error:
                 raise type(error)(f"line {line}: {error}") from None
         if not pairs:
-            raise FormatError("no row holds a world of the first model and one of the second")
+            raise FormatError("no row holds a world of the first model and then one of the second")
         if skipped:
             note(f"note: line {skipped} names no worlds, and is read as a heading")
         return pairs

@@ -7,7 +7,7 @@ import numpy as np
 from qlogic.jit import Kernel
 from qlogic.logic import Logic
 from qlogic.model import KripkeModel
-from qlogic.model.arrays import Edges, Ints, offsets_of, ranges
+from qlogic.model.arrays import Edges, Ints, offsets_of
 from qlogic.semantics.structure import Mask
 from qlogic.wl.signature import PROPORTIONS, form_of
 
@@ -33,11 +33,13 @@ class Counts(NamedTuple):
     def copies(self) -> Ints:
         """How many worlds each class needs."""
         copies, several = self.present.astype(np.int64), np.flatnonzero(self.values > 1)
-        np.maximum.at(copies, self.edges.targets[several], self.values[several])
+        np.maximum.at(copies, self.edges.targets[several], self.values[several].astype(np.int64))
         return copies
 
     def with_values(self, values: Ints) -> "Counts":
         """Other counts on the same edges. An edge whose count is 0 goes."""
+        if values.all():
+            return self._replace(values=values)
         (offsets, targets, relations, names), kept = self.edges, np.flatnonzero(values)
         edges = Edges(offsets_of(values != 0)[offsets], targets[kept], relations[kept], names)
         return Counts(edges, values[kept], self.present)
@@ -54,21 +56,44 @@ class Counts(NamedTuple):
 
 def counts_of_classes(model: KripkeModel, classes: Ints) -> Counts:
     """For each class, the counts of its world with the fewest edges."""
-    offsets, targets, relations, names = model.adjacency
-    size, degrees = int(classes.max(initial=-1)) + 1, np.diff(offsets)
+    edges, size = model.adjacency, int(classes.max(initial=-1)) + 1
     least = np.full(size, 2**62)
-    np.minimum.at(least, classes, degrees << 32 | np.arange(len(classes)))
-    entries = ranges(offsets[least & 0xFFFFFFFF], least >> 32)
-    relations = relations[entries]
-    unmerged = Edges(offsets_of(least >> 32), entries, relations, names)
-    starts = Counts(unmerged, entries, np.ones(size, dtype=bool)).vectors()
-    keys = np.repeat(np.arange(len(starts) - 1) << 32, np.diff(starts)) | classes[targets[entries]]
-    keys.sort()
-    first = np.flatnonzero(np.diff(keys, prepend=-1))
-    values = np.zeros(len(keys), dtype=np.int64)
-    values[first] = np.diff(first, append=len(keys))
-    edges = unmerged._replace(targets=keys.astype(np.int32))
-    return Counts(edges, values, np.ones(size, dtype=bool)).with_values(values)
+    np.minimum.at(least, classes, np.diff(edges.offsets) << 32 | np.arange(len(classes)))
+    room, examples = int((least >> 32).sum()), least & 0xFFFFFFFF
+    offsets, found = np.zeros(size + 1, dtype=np.int64), np.empty((3, room), dtype=np.int32)
+    place = np.full(size, -1, dtype=np.int32)
+    seen = classes.astype(np.int32).take(edges.targets)
+    _tally.sized(size + room)(edges.offsets, seen, edges.relations, examples, place, offsets, found)
+    targets, relations, values = found[:, : offsets[-1]]
+    return Counts(
+        Edges(offsets, targets, relations, edges.names), values, np.ones(size, dtype=bool)
+    )
+
+
+@Kernel
+def _tally(
+    starts: Any,
+    seen: Any,
+    relation_of: Any,
+    examples: Any,
+    place: Any,
+    offsets: Any,
+    found: Any,
+) -> None:
+    """`found` gets a class, a relation and a count in each column. `place` is a class's latest."""
+    end = 0
+    for i in range(len(examples)):
+        first, vector = starts[examples[i]], end
+        for edge in range(first, starts[examples[i] + 1]):
+            if edge > first and relation_of[edge] != relation_of[edge - 1]:
+                vector = end
+            c = seen[edge]
+            if place[c] >= vector:
+                found[2, place[c]] += 1
+            else:
+                found[0, end], found[1, end], found[2, end], place[c] = c, relation_of[edge], 1, end
+                end += 1
+        offsets[i + 1] = end
 
 
 def in_least_form(counts: Counts, logic: Logic) -> Counts:

@@ -55,14 +55,21 @@ class Signatures:
 def shrunk(counts: Counts, logic: Logic, max_degree: int) -> Counts:
     """Lower counts with the same signatures. Each distinct sorted vector is worked on once."""
     starts, values = counts.vectors(), counts.values.copy()
-    lengths, groups, distinct = np.diff(starts), [], list[Vector]()
-    for length in np.flatnonzero(np.bincount(lengths)).tolist():
-        places = starts[:-1][lengths == length, None] + np.arange(length)
-        keys = np.sort(values[places] << 32 | places, axis=1)
+    lengths, signatures = np.diff(starts), Signatures(logic, max_degree)
+    # Most vectors of a large model are all ones, and those stay if one, and so each, matters.
+    is_ones = np.maximum.reduceat(values, starts[:-1]) == 1
+    ones = np.flatnonzero(np.bincount(lengths[is_ones])).tolist()
+    stays = np.zeros(lengths.max(initial=0) + 1, dtype=bool)
+    stays[ones] = [len(places) > 0 for _, places in signatures.of([(1,) * n for n in ones])]
+    rest = np.flatnonzero(~(is_ones & stays[lengths]))
+    starts, lengths, groups, distinct = starts[rest], lengths[rest], [], list[Vector]()
+    for length in np.unique(lengths).tolist():
+        places = starts[lengths == length, None] + np.arange(length)
+        keys = np.sort(values[places].astype(np.int64) << 32 | places, axis=1)
         first, number = distinct_rows(keys >> 32)
         groups.append((keys & 0xFFFFFFFF, number, slice(len(distinct), len(distinct) + len(first))))
         distinct += map(tuple, (keys[first] >> 32).tolist())
-    lowest = _lowered(distinct, Signatures(logic, max_degree))
+    lowest = _lowered(distinct, signatures)
     for places, number, span in groups:
         values[places] = np.array(lowest[span])[number]
     return counts.with_values(values)

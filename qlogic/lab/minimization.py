@@ -15,14 +15,16 @@ from qlogic.bisimulation import confirm_classes, is_basic
 from qlogic.errors import ArgumentError, ModelError, counted
 from qlogic.frame import looks_only_forward
 from qlogic.lab.class_counts import Counts, counts_of_classes, in_least_form, reached
+from qlogic.lab.copies import Copies, copies_of
 from qlogic.lab.count_shrinking import shrunk
 from qlogic.lab.fewest_copies import with_fewest_copies
 from qlogic.logic import Converse, Logic, LogicLike, Scope, Union
 from qlogic.logic.modalities import Modalities
 from qlogic.model import GraphCollection, KripkeModel, Pointed, World
-from qlogic.model.arrays import Ints, offsets_of, pack_edges, pack_labels, ranges
+from qlogic.model.arrays import Ints, offsets_of, pack_edges
 from qlogic.progress import time_limit
 from qlogic.semantics.graphs import Graphs
+from qlogic.wl.refinement import Refinement
 from qlogic.wl.signature import DIAGRAM, form_of
 from qlogic.wl.splitting import Splitter, frame_to_refine
 
@@ -83,19 +85,19 @@ def minimize(
     with time_limit(timeout):
         worlds, part, start = _in_reach(model, used)
         frame = frame_to_refine(part, used)
-        classes = frame.at_worlds(Splitter(frame, used).run(None).final)
+        classes = Refinement(frame, used, Splitter(frame, used).run(None)).colors()
         counts = _reduced_counts(part, classes, used)
         if form_of(used)[0] == DIAGRAM:
             root, is_exact = None if start is None else int(classes[start]), smallest
             counts = shrunk(counts, used, part.max_degree).from_root(root)
             if smallest:
                 counts = with_fewest_copies(counts, root, used, part.max_degree)
-        kept, image, small = _built(part, classes, counts, start)
-        _confirm(part, small, classes, kept, used, frame.point_of)
-        names = _names(model, worlds[kept])
+        copies = copies_of(part, classes, counts, start)
+        small, names = copies.model, _names(model, worlds[copies.originals])
+        _confirm(part, copies, classes, used, frame.point_of)
         result = KripkeModel.from_packed(names, small.labels, small.adjacency, model.start)
         images = np.full(len(model.worlds), -1)
-        images[worlds] = image
+        images[worlds] = copies.images
         return Minimized(model, logic, result, _Images(model, result, images), is_exact)
 
 
@@ -156,61 +158,33 @@ def _reduced_counts(model: KripkeModel, classes: Ints, logic: Logic) -> Counts:
     kept = ~hidden[edges.relations] | (sources != targets)
     size = int(classes.max(initial=-1)) + 1
     steps = pack_edges(size, sources[kept], targets[kept], edges.relations[kept], edges.names)
-    return Counts(steps, np.ones(len(steps.targets), dtype=np.int64), np.ones(size, dtype=bool))
-
-
-def _built(
-    model: KripkeModel, classes: Ints, counts: Counts, start: int | None
-) -> tuple[Ints, Ints, KripkeModel]:
-    """The world that each copy is named after; each world's image, or -1; and the new model."""
-    copies, (offsets, targets, relations, names) = counts.copies(), counts.edges
-    # The first worlds of a class are its copies, and the start comes before all.
-    order = np.arange(1, len(classes) + 1)
-    order[[] if start is None else [start]] = 0
-    members = np.sort(classes.astype(np.int64) << 32 | order) & 0xFFFFFFFF
-    members = np.where(members == 0, start or 0, members - 1)
-    sizes = np.bincount(classes, minlength=len(copies))
-    ranks = ranges(np.zeros_like(copies), copies)
-    named_after = members[
-        np.repeat(offsets_of(sizes)[:-1], copies) + np.minimum(ranks, np.repeat(sizes - 1, copies))
-    ]
-    kept = np.sort(named_after << 32 | np.arange(len(ranks)))
-    kept, by_name = kept >> 32, kept & 0xFFFFFFFF
-    place, first = np.empty(len(kept), dtype=np.int32), offsets_of(copies)[:-1]
-    place[by_name] = np.arange(len(kept))
-
-    # Every copy of a class leads to the first so many copies of another.
-    degrees = np.diff(offsets)[classes[kept]]
-    entries = ranges(offsets[classes[kept]], degrees)
-    sources, heads = np.repeat(np.arange(len(kept)), degrees), first[targets[entries]]
-    relations, repeats = relations[entries], counts.values[entries]
-    if repeats.max(initial=1) > 1:
-        sources, relations = np.repeat(sources, repeats), np.repeat(relations, repeats)
-        heads = ranges(heads, repeats)
-    small = KripkeModel.from_packed(
-        range(len(kept)),
-        pack_labels(model.labels.ids[kept], model.labels.sets),
-        pack_edges(len(kept), sources, place[heads], relations, names),
-    )
-    image = np.where(copies > 0, np.append(place, -1)[first], -1)[classes]
-    own = np.flatnonzero(np.diff(kept, prepend=-1))
-    image[kept[own]] = own
-    return kept, image, small
+    return Counts(steps, np.ones(len(steps.targets), dtype=np.int32), np.ones(size, dtype=bool))
 
 
 def _confirm(
-    model: KripkeModel,
-    small: KripkeModel,
-    classes: Ints,
-    kept: Ints,
-    logic: Logic,
-    blocks: Ints | None,
+    model: KripkeModel, copies: Copies, classes: Ints, logic: Logic, blocks: Ints | None
 ) -> None:
     """Check that each copy is equivalent to the worlds of its class."""
     if blocks is not None:
-        blocks = np.concatenate([blocks, blocks.max(initial=-1) + 1 + np.arange(len(kept))])
-    both = GraphCollection.of([model, small])
-    confirm_classes(both, np.concatenate([classes, classes[kept]]), logic, blocks)
+        added = blocks.max(initial=-1) + 1 + np.arange(len(copies.originals))
+        blocks = np.concatenate([blocks, added])
+    both = _side_by_side(model, copies.model)
+    confirm_classes(both, np.concatenate([classes, classes[copies.originals]]), logic, blocks)
+
+
+def _side_by_side(model: KripkeModel, small: KripkeModel) -> GraphCollection:
+    """Their union. If they have the same labels and relations, nothing needs sorting again."""
+    if (small.relations, small.labels.sets) != (model.relations, model.labels.sets):
+        return GraphCollection.of([model, small])
+    first, second, size = model.adjacency, small.adjacency, len(model.worlds)
+    edges = first._replace(
+        offsets=np.concatenate([first.offsets, second.offsets[1:] + model.edge_count]),
+        targets=np.concatenate([first.targets, second.targets + size]),
+        relations=np.concatenate([first.relations, second.relations]),
+    )
+    labels = model.labels._replace(ids=np.concatenate([model.labels.ids, small.labels.ids]))
+    union = KripkeModel.from_packed(range(len(labels.ids)), labels, edges)
+    return GraphCollection(union, offsets_of([size, len(small.worlds)]))
 
 
 def _names(model: KripkeModel, kept: Ints) -> Sequence[World]:
