@@ -3,6 +3,7 @@
 import argparse
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import qlogic as ql
@@ -32,7 +33,7 @@ def against_refining(name: str, model: ql.KripkeModel, twice: Any, logic: str) -
     try:
         refining, refinement = seconds(lambda: ql.refine(twice, logic))
     except ql.LimitError:
-        return [name, f"`{logic}`", "refused", "", ""]
+        return [name, f"`{logic}`", "refused", "", "", ""]
     checking, _ = seconds(lambda: _confirm(refinement._frame, refinement.logic, refinement._tree))
     row = [name, f"`{logic}`", f"{refining:.2g} s", f"{checking / refining:.2f}×"]
     minimizing, _ = seconds(lambda: ql.minimize(twice, logic))
@@ -61,17 +62,17 @@ def systems() -> Iterator[list[str]]:
 
 
 def variables() -> Iterator[list[str]]:
-    """The last pair of a part that 3 variables do not tell apart."""
+    """A graph of each part, against itself."""
     logic = ql.Logic("graded with 3 variables")
     for part in ("str", "dr", "cfi"):
         graphs = load_graphs(inputs.DATA / f"expressivity/brec/{part}.g6")
-        first, second = graphs[len(graphs) - 2], graphs[len(graphs) - 1]
-        both, result = seconds(lambda: ql.compare(first, second, logic))  # noqa: B023
+        graph = graphs[len(graphs) // 2]
+        both, result = seconds(partial(ql.compare, graph, graph, logic))
         assert result.at_every_depth
         frame, tree = result.refinement._frame, result.refinement._tree
-        checking, _ = seconds(lambda: _confirm(frame, logic, tree))  # noqa: B023
+        checking, _ = seconds(partial(_confirm, frame, logic, tree))
         refining = both - checking
-        yield [part, str(len(first.worlds)), f"{refining:.2g} s", f"{checking / refining:.2f}×"]
+        yield [part, str(len(graph.worlds)), f"{refining:.2g} s", f"{checking / refining:.2f}×"]
 
 
 COLUMNS = ["Model", "Logic", "Refining two copies", "Checking", "Minimizing", "Minimizing one"]

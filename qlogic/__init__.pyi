@@ -46,6 +46,7 @@ from .view import play as play
 from .view import why as why
 from .wl import Comparison as Comparison
 from .wl import Refinement as Refinement
+from .wl import characteristic_formula as characteristic_formula
 from .wl import compare as compare
 from .wl import refine as refine
 

@@ -11,7 +11,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from qlogic.bisimulation import confirm_classes, is_basic
+from qlogic.bisimulation import Bisimulation, confirm_classes, is_basic
+from qlogic.bisimulation.relation import Side
 from qlogic.errors import ArgumentError, ModelError, counted
 from qlogic.frame import looks_only_forward
 from qlogic.lab.class_counts import Counts, counts_of_classes, in_least_form, reached
@@ -35,8 +36,9 @@ __all__ = ["Minimized", "minimize"]
 class Minimized:
     """A `model` that was checked to be equivalent to the `original`.
 
-    `mapping` leads from each world kept to an equivalent world of `model`. If `proved_smallest`,
-    no model with fewer worlds has an equivalent of the start or, without one, of every world.
+    `mapping` leads from each world kept to an equivalent world of `model`, and `bisimulation`
+    relates it to all of them. If `proved_smallest`, no model with fewer worlds has an equivalent
+    of the start or, without one, of every world.
     """
 
     original: KripkeModel
@@ -44,6 +46,7 @@ class Minimized:
     model: KripkeModel
     mapping: Mapping[World, World]
     proved_smallest: bool
+    bisimulation: Bisimulation
 
     def __str__(self) -> str:
         after, before = (
@@ -96,9 +99,11 @@ def minimize(
         small, names = copies.model, _names(model, worlds[copies.originals])
         _confirm(part, copies, classes, used, frame.point_of)
         result = KripkeModel.from_packed(names, small.labels, small.adjacency, model.start)
-        images = np.full(len(model.worlds), -1)
-        images[worlds] = copies.images
-        return Minimized(model, logic, result, _Images(model, result, images), is_exact)
+        images, own_classes = np.full((2, len(model.worlds)), -1, dtype=np.int32)
+        images[worlds], own_classes[worlds] = copies.images, classes
+        sides = Side(model), Side(result)
+        relation = Bisimulation(sides, (own_classes, classes[copies.originals]))
+        return Minimized(model, logic, result, _Images(model, result, images), is_exact, relation)
 
 
 def _contracting_logic(logic: Logic, smallest: bool) -> tuple[Logic, bool]:

@@ -67,6 +67,7 @@ def test_each_world_is_equivalent_to_its_image():
         assert set(mapping) >= (set(model.worlds) if model.start is None else {model.start})
         assert small.start == model.start == mapping.get(model.start)
         assert all(mapping[w] == w for w in small.worlds)
+        assert ql.check_bisimulation(model, small, result.bisimulation, logic)
         assert small.edge_count <= model.edge_count
         colors = definitions.rounds([model, small], logic)[-1]
         for w, image in mapping.items():
@@ -94,6 +95,11 @@ def test_copies_keep_the_names_of_worlds(logic, worlds):
     result = ql.minimize(fan(6, 2), logic)
     assert list(result.model.worlds) == worlds.split()
     assert result.proved_smallest == (logic not in ("majority", "even"))
+
+
+def test_under_basic_the_mapping_is_a_bisimulation():
+    result = ql.minimize(fan(3, 2), "basic")
+    assert ql.check_bisimulation(result.original, result.model, result.mapping, "basic")
 
 
 def test_the_search_beats_shrinking():
