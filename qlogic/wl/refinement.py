@@ -1,13 +1,11 @@
 """Q-WL on one model."""
 
-import gc
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cached_property
 
 import numpy as np
 
+from qlogic.collector import collector_paused
 from qlogic.display import Displayed
 from qlogic.errors import ArgumentError, SelfCheckError, counted, whole_number
 from qlogic.frame import Frame
@@ -122,7 +120,7 @@ class Refinement(Displayed):
         if self.parting_depth(w, v) is None:
             return None
         first, second = self._point(w), self._point(v)
-        with _collector_paused():
+        with collector_paused():
             formula = conjunction(self._witnesses().conjuncts(first, [second]))
             truth = truth_on(self._frame)
             formula = shorten(
@@ -174,15 +172,3 @@ class Refinement(Displayed):
         if whole_number(d, "the round") > (math.inf if rounds is None else rounds):
             raise ArgumentError(f"round {d} was not computed: refinement stopped at {rounds}")
         return min(int(d), self.depth)
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """A deep witness is millions of objects without cycles, which Python would scan in vain."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
