@@ -13,6 +13,7 @@ from qlogic.lab.arguments import Names, Seed, proposition_names, random_from, re
 from qlogic.lab.random_models import random_model, random_tree
 from qlogic.lab.ranges import named_in
 from qlogic.lab.sketch import Edge, Pair, Sketch, pair_of
+from qlogic.lab.unraveling import paths_from
 from qlogic.logic import Logic, LogicLike
 from qlogic.model import Pointed
 
@@ -23,25 +24,12 @@ __all__ = [
     "near_miss",
     "relations_for",
     "shuffled_copy",
-    "unravel",
 ]
-
-MAX_UNRAVELED = 100_000
 
 
 def shuffled_copy(point: Pointed, seed: Seed = 0) -> Pointed:
     """An isomorphic copy, with its worlds in another order."""
     return _shuffled(Sketch.of(point), random_from(seed)).model("v").at()
-
-
-def unravel(point: Pointed, depth: int) -> Pointed:
-    """The tree of paths of up to `depth` steps: equivalent in every logic, to that depth.
-
-    >>> from qlogic import KripkeModel
-    >>> unravel(KripkeModel("w", [("w", "w")]).at("w"), depth=2).model.edges
-    [('v0', 'v1'), ('v1', 'v2')]
-    """
-    return _unraveled(Sketch.of(point), whole_number(depth, "depth")).model("v").at()
 
 
 def cover(point: Pointed, sheets: int = 2, seed: Seed = 0) -> Pointed:
@@ -213,15 +201,10 @@ def _shuffled(sketch: Sketch, rng: Random) -> Sketch:
     return sketch.on([0, *rng.sample(others, len(others))])
 
 
-def _unraveled(sketch: Sketch, depth: int, max_worlds: int = MAX_UNRAVELED) -> Sketch:
-    paths, edges = [(0, 0)], []  # the last world of each path, and its length
-    for path, (world, length) in enumerate(paths):
-        for _, target, relation in sketch.edges_from(world) if length < depth else ():
-            edges.append((path, len(paths), relation))
-            paths.append((target, length + 1))
-        if len(paths) > max_worlds:
-            raise LimitError(f"the unraveling is past the limit of {max_worlds:,} worlds")
-    return Sketch.new((sketch.labels[world] for world, _ in paths), edges)
+def _unraveled(sketch: Sketch, depth: int, max_worlds: int) -> Sketch:
+    paths = paths_from(0, lambda w: (edge[1:] for edge in sketch.edges_from(w)), depth, max_worlds)
+    edges = [(path.parent, i, path.relation) for i, path in enumerate(paths) if i]
+    return Sketch.new((sketch.labels[path.end] for path in paths), edges)
 
 
 def _covered(sketch: Sketch, rng: Random, sheets: int) -> Sketch:
