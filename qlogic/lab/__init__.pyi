@@ -12,7 +12,6 @@ from .hard_pairs import duplicate_successors as duplicate_successors
 from .hard_pairs import hard_pair as hard_pair
 from .hard_pairs import near_miss as near_miss
 from .hard_pairs import shuffled_copy as shuffled_copy
-from .hard_pairs import unravel as unravel
 from .hierarchy import LogicDiagram as LogicDiagram
 from .hierarchy import diagram_of_logics as diagram_of_logics
 from .hierarchy import separate_logics as separate_logics
@@ -26,6 +25,9 @@ from .report import Report as Report
 from .satisfiability import find_model as find_model
 from .separation import Separation as Separation
 from .shortest import Shortest as Shortest
+from .shortest import separating_formula as separating_formula
 from .shortest import shortest_formula as shortest_formula
 from .sweeps import UnfinishedSweepError as UnfinishedSweepError
+from .unraveling import Unraveling as Unraveling
+from .unraveling import unravel as unravel
 from .verification import verify as verify

@@ -1,21 +1,27 @@
 """The smallest formula of a logic that fits positive and negative examples."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from bisect import bisect_left
+from collections.abc import Iterable
+from dataclasses import dataclass
 
 from qlogic.display import Displayed
 from qlogic.errors import ArgumentError, LimitError, OutOfTimeError, whole_number
-from qlogic.lab.formula_search import MAX_SIZE, FormulaSearch
-from qlogic.logic import FALSE, TRUE, Formula, Logic, LogicLike, simplify
-from qlogic.model import KripkeModel, Pointed, pointed_union
+from qlogic.lab.narrowing import Narrowing
+from qlogic.logic import FALSE, TRUE, Formula, Logic, LogicLike
+from qlogic.model import GraphCollection, KripkeModel, Pointed, pointed_union
+from qlogic.model.arrays import Ints, offsets_of
 from qlogic.model.kripke import pointed
-from qlogic.progress import task, time_limit
-from qlogic.recursion import drive
-from qlogic.semantics import Checker, confirm_separates, shorten_separator
-from qlogic.semantics.covering import Asking, Covering
-from qlogic.wl import Refinement, refine
+from qlogic.progress import time_limit
+from qlogic.wl import Refinement
+from qlogic.wl.splitting import Splitter, frame_to_refine
 
-__all__ = ["CONNECTIVES", "Shortest", "shortest_formula"]
+__all__ = ["CONNECTIVES", "INTERRUPTED", "Shortest", "separating_formula", "shortest_formula"]
+
+Examples = Iterable[Pointed | KripkeModel]
+
+# Two of the reasons in `Shortest.stopped`.
+INTERRUPTED = "interrupted"
+BRIEF = "the search was a brief one"
 
 # A formula with -> or <-> may be smaller still, so a claim to be the shortest ends with this.
 CONNECTIVES = "with the connectives ~, & and |"
@@ -44,9 +50,14 @@ class Shortest(Displayed):
         return self.stopped is None
 
     @property
+    def scope(self) -> str:
+        """The formulas in question, in words."""
+        return f"{self.logic}" + ("" if self.depth is None else f" up to depth {self.depth}")
+
+    @property
     def verdict(self) -> str:
         """What is known of the formula, in one sentence."""
-        scope = f"{self.logic}" + ("" if self.depth is None else f" up to depth {self.depth}")
+        scope = self.scope
         if self.conflict is not None:
             positive, negative = self.conflict
             return (
@@ -68,8 +79,8 @@ class Shortest(Displayed):
 
 
 def shortest_formula(
-    positives: Iterable[Pointed | KripkeModel],
-    negatives: Iterable[Pointed | KripkeModel],
+    positives: Examples,
+    negatives: Examples,
     logic: LogicLike,
     depth: int | None = None,
     timeout: float | None = None,
@@ -77,82 +88,80 @@ def shortest_formula(
     """The smallest formula of the logic that is true at all positives and false at all negatives.
 
     It is built from atoms, true, false, ~, &, |, <Q> and [Q], and `depth` bounds its modal depth.
-    Q-WL decides whether any formula fits, and gives a first one; clingo then tries each smaller
-    size in turn. If time runs out after Q-WL has answered, the result has the first formula.
+    Q-WL decides whether any formula fits. The search then shortens a first one while it rules out
+    one size after another. If the time limit, a size limit or Ctrl-C stops it, the result has the
+    best formula so far.
 
     >>> m = KripkeModel({"w": [], "v": [], "x": ["p"]}, [("w", "x"), ("v", "x"), ("v", "v")])
     >>> print(shortest_formula([m.at("w")], [m.at("v")], "basic"))
     []p
     Size 2, proved the shortest in basic, with the connectives ~, & and |.
     """
-    logic, depth = Logic(logic), None if depth is None else whole_number(depth, "depth")
+    logic = Logic(logic)
     logic.require_plain("the search for a shortest formula")
-    true_at, false_at = _examples(positives, "positives"), _examples(negatives, "negatives")
     with time_limit(timeout):
-        if not true_at or not false_at:
-            return Shortest(logic, depth, FALSE if false_at else TRUE)
-        model, indices = pointed_union([*true_at, *false_at])
-        yes, no = indices[: len(true_at)], indices[len(true_at) :]
-        refinement = refine(model, logic, depth)
-        if conflict := _conflict(refinement, yes, no):
-            return Shortest(logic, depth, None, conflict=conflict)
-        first, least_depth = _first_formula(refinement, yes, no)
-        return _improved(Shortest(logic, depth, first, least_depth + 1), refinement, yes, no)
+        return _fit(positives, negatives, logic, depth, is_brief=False)
 
 
-def _examples(given: Iterable[Pointed | KripkeModel], name: str) -> list[Pointed]:
+def separating_formula(
+    positives: Examples,
+    negatives: Examples,
+    logic: LogicLike,
+    depth: int | None = None,
+    timeout: float | None = None,
+) -> Shortest:
+    """As `shortest_formula`, but with a brief search: the formula may not be the smallest.
+
+    It takes any logic, also one that has a `with`.
+
+    >>> m = KripkeModel("abc", [("a", "b")])
+    >>> found = separating_formula([m.at("b")], [m.at("a"), m.at("c")], "basic with converse")
+    >>> print(found.formula)
+    <@converse(_)>true
+    """
+    with time_limit(timeout):
+        return _fit(positives, negatives, Logic(logic), depth, is_brief=True)
+
+
+def _fit(
+    positives: Examples, negatives: Examples, logic: Logic, depth: int | None, is_brief: bool
+) -> Shortest:
+    depth = None if depth is None else whole_number(depth, "depth")
+    true_at, false_at = _examples(positives, "positives"), _examples(negatives, "negatives")
+    if not true_at or not false_at:
+        return Shortest(logic, depth, FALSE if false_at else TRUE)
+    model, indices = pointed_union([*true_at, *false_at])
+    yes, no = indices[: len(true_at)], indices[len(true_at) :]
+    # A logic `with global` ranges over each model on its own, and not over their union.
+    parts = {id(point.model): len(point.model.worlds) for point in (*true_at, *false_at)}
+    graphs = GraphCollection(model, offsets_of(list(parts.values())))
+    frame = frame_to_refine(graphs, logic)
+    refinement = Refinement(frame, logic, Splitter(frame, logic).run(depth))
+    colors = refinement.colors()
+    if conflict := _conflict(colors, yes, no):
+        return Shortest(logic, depth, None, conflict=conflict)
+    yes, no = (list({colors[w]: w for w in side}.values()) for side in (yes, no))
+    least_depth = bisect_left(
+        range(refinement.depth), True, key=lambda d: not _conflict(refinement.colors(d), yes, no)
+    )
+    bounds, stopped = Narrowing(refinement, graphs, (yes, no), least_depth, depth), BRIEF
+    try:
+        bounds.close(is_brief)
+    except (OutOfTimeError, LimitError, KeyboardInterrupt) as error:
+        if bounds.best is None:
+            raise
+        stopped = str(error).removeprefix("unknown: ") or INTERRUPTED
+    return Shortest(logic, depth, bounds.best, bounds.least, stopped if bounds.is_open else None)
+
+
+def _examples(given: Examples, name: str) -> list[Pointed]:
     if not isinstance(given, Iterable):
         raise ArgumentError(f"{name} must be a list of pointed models, such as [model.at(world)]")
     return list(map(pointed, given))
 
 
-def _conflict(refinement: Refinement, yes: list[int], no: list[int]) -> tuple[int, int] | None:
-    colors = refinement.colors()
+def _conflict(colors: Ints, yes: list[int], no: list[int]) -> tuple[int, int] | None:
     negative = {colors[world]: place for place, world in reversed(list(enumerate(no)))}
     return next(
         ((i, negative[colors[w]]) for i, w in enumerate(yes) if colors[w] in negative), None
     )
-
-
-def _first_formula(refinement: Refinement, yes: list[int], no: list[int]) -> tuple[Formula, int]:
-    """A fitting formula from Q-WL's witnesses, and a depth that every fitting formula has."""
-    model = refinement.model
-
-    def depth_apart(w: int, v: int) -> int:
-        return refinement.parting_depth(model.worlds[w], model.worlds[v]) or 0
-
-    def witness(pair: tuple[int, int]) -> Asking[Formula]:
-        yield from ()  # Q-WL needs no other pair's
-        formula = refinement.distinguish(*(model.worlds[world] for world in pair))
-        assert formula is not None
-        return formula
-
-    witnesses: dict[tuple[int, int], Formula] = {}
-    cover = drive(Covering(Checker(model), depth_apart).separating(yes, no), witness, witnesses)
-    formula = shorten_separator(cover, model, yes, no)
-    confirm_separates(formula, model, yes, no)
-    return formula, max(depth_apart(*pair) for pair in witnesses)
-
-
-def _improved(
-    best: Shortest, refinement: Refinement, yes: Sequence[int], no: Sequence[int]
-) -> Shortest:
-    assert best.formula is not None
-    sizes = range(best.lower_bound, best.formula.size)
-    if not sizes:
-        return best
-    try:
-        radius = min(sizes.stop, MAX_SIZE if best.depth is None else best.depth)
-        search = FormulaSearch(refinement, yes, no, radius)
-        with task("searching for a shorter formula") as progress:
-            for size in sizes:
-                if (found := search.of_size(size, best.depth)) is not None:
-                    found = min(simplify(found), found, key=lambda formula: formula.size)
-                    confirm_separates(found, refinement.model, yes, no)
-                    return replace(best, formula=found)
-                best = replace(best, lower_bound=size + 1)
-                progress.advance(note=f"none up to size {size}")
-    except (OutOfTimeError, LimitError) as error:
-        if best.lower_bound < sizes.stop:
-            return replace(best, stopped=str(error).removeprefix("unknown: "))
-    return best

@@ -49,7 +49,7 @@ def shorten(formula: Formula, works: Callable[[Formula], bool]) -> Formula:
 
 def shorten_separator(
     formula: Formula,
-    model: KripkeModel | Structure,
+    model: KripkeModel | GraphCollection | Structure,
     positives: Sequence[int],
     negatives: Sequence[int],
 ) -> Formula:

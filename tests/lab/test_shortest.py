@@ -5,7 +5,10 @@ import pytest
 
 import qlogic as ql
 from qlogic import lab
-from qlogic.lab.formula_search import FormulaSearch
+from qlogic.lab import formula_pool, formula_search, narrowing
+from qlogic.lab.formula_pool import FormulaPool
+from qlogic.lab.quotient import Quotient
+from qlogic.lab.rewriting import Rewriter
 from qlogic.logic import And, Box, Diamond, Not, Or
 from qlogic.semantics import Checker
 from tests import oracle
@@ -45,7 +48,12 @@ def least_size(model, yes, no, logic, depth, most):
 
 
 @pytest.mark.parametrize("logic", [*oracle.LOGICS, "random"])
-def test_sizes_match_brute_force(logic):
+@pytest.mark.parametrize("engine", ["listing", "clingo"])
+def test_sizes_match_brute_force(logic, engine, monkeypatch):
+    if engine == "clingo":
+        monkeypatch.setattr(narrowing, "LISTING_STEPS", 0)
+        monkeypatch.setattr(narrowing, "HEAD_START", 0)
+        monkeypatch.setattr(narrowing, "PATIENCE", 0)
     rng = random.Random(logic)
     for _ in range(8):
         used = oracle.random_quantifier(rng, rng.choice([1, 2])) if logic == "random" else logic
@@ -83,18 +91,106 @@ def test_a_depth_bound_can_cost_size():
     assert lab.shortest_formula(*examples, "basic", depth=0).formula.size == 8
 
 
-def test_out_of_time_gives_a_checked_formula_and_says_so(monkeypatch):
-    search = FormulaSearch.of_size
+def stars(degree, test):
+    """All stars up to an out-degree, divided by a test on n and the number k of p-successors."""
+    sides = [], []
+    for n in range(degree + 1):
+        for k in range(n + 1):
+            labels = {"w": [], **{i: ["p"] * (i < k) for i in range(n)}}
+            star = ql.KripkeModel(labels, [("w", i) for i in range(n)])
+            sides[not test(n, k)].append(star.at("w"))
+    return sides
 
-    def slow(self, size, depth):
-        with ql.progress.time_limit(0 if size > 3 else None):
-            return search(self, size, depth)
 
-    monkeypatch.setattr(FormulaSearch, "of_size", slow)
-    yes, no = parity_examples("pqr")
-    found = lab.shortest_formula(yes, no, "basic")
-    assert not found.proved_minimal and found.lower_bound == 4 and "time limit" in str(found)
-    assert [ql.holds(point, found.formula) for point in yes + no] == [True] * 4 + [False] * 4
+def fits(formula, yes, no):
+    return [ql.holds(p, formula) for p in yes + no] == [True] * len(yes) + [False] * len(no)
+
+
+@pytest.mark.parametrize(
+    ("error", "reason"),
+    [(ql.progress.out_of_time(2), "time limit of 2 s"), (KeyboardInterrupt(), "interrupted")],
+)
+def test_a_search_that_is_cut_short_gives_the_best_so_far(error, reason, monkeypatch):
+    trials = Rewriter.trials
+
+    def few(self, formula):
+        yield from itertools.islice(trials(self, formula), 100)
+        raise error
+
+    monkeypatch.setattr(Rewriter, "trials", few)
+    yes, no = stars(6, lambda n, k: k % 2 == 0)
+    found = lab.shortest_formula(yes, no, "graded")
+    assert fits(found.formula, yes, no) and 2 < found.lower_bound < found.formula.size <= 20
+    assert not found.proved_minimal and reason in str(found)
+
+
+def test_past_its_limits_the_search_still_shortens(monkeypatch):
+    monkeypatch.setattr(formula_pool, "MAX_FORMULAS", 50)
+    monkeypatch.setattr(formula_search, "MAX_GROUND", 10)
+    monkeypatch.setattr(narrowing, "PATIENCE", 100)
+    yes, no = stars(6, lambda n, k: k % 2 == 0)
+    found = lab.shortest_formula(yes, no, "graded")
+    assert fits(found.formula, yes, no) and found.formula.size <= 22 and "limit" in found.stopped
+
+
+def test_a_listing_that_is_not_deep_enough_rules_nothing_out(monkeypatch):
+    monkeypatch.setattr(narrowing, "ENOUGH_WORLDS", 1)
+    labels = {"w": ["p"], "v": ["q"], "x": [], "y": ["p", "q"]}
+    model = ql.KripkeModel(labels, [("w", "w"), ("v", "v")])
+    found = lab.shortest_formula(map(model.at, "wv"), map(model.at, "xy"), "basic")
+    assert (str(found.formula), found.proved_minimal) == ("<>true", True)
+
+
+@pytest.mark.parametrize("logic", oracle.LOGICS)
+def test_every_rewriting_fits_within_the_depth(logic):
+    model = lab.random_model(30, random.Random(logic), max_degree=4, props=2, relations=2)
+    refinement = ql.refine(model, logic, 2)
+    colors = refinement.colors(2).tolist()
+    yes, no = ([w for w, color in enumerate(colors) if color % 2 == i] for i in (0, 1))
+    formula = ql.logic.disjunction(refinement.formula(model.worlds[w], 2) for w in yes)
+    quotient = Quotient(refinement, (yes, no), 2, 2, 1000)
+    pool = FormulaPool(quotient, is_bounded=True)
+    for size in (1, 2, 3):
+        list(pool.grow(size))
+    found = set(itertools.islice(Rewriter(quotient, pool).trials(formula), 60))
+    assert min(f.size for f in found) < formula.size
+    for f in found:
+        assert f.depth <= 2 and oracle.extension(model, f) == {model.worlds[w] for w in yes}
+
+
+@pytest.mark.parametrize(
+    "logic",
+    ["graded", "basic with converse", "basic with global", "ratio with @_*", "basic with weak(a)",
+     "graded with 2 variables"],
+)  # fmt: skip
+def test_a_separating_formula_in_any_logic(logic):
+    rng = random.Random(logic)
+    for _ in range(8):
+        models = [lab.random_model(4, rng, props=1, relations=["a", "b"]) for _ in range(3)]
+        yes, no = ([m.at(rng.choice(m.worlds)) for m in models] for _ in range(2))
+        depth = rng.choice([None, 1, 2])
+        found = lab.separating_formula(yes, no, logic, depth)
+        if found.formula is None:
+            assert ql.compare(yes[found.conflict[0]], no[found.conflict[1]], logic, depth)
+        else:
+            assert fits(found.formula, yes, no) and found.formula.depth <= (depth or 99)
+
+
+@pytest.mark.parametrize("head_start", [0, 8, 100])
+def test_many_examples_start_from_a_decision_tree(head_start, monkeypatch):
+    monkeypatch.setattr(narrowing, "HEAD_START", head_start)
+    monkeypatch.setattr(narrowing, "BRIEF_STEPS", 0)
+    model = lab.random_model(60, head_start, max_degree=4, props=2)
+    colors = ql.refine(model, "graded", 2).colors().tolist()
+    points = [model.at(w) for w in model.worlds]
+    yes, no = ([p for p in points if colors[p.index] % 2 == i] for i in (0, 1))
+    found = lab.separating_formula(yes, no, "graded", depth=2)
+    assert fits(found.formula, yes, no) and found.formula.depth == 2
+
+
+def test_global_modalities_stay_within_each_model():
+    alone, beside = ql.KripkeModel(["w"], start="w"), ql.KripkeModel({"w": [], "v": "p"}, start="w")
+    assert str(lab.separating_formula([beside], [alone], "basic with global").formula) == "<@*>p"
 
 
 def test_the_claim_names_its_connectives():
