@@ -17,6 +17,7 @@ __all__ = [
     "MaxDegree",
     "MaxWorlds",
     "Output",
+    "OwnQuantifiers",
     "Scheduler",
     "Seed",
     "Timeout",
@@ -43,6 +44,14 @@ MaxDegree = Annotated[
 Timeout = Annotated[
     float | None,
     typer.Option("--timeout", metavar="SECONDS", min=0, help="Give up after this long."),
+]
+OwnQuantifiers = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--quantifier",
+        metavar="NAME=CONDITION",
+        help="Name a quantifier for logics and formulas, as in 'third=3*k >= n'. Repeatable.",
+    ),
 ]
 Seed = Annotated[int, typer.Option("--seed", metavar="S", min=0, help="The random seed.")]
 Jobs = Annotated[

@@ -1,15 +1,16 @@
-"""What every command gets without asking: --timeout, and a guard on the files that it writes."""
+"""What every command gets unasked: --timeout, --quantifier, and a guard on what it writes."""
 
 import functools
 import inspect
 import os
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
 import typer
 
 from qlogic.cli import watchdog
-from qlogic.cli.options import Command, Output, Timeout, with_parameters
+from qlogic.cli.options import Command, Output, OwnQuantifiers, Timeout, with_parameters
 from qlogic.guard import guarding
 from qlogic.progress import command_limit
 
@@ -36,15 +37,27 @@ def _supervised(command: Command) -> Command:
     @functools.wraps(command)
     def supervised(**arguments: Any) -> None:
         seconds = arguments["timeout"] if "timeout" in own else arguments.pop("timeout")
+        definitions = arguments.pop("own_quantifiers")
         paths = [path for name in outputs for path in _paths(arguments[name])]
         with command_limit(seconds, watchdog.extend), guarding(paths, watchdog.report_draft):
             watchdog.watch(seconds)
-            command(**arguments)
+            with _naming(definitions):
+                command(**arguments)
 
-    timeout = inspect.Parameter(
-        "timeout", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Timeout
-    )
-    return with_parameters(supervised, [*own.values(), *([] if "timeout" in own else [timeout])])
+    added = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=option)
+        for name, option in (("own_quantifiers", OwnQuantifiers), ("timeout", Timeout))
+        if name not in own
+    ]
+    return with_parameters(supervised, [*own.values(), *added])
+
+
+def _naming(definitions: list[str] | None) -> AbstractContextManager[None]:
+    if not definitions:
+        return nullcontext()
+    from qlogic.logic.parser import naming, parse_definition
+
+    return naming(map(parse_definition, definitions))
 
 
 def _paths(value: object) -> list[Path]:

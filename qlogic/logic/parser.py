@@ -3,18 +3,20 @@
 import functools
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from qlogic.errors import ArgumentError, FormulaSyntaxError, QuantifierError, suggestion
 from qlogic.logic import formula as ast
 from qlogic.logic.builtin import PARAMETRIC, PLAIN, SOME
-from qlogic.logic.families import FAMILIES, Family
+from qlogic.logic.families import FAMILIES, Family, distinctly_named
 from qlogic.logic.formula import Formula
 from qlogic.logic.modalities import HIDDEN, Modalities
 from qlogic.logic.monotonicity import bad_occurrence
-from qlogic.logic.quantifier import Quantifier
+from qlogic.logic.quantifier import Quantifier, is_reserved, unreserved
 from qlogic.logic.relations import (
     Composition,
     Converse,
@@ -26,16 +28,27 @@ from qlogic.logic.relations import (
     Union,
     Variable,
 )
-from qlogic.logic.syntax import MAX_DIGITS, Grammar, SyntaxFault
+from qlogic.logic.syntax import MAX_DIGITS, Grammar, SyntaxFault, written_name
 
 if TYPE_CHECKING:
     from lark import Token
 
     from qlogic.logic.logics import Logic
 
-__all__ = ["as_quantifier", "box", "diamond", "parse", "parse_logic", "parse_relation"]
+__all__ = [
+    "as_quantifier",
+    "box",
+    "diamond",
+    "naming",
+    "parse",
+    "parse_definition",
+    "parse_logic",
+    "parse_relation",
+]
 
 _Part = Quantifier | Family | Modalities
+
+_named: ContextVar[tuple[Quantifier, ...]] = ContextVar("named", default=())
 
 _GRAMMAR = Grammar(
     "formula.lark",
@@ -86,6 +99,38 @@ def parse_logic(text: str) -> list[_Part]:
     return parts
 
 
+def parse_definition(text: str) -> Quantifier:
+    """The quantifier that a text of the form NAME=CONDITION defines.
+
+    >>> parse_definition("third = 3*k >= n")(n=6, k=2)
+    True
+    """
+    name, _, condition = (part.strip() for part in text.partition("="))
+    if not name.isidentifier() or not condition or condition.startswith("="):
+        raise QuantifierError(f"expected NAME=CONDITION, as in 'third=3*k >= n', not {text!r}")
+    if is_reserved(name) or written_name(name) != name or name == "with":
+        other = unreserved(name) if is_reserved(name) else f"{name}_"
+        raise QuantifierError(f"the name {name!r} is built in; choose another, such as {other!r}")
+    return Quantifier(name, condition)
+
+
+@contextmanager
+def naming(quantifiers: Iterable[Quantifier]) -> Iterator[None]:
+    """Inside this block, the text of any formula or logic may use these quantifiers by name.
+
+    What has been read holds the quantifier itself, so it can be saved or sent to a worker.
+
+    >>> with naming([parse_definition("third=3*k >= n")]):
+    ...     parse("<third>p").quantifier.condition
+    '3*k >= n'
+    """
+    token = _named.set(distinctly_named([*_named.get(), *quantifiers]))
+    try:
+        yield
+    finally:
+        _named.reset(token)
+
+
 def as_quantifier(given: Quantifier | str) -> Quantifier:
     """A quantifier, from itself or from its text."""
     members = parse_logic(given) if isinstance(given, str) else [given]
@@ -128,7 +173,7 @@ class _Builder:
         self._text = text
         own = getattr(quantifiers, "members", quantifiers or ())  # a logic lists its own
         own = [own] if isinstance(own, Quantifier) else own
-        self._own = {q.name: q for q in own if isinstance(q, Quantifier)}
+        self._own = {q.name: q for q in (*_named.get(), *own) if isinstance(q, Quantifier)}
         self._families = families
         self._bindings: dict[str, list[Formula]] = {}
         self._fixpoints: dict[str, list[str]] = {}  # the variables in scope, by their spelling
