@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from qlogic.cli import distinguish
 from qlogic.cli.options import Json, Output, option_group
 from qlogic.cli.output import finish, note, save_found, say, say_json
 from qlogic.cli.reading import Reading, point_at, reads_graphs
-from qlogic.errors import ArgumentError, OutOfTimeError, UndecidedError, counted, suggestion
+from qlogic.cli.unknown import json_if_unknown
+from qlogic.errors import ArgumentError, OutOfTimeError, counted, suggestion
 from qlogic.progress import checkpoint, time_limit
 
 if TYPE_CHECKING:
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
 __all__ = ["commands"]
 
 commands = typer.Typer()
+commands.add_typer(distinguish.commands)
 
 FormulaText = Annotated[
     str,
@@ -82,19 +85,16 @@ def _run(question: "Question", noun: str, text: str, options: _Options, reading:
     _check_combination(options, reading)
     report = {"verdict": None, "found": False, noun: None, "max_worlds": options.max_worlds}
     report |= {"proved_smallest": False, "counts": None}
-    try:
+    with json_if_unknown(report, options.as_json):
         answer = _answer(question, text, options, reading)
         if answer.found:  # the verdict stands, even if shrinking the model used up the time
             with suppress(OutOfTimeError):
                 checkpoint()
-        if options.as_json:
-            say_json(report | _json(answer))
-        else:
-            say(answer if options.max_worlds is None else _bounded(answer, options.max_worlds))
-    except (UndecidedError, OutOfTimeError) as error:
-        if options.as_json:
-            say_json(report | {"reason": str(error).removeprefix("unknown: ")})
-        raise
+        report |= _json(answer) if options.as_json else {}
+    if options.as_json:
+        say_json(report)
+    else:
+        say(answer if options.max_worlds is None else _bounded(answer, options.max_worlds))
     if options.output is not None and answer.found and answer.model is None:
         note(f"the {noun} is too large to write out, so {options.output} was not written")
     else:

@@ -16,12 +16,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 from qlogic.cli.status import CRASH_NOTICE, Status
+from qlogic.cli.streams import Undelivered
 from qlogic.progress import out_of_time
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
 
-__all__ = ["allow", "extend", "report_draft", "report_status", "watch"]
+__all__ = ["allow", "extend", "leave_line", "report_draft", "report_status", "watch"]
 
 # How long past its limit a command has to reach a checkpoint; and how long it may take to exit.
 GRACE_SECONDS = 0.5
@@ -64,6 +65,11 @@ def extend(seconds: float) -> None:
     _send("extend", seconds)
 
 
+def leave_line(line: str | None) -> None:
+    """Have this printed as the result if the command overruns and is ended. None withdraws it."""
+    _send("line", line)
+
+
 def report_draft(path: Path) -> None:
     """Have this file removed if the command is ended."""
     _send("draft", path)
@@ -91,6 +97,7 @@ def _supervise(child: int, connection: "Connection", seconds: float) -> NoReturn
     deadline = time.monotonic() + seconds
     end, drafts, overran = deadline + GRACE_SECONDS, [], False
     status: int | None = None
+    last_line: str | None = None
     with contextlib.suppress(EOFError, OSError):  # the child has exited
         while (left := end - time.monotonic()) > 0 or connection.poll():
             if connection.poll(min(max(left, 0), _LONGEST_WAIT)):
@@ -99,6 +106,8 @@ def _supervise(child: int, connection: "Connection", seconds: float) -> NoReturn
                         end = time.monotonic() + more
                     case "draft", path:
                         drafts.append(path)
+                    case "line", line:
+                        last_line = line
                     case "status", reported:
                         status, end = reported, time.monotonic() + GRACE_SECONDS
                         if status in (Status.YES, Status.NO):
@@ -112,6 +121,9 @@ def _supervise(child: int, connection: "Connection", seconds: float) -> NoReturn
         with contextlib.suppress(OSError):
             draft.unlink()
     if status is None and overran:
+        if last_line is not None:
+            with contextlib.suppress(Undelivered):  # the status says "unknown" all the same
+                print(last_line, flush=True)
         status = _announce(Status.UNKNOWN, str(out_of_time(seconds)))
     elif status is None and code < 0:
         status = 128 - code  # as a shell reports a signal
