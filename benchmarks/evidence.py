@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 import qlogic as ql
 from benchmarks.speed import inputs
 from benchmarks.speed.__main__ import print_table
@@ -43,8 +45,12 @@ def against_refining(name: str, model: ql.KripkeModel, twice: Any, logic: str) -
     return [*row, f"{minimizing / refining:.1f}×", f"{alone:.1f}×"]
 
 
+def shuffled(model: ql.KripkeModel) -> ql.KripkeModel:
+    return model.submodel(np.random.default_rng(0).permutation(len(model.worlds)))
+
+
 def doubled(model: ql.KripkeModel) -> ql.KripkeModel:
-    return ql.GraphCollection.of([model, model]).union
+    return ql.GraphCollection.of([model, shuffled(model)]).union
 
 
 def shapes() -> Iterator[list[str]]:
@@ -62,12 +68,12 @@ def systems() -> Iterator[list[str]]:
 
 
 def variables() -> Iterator[list[str]]:
-    """A graph of each part, against itself."""
+    """A graph of each part, against a shuffled copy."""
     logic = ql.Logic("graded with 3 variables")
     for part in ("str", "dr", "cfi"):
         graphs = load_graphs(inputs.DATA / f"expressivity/brec/{part}.g6")
         graph = graphs[len(graphs) // 2]
-        both, result = seconds(partial(ql.compare, graph, graph, logic))
+        both, result = seconds(partial(ql.compare, graph, shuffled(graph), logic))
         assert result.at_every_depth
         frame, tree = result.refinement._frame, result.refinement._tree
         checking, _ = seconds(partial(_confirm, frame, logic, tree))

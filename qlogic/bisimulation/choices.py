@@ -41,16 +41,20 @@ def first_choice(cases: Ints, askers: Sequence[Quantifier | Ratio], width: int) 
 
     `cases[i, c]` holds the two counts of class c. A `Ratio` stands for all its thresholds.
     """
-    order = np.argsort(cases[..., 0] << 32 | cases[..., 1], axis=1)
-    cases = np.take_along_axis(cases, order[..., None], axis=1)
-    distinct = np.sort(distinct_rows(cases.reshape(len(cases), -1))[0])
+    # The order of the classes changes nothing, so most cases of a large model are repeats.
+    base = int(cases.max()) + 1
+    codes = cases[..., 0] * base + cases[..., 1]
+    distinct = np.sort(distinct_rows(np.sort(codes, axis=1))[0])
+    order = np.argsort(codes[distinct], axis=1)
+    cases = np.take_along_axis(cases[distinct], order[..., None], axis=1)
     cells, total = 2**width, int(cases.sum(axis=(1, 2)).max())
     most = min(cells ** min(cases.shape[1], 32), cells * (total + 2) ** min(cells - 1, 32))
-    batch = max(1, PAIRS_PER_BATCH // (most * cases.shape[1]), 16 * (cells == 2 and total < 2000))
-    for first in range(0, len(distinct), batch):
-        if found := _search(cases[distinct[first : first + batch]], askers, cells):
-            case = int(distinct[first + found.case])
-            return Choice(case, found.quantifier, found.cells[np.argsort(order[case])])
+    batch = max(1, PAIRS_PER_BATCH // (most * cases.shape[1]))
+    for first in range(0, len(cases), batch):
+        if found := _search(cases[first : first + batch], askers, cells):
+            case = first + found.case
+            chosen = found.cells[np.argsort(order[case])]
+            return Choice(int(distinct[case]), found.quantifier, chosen)
     return None
 
 

@@ -98,13 +98,23 @@ class _Cases(NamedTuple):
         rows = np.concatenate([left, right])
         lengths = sets.offsets[rows + 1] - sets.offsets[rows]
         entries = ranges(sets.offsets[rows], lengths)
-        side, pair = np.divmod(np.repeat(np.arange(len(rows)), lengths), len(left))
-        relations = 0 * entries if sets.relations is None else sets.relations[entries]
-        cases, case = np.unique(pair << 32 | relations, return_inverse=True)
-        keys, place = np.unique(case << 32 | classes[sets.members[entries]], return_inverse=True)
-        counts = np.bincount(2 * place + side, minlength=2 * len(keys)).reshape(-1, 2)
-        offsets = np.append(run_starts(keys >> 32), len(keys))
-        return cls(offsets, cases >> 32, cases & 0xFFFFFFFF, keys & 0xFFFFFFFF, counts)
+        case, cases = np.repeat(np.tile(np.arange(len(left)), 2), lengths), None
+        if sets.relations is not None:
+            case = case * len(sets.names) + sets.relations[entries]
+            if len(left) * len(sets.names) >= 2**31:  # too many to number with gaps
+                cases, case = np.unique(case, return_inverse=True)
+        # Each entry becomes its case, its class and one bit for its side.
+        keys = case << 32 | classes[sets.members[entries]].astype(np.int64) << 1
+        keys[lengths[: len(left)].sum() :] |= 1
+        keys.sort()
+        starts = run_starts(keys >> 1)
+        there = np.add.reduceat(keys & 1, starts)
+        counts = np.column_stack([np.diff(starts, append=len(keys)) - there, there])
+        keys = keys[starts]
+        starts = run_starts(keys >> 32)
+        case = keys[starts] >> 32
+        pair, relation = np.divmod(case if cases is None else cases[case], len(sets.names))
+        return cls(np.append(starts, len(keys)), pair, relation, (keys & 0xFFFFFFFF) >> 1, counts)
 
     def shown(self, sets: Sets, case: int, quantifier: Quantifier, cells: Ints) -> Disagreement:
         """The disagreement that comes of putting a case's classes into these cells."""
