@@ -52,7 +52,7 @@ def atom_denials(
     >>> atom_denials(("element", "charge", "ring"), ("C", "N"))(frozenset("N"))
     ['ring', 'charge+1', 'charge-1']
     """
-    flags = [name for name in ("ring", "aromatic") if name in features]
+    flags: list[str] = [name for name in ("ring", "aromatic") if name in features]
     usual = ["charge+1", "charge-1"] if "charge" in features else []
     charges = sorted({*usual, *(name for name in known if name.startswith("charge"))})
 

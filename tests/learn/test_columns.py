@@ -10,6 +10,7 @@ COLUMNS = {
     "pic50": [4 + i / 8 for i in ROWS],
     "ic50": [f"{i % 2 * '>'}{i} nM" for i in ROWS],
     "yield": [i * 7 % 101 for i in ROWS],
+    "percent": [i % 11 * 10 for i in ROWS],
     "rank": list(ROWS),
     "fingerprint": [f"[{i % 2} 1]" for i in ROWS],
     "source": ["lab"] * 60,
@@ -62,11 +63,11 @@ def test_nothing_is_guessed_beside_another_possible_target(table, measured, othe
     assert table(text_of(measured, other), target=other).y.tolist() == COLUMNS[other]
 
 
-@pytest.mark.parametrize("name", ["pic50", "ic50", "yield", "rank"])
+@pytest.mark.parametrize("name", ["pic50", "ic50", "yield", "rank", "percent"])
 @pytest.mark.parametrize("is_named", [False, True])
 def test_measurements_are_classes_only_on_request(table, name, is_named):
     options = {"target": name} if is_named else {"labeled": True}
     with pytest.raises(QLogicError, match=r"regression target.*as_classes=True"):
         table(text_of(name), **options)
     data = table(text_of(name), as_classes=True, **options)
-    assert len(set(data.y.tolist())) == 60
+    assert len(set(data.y.tolist())) == len(set(COLUMNS[name]))

@@ -26,6 +26,7 @@ Columns = Mapping[str, Sequence[str]]
 BITS = {"0": 0, "1": 1, "false": 0, "true": 1, "no": 0, "yes": 1}
 # More distinct whole numbers than this are a scale, such as a percentage, and not classes.
 MAX_NUMBERED_CLASSES = 20
+_WIDE_STEP = 3  # numbered classes follow one another, with few left out
 
 _MISSING = frozenset(["", "-", "?", "na", "n/a", "#n/a", "nan", "null", "<na>"])
 # Whole numbers as numpy and spreadsheets write them. 1,000 is not among them: it may be 1.
@@ -138,11 +139,14 @@ def measurement_in(cells: Sequence[str]) -> str | None:
     """A cell that shows the column to hold measurements, if there is one.
 
     That is a fraction, or one of too many quantities, such as 7, >10 or 5 nM, to be classes: over
-    20, or over 5 where they hardly repeat.
+    20, or over 5 where they hardly repeat or lie far apart, as 0, 10, .., 100 do.
     """
     values = dict.fromkeys(filter(None, cells))
     quantities = list(filter(_QUANTITY.fullmatch, values))
-    is_scale = len(quantities) > min(MAX_NUMBERED_CLASSES, max(5, sum(map(bool, cells)) / 2))
+    whole = [int(found[1]) for found in map(_WHOLE.fullmatch, quantities) if found]
+    is_scale = len(quantities) > min(MAX_NUMBERED_CLASSES, max(5, sum(map(bool, cells)) / 2)) or (
+        len(whole) > 5 and max(whole) - min(whole) > _WIDE_STEP * len(whole)
+    )
     return next(filter(is_fraction, quantities), quantities[0] if is_scale else None)
 
 
