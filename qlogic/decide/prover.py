@@ -43,11 +43,12 @@ MAX_COPIED_WORLDS = 100_000
 MAX_COPIED_EDGES = 1_000_000
 # The effort of a search that may have no answer, and how much more it gets for each literal.
 EFFORT, EFFORT_PER_LITERAL = 50_000, 10
+# Models are sought with so many relations besides those named, and fixpoints reached in so many
+# rounds.
 MAX_OTHER_RELATIONS = 4
 ROUNDS = (1, 2, 4, 8, 16, 32)
 # Past this depth, checking from the start outward beats checking at all worlds at once.
 DEEP = 200
-
 
 _MODAL = (Constant, Prop, Not, And, Or, Implies, Iff, Modality)
 
@@ -95,15 +96,14 @@ class _Question:
         self._named: list[str | None] = [*sorted({p for p in parts if isinstance(p, str)})]
         if self._named and None in parts:
             raise ArgumentError(
-                f"this formula follows both unnamed edges and the relations "
+                "this formula follows both unnamed edges and the relations "
                 f"{listing(self._named)}, but a model's edges are all named or all unnamed. "
                 "Write <@_> for any edge"
             )
+        items = [*nodes, *parts]
         self._counts = any(isinstance(node, Modality) and not as_box(node) for node in nodes)
-        self._iterates = any(isinstance(item, Fixpoint | Star) for item in (*nodes, *parts))
-        self._has_variables = any(
-            isinstance(item, Edge | Equal | Variable) for item in (*nodes, *parts)
-        )
+        self._iterates = any(isinstance(item, Fixpoint | Star) for item in items)
+        self._has_variables = any(isinstance(item, Edge | Equal | Variable) for item in items)
         self._is_modal = all(isinstance(node, _MODAL) for node in nodes) and not self._has_variables
         self._is_global = Scope.ALL_WORLDS in parts
         self._follows_edges = any(part is not Scope.ALL_WORLDS for part in parts)
@@ -134,11 +134,12 @@ class _Question:
         tableau, hard = self._by_tableau, frame.transitive or frame.euclidean
         # One relation can stand for all others, unless a union may fall outside the class.
         whole = not (others and hard)
-        one_cluster = not self._follows_edges or (
-            frame == FrameClass.of("S5") and len(relations) == 1 and whole and not self._is_global
-        )
-        cluster = _Attempt(partial(self._in_a_cluster, relations), one_cluster)
-        if self._counts and self._is_modal and one_cluster:
+        # In a cluster every term leads everywhere, but for a !r that no relation is left for.
+        fits_cluster = self._counts and self._is_modal and (others or not self.needs_no_others)
+        one_agent = len(relations) == 1 and not others and not self._is_global
+        cluster_suffices = not self._follows_edges or (one_agent and frame == FrameClass.of("S5"))
+        cluster = _Attempt(partial(self._in_a_cluster, relations), cluster_suffices)
+        if fits_cluster and cluster_suffices:
             yield cluster
             return
         yield _Attempt(partial(tableau, relations, frame), whole)
@@ -154,7 +155,7 @@ class _Question:
             yield _Attempt(partial(tableau, relations, looser), True)
         if self._counts and frame.euclidean and not frame.transitive:
             yield _Attempt(partial(tableau, relations, replace(frame, transitive=True)), False)
-        if self._counts and self._is_modal:
+        if fits_cluster:
             yield cluster
         for rounds in ROUNDS if self._iterates else ():
             yield _Attempt(partial(tableau, relations, frame, rounds=rounds), False)
@@ -176,9 +177,8 @@ class _Question:
     def _in_a_cluster(self, relations: list[str | None]) -> Satisfied | None:
         propositions = self._formula.propositions
         flat = flattened(self._formula, _unused("answer", propositions))
-        if (
-            found := _Question(flat, FrameClass.of("T"))._by_tableau([None], FrameClass.of("T"))
-        ) is None:
+        reflexive = FrameClass(reflexive=True)
+        if (found := _Question(flat, reflexive)._by_tableau([None], reflexive)) is None:
             return None
         related = relations if self._follows_edges or self._frame.serial else []
         return self._insisted(as_cluster(found.counts, propositions, related), relations)
@@ -196,17 +196,17 @@ class _Question:
 
     def _confirmed(self, counts: Counts, relations: list[str | None]) -> Satisfied | None:
         """The answer, if the model satisfies the formula and lies in the class."""
-        formula, single = self._formula, sum(len(s) for k in counts.kinds for s in k.sees.values())
+        formula, kinds = self._formula, counts.kinds
+        uncopied_edges = sum(len(seen) for kind in kinds for seen in kind.sees.values())
         if (
-            counts.world_count > len(counts.kinds) + MAX_COPIED_WORLDS
-            or counts.edge_count > single + MAX_COPIED_EDGES
+            counts.world_count > len(kinds) + MAX_COPIED_WORLDS
+            or counts.edge_count > uncopied_edges + MAX_COPIED_EDGES
         ):
             point, model, true = None, counts.shrunk().model(), counts.satisfies(formula)
         else:
-            point = (model := counts.model()).at()
-            true = (
-                holds(point, formula) if formula.depth > DEEP else truth_values(model, formula)[0]
-            )
+            model, deep = counts.model(), formula.depth > DEEP
+            point = model.at()
+            true = holds(point, formula) if deep else truth_values(model, formula)[0]
         if true and self._frame.violation(model, relations) is None:
             return Satisfied(point, counts)
         return None

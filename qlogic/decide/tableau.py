@@ -24,7 +24,7 @@ LEAST_SHIFT = 1000
 # Effort is counted in the literals of expanded labels, and a census takes as long as this many.
 CENSUS_EFFORT = 1_000
 # The literals in all living labels, which take about a gigabyte.
-MAX_LITERALS = 20_000_000
+MAX_LITERALS = 12_000_000
 
 
 class World:
@@ -51,9 +51,9 @@ class Tableau:
     """
 
     def __init__(self, circuit: Circuit, axioms: Iterable[int], effort: int | None) -> None:
-        self._literals = 0
-        self._effort = math.inf if effort is None else effort
         self.doubt: str | None = None  # why a lemma was assumed without proof, if one was
+        self._effort = math.inf if effort is None else effort
+        self._literals = 0
         self._circuit, self._axioms = circuit, frozenset(axioms)
         self._labeler = Labeler(circuit)
         self._by_goal: dict[frozenset[int], World] = {}
@@ -149,9 +149,10 @@ class Tableau:
             self._censuses = Censuses(self._circuit, self._labeler)
         self._effort -= CENSUS_EFFORT
         shared = self._axioms.union(handed)
-        counts = [self._circuit.counts[x] for x in demands if x in self._circuit.counts]
-        own = world.label & {x for count in counts for a in count.own for x in (a, -a)} - {TRUE}
-        types = self._censuses.solve(demands, frozenset(own), shared)
+        counts = self._circuit.counts
+        arguments = {abs(a) for x in counts.keys() & demands for a in counts[x].own} - {TRUE}
+        own = frozenset(a if a in world.label else -a for a in arguments)
+        types = self._censuses.solve(demands, own, shared)
         if isinstance(types, Impossible):
             self.doubt = self.doubt or types.doubt
             boxes = {handed[x] for x in types.given if x in handed}
@@ -179,9 +180,8 @@ class Tableau:
         }
         if unmet:
             for box, literal in unmet:
-                if (cut := self._cut(role, box, literal)) not in self._circuit.needs.get(
-                    demand, ()
-                ):
+                cut = self._cut(role, box, literal)
+                if cut not in self._circuit.needs.get(demand, ()):
                     self._labeler.require(demand, cut)
             return False
         world.successors[demand] = role, successors

@@ -137,6 +137,7 @@ def test_each_axiom_is_valid_exactly_under_its_condition(frame):
         ("S5", "p -> [@_]<@_>p", True),
         ("K5", "[@_]([@_]p -> p)", True),
         ("T", "[@!a]p -> p", False),
+        ("S5", "<atleast(2)@a>p -> <@!a>true", False),
         ("K", "<majority>p & <majority>q -> <>(p & q)", True),
         ("K", "<even>true -> (<even>p <-> <even>~p)", True),
         ("K", "~<atleast(7)>true", False),
