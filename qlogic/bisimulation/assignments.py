@@ -74,10 +74,8 @@ class Assignments:
             found += [Predicate(name, x) for name in model.propositions_at(w)]
             for y, v in values.items():
                 found += [Equal(x, y)] * (w == v)
-                for name, successors in model.neighborhood_at(w).items():
-                    found += [Edge(Scope.ANY_EDGE if name is None else name, x, y)] * (
-                        v in successors
-                    )
+                names = [name for name, there in model.neighborhood_at(w).items() if v in there]
+                found += [Edge(Scope.ANY_EDGE if name is None else name, x, y) for name in names]
         return frozenset(map(str, found))
 
     def neighborhoods(self, wanted: Sequence[Ints]) -> Iterator[Sets]:

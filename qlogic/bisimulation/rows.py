@@ -23,9 +23,9 @@ def unequal_rows(sets: Sets, classes: Ints, left: Ints, right: Ints, cap: int) -
     counts = np.zeros((int(classes.max()) + 1, 2), dtype=np.int32)
     relations = np.zeros(0, dtype=np.int32) if sets.relations is None else sets.relations
     seen = classes.astype(np.int32, copy=False).take(sets.members)
-    arrays = [_read_only(array, np.int32) for array in (seen, relations, left, right)]
+    seen, relations, left, right = (_read_only(a, np.int32) for a in (seen, relations, left, right))
     kernel = _compare_rows.sized(2 * (len(left) + len(seen)))
-    kernel(_read_only(sets.offsets, np.int64), *arrays, cap, counts, differs)
+    kernel(_read_only(sets.offsets, np.int64), seen, relations, left, right, cap, counts, differs)
     return np.flatnonzero(differs)
 
 

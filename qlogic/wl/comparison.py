@@ -109,9 +109,9 @@ class Comparison(Displayed):
     @property
     def within_one_model(self) -> bool:
         """Whether it compares two worlds of one model."""
-        first, second = self.first, self.second
-        are_worlds = isinstance(first, Pointed) and isinstance(second, Pointed)
-        return are_worlds and cast(Pointed, first).model is cast(Pointed, second).model
+        if isinstance(self.first, Pointed) and isinstance(self.second, Pointed):
+            return self.first.model is self.second.model
+        return False
 
     def refined_name(self, side: int, world: World) -> World:
         """What `classes` and `refinement` call a world of the first (0) or second (1) model."""

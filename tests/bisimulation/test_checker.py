@@ -11,7 +11,7 @@ import qlogic as ql
 from qlogic.bisimulation import confirm_classes, is_basic, neighborhoods
 from qlogic.logic import Diamond
 from qlogic.semantics import terms
-from qlogic.wl import splitting, whole_graphs
+from qlogic.wl import decision_diagram, splitting, whole_graphs
 from qlogic.wl.split_tree import SplitTree
 from tests import oracle
 from tests.frame import definitions
@@ -150,6 +150,17 @@ def test_the_relation_of_a_comparison_is_its_equivalent_pairs():
             for w, v in itertools.product(first.worlds, repeat=2):
                 is_equivalent = ql.compare(first.at(w), second.at(v), logic).equivalent
                 assert ((w, v) in relation) == is_equivalent
+
+
+def test_the_relation_leaves_out_what_was_too_large_to_refine(monkeypatch):
+    monkeypatch.setattr(decision_diagram, "MAX_STEPS", 20)
+    leaves = {i: f"p{i}" for i in range(9)}
+    edges = [("w", 0), ("v", 0), *(("hub", leaf) for leaf in leaves)]
+    first = ql.KripkeModel({"hub": [], "w": [], "v": [], **leaves}, edges)
+    for second, more in ((first, {("w", "w"), ("v", "w"), ("v", "v")}), (first.with_start(0), ())):
+        relation = ql.compare(first.at("w"), second.at("v"), "majority").bisimulation
+        assert set(relation) == {("w", "v"), (0, 0), *more}
+        assert ql.check_bisimulation(first, second, relation, "majority")
 
 
 def test_classes_within_one_model_can_matter():
