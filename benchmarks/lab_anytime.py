@@ -8,6 +8,7 @@ size found is given as a ratio to that formula's, which need not be the shortest
 
 import argparse
 import statistics
+import time
 from collections.abc import Iterator
 from itertools import islice
 from random import Random
@@ -24,7 +25,7 @@ def outcomes(logic: str, rng: Random, seconds: float) -> Iterator[tuple[float, b
     """For each problem, the ratio, and whether the formula was proved the shortest."""
     while True:
         hidden = simplify(random_formula(logic, rng.choice([2, 3]), rng, props=3))
-        if not 12 <= hidden.size <= 20:
+        if not 12 <= hidden.size <= 20 or "<->" in str(hidden):  # the search has no <->
             continue
         model = random_model(WORLDS, rng, max_degree=4, props=3)
         true = extension(model, hidden)
@@ -42,6 +43,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     print("| Logic | Median | Worst | No larger | Proved shortest |\n" + "|---" * 5 + "|")
+    start = time.process_time(), time.perf_counter()
     for logic in LOGICS:
         rng = Random(f"{options.seed}/{logic}")
         found = list(islice(outcomes(logic, rng, options.seconds), options.problems))
@@ -49,6 +51,8 @@ def main() -> None:
         counts = sum(ratio <= 1 for ratio in ratios), sum(proved for _, proved in found)
         figures = f"{statistics.median(ratios):.2f} | {max(ratios):.2f}"
         print(f"| `{logic}` | {figures} | {counts[0]} | {counts[1]} |", flush=True)
+    share = (time.process_time() - start[0]) / (time.perf_counter() - start[1])
+    print(f"\nThis process had {share:.0%} of a core.")
 
 
 if __name__ == "__main__":
