@@ -1,6 +1,7 @@
 """Prints the tables of docs/evidence.md: what checking and `minimize` cost, against refining."""
 
 import argparse
+import itertools
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -32,10 +33,7 @@ def seconds(work: Callable[[], Any]) -> tuple[float, Any]:
 
 def against_refining(name: str, model: ql.KripkeModel, twice: Any, logic: str) -> list[str]:
     """The check is timed on two copies, so that no class is a single world."""
-    try:
-        refining, refinement = seconds(lambda: ql.refine(twice, logic))
-    except ql.LimitError:
-        return [name, f"`{logic}`", "refused", "", "", ""]
+    refining, refinement = seconds(lambda: ql.refine(twice, logic))
     checking, _ = seconds(lambda: _confirm(refinement._frame, refinement.logic, refinement._tree))
     row = [name, f"`{logic}`", f"{refining:.2g} s", f"{checking / refining:.2f}×"]
     minimizing, _ = seconds(lambda: ql.minimize(twice, logic))
@@ -54,10 +52,12 @@ def doubled(model: ql.KripkeModel) -> ql.KripkeModel:
 
 
 def shapes() -> Iterator[list[str]]:
-    for shape in SHAPES:
-        model, half = (inputs.SHAPES[shape](n) for n in (MILLION, MILLION // 2))
-        for logic in LOGICS:
-            yield against_refining(shape, model, doubled(half), logic)
+    for shape, logic in itertools.product(SHAPES, LOGICS):
+        # Refining builds a hub's decision diagram anew in each of the chain's rounds.
+        size = 200 if (shape, logic) == ("two hubs", "majority") else MILLION
+        model, half = (inputs.SHAPES[shape](n) for n in (size, size // 2))
+        name = shape if size == MILLION else f"{shape}, {size} worlds"
+        yield against_refining(name, model, doubled(half), logic)
 
 
 def systems() -> Iterator[list[str]]:
