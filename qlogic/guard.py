@@ -139,7 +139,9 @@ def _check_writable(path: Path) -> None:
 
 
 def _is_stream(path: Path) -> bool:
-    return os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
+    """/dev/stdout is one even where the shell has pointed it at a file."""
+    is_descriptor = os.path.abspath(path).startswith(("/dev/std", "/dev/fd/", "/proc/self/fd/"))
+    return is_descriptor or (os.path.exists(path) and not (path.is_file() or path.is_dir()))
 
 
 def _same_file(first: Path, second: Path | str) -> bool:

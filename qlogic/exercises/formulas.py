@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from qlogic import lab
-from qlogic.errors import ArgumentError
+from qlogic.errors import ArgumentError, UndecidedError
 from qlogic.exercises import answers
 from qlogic.exercises.marks import Mark, right, wrong
 from qlogic.logic import Scope, Variable, parse
@@ -61,8 +61,10 @@ def shortest_separator(pair: Sequence[Pointed], allowed: str, answer: Any) -> Ma
         if holds(point, formula) != wanted:
             should = "hold" if wanted else "fail"
             return wrong(f"Your formula has to {should} at {point.world}.", list(pair), formula)
-    least = lab.shortest_formula(pair[:1], pair[1:], allowed).lower_bound
-    if formula.size > least:
+    best = lab.shortest_formula(pair[:1], pair[1:], allowed)
+    if not best.proved_minimal:
+        raise UndecidedError(f"this cannot be marked: {best.stopped}")
+    if formula.size > (least := best.lower_bound):
         reason = f"It does tell them apart, but its size is {formula.size}, and {least} will do."
         return wrong(reason, list(pair), formula)
     return right(f"It tells them apart, and no formula is smaller than its size of {formula.size}.")

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import os
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -14,14 +15,19 @@ from qlogic.progress import checkpoint
 
 __all__ = ["atomic_write", "write_text"]
 
+_BINARY = getattr(os, "O_BINARY", 0)  # on Windows
+
 
 @contextmanager
 def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
     """A binary stream that replaces the file once all is written. A failure changes nothing."""
     path = as_path(path)
     with blaming(path), drafting(path) as draft:
-        with draft.open("wb") as stream:
-            if path.is_file():
+        # Not truncated: a draft is new, and a file behind /dev/stdout must keep what it has.
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | _BINARY, 0o666), "wb") as stream:
+            if stream.seekable():
+                stream.seek(0, os.SEEK_END)
+            if draft != path and path.is_file():
                 shutil.copymode(path, draft)
             yield stream
         checkpoint()

@@ -95,3 +95,11 @@ def test_a_write_keeps_links_and_permissions(file):
 def test_a_missing_folder_is_an_error_of_ours(tmp_path):
     with pytest.raises(ql.FormatError, match=r"m\.json: No such file"):
         ql.save(ql.KripkeModel("w"), tmp_path / "missing" / "m.json")
+
+
+def test_a_file_behind_a_descriptor_keeps_what_it_has(tmp_path):
+    log = tmp_path / "log"
+    log.write_text("earlier\n")
+    with log.open("a") as opened, atomic_write(f"/dev/fd/{opened.fileno()}") as stream:
+        stream.write(b"later\n")
+    assert log.read_text() == "earlier\nlater\n"
