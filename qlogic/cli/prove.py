@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from qlogic.cli import distinguish
 from qlogic.cli.options import Json, Output, option_group
 from qlogic.cli.output import finish, note, save_found, say, say_json
 from qlogic.cli.reading import Reading, point_at, reads_graphs
@@ -24,7 +23,6 @@ if TYPE_CHECKING:
 __all__ = ["commands"]
 
 commands = typer.Typer()
-commands.add_typer(distinguish.commands)
 
 FormulaText = Annotated[
     str,
