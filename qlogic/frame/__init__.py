@@ -7,9 +7,10 @@ variables. The model checker, which confirms their answers, works those out by i
 from qlogic.frame.assignments import Assignments
 from qlogic.frame.construction import frame_of, looks_only_forward
 from qlogic.frame.frames import Frame, assigned_in
-from qlogic.frame.neighborhoods import Adjacency, Block, gather
+from qlogic.frame.neighborhoods import NO_ROWS, Adjacency, Block, gather
 
 __all__ = [
+    "NO_ROWS",
     "Adjacency",
     "Assignments",
     "Block",

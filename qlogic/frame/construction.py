@@ -10,7 +10,7 @@ from qlogic.frame.frames import Frame
 from qlogic.frame.neighborhoods import Adjacency, Block, gather
 from qlogic.logic import Converse, Logic, Scope, Term, Variable
 from qlogic.model import GraphCollection, KripkeModel
-from qlogic.model.arrays import Ints, offsets_of, pack_edges, pack_labels
+from qlogic.model.arrays import Ints, pack_edges, pack_labels
 
 __all__ = ["frame_of", "looks_only_forward"]
 
@@ -143,4 +143,4 @@ def _quotient(model: KripkeModel, classes: Ints, loopless: Sequence[str] = ()) -
 def _as_collection(graphs: KripkeModel | GraphCollection) -> GraphCollection:
     if isinstance(graphs, GraphCollection):
         return graphs
-    return GraphCollection(graphs, offsets_of([len(graphs.worlds)]))
+    return GraphCollection(graphs, np.array([0, len(graphs.worlds)], dtype=np.int64))

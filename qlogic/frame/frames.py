@@ -68,15 +68,15 @@ class Frame:
         boundary = np.zeros(len(targets) + 1, dtype=bool)
         boundary[1:-1] = relations[1:] != relations[:-1]
         boundary[offsets] = True
-        sizes = np.diff(np.flatnonzero(boundary)), np.diff(self.shared.members.offsets)
+        sizes = np.diff(np.flatnonzero(boundary)), self.shared.members.lengths()
         return int(max(size.max(initial=0) for size in sizes))
 
     @property
     def has_dead_end(self) -> bool:
         """Whether a neighborhood may be empty."""
         count = len(self.own_relations)
-        own = count > 1 or (count == 1 and not np.diff(self.own.offsets).all())
-        return own or not np.diff(self.shared.members.offsets).all()
+        own = count > 1 or (count == 1 and not self.own.lengths().all())
+        return own or not self.shared.members.lengths().all()
 
     def point(self, world: int) -> int:
         """The point of the world with this index."""

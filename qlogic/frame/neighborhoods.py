@@ -9,7 +9,7 @@ from qlogic.errors import LimitError
 from qlogic.logic import Relation
 from qlogic.model.arrays import Ints, offsets_of, ranges
 
-__all__ = ["Adjacency", "Block", "Shared", "check_members", "gather"]
+__all__ = ["NO_ROWS", "Adjacency", "Block", "Shared", "check_members", "gather"]
 
 MAX_MEMBERS = 100_000_000
 
@@ -28,18 +28,22 @@ class Adjacency(NamedTuple):
         kinds: Any = (offsets, np.int64), (targets, np.int32), (relations, np.int32)
         arrays: list[Ints] = [np.ascontiguousarray(a, dtype=kind).view() for a, kind in kinds]
         for array in arrays:
-            array.flags.writeable = False
+            array.setflags(write=False)
         return cls(*arrays)
 
     @property
     def size(self) -> int:
         return len(self.offsets) - 1
 
+    def lengths(self) -> Ints:
+        """The number of entries in each row."""
+        return self.offsets[1:] - self.offsets[:-1]
+
     def sources(self) -> Ints:
         """The row of each entry."""
         if not len(self.targets):  # spares a pass over the rows
             return np.zeros(0, dtype=np.int32)
-        return np.repeat(np.arange(self.size, dtype=np.int32), np.diff(self.offsets))
+        return np.arange(self.size, dtype=np.int32).repeat(self.lengths())
 
     def rows(self, chosen: Ints) -> "Adjacency":
         """These rows, in this order. They may repeat."""
@@ -51,6 +55,9 @@ class Adjacency(NamedTuple):
         """The same rows, with only the entries at these increasing places."""
         offsets = np.searchsorted(kept, self.offsets)
         return Adjacency.of(offsets, self.targets[kept], self.relations[kept])
+
+
+NO_ROWS = Adjacency.of(np.zeros(1, dtype=np.int64), np.zeros(0, dtype=np.int32))
 
 
 class Shared(NamedTuple):
@@ -112,7 +119,7 @@ def _side_by_side(blocks: Sequence[Block], size: int) -> Adjacency:
     targets, relations = np.empty((2, offsets[-1]), dtype=np.int32)
     filled, first_relation = offsets[:-1], 0
     for block in blocks:
-        lengths = np.diff(block.rows.offsets)
+        lengths = block.rows.lengths()
         places = ranges(filled, lengths)
         targets[places] = block.rows.targets
         relations[places] = block.rows.relations + first_relation
@@ -121,12 +128,13 @@ def _side_by_side(blocks: Sequence[Block], size: int) -> Adjacency:
 
 
 def _one_after_another(blocks: Sequence[Block], size: int) -> Shared:
-    first = offsets_of([block.rows.size for block in blocks])
     of = np.empty((size, len(blocks)), dtype=np.int32)
+    if not blocks:
+        return Shared(of, NO_ROWS.offsets, NO_ROWS)
+    first = offsets_of([block.rows.size for block in blocks])
     for j, block in enumerate(blocks):
         assert block.row_of is not None
         of[:, j] = block.row_of + np.int32(first[j])
-    nothing = np.zeros(0, dtype=np.int32)
-    lengths = np.concatenate([nothing, *(np.diff(block.rows.offsets) for block in blocks)])
-    members = np.concatenate([nothing, *(block.rows.targets for block in blocks)])
+    lengths = np.concatenate([block.rows.lengths() for block in blocks])
+    members = np.concatenate([block.rows.targets for block in blocks])
     return Shared(of, first, Adjacency.of(offsets_of(lengths), members))

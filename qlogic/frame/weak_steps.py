@@ -43,7 +43,7 @@ def weak_blocks(
     keys = edges.relations[visible].astype(np.int64) << 32 | closure.row_of[targets]
     arrivals, arrival_of_edge = np.unique(keys, return_inverse=True)
     sets = closure.block(silent).rows
-    check_members(np.diff(sets.offsets)[arrivals & 0xFFFFFFFF].sum(), f"@{relation_text(silent)}")
+    check_members(sets.lengths()[arrivals & 0xFFFFFFFF].sum(), f"@{relation_text(silent)}")
     after = sets.rows(arrivals & 0xFFFFFFFF)
     arrival = after.sources()
     columns, column = np.unique(arrivals[arrival] >> 32 << 32 | after.targets, return_inverse=True)

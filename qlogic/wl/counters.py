@@ -1,5 +1,6 @@
 """Named whole numbers that a kernel can change."""
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -11,4 +12,9 @@ Counters = Any
 
 
 def counters(**values: int) -> Counters:
-    return np.array([tuple(values.values())], dtype=[(name, np.int64) for name in values])[0]
+    return np.array(tuple(values.values()), dtype=_record_type(*values))[()]
+
+
+@functools.cache  # numba, too, is much quicker with a type that it has seen
+def _record_type(*names: str) -> np.dtype[np.void]:
+    return np.dtype([(name, np.int64) for name in names])

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qlogic.frame import Adjacency
+from qlogic.frame import NO_ROWS, Adjacency
 from qlogic.jit import inline, subroutine
 from qlogic.model.arrays import Ints, offsets_of, ranges
 from qlogic.wl.counters import Counters, counters
@@ -45,12 +45,12 @@ class Hubs(NamedTuple):
     @functools.cache
     def none(cls) -> "Hubs":
         """No bundles. Nothing ever changes these."""
-        return cls.of(Adjacency.of(np.zeros(1, np.int64), np.zeros(0, np.int32)), 0)
+        return cls.of(NO_ROWS, 0)
 
     @classmethod
     def of(cls, graph: Adjacency, target_count: int) -> "Hubs":
         """One bundle for each hub and relation, as if all targets had one color."""
-        degrees = np.diff(graph.offsets)
+        degrees = graph.lengths()
         hubs = np.flatnonzero(degrees > HUB_DEGREE)
         edges, sources = ranges(graph.offsets[hubs], degrees[hubs]), np.repeat(hubs, degrees[hubs])
         targets, relations = graph.targets[edges], graph.relations[edges]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from qlogic.jit import inline
-from qlogic.model.arrays import Ints, offsets_of
+from qlogic.model.arrays import Ints
 from qlogic.wl.counters import Counters, counters
 
 __all__ = ["Partition", "mark", "mark_all", "split"]
@@ -38,10 +38,10 @@ class Partition(NamedTuple):
         n = len(colors)
         p = cls(*np.zeros((12, n + 1), dtype=np.int32), counters(classes=count, touched=0))  # type: ignore[call-arg]
         p.color[:n] = colors
-        p.members[:n] = np.argsort(colors.astype(np.min_scalar_type(count)), kind="stable")
-        p.position[p.members[:n]] = np.arange(n)
-        p.size[:count] = np.bincount(colors)
-        p.first[:count] = offsets_of(p.size[:count])[:-1]
+        p.members[:n] = in_order = colors.astype(np.min_scalar_type(count)).argsort(kind="stable")
+        p.position[in_order] = np.arange(n)
+        p.size[:count] = sizes = np.bincount(colors)
+        p.first[:count] = sizes.cumsum() - sizes
         return p
 
 

@@ -28,10 +28,10 @@ def place_of(frame: Frame, point: int, relation: Relation) -> str:
 def place_with_counts(frame: Frame, colors: Ints, counts: Sequence[int]) -> str:
     """A neighborhood that has these numbers of members of its colors."""
     total, wanted = sum(counts), sorted(counts)
-    shared = np.flatnonzero(np.diff(frame.shared.members.offsets) == total)
+    shared = np.flatnonzero(frame.shared.members.lengths() == total)
     numbers, first_owner = np.unique(frame.shared.of, return_index=True)
     owners = first_owner[np.isin(numbers, shared)] // max(frame.shared.of.shape[1], 1)
-    suspects = [*np.flatnonzero(np.diff(frame.own.offsets) >= total).tolist(), *owners.tolist()]
+    suspects = [*np.flatnonzero(frame.own.lengths() >= total).tolist(), *owners.tolist()]
     for point in suspects[:SEARCHED_POINTS]:
         for relation, members in frame.neighborhoods_at(point).items():
             if sorted(Counter(colors[members].tolist()).values()) == wanted:

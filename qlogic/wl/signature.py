@@ -1,7 +1,7 @@
 """The signature: a tally, less everything that the logic cannot see.
 
 Two points keep one color in the next round exactly if their signatures are equal. Both drivers,
-the loop in `splitting` and the plain rounds in `vocabulary`, get theirs from `sign_rows`.
+the loop in `splitting` and the plain rounds in `plain_rounds`, get theirs from `sign_rows`.
 
 A signature has a tally's layout, with each count replaced by a value:
 
@@ -20,6 +20,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from qlogic.frame import Frame
 from qlogic.jit import Kernel, inline, subroutine
 from qlogic.logic import SOME, Logic
 from qlogic.logic.families import Graded, Ratio
@@ -37,26 +38,30 @@ NO_COLOR = COLOR_MASK
 NO_ROOT = -1
 MISSING = -1  # in place of the end of a signature whose diagram has not been built
 
+_GRADED, _RATIO = Graded(), Ratio()
+
 
 def form_of(logic: Logic) -> tuple[int, int]:
     """The form of a logic's signatures, and its cap if it has one."""
-    if Graded() in logic.members:  # graded refines every logic
+    if _GRADED in logic.members:  # graded refines every logic
         return WHOLE, MAX_WORLDS
     caps = [m.cap or 1 for m in logic.members if isinstance(m, Graded)]
     if len(caps) + (SOME in logic.members) == len(logic.members):
         return CAPPED, min(max(caps, default=1), MAX_WORLDS)
-    return (PROPORTIONS if logic.members == (Ratio(),) else DIAGRAM), MAX_WORLDS
+    return (PROPORTIONS if logic.members == (_RATIO,) else DIAGRAM), MAX_WORLDS
 
 
 class Signing(NamedTuple):
-    """All that a kernel needs to sign tallies."""
+    """All that a kernel needs to sign tallies. Only the form DIAGRAM uses the last four."""
 
     form: int
     cap: int
-    dead_end: int  # the root of a dead end's diagram
-    vectors: Rows  # the count vectors met so far
-    roots: Ints  # of their diagrams. Vectors past its end are the missing ones
-    essential: Ints  # for each count in `vectors.data`, whether the diagram depends on its color
+    dead_end: int = NO_ROOT  # the root of a dead end's diagram
+    vectors: Rows = Rows.empty(0, 0)  # the count vectors met so far
+    # Of their diagrams. Vectors past its end are the missing ones.
+    roots: Ints = np.zeros(0, dtype=np.int32)
+    # For each count in `vectors.data`, whether the diagram depends on its color.
+    essential: Ints = np.zeros(0, dtype=np.int8)
 
 
 class Signer:
@@ -64,21 +69,21 @@ class Signer:
 
     def __init__(self, logic: Logic, max_degree: int, dead_ends: bool = True) -> None:
         form, cap = form_of(logic)
-        dead_end = NO_ROOT
+        self.signing, self._max_degree = Signing(form, cap), max_degree
         if form == DIAGRAM:
             self._diagrams = DecisionDiagrams(Observer(logic, max_degree))
+            self.signing = self.signing._replace(vectors=Rows.empty(1024, 8192 + max_degree))
             if dead_ends:  # a test need not be defined at n = 0 if that never occurs
                 no_counts = Ragged.of(np.zeros((1, 0), dtype=np.int64))
-                dead_end = self._diagrams.roots(no_counts)[0].item()
-        self._max_degree = max_degree
-        self.signing = Signing(
-            form,
-            cap,
-            dead_end,
-            vectors=Rows.empty(1024, 8192 + max_degree),
-            roots=np.zeros(0, dtype=np.int32),
-            essential=np.zeros(0, dtype=np.int8),
-        )
+                root = self._diagrams.roots(no_counts)[0].item()
+                self.signing = self.signing._replace(dead_end=root)
+
+    @classmethod
+    def of(cls, logic: Logic, frame: Frame) -> "Signer":
+        """For a frame's neighborhoods. Only diagrams depend on how large those are."""
+        if form_of(logic)[0] != DIAGRAM:
+            return cls(logic, 0)
+        return cls(logic, frame.max_degree, frame.has_dead_end)
 
     def number(self, tallies: Ragged) -> Ints:
         """Number the tallies' signatures in order of first appearance."""

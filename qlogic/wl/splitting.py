@@ -33,6 +33,8 @@ STABLE, STOPPED, PAUSED, DIAGRAMS_MISSING = range(4)
 
 # Counters at hubs cost several passes over the frame to set up, so they wait for this many.
 PASSES_BEFORE_HUBS = 16
+# A call of the kernel costs more than a pass over a tiny frame, so it may do at least this much.
+LEAST_WORK = 200
 
 
 def frame_to_refine(
@@ -43,8 +45,8 @@ def frame_to_refine(
     def bisimilarity(frame: Frame) -> Ints:
         return Splitter(frame, logic).run(None).final
 
-    counts = form_of(logic) != (CAPPED, 1)
-    return frame_of(graphs, logic, uniform=uniform, bisimilarity=None if counts else bisimilarity)
+    merges = not logic.is_plain and form_of(logic) == (CAPPED, 1)
+    return frame_of(graphs, logic, uniform=uniform, bisimilarity=bisimilarity if merges else None)
 
 
 class Splitter:
@@ -52,7 +54,7 @@ class Splitter:
 
     def __init__(self, frame: Frame, logic: Logic) -> None:
         self.frame = frame
-        self._signer = Signer(logic, frame.max_degree, frame.has_dead_end)
+        self._signer = Signer.of(logic, frame)
         self._points = Partition.of(frame.label_of, len(frame.labels))
         self._steps = _steps_of_a_round(frame, self._points)
         rows = max(step.graph.size for step in self._steps)
@@ -90,7 +92,7 @@ class Splitter:
                     self._state,
                     last_round,
                     until_parted,
-                    work["work"] + one_pass,
+                    work["work"] + max(one_pass, LEAST_WORK),
                 )
         points, count = self._points, int(self._points.state["classes"])
         self._stable = status == STABLE or count == size
