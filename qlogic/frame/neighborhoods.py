@@ -1,6 +1,6 @@
 """The arrays that hold neighborhoods: a point's own, and those that many points share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,9 +9,10 @@ from qlogic.errors import LimitError
 from qlogic.logic import Relation
 from qlogic.model.arrays import Ints, offsets_of, ranges
 
-__all__ = ["NO_ROWS", "Adjacency", "Block", "Shared", "check_members", "gather"]
+__all__ = ["NO_ROWS", "Adjacency", "Block", "Shared", "check_members", "check_sample", "gather"]
 
 MAX_MEMBERS = 100_000_000
+SAMPLED_ROWS = 64
 
 
 class Adjacency(NamedTuple):
@@ -106,9 +107,21 @@ def check_members(count: float, what: str, *, estimated: bool = False) -> None:
         size = f"about {int(float(f'{count:.2g}')):,}" if estimated else f"{int(count):,}"
         raise LimitError(
             f"the neighborhoods along {what} would have {size} members in all, and the limit is "
-            f"{MAX_MEMBERS:,}. Use a logic without it, or a smaller model; basic often needs far "
-            "fewer, since it may contract the model first"
+            f"{MAX_MEMBERS:,}. Use a logic without it, or a smaller model. Under basic with no "
+            "converse or global, bisimilar worlds count once"
         )
+
+
+def check_sample(rows: int, lengths_of: Callable[[Ints], Ints], what: str) -> None:
+    """Refuse so many rows at once if a sample shows them to be far too long.
+
+    A few long rows, such as the root's in a tree, say nothing of the others. So the longest of the
+    sample do not decide. What passes here is still counted as it is built.
+    """
+    sample = np.random.default_rng(0).choice(rows, min(rows, SAMPLED_ROWS), replace=False)
+    lengths = np.sort(lengths_of(sample))
+    if np.minimum(lengths, lengths[len(lengths) * 7 // 8]).mean() * rows > 2 * MAX_MEMBERS:
+        check_members(lengths.mean() * rows, what, estimated=True)
 
 
 def _side_by_side(blocks: Sequence[Block], size: int) -> Adjacency:

@@ -2,22 +2,20 @@
 
 import numpy as np
 
-from qlogic.frame.neighborhoods import MAX_MEMBERS, Adjacency, check_members
+from qlogic.frame.neighborhoods import MAX_MEMBERS, Adjacency, check_members, check_sample
 from qlogic.jit import Kernel
 from qlogic.model.arrays import Ints, offsets_of
 from qlogic.progress import checkpoint
 
 __all__ = ["reachable_sets"]
 
-SAMPLED_STARTS = 32
 STEPS_PER_BATCH = 4_000_000
 
 
 def reachable_sets(graph: Adjacency, starts: Ints, what: str) -> Adjacency:
     """A row for each start: itself, and the nodes that paths lead to. `what` is for a refusal."""
     if len(starts) * graph.size > MAX_MEMBERS:
-        sample = _search(graph, starts[:: -(-len(starts) // SAMPLED_STARTS)], what)
-        check_members(len(sample.targets) * len(starts) / sample.size, what, estimated=True)
+        check_sample(len(starts), lambda rows: _search(graph, starts[rows], what).lengths(), what)
     return _search(graph, starts, what)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from qlogic.frame.neighborhoods import MAX_MEMBERS, Adjacency, Block, check_members
+from qlogic.frame.neighborhoods import MAX_MEMBERS, Adjacency, Block, check_members, check_sample
 from qlogic.frame.reachability import reachable_sets
 from qlogic.logic import (
     Composition,
@@ -27,7 +27,6 @@ from qlogic.progress import checkpoint
 
 __all__ = ["Sets", "TermSets", "matrix_of", "strong_components"]
 
-SAMPLED_ROWS = 256
 STEPS_PER_BATCH = 20_000_000
 
 
@@ -75,9 +74,9 @@ class TermSets:
         if steps[-1] <= STEPS_PER_BATCH:
             return left @ right
         if steps[-1] > MAX_MEMBERS:
-            sample = left[:: -(-left.shape[0] // SAMPLED_ROWS)]
-            share = sample.shape[0] / left.shape[0]
-            check_members((sample @ right).nnz / share, self._text, estimated=True)
+            check_sample(
+                left.shape[0], lambda rows: np.diff((left[rows] @ right).indptr), self._text
+            )
         cuts = np.searchsorted(steps, np.arange(0, steps[-1], STEPS_PER_BATCH))
         parts = []
         for first, last in itertools.pairwise(np.unique([*cuts, left.shape[0]])):

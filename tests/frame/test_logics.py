@@ -9,7 +9,7 @@ import pytest
 
 import qlogic as ql
 from qlogic import jit
-from qlogic.frame import weak_steps
+from qlogic.frame import frame_of, neighborhoods, reachability, terms, weak_steps
 from qlogic.wl import Vocabulary, graph_classes, graphs_differ, hubs, splitting
 from tests import oracle
 from tests.frame import definitions
@@ -202,3 +202,15 @@ def test_graphs_without_worlds():
         assert ql.refine(empty, f"basic with {clause}").counts == [0]
         assert ql.compare(empty, empty, f"majority with {clause}").equivalent
         assert not ql.compare(empty, one, f"basic with {clause}").equivalent
+
+
+@pytest.mark.parametrize("term", ["_*", "_;_*", "_*;_"])
+def test_a_few_long_neighborhoods_are_not_taken_for_typical(term, monkeypatch):
+    for module in (neighborhoods, reachability, terms):
+        monkeypatch.setattr(module, "MAX_MEMBERS", 12_000)
+    monkeypatch.setattr(terms, "STEPS_PER_BATCH", 1000)
+    for seed in range(20):  # a tree of 1,023 worlds has a closure of 9,217 pairs
+        name = np.random.default_rng(seed).permutation(1023)
+        children = np.arange(1, 1023)
+        tree = ql.KripkeModel.from_arrays(1023, name[(children - 1) // 2], name[children])
+        assert frame_of(tree, ql.Logic(f"graded with @{term}")).size == 1023
