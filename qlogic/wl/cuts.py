@@ -9,6 +9,7 @@ import numpy as np
 
 from qlogic.logic import Logic, Quantifier
 from qlogic.model.arrays import Ints
+from qlogic.wl.cut_search import CutSearch
 from qlogic.wl.decision_diagram import DecisionDiagrams
 from qlogic.wl.observer import Observer
 from qlogic.wl.signature import DIAGRAM, form_of
@@ -16,9 +17,8 @@ from qlogic.wl.signature import DIAGRAM, form_of
 __all__ = ["Counts", "Cut", "CutFinder"]
 
 MAX_WIDE_TRIALS = 400
-# Past this many colors, a few orders of them are tried before any decision diagram is built.
-PROBED_COLORS = 50
-SHUFFLES = 8
+# Past this many ways to put the colors in Venn cells, a search goes before any decision diagram.
+MANY_CHOICES = 4096
 
 Counts = tuple[int, ...]
 
@@ -54,6 +54,7 @@ class CutFinder:
 
     def tells_apart(self, counts: Ints) -> bool:
         """Whether the logic sees any difference between two rows of counts."""
+        counts = counts[:, counts.any(axis=0)]
         if np.array_equal(*counts):
             return False
         if self._has_closed_form:  # where a single color shows any difference
@@ -64,54 +65,46 @@ class CutFinder:
         """The colors that show a difference when one of them alone is the first argument."""
         counts = np.array([first, second], dtype=np.int64)
         colors = np.flatnonzero((counts[0] != counts[1]) | (counts[0].sum() != counts[1].sum()))
-        telling: list[int] = colors[self._differ(counts, counts[:, colors], 1, 0)].tolist()
+        if not len(colors):
+            return []
+        ours, theirs = (
+            self._observer.observe_two_cells({1: row[colors], 0: row.sum() - row[colors]})
+            for row in counts
+        )
+        telling: list[int] = colors[(ours != theirs).any(axis=1)].tolist()
         return telling
 
-    def telling_cells(self, first: Counts, second: Counts) -> list[int] | None:
-        """A Venn cell for each color on which the logic tells the counts apart, if there is one."""
+    def telling_cells(self, first: Counts, second: Counts, quick: bool = False) -> list[int] | None:
+        """A Venn cell for each color on which the logic tells the counts apart, if there is one.
+
+        With `quick`, no large decision diagram is built, so one may be missed.
+        """
         if first == second or (self._observer.sees_only_shares and _proportional(first, second)):
             return None
         if telling := self.telling_colors(first, second):
             return [int(i == telling[0]) for i in range(len(first))]
         if self._has_closed_form:
             return None
-        probed = self._probe(first, second) if len(first) > PROBED_COLORS else None
-        return probed or DecisionDiagrams(self._observer).disagreement(first, second)
+        cells = 2 ** self._observer.widths[-1]
+        if len(first) > math.log(MANY_CHOICES, cells):
+            counts = np.array([first, second], dtype=np.int64)
+            for outside, inside in itertools.combinations(range(min(cells, 4)), 2):
+                chosen, exhaustive = CutSearch(self._observer, counts, inside, outside).run()
+                if chosen is not None:
+                    found = np.full(len(first), outside)
+                    found[chosen] = inside
+                    return list(found.tolist())
+            if quick or (exhaustive and cells == 2):
+                return None
+        return DecisionDiagrams(self._observer).disagreement(first, second)
 
-    def any_cuts(self, first: Counts, second: Counts) -> Iterator[Cut]:
-        """Some cuts, if there are any at all."""
-        if cells := self.telling_cells(first, second):
+    def any_cuts(self, first: Counts, second: Counts, quick: bool = False) -> Iterator[Cut]:
+        """Some cuts, if `telling_cells` finds that there are any."""
+        if cells := self.telling_cells(first, second, quick):
             for width in self._observer.widths:
                 bits = range(width)
                 sets = [frozenset(i for i, c in enumerate(cells) if c >> j & 1) for j in bits]
                 yield from self._cuts(first, second, sets)
-
-    def _probe(self, first: Counts, second: Counts) -> list[int] | None:
-        """Try to put the first few colors of some order in one cell, and the rest in another."""
-        counts = np.array([first, second], dtype=np.int64)
-        shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
-        lean = (shares[0] - shares[1]) / np.maximum(shares.sum(axis=0), 1e-300)
-        surplus, generator = np.sign(counts[0] - counts[1]), np.random.default_rng(0)
-        shuffled = (np.lexsort([generator.random(len(first)), surplus]) for _ in range(SHUFFLES))
-        cells = range(min(4, 2 ** self._observer.widths[-1]))
-        for order in itertools.chain([np.argsort(lean)], shuffled):
-            prefixes = counts[:, order].cumsum(axis=1)
-            for inside, outside in itertools.permutations(cells, 2):
-                if len(ends := np.flatnonzero(self._differ(counts, prefixes, inside, outside))):
-                    found = np.full(len(first), outside)
-                    found[order[: ends[0] + 1]] = inside
-                    return list(found.tolist())
-        return None
-
-    def _differ(self, counts: Ints, sizes: Ints, inside: int, outside: int) -> Ints:
-        """For each column of sizes: whether the two answer differently when so many of their
-        successors are in the cell `inside`, and the rest in the cell `outside`."""
-        table = np.zeros((2, sizes.shape[1], 2 ** self._observer.widths[-1]), dtype=np.int64)
-        table[:, :, inside], table[:, :, outside] = sizes, counts.sum(axis=1)[:, None] - sizes
-        if not table.size:
-            return np.zeros(0, dtype=bool)
-        differ: Ints = (self._observer.observe(table[0]) != self._observer.observe(table[1])).any(1)
-        return differ
 
     def _cuts(self, first: Counts, second: Counts, sets: Sequence[frozenset[int]]) -> Iterator[Cut]:
         ours, theirs = _venn(first, sets), _venn(second, sets)

@@ -61,6 +61,13 @@ class Observer:
                 bits = np.zeros_like(bits)
         return np.column_stack([*columns, bits])
 
+    def observe_two_cells(self, sizes: dict[int, Ints]) -> Ints:
+        """`observe`, given the sizes of two cells in each diagram. The other cells are empty."""
+        table = np.zeros((len(next(iter(sizes.values()))), 2 ** self.widths[-1]), dtype=np.int64)
+        for cell, column in sizes.items():
+            table[:, cell] = column
+        return self.observe(table)
+
     def separator(self, first: Cells, second: Cells) -> Quantifier | None:
         """The simplest quantifier, of these diagrams' width, that answers them differently."""
         found = []

@@ -27,7 +27,7 @@ from qlogic.logic.families import Graded, Ratio
 from qlogic.model.arrays import MAX_WORLDS, Ints
 from qlogic.wl.decision_diagram import DecisionDiagrams
 from qlogic.wl.observer import Observer
-from qlogic.wl.rows import Ragged, Rows, intern, next_start
+from qlogic.wl.rows import Ragged, Rows, add_rows, intern, next_start
 from qlogic.wl.tally import COLOR_BITS, COLOR_MASK
 
 __all__ = ["CAPPED", "DIAGRAM", "WHOLE", "Signer", "Signing", "form_of", "sign_rows"]
@@ -93,6 +93,13 @@ class Signer:
             if _sign_all.sized(len(tallies.data))(self.signing, tallies, table, numbers):
                 return numbers
             self.build_missing()
+
+    def forget_missing(self) -> None:
+        """Drop the count vectors that lack a diagram. A kernel will list those it still needs."""
+        old = self.signing
+        vectors = Rows.empty(len(old.vectors.starts) - 1, len(old.vectors.data))
+        add_rows(vectors, Ragged(old.vectors.starts[: len(old.roots) + 1], old.vectors.data))
+        self.signing = old._replace(vectors=vectors)
 
     def build_missing(self) -> None:
         """Build the diagrams of the count vectors that lack one, and make room for more."""

@@ -7,6 +7,7 @@ import bisect
 
 import numpy as np
 
+from qlogic.collector import collector_paused
 from qlogic.errors import SelfCheckError
 from qlogic.frame import Adjacency, Frame
 from qlogic.logic import Diamond, Formula, Logic, Not
@@ -14,7 +15,7 @@ from qlogic.model import GraphCollection
 from qlogic.model.arrays import Ints
 from qlogic.semantics import shorten
 from qlogic.semantics.extension import Evaluator
-from qlogic.wl.cut_choice import Contrast, CutChooser
+from qlogic.wl.cut_choice import Contrast
 from qlogic.wl.cuts import CutFinder
 from qlogic.wl.decision_diagram import DiagramTooLarge
 from qlogic.wl.observer import Observer
@@ -63,6 +64,7 @@ class TwoGraphs:
         self._border, self._largest = int(frame.graphs.offsets[1]), int(frame.graphs.sizes.max())
         self._points = frame.at_worlds(np.arange(frame.size, dtype=np.int32))
         self._finder = CutFinder(outer, self._largest)
+        self._differ_in: dict[int, bool] = {}  # by round
 
     def refine_until_parted(self, splitter: Splitter, rounds: int | None) -> SplitTree:
         """Refine up to a round or to stability, but not much further than the graphs agree."""
@@ -85,11 +87,14 @@ class TwoGraphs:
         """A checked sentence that is true of the first graph and false of the second."""
         first, second = np.split(self._points, [self._border])
         contrast = Contrast.of(self._frame.whole_graph, first, second, tree, parting_round)
-        best = CutChooser(self._frame, tree, self._finder).best([contrast])
-        assert best is not None
-        witnesses = Witnesses(self._frame, logic, tree)
-        arguments = [witnesses.separating(*sides) for sides in contrast.sides(best[1])]
-        evaluate, observer = Evaluator(self._graphs), Observer(self._outer, self._largest)
+        witnesses, observer = (
+            Witnesses(self._frame, logic, tree),
+            Observer(self._outer, self._largest),
+        )
+        with collector_paused():
+            arguments = witnesses.arguments(contrast, self._finder)
+        # The frame of a plain logic is the model itself, on which these may have been evaluated.
+        evaluate = witnesses.truth.at_worlds if logic.is_plain else Evaluator(self._graphs)
 
         def about(arguments: list[Formula]) -> Formula | None:
             """What the first graph says of these formulas and the second denies, if anything."""
@@ -114,10 +119,14 @@ class TwoGraphs:
         return sentence
 
     def _differ(self, tree: SplitTree, depth: int) -> bool:
-        colors = tree.colors(self._points, depth)
+        if depth not in self._differ_in:
+            self._differ_in[depth] = self._counts_differ(tree.colors(self._points, depth))
+        return self._differ_in[depth]
+
+    def _counts_differ(self, colors: Ints) -> bool:
         sides, count = np.split(colors, [self._border]), int(colors.max(initial=0)) + 1
         counts = np.array([np.bincount(side, minlength=count) for side in sides])
         try:
-            return self._finder.tells_apart(counts[:, counts.any(axis=0)])
+            return self._finder.tells_apart(counts)
         except DiagramTooLarge as error:
             raise error.at(_WHOLE_GRAPH) from None

@@ -15,6 +15,7 @@ from qlogic.logic import Diamond, Formula, Logic, Not, Relation, Term
 from qlogic.progress import task
 from qlogic.recursion import drive
 from qlogic.semantics.covering import Asking, Covering
+from qlogic.wl.coarse_cuts import coarse_cut
 from qlogic.wl.cut_choice import Contrast, CutChooser
 from qlogic.wl.cuts import Cut, CutFinder
 from qlogic.wl.decision_diagram import DiagramTooLarge
@@ -26,6 +27,8 @@ __all__ = ["Witnesses"]
 
 # Neighborhoods larger than this, such as a whole graph, are looked at only if no other will do.
 LARGE = 1000
+# An argument is built color by color only if it has to take in, or leave out, at most this many.
+NAMED_COLORS = 20
 
 T = TypeVar("T")
 _NOBODY = np.zeros(0, dtype=np.int32)
@@ -36,7 +39,8 @@ class Witnesses:
 
     def __init__(self, frame: Frame, logic: Logic, history: History) -> None:
         self.frame, self.history, self.truth = frame, history, truth_on(frame)
-        self._chooser = CutChooser(frame, history, CutFinder(logic, frame.max_degree))
+        self._finder = CutFinder(logic, frame.max_degree)
+        self._chooser = CutChooser(frame, history, self._finder)
         self._covering = Covering(self.truth, self._depth_apart)
         self._by_colors: dict[tuple[int, int, int], Formula] = {}
 
@@ -44,9 +48,11 @@ class Witnesses:
         """Formulas that are true at a point and together exclude all rivals. Each is needed."""
         return self._run(self._covering.conjuncts(point, rivals))
 
-    def separating(self, positives: Sequence[int], negatives: Sequence[int]) -> Formula:
-        """A formula that is true at all positives and false at all negatives."""
-        return self._run(self._covering.separating(positives, negatives))
+    def arguments(self, contrast: Contrast, finder: CutFinder) -> list[Formula]:
+        """Formulas about which some quantifier of the finder's tells two neighborhoods apart."""
+        best = CutChooser(self.frame, self.history, finder).best([contrast])
+        assert best is not None
+        return self._run(self._arguments(*best, finder))[1]
 
     def _run(self, computation: Asking[T]) -> T:
         with task("building a formula"):
@@ -64,13 +70,23 @@ class Witnesses:
             formula = self.frame.literal(first, second)
         else:
             contrast, cut = self._best_cut(first, second, depth - 1)
-            arguments = []
-            for inside, outside in contrast.sides(cut):
-                arguments.append((yield from self._covering.separating(inside, outside)))
+            cut, arguments = yield from self._arguments(contrast, cut, self._finder)
             formula = Diamond(cut.quantifier, *arguments, relation=contrast.relation)
             formula = formula if cut.at_first else Not(formula)
         self._by_colors[depth, ours, theirs] = formula
         return formula
+
+    def _arguments(
+        self, contrast: Contrast, cut: Cut, finder: CutFinder
+    ) -> Asking[tuple[Cut, list[Formula]]]:
+        """Formulas for a cut's arguments; or, if those would be long, another cut with its own."""
+        is_long = any(min(map(len, sides)) > NAMED_COLORS for sides in cut.arguments)
+        if is_long and (coarse := (yield from coarse_cut(contrast, finder, self.truth))):
+            return coarse
+        arguments = []
+        for inside, outside in contrast.sides(cut):
+            arguments.append((yield from self._covering.separating(inside, outside)))
+        return cut, arguments
 
     def _best_cut(self, first: int, second: int, depth: int) -> tuple[Contrast, Cut]:
         ours, theirs = self.frame.neighborhoods_at(first), self.frame.neighborhoods_at(second)

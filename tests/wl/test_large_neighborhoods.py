@@ -1,0 +1,82 @@
+"""Neighborhoods that are too large for a decision diagram, or for naming each of their colors."""
+
+import itertools
+import random
+
+import numpy as np
+import pytest
+
+import qlogic as ql
+from qlogic.wl import cut_search, cuts, decision_diagram, graphs_differ, pairwise, witness
+from qlogic.wl.cut_search import CutSearch
+from qlogic.wl.observer import Observer
+from tests.frame import definitions
+
+
+def one_edge_apart(worlds, labels, sources):
+    rng = np.random.default_rng(0)
+    tails, heads = rng.integers(sources, size=3 * worlds), rng.integers(worlds, size=3 * worlds)
+    label_of = rng.integers(labels, size=worlds)
+    return [ql.KripkeModel.from_arrays(worlds, tails[i:], heads[i:], label_of) for i in (0, 1)]
+
+
+@pytest.fixture
+def small_diagrams(monkeypatch):
+    monkeypatch.setattr(decision_diagram, "MAX_STEPS", 100_000)
+
+
+@pytest.mark.parametrize("text", ["majority", "even", "exactly(3)", "morethan(3/4), atleast(9)"])
+def test_the_search_equals_trying_every_set(text):
+    rng, logic, verdicts = random.Random(0), ql.Logic(text), set()
+    for _ in range(80):
+        first = [rng.choice([1, 1, 2, 2, 4, 30]) for _ in range(rng.randint(1, 7))]
+        second = first.copy()
+        second[rng.randrange(len(first))] += rng.choice([-1, 1, 2])
+
+        def tells(chosen, rows=(first, second)):
+            sizes = [(sum(row), sum(row[i] for i in chosen)) for row in rows]
+            return any(q(*sizes[0]) != q(*sizes[1]) for q in logic.members)
+
+        colors = range(len(first))
+        sets = (s for size in range(len(first) + 1) for s in itertools.combinations(colors, size))
+        search = CutSearch(Observer(logic, 300), np.array([first, second]), 1, 0)
+        chosen, exhaustive = search.run()
+        verdicts.add(expected := any(map(tells, sets)))
+        assert tells(chosen) if expected else (chosen is None and exhaustive)
+    assert verdicts == {True, False}
+
+
+@pytest.mark.parametrize("logic", ["majority", "more", "majority with global"])
+def test_many_colors_get_a_short_sentence(logic, small_diagrams):
+    first, second = one_edge_apart(3000, labels=12, sources=3000)
+    result = ql.compare(first, second, logic)
+    assert result.depth == 1
+    assert result.formula.size < 400
+    assert (ql.holds(first, result.formula), ql.holds(second, result.formula)) == (True, False)
+
+
+def test_worlds_of_large_graphs_under_the_global_modality(small_diagrams):
+    first, second = one_edge_apart(3000, labels=12, sources=3000)
+    result = ql.compare(first.at(0), second.at(0), "majority with global")
+    assert (result.depth, result.formula.size < 400) == (2, True)
+
+
+def test_a_type_that_most_worlds_have_decides_every_majority(small_diagrams):
+    labels = [0] * 4000 + list(range(1, 1500))
+    first = ql.KripkeModel.from_arrays(len(labels), [], [], labels)
+    second = ql.KripkeModel.from_arrays(len(labels) - 700, [], [], labels[:-700])
+    assert graphs_differ(first, second, ql.Logic("majority")) is False
+
+
+def test_small_models_come_out_the_same_by_these_means(monkeypatch):
+    monkeypatch.setattr(pairwise, "LARGE", 1)
+    monkeypatch.setattr(witness, "NAMED_COLORS", 0)
+    monkeypatch.setattr(cuts, "MANY_CHOICES", 1)
+    monkeypatch.setattr(cut_search, "SAMPLES", (1, 4))
+    for first, second, logic, expected in definitions.cases():
+        border = len(first.worlds)
+        for w, v in zip(first.worlds, second.worlds, strict=False):
+            parted = (d for d, colors in enumerate(expected) if colors[w] != colors[border + v])
+            result = ql.compare(first.at(w), second.at(v), logic)
+            assert result.depth == next(parted, None), logic
+            assert result.equivalent or result.formula.depth == result.depth
