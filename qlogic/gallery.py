@@ -112,7 +112,7 @@ def muddy_children(n: int, muddy: int | None = None) -> KripkeModel:
     for child in children:
         names += [name + child for name in names]
         labels += [label | {f"muddy_{child}"} for label in labels]
-    names[0] = "none"
+    names[0] = "clean"
     worlds, relations, flipped = np.indices((len(names), n, 2), dtype=np.int32).reshape(3, -1)
     edges = pack_edges(len(names), worlds, worlds ^ (flipped << relations), relations, [*children])
     packed = pack_labels(np.arange(len(names)), labels)

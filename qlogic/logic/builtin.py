@@ -29,13 +29,14 @@ class Builtin(Quantifier):
     """A quantifier that its text identifies. Its test takes the Venn cells, and is vectorized.
 
     A linear test uses only sums, multiples, remainders and one comparison, so it also runs on the
-    terms of a solver.
+    terms of a solver. For `atleast(2)`, the `kind` is "atleast" and the `parameter` is "2".
     """
 
     def __init__(
         self, text: str, test: Callable[..., Any], width: int = 1, *, is_linear: bool = True
     ) -> None:
         self.name = self.text = text
+        self.kind, self.parameter = _split(text)
         self.width, self.test, self.is_linear = width, test, is_linear
         self.condition = self.term = None
         self._test = lambda cells: test(*cells)
@@ -50,6 +51,11 @@ class Builtin(Quantifier):
     @property
     def _identity(self) -> Hashable:
         return self.text
+
+
+def _split(text: str) -> tuple[str, str]:
+    kind, _, parameter = text.removesuffix(")").partition("(")
+    return kind, parameter
 
 
 def _counting(text: str, test: Callable[[Any, Any], Any]) -> Builtin:
@@ -129,7 +135,7 @@ PARAMETRIC: dict[str, Callable[[Fraction], Quantifier]] = {
 
 
 def _from_text(text: str) -> Quantifier:
-    name, _, parameter = text.removesuffix(")").partition("(")
+    name, parameter = _split(text)
     return PARAMETRIC[name](Fraction(parameter)) if parameter else PLAIN[name]
 
 

@@ -119,9 +119,8 @@ def _relation(relation: Relation, name: Callable[[str], str]) -> str:
 
 def _index(quantifier: Quantifier) -> str:
     """A quantifier where it is written small, beside a diamond or an ∃."""
-    name, _, bound = quantifier.text.removesuffix(")").partition("(")
-    if isinstance(quantifier, Builtin) and name in _COMPARISONS:
-        return _COMPARISONS[name] + bound + (r"\,n" if name == "morethan" else "")
+    if isinstance(quantifier, Builtin) and (kind := quantifier.kind) in _COMPARISONS:
+        return _COMPARISONS[kind] + quantifier.parameter + (r"\,n" if kind == "morethan" else "")
     return _quantifier(quantifier)
 
 

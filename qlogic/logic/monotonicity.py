@@ -1,16 +1,15 @@
 """Whether a fixpoint's body is monotone in its variable, so that the fixpoint exists."""
 
 import functools
-import itertools
-import math
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from qlogic.errors import FormulaSyntaxError, LimitError
+from qlogic.errors import FormulaSyntaxError
 from qlogic.logic.builtin import Builtin
+from qlogic.logic.diagrams import diagrams
 from qlogic.logic.formula import (
     Announcement,
     Fixpoint,
@@ -26,11 +25,8 @@ from qlogic.logic.printing import ASCII, write
 from qlogic.logic.quantifier import CellTable, Quantifier
 from qlogic.logic.relations import Relation
 from qlogic.logic.syntax import SyntaxFault
-from qlogic.progress import checkpoint
 
 __all__ = ["Occurrence", "Trend", "bad_occurrence", "trend"]
-
-MAX_DIAGRAMS = 5_000_000
 
 # Whether the answer can rise, and whether it can fall, as each argument grows.
 _RISES, _FALLS, _BOTH = (True, False), (False, True), (True, True)
@@ -59,12 +55,11 @@ def trend(quantifier: Quantifier, argument: int, degrees: Callable[[], Sequence[
     """
     if not isinstance(quantifier, Builtin):
         return _observed(quantifier, argument, tuple(degrees()))
-    name, _, bound = quantifier.text.removesuffix(")").partition("(")
-    if known := _BUILTIN.get(quantifier.text) or _BUILTIN.get(name):
+    if known := _BUILTIN.get(quantifier.text) or _BUILTIN.get(quantifier.kind):
         if known[argument] != _BOTH:
             return Trend(*known[argument])
-    elif name == "exactly":
-        c = int(bound)
+    elif quantifier.kind == "exactly":
+        c = int(quantifier.parameter)
         counts = f"at n={c + 1} it is false for k={c - 1}, true for k={c} and false for k={c + 1}"
         return Trend(True, True, counts)
     return _observed(quantifier, argument, (4,))
@@ -72,31 +67,17 @@ def trend(quantifier: Quantifier, argument: int, degrees: Callable[[], Sequence[
 
 @functools.lru_cache(maxsize=64)
 def _observed(quantifier: Quantifier, argument: int, degrees: tuple[int, ...]) -> Trend:
-    cells, bit = 2**quantifier.width, 1 << argument
-    if (count := sum(math.comb(n + cells - 1, n) for n in degrees)) > MAX_DIAGRAMS:
-        raise LimitError(
-            f"to see whether {quantifier} is monotone at out-degrees up to {max(degrees):,} takes "
-            f"{count:,} Venn diagrams, and the limit is {MAX_DIAGRAMS:,}"
-        )
-    examples: dict[bool, str] = {}
-    for n in filter(None, degrees):
-        checkpoint()
-        others = _diagrams(n - 1, cells)  # of all successors but the one that changes
-        with_one_in = others + np.eye(cells, dtype=np.int64)[:, None]
-        answers = [quantifier.holds_for_each(table) for table in with_one_in]
-        for cell, was in itertools.product(range(cells), (False, True)):
-            changed = np.flatnonzero((answers[cell] == was) & (answers[cell | bit] != was))
-            if len(changed) and was not in examples:
-                before, after = (_counts(with_one_in[c, changed[0]]) for c in (cell, cell | bit))
-                change = f"{was} for {before} and {not was} for {after}"
-                examples[was] = f"at n={n} it is {change.lower()}"
-    return Trend(False in examples, True in examples, "; ".join(examples.values()))
-
-
-def _diagrams(n: int, cells: int) -> CellTable:
-    """Each way to share n successors among the cells, by where the walls between them stand."""
-    walls = np.array(list(itertools.combinations(range(n + cells - 1), cells - 1)))
-    return np.diff(walls, prepend=-1, append=n + cells - 1)[::-1] - 1
+    found, bit = diagrams(quantifier, degrees), 1 << argument
+    outside = np.flatnonzero(np.arange(len(found.alike)) & bit == 0)
+    before, after = found.alike[outside].T.ravel(), found.alike[outside | bit].T.ravel()
+    changed = np.flatnonzero(found.answers[before] != found.answers[after])
+    were, firsts = np.unique(found.answers[before[changed]], return_index=True)
+    examples = []
+    for i in changed[np.sort(firsts)]:
+        was, old, new = found.answers[before[i]], found.table[before[i]], found.table[after[i]]
+        change = f"{was} for {_counts(old)} and {not was} for {_counts(new)}"
+        examples.append(f"at n={old.sum()} it is {change.lower()}")
+    return Trend(False in were, True in were, "; ".join(examples))
 
 
 def _counts(cells: CellTable) -> str:
@@ -149,6 +130,7 @@ class _Place(NamedTuple):
     antitone: str = ""  # if an odd number of antitone positions do, the last of them
     neither: str = ""  # a position that is neither monotone nor antitone
     announced: bool = False
+    ignored: bool = False  # a quantifier's answer does not depend on it, so any sign will do
 
 
 def bad_occurrence(
@@ -164,7 +146,8 @@ def bad_occurrence(
     pending = deque([start])
     while pending:
         place = pending.popleft()
-        if isinstance(place.node, SetVariable) and (place.neither or place.antitone):
+        is_bad = place.neither or (place.antitone and not place.ignored)
+        if isinstance(place.node, SetVariable) and is_bad:
             reason = place.neither or f"it is negated an odd number of times, last {place.antitone}"
             path = []
             while (step := came_from[place]) is not None:
@@ -174,15 +157,15 @@ def bad_occurrence(
         for i, child in enumerate(place.node.children):
             if fixpoint.variable in child.free_set_variables & place.node.free_set_variables:
                 below = _below(place, i, degrees)
-                if below is not None and below not in came_from:
+                if below not in came_from:
                     came_from[below] = place, i
                     pending.append(below)
     return None
 
 
-def _below(place: _Place, i: int, degrees: Callable[[Relation], Sequence[int]]) -> _Place | None:
-    """The place of the i-th child, or None if the child makes no difference."""
-    node, flip, neither = place.node, "", ""
+def _below(place: _Place, i: int, degrees: Callable[[Relation], Sequence[int]]) -> _Place:
+    """The place of the i-th child."""
+    node, flip, neither, ignored = place.node, "", "", place.ignored
     if isinstance(node, Not):
         flip = "by ~"
     elif isinstance(node, Implies) and i == 0:
@@ -203,7 +186,7 @@ def _below(place: _Place, i: int, degrees: Callable[[Relation], Sequence[int]]) 
         elif falls:
             flip = f"by {node.quantifier}, which is antitone there" + (counts and f" ({counts})")
         elif not rises:
-            return None
+            ignored = True
     antitone = place.antitone if not flip else "" if place.antitone else flip
     announced = place.announced or isinstance(node, Announcement)
-    return _Place(node.children[i], antitone, place.neither or neither, announced)
+    return _Place(node.children[i], antitone, place.neither or neither, announced, ignored)

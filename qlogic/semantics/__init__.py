@@ -1,4 +1,13 @@
-"""The model checker, and what needs nothing more than it."""
+"""The model checker, and what needs nothing more than it.
+
+`Evaluator._step`, in `extension`, has a clause for each kind of formula. The clauses rest on:
+
+- `graphs` for the atoms and the neighborhoods, and `terms` for those along a term;
+- `counting` for the quantifiers, and `variables` and `sparse` for those that bind a variable;
+- `fixpoints` for `mu` and `nu`, which it brings by `reductions` into the form of a `circuit`.
+
+`local` evaluates at one world. `unfolding` and `walks` find the paths and cycles behind a verdict.
+"""
 
 from qlogic.semantics.extension import Evaluator, extension, truth_values
 from qlogic.semantics.graphs import Given

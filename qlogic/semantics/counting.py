@@ -55,6 +55,11 @@ class Neighborhoods:
             self._containing = _inverse(self.offsets, self.members, points)
         return self._containing
 
+    def within(self, kept: Mask) -> "Neighborhoods":
+        """The same sets, with only these members."""
+        members = self.members[kept.take(self.members)]
+        return Neighborhoods(offsets_of(self.count(kept)), members, self.of)
+
     def count(self, chosen: Mask) -> Ints:
         """How many members of each set are chosen."""
         running = np.zeros(len(self.members) + 1, dtype=np.int32)

@@ -26,8 +26,9 @@ from qlogic.model.arrays import Ints
 from qlogic.progress import checkpoint
 from qlogic.recursion import Nested, dependencies, run
 from qlogic.semantics.counting import Neighborhoods
-from qlogic.semantics.fixpoints import Network, inputs_of
+from qlogic.semantics.fixpoints import Network
 from qlogic.semantics.graphs import Given, Graphs, as_structure
+from qlogic.semantics.reductions import inputs_of
 from qlogic.semantics.sparse import atom_under
 from qlogic.semantics.structure import CONNECTIVES, Mask, Structure
 from qlogic.semantics.terms import in_single_steps

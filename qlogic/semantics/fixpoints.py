@@ -1,31 +1,26 @@
 """Fixpoints, by passing on each change once, through counters at the worlds.
 
 As X grows toward `mu X. a`, each subformula of a changes its value at a world at most once, and
-in a known direction; likewise as X shrinks toward `nu X. a`. A *gate* stands for one subformula
-having its new value. It has a *cell* for each world, which counts the inputs that are still
-missing, and *fires* at zero. A *wire* takes each cell that fires to the cells that it is an input
-of. So the time is linear in the model for each subformula.
+in a known direction; likewise as X shrinks toward `nu X. a`. So a gate of a `Circuit` can stand
+for one subformula having its new value, with a cell for each world, and the time is linear in the
+model for each subformula.
 
 Inner fixpoints that move the same way are more gates of the same network. What cannot be counted
 is *deferred*: it is evaluated afresh whenever the network has come to rest, until that adds
-nothing. Those are a fixpoint that moves the other way, an announcement, a quantifier over a
-variable, and a user's quantifier of several arguments.
+nothing. Those are a fixpoint that moves the other way, a quantifier over a variable, and a count
+along a path after an announcement.
 """
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple, Protocol
+from collections.abc import Mapping
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from qlogic.errors import LimitError
-from qlogic.jit import Kernel
 from qlogic.logic import (
     SOME,
-    WORLD,
     And,
-    Announcement,
     Box,
-    Diamond,
     Fixpoint,
     Formula,
     Implies,
@@ -34,32 +29,27 @@ from qlogic.logic import (
     Not,
     Or,
     Relation,
-    Scope,
     SetVariable,
-    Variable,
 )
 from qlogic.logic.builtin import PLAIN
+from qlogic.logic.diagrams import diagrams
 from qlogic.logic.formula import substitute
 from qlogic.logic.monotonicity import bad_occurrence, trend
 from qlogic.model.arrays import Ints, offsets_of
 from qlogic.progress import checkpoint
-from qlogic.recursion import Nested, dependencies
-from qlogic.semantics.counting import Neighborhoods
+from qlogic.recursion import Nested
+from qlogic.semantics.circuit import MAX_CELLS, NEVER, Circuit, Wire
+from qlogic.semantics.counting import Neighborhoods, venn_cells
 from qlogic.semantics.graphs import Given, Graphs
+from qlogic.semantics.reductions import announced_modality, binds_a_variable, reduced
 from qlogic.semantics.structure import Mask
-from qlogic.semantics.terms import in_single_steps
 
-__all__ = ["Network", "deciding_operands", "inputs_of"]
+__all__ = ["Network", "deciding_operands"]
 
-MAX_CELLS = 500_000_000
-
-_NEVER = 2**30  # more inputs than any cell gets
-_MORE, _MOST = PLAIN["more"], PLAIN["most"]
+_MORE = PLAIN["more"]
 
 # The gate of each set variable that is free in a subformula.
 _Bindings = frozenset[tuple[str, int]]
-# For each cell of a gate, the cells that it is an input of; or None, for the cell of its own world.
-_Links = tuple[Ints, Ints] | None
 
 
 class _Evaluator(Protocol):
@@ -74,35 +64,6 @@ class _Change(NamedTuple):
     node: Formula
     value: bool
     bindings: _Bindings
-
-
-def inputs_of(fixpoint: Fixpoint) -> list[Formula]:
-    """The formulas without free set variables whose values its network is built from."""
-
-    def parts(node: Formula) -> Sequence[Formula]:
-        if not node.free_set_variables or isinstance(node, Announcement):
-            return ()
-        if (countable := _countable(node)) is not None:
-            return [countable]
-        return () if _binds_a_variable(node) else node.children
-
-    return [node for node in dependencies(fixpoint.body, parts) if not node.free_set_variables]
-
-
-def _binds_a_variable(node: Formula) -> bool:
-    return isinstance(node, Modality) and isinstance(node.relation, Variable)
-
-
-def _countable(node: Formula) -> Formula | None:
-    """An equivalent of a modality that counters can follow, where it needs and has one."""
-    if not isinstance(node, Modality):
-        return None
-    if node.relation == Variable(WORLD) and all(c.free_variables <= {WORLD} for c in node.children):
-        return type(node)(node.quantifier, *node.children, relation=Scope.ALL_WORLDS)
-    if node.quantifier == _MOST and not _binds_a_variable(node):
-        among, wanted = node.children
-        return Diamond(_MORE, among & wanted, among & ~wanted, relation=node.relation)
-    return in_single_steps(node)
 
 
 class Network:
@@ -120,7 +81,8 @@ class Network:
         self._changes = [_Change(fixpoint, isinstance(fixpoint, Mu), frozenset())]
         self._numbers: dict[_Change, int] = {}
         self._missing: dict[int, Ints] = {}  # of each gate's cells
-        self._wires: list[tuple[int, int, _Links]] = []  # from a gate, to a gate
+        self._wires: list[Wire] = []
+        self._moves: list[Ints] = [np.zeros(1, dtype=np.int32)]  # state 0 has fired
         self._deferred: dict[int, _Change] = {}
         self._cells = 0
         for gate, change in enumerate(self._changes):  # which grows meanwhile
@@ -135,12 +97,13 @@ class Network:
 
     def solve(self) -> Nested[Mask]:
         """The worlds of the fixpoint."""
-        circuit = _Circuit([self._missing.pop(g) for g in range(len(self._changes))], self._wires)
+        gates = range(len(self._changes))
+        circuit = Circuit([self._missing.pop(gate) for gate in gates], self._wires, self._moves)
 
         def value_of(gate: int) -> Mask:
             return circuit.fired(gate) if self._changes[gate].value else ~circuit.fired(gate)
 
-        news = {gate: np.flatnonzero(circuit.fired(gate)) for gate in range(len(self._changes))}
+        news = {gate: np.flatnonzero(circuit.fired(gate)) for gate in gates}
         while True:
             self._order = circuit.fire(news)
             for gate, (node, value, bindings) in self._deferred.items():
@@ -199,11 +162,12 @@ class Network:
             node = node.body
         # An operand that never changes needs no gate: it settles some cells, and leaves the rest.
         settled: list[tuple[Mask, int]] = []
+        left = None
         while node not in self._inputs:
             if isinstance(node, Not):
                 node, value = node.children[0], not value
-            elif (countable := _countable(node)) is not None:
-                node = countable
+            elif (simpler := reduced(node)) is not None:
+                node = simpler
             elif isinstance(node, And | Or | Implies):
                 operands, both = deciding_operands(node, value)
                 if operands[0][0] in self._inputs:
@@ -211,11 +175,19 @@ class Network:
                 if (fixed := self._inputs.get(operands[1][0])) is None:
                     break
                 has_value = fixed if operands[1][1] else ~fixed
-                settled.append((~has_value, _NEVER) if both else (has_value, 0))
+                settled.append((~has_value, NEVER) if both else (has_value, 0))
                 node, value = operands[0]
             else:
+                if (modality := announced_modality(node)) is not None:
+                    node, left = modality, self._inputs[node.children[0]]
+                    settled.append((~left, NEVER if value else 0))
                 break
-        missing = self._wire(gate, node, value, bindings, alone=not settled)
+        if node not in self._inputs and isinstance(node, Modality) and not binds_a_variable(node):
+            sets = self._evaluator.neighborhoods(node.relation)
+            sets = sets if left is None else sets.within(left)
+            missing = self._modality(gate, _Change(node, value, bindings), sets)
+        else:
+            missing = self._wire(gate, node, value, bindings, alone=not settled)
         for cells, count in reversed(settled):
             np.putmask(missing, cells, count)
         return missing
@@ -227,41 +199,70 @@ class Network:
             return np.full(self._graphs.size, count, dtype=np.int32)
 
         if node in self._inputs:
-            return np.where(self._inputs[node] == value, np.int32(0), np.int32(_NEVER))
+            return np.where(self._inputs[node] == value, np.int32(0), np.int32(NEVER))
         if isinstance(node, And | Or | Implies):
             operands, both = deciding_operands(node, value)
-            self._wires += [(self._gate(*operand, bindings), gate, None) for operand in operands]
+            self._wires += [Wire(self._gate(*operand, bindings), gate) for operand in operands]
             return waiting_for(2 if both else 1)
-        if isinstance(node, Modality) and _has_threshold(node):
-            return self._modality(gate, node, value, bindings)
         if isinstance(node, SetVariable) or _joins(node, value) or not alone:
-            self._wires.append((self._gate(node, value, bindings), gate, None))
+            self._wires.append(Wire(self._gate(node, value, bindings), gate))
             return waiting_for(1)
         self._deferred[gate] = _Change(node, value, bindings)
-        return waiting_for(_NEVER)
+        return waiting_for(NEVER)
 
-    def _modality(self, gate: int, node: Modality, value: bool, bindings: _Bindings) -> Ints:
-        sets = self._evaluator.neighborhoods(node.relation)
-        needed, counted = _threshold(node, value, sets, lambda: self._degrees(node.relation))
-        counter, missing = gate, needed
-        if sets.of is not None:  # count once for each set, and tell the worlds that share it
+    def _modality(self, gate: int, change: _Change, sets: Neighborhoods) -> Ints:
+        node, value, bindings = change
+        assert isinstance(node, Modality)
+        # The value that each argument moves toward, unless it is fixed or makes no difference.
+        wanted = {}
+        for i in range(len(node.children)):
+            rises, falls, _ = trend(node.quantifier, i, lambda: sets.distinct_sizes.tolist())
+            if rises != falls:
+                wanted[i] = value == rises
+        is_count = node.quantifier.width == 1 or node.quantifier == _MORE
+        if is_count:
+            cells = [_threshold(node, value, sets)]
+        else:
+            wanted = {i: wanted[i] for i in wanted if node.children[i] not in self._inputs}
+            cells = self._states(node, value, sets, wanted)
+        counter, missing = gate, cells[0]
+        if sets.of is not None or not is_count:  # gates for the sets, which tell their worlds
             counter, missing = len(self._changes), np.ones(self._graphs.size, dtype=np.int32)
-            self._changes.append(_Change(node, value, bindings))
-            self._set(counter, needed)
-            self._wires.append((counter, gate, sets.sharers))
-        for argument, wanted in zip(node.children, counted, strict=False):
-            source = self._gate(argument, wanted, bindings)
-            self._wires.append((source, counter, sets.containing(self._graphs.size)))
+            for extra in cells:
+                self._set(len(self._changes), extra)
+                self._changes.append(change)
+            self._wires.append(Wire(counter, gate, None if sets.of is None else sets.sharers))
+        for i in wanted:
+            source = self._gate(node.children[i], wanted[i], bindings)
+            move = () if is_count else (1 << i, i * 2**node.quantifier.width)
+            self._wires.append(Wire(source, counter, sets.containing(self._graphs.size), *move))
         return missing
+
+    def _states(
+        self, node: Modality, value: bool, sets: Neighborhoods, wanted: Mapping[int, bool]
+    ) -> list[Ints]:
+        """The two gates of a `Wire` with a bit. A set's state is its Venn diagram."""
+        table = diagrams(node.quantifier, tuple(sets.distinct_sizes.tolist()))
+        width, cells = node.quantifier.width, np.arange(2**node.quantifier.width)
+        moves = np.zeros((len(table.answers), width, len(cells)), dtype=np.int32)
+        states = sum(map(len, self._moves)) + np.arange(len(moves)) * width * len(cells)
+        states[table.answers == value] = 0
+        for i in wanted:
+            moves[table.alike, i, cells[:, None]] = states[table.alike[cells ^ 1 << i]]
+        self._moves.append(moves.ravel())
+        at_first = venn_cells(
+            [
+                self._inputs.get(argument, np.full(self._graphs.size, not wanted.get(i)))
+                for i, argument in enumerate(node.children)
+            ]
+        )
+        rows = table.rows(np.column_stack([sets.count(cell) for cell in at_first]))
+        return [states[rows], NEVER + np.argmax(at_first, axis=0)]
 
 
 def _joins(node: Formula, value: bool) -> bool:
     """Whether it is a fixpoint whose iteration moves toward this value."""
     return isinstance(node, Fixpoint) and isinstance(node, Mu) == value
-
-
-def _has_threshold(node: Modality) -> bool:
-    return not _binds_a_variable(node) and (node.quantifier.width == 1 or node.quantifier == _MORE)
 
 
 def deciding_operands(node: Formula, value: bool) -> tuple[list[tuple[Formula, bool]], bool]:
@@ -271,135 +272,16 @@ def deciding_operands(node: Formula, value: bool) -> tuple[list[tuple[Formula, b
     return operands, isinstance(node, And) == value
 
 
-def _threshold(
-    node: Modality, value: bool, sets: Neighborhoods, degrees: Callable[[], Sequence[int]]
-) -> tuple[Ints, list[bool]]:
-    """How many times, in each set, an argument must take its value for the modality to take this.
-
-    The second result is that value, for each argument that makes a difference.
-    """
+def _threshold(node: Modality, value: bool, sets: Neighborhoods) -> Ints:
+    """How many times, in each set, an argument must change for the modality to take this value."""
     if node.quantifier == _MORE:  # k1 > k2 means k1 + (n - k2) > n
-        return (sets.sizes + value).astype(np.int32), [value, not value]
+        return (sets.sizes + value).astype(np.int32)
     answer = value != isinstance(node, Box)
     if node.quantifier == SOME:
-        needed = np.ones(len(sets.offsets) - 1, np.int32) if answer else sets.sizes.astype(np.int32)
-        return needed, [value]
+        return np.ones(len(sets.offsets) - 1, np.int32) if answer else sets.sizes.astype(np.int32)
     # The answers are monotone, so those that fall short come first.
     table, first_rows = sets.diagrams
     short = offsets_of(node.quantifier.holds_for_each(table) != answer)
     by_size = short[np.minimum(first_rows + np.arange(len(first_rows)) + 1, len(table))]
     by_size -= short[first_rows]
-    rises, falls, _ = trend(node.quantifier, 0, degrees)
-    return by_size.astype(np.int32).take(sets.sizes), [value == rises] if rises or falls else []
-
-
-class _Circuit:
-    """The cells and the wires of all gates, as the arrays that the kernel works on."""
-
-    def __init__(self, missing: list[Ints], wires: list[tuple[int, int, _Links]]) -> None:
-        self._first_cells = offsets_of([len(cells) for cells in missing])
-        self._missing = _joined(missing, np.int32)
-        wires = sorted(wires, key=lambda wire: wire[0])
-        starts: dict[int, int] = {id(None): -1}  # of each distinct links among the offsets
-        offsets: list[Ints] = []
-        cells: list[Ints] = []
-        rows = linked = 0
-        for _, _, links in wires:
-            if links is not None and id(links) not in starts:
-                starts[id(links)] = rows
-                offsets.append(links[0] + linked if linked else links[0])
-                cells.append(links[1])
-                rows, linked = rows + len(links[0]), linked + len(links[1])
-        self._work = len(self._missing) + linked
-        if self._work + rows > 2 * MAX_CELLS:
-            raise LimitError(
-                f"a fixpoint is past the limit of {2 * MAX_CELLS:,} counters and links"
-            )
-        self._wiring = (
-            np.searchsorted([wire[0] for wire in wires], np.arange(len(missing) + 1)),
-            np.array([(target, starts[id(links)]) for _, target, links in wires], np.int64).reshape(
-                -1, 2
-            ),
-            _joined(offsets, np.int32),
-            _joined(cells, np.int32),
-        )
-
-    def fired(self, gate: int) -> Mask:
-        return self._cells_of(gate) <= 0
-
-    def fire(self, news: Mapping[int, Ints]) -> tuple[Ints, Ints]:
-        """Fire these cells of these gates, and all that follows. Returns gate 0's, with stages."""
-        checkpoint()
-        stack, height = np.empty((len(self._missing), 2), dtype=np.int32), 0
-        queue, stages = np.empty((2, self._first_cells[1]), dtype=np.int32)
-        tail = 0
-        for gate, cells in news.items():
-            self._cells_of(gate)[cells] = 0
-            if gate == 0:
-                tail = len(cells)
-                queue[:tail], stages[:tail] = cells, 1
-            else:
-                stack[height : height + len(cells), 0] = gate
-                stack[height : height + len(cells), 1] = cells
-                height += len(cells)
-        count = _propagate.sized(self._work)(
-            self._missing, self._first_cells, *self._wiring, stack, height, queue, stages, tail
-        )
-        return queue[:count], stages[:count]
-
-    def _cells_of(self, gate: int) -> Ints:
-        return self._missing[self._first_cells[gate] : self._first_cells[gate + 1]]
-
-
-def _joined(arrays: list[Ints], dtype: type) -> Ints:
-    if len(arrays) == 1:
-        return arrays[0].astype(dtype, copy=False)
-    return np.concatenate([np.empty(0, dtype), *arrays], dtype=dtype)
-
-
-@Kernel
-def _propagate(
-    missing: Any,
-    first_cells: Any,
-    first_wires: Any,
-    wires: Any,
-    link_offsets: Any,
-    linked_cells: Any,
-    stack: Any,
-    height: int,
-    queue: Any,
-    stages: Any,
-    tail: int,
-) -> int:
-    """Pass on each cell that has fired, until none is left. Returns how many of gate 0's did.
-
-    Gate g has the wires from `first_wires[g]`. A wire is its target gate, and where its links
-    start in `link_offsets`, or -1 if it stays at the world. The `stack` holds (gate, cell) pairs
-    that have fired and are not yet passed on. Gate 0's wait in the `queue`, up to `tail`, until the
-    stack is empty. So they are passed on in the order of their `stages` in the iteration.
-    """
-    head = stage = 0
-    while height or head < tail:
-        if height:
-            height -= 1
-            gate, cell = stack[height, 0], stack[height, 1]
-        else:
-            gate, cell, stage = 0, queue[head], stages[head]
-            head += 1
-        for wire in range(first_wires[gate], first_wires[gate + 1]):
-            target, links = wires[wire, 0], wires[wire, 1]
-            first, last = 0, 1
-            if links >= 0:
-                first, last = link_offsets[links + cell], link_offsets[links + cell + 1]
-            for link in range(first, last):
-                reached = linked_cells[link] if links >= 0 else cell
-                missing[first_cells[target] + reached] -= 1
-                if missing[first_cells[target] + reached] != 0:
-                    continue
-                if target == 0:
-                    queue[tail], stages[tail] = reached, stage + 1
-                    tail += 1
-                else:
-                    stack[height, 0], stack[height, 1] = target, reached
-                    height += 1
-    return tail
+    return by_size.astype(np.int32).take(sets.sizes)

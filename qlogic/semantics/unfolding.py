@@ -91,7 +91,9 @@ class Unfolding:
             self.walks = None
 
     def _build(self) -> Walks | None:
-        allowed = {}
+        body, allowed = self._parts[0][0].children[0], {}
+        if len(body.subformulas(lambda part: part.free_set_variables)) > MAX_PARTS:
+            return None
         for part in self._parts:  # which grows meanwhile
             (node, value, binders), state = part, self._states[part]
             holds = self._holds(node, binders)

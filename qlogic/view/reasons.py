@@ -65,8 +65,7 @@ def meaning(quantifier: Quantifier) -> str | None:
     """What a quantifier asks of n and k, unless its test is a Python function."""
     if not isinstance(quantifier, Builtin):
         return quantifier.condition
-    name, _, parameter = quantifier.text.removesuffix(")").partition("(")
-    return _MEANINGS[name].format(parameter) if name in _MEANINGS else None
+    return _MEANINGS.get(quantifier.kind, "").format(quantifier.parameter) or None
 
 
 def reasons(claim: Claim) -> Reasons:

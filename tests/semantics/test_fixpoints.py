@@ -77,6 +77,10 @@ def test_a_fixpoint_over_a_formula_with_variables():
         "mu X. goal | <more>(X, ~X)",
         "mu X. goal | <most>(true, X)",
         "mu X. mu Y. goal | <@_;_>X | <@_*>(goal & Y)",
+        "mu X. goal | <{k1 + k2 > n + k3}>(X, X, false)",
+        "~nu X. ~goal & <{k1 % 2 == 0 and k2 > 0}>(false, X)",
+        "mu X. goal | [!true]<!<@_*>goal><majority>X",
+        "mu X. <!true>mu Y. goal | <@_;_*>(X & Y)",
     ],
 )
 def test_a_long_chain_takes_one_pass(text):
@@ -86,7 +90,7 @@ def test_a_long_chain_takes_one_pass(text):
     evaluate = evaluator.evaluate
     evaluator.evaluate = lambda formula: calls.append(formula) or evaluate(formula)
     assert evaluator(ql.parse(text)).all()
-    assert len(calls) == 1
+    assert len(calls) <= 1 + 3 * text.count("!")
 
 
 @pytest.mark.parametrize(
@@ -122,6 +126,28 @@ def test_a_users_quantifier_is_judged_on_the_model_at_hand():
     # It is monotone at the out-degrees 0 and 2, but an announcement may leave 1.
     with pytest.raises(ql.FormulaSyntaxError, match="at n=1"):
         ql.extension(fork, "mu X. [!p]<{n == 1 and k == 0}>X")
+
+
+@pytest.mark.parametrize("text", ["mu X. <odd><{n > 1}>X", "mu X. <{k == 1}><{k >= 5}>X"])
+def test_a_quantifier_that_ignores_its_argument_excuses_nothing_above_it(text):
+    model = ql.KripkeModel(range(3), [(0, 1), (0, 2), (1, 0), (1, 2), (2, 0)])
+    with pytest.raises(ql.FormulaSyntaxError, match="neither monotone nor antitone"):
+        ql.extension(model, text)
+    assert ql.extension(model, "mu X. ~<{n > 1}>X") == {2}
+
+
+def test_wide_quantifiers_and_announcements_in_a_fixpoint_equal_naive_iteration():
+    bodies = [
+        "p | <{2*k1 > k2}@a>(X, ~X & q)",
+        "p | <{count(1 & ~2) > 1}@a|b>(X, q)",
+        "q & <{k1 % 2 == 0 and count(2 | 3) > 1}@*>(p, X, <@a>X) | p & <@b>X",
+        "p | <!q>[@a](X | [!<@b>true]<majority@_>X)",
+        "p | [!q]<{k1 + k2 > n}@_>(X, <atleast(2)@a;b>X | p)",
+    ]
+    rng = random.Random(3)
+    for body, kind, _ in itertools.product(bodies, ["mu", "nu"], range(12)):
+        model, formula = oracle.random_model(rng, 9, 3, "pq", "ab"), ql.parse(f"{kind} X. {body}")
+        assert ql.extension(model, formula) == oracle.iterates(model, formula)[-1]
 
 
 def test_built_in_trends_are_the_real_ones():

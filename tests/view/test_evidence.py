@@ -253,3 +253,9 @@ def test_a_body_too_large_to_trace_is_explained_by_stages(monkeypatch):
     account = ql.why(gallery.chain(3), "mu X. []false | <>X")
     assert account.path is None
     assert [step.stage for step in all_steps(account.root) if step.stage] == [4, 3, 2, 1]
+
+
+def test_a_deep_nest_of_fixpoints_is_explained_without_unfolding_it():
+    text = "".join(f"mu X{i + 1}. X{i} | <>" for i in range(400)) + "p"
+    account = ql.why(ql.KripkeModel({0: "p"}, [(0, 0)], start=0), text, steps=1)
+    assert (account.holds, account.stage, account.path) == (True, 1, None)

@@ -105,3 +105,11 @@ def test_names_stay_text_in_the_new_constructs():
         assert account and "<b>" not in account.html().replace("<b><code", "")
         figure = ql.draw(account)
         assert r"\input" not in figure.tikz() and figure.encoded("svg")
+
+
+def test_large_graphs_without_a_start_are_drawn_around_a_match():
+    chain = ql.KripkeModel(range(200), [(i, i + 1) for i in range(199)])
+    ring = ql.KripkeModel(range(200), [(i, (i + 1) % 200) for i in range(200)])
+    first, second = side_by_side([chain, ring], Options(ql.parse("<@*>[]false"))).panels
+    assert [node.name for node in first.nodes if node.fill == palette.WARM] == ["199"]
+    assert second.caption[0].text == "fails, with 0 matches"

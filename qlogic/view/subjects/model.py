@@ -154,6 +154,10 @@ def _matches(
         marking.layers.append(Layer(matched, brief(pattern, UNICODE, 24), tag, WARM, several))
         counts.append(counted(len(matched), "match", "matches") + f" of #{i}" * several)
     marking.add_witnesses(claim)
+    if subject is model and model.start is None and not marking.needed:
+        # If it is too large to draw whole, draw it around a match.
+        matches = (layer.worlds.item(0) for layer in marking.layers if len(layer.worlds))
+        marking.needed = [next(matches, 0)]
     part = excerpt(subject, options, marking.needed)
 
     def paint(index: int, node: Node) -> Node:

@@ -1,0 +1,75 @@
+"""A quantifier's answers for all Venn diagrams at some out-degrees."""
+
+import functools
+import itertools
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qlogic.errors import LimitError
+from qlogic.logic.quantifier import CellTable, Quantifier
+from qlogic.progress import checkpoint
+
+__all__ = ["Diagrams", "diagrams"]
+
+MAX_CELLS = 20_000_000  # of all the diagrams together
+
+_Rows = NDArray[np.signedinteger[Any]]
+
+
+class Diagrams:
+    """Each diagram is a row of the `table`, and has its place in `answers`.
+
+    A column of `alike` has diagrams that agree on all successors but one, and `alike[c]` has those
+    in which that one is in cell c.
+
+    >>> found = Diagrams(Quantifier(None, "k > 1"), (2,))
+    >>> found.table.tolist(), found.answers.tolist(), found.alike.tolist()
+    ([[0, 2], [1, 1], [2, 0]], [True, False, False], [[2, 1], [1, 0]])
+    """
+
+    def __init__(self, quantifier: Quantifier, degrees: tuple[int, ...]) -> None:
+        cells = 2**quantifier.width
+        counts = [math.comb(n + cells - 1, n) for n in degrees]
+        if sum(counts) * cells > MAX_CELLS:
+            raise LimitError(
+                f"to see whether {quantifier} is monotone at out-degrees up to {max(degrees):,} "
+                f"takes {sum(counts):,} Venn diagrams, and the limit is {MAX_CELLS // cells:,}"
+            )
+        self._first_rows = np.zeros(max(degrees, default=0) + 1, dtype=np.int64)
+        self._first_rows[list(degrees)] = np.cumsum(counts) - counts
+        self.table = np.zeros((sum(counts), cells), dtype=np.int32)
+        alike = [np.empty((cells, 0), dtype=np.int32)]
+        for n in filter(None, degrees):
+            others = _spreads(n - 1, cells)
+            alike.append(np.empty((cells, len(others)), dtype=np.int32))
+            for cell, one in enumerate(np.eye(cells, dtype=np.int32)):
+                checkpoint()
+                alike[-1][cell] = rows = self.rows(others + one)
+                self.table[rows] = others + one
+        self.alike = np.hstack(alike)
+        self.answers = np.zeros(len(self.table), dtype=bool)
+        for start in range(0, len(self.table), batch := 100_000):
+            checkpoint()
+            part = slice(start, start + batch)
+            self.answers[part] = quantifier.holds_for_each(self.table[part])
+
+    def rows(self, table: CellTable) -> _Rows:
+        """The rows of these diagrams: by out-degree, then in the combinatorial number system."""
+        *walls, degrees = np.cumsum(table, axis=1).T
+        rows: _Rows = self._first_rows[degrees]
+        binomials = np.arange(degrees.max(initial=0) + 1)
+        for wall in walls:
+            rows, binomials = rows + binomials[wall], binomials.cumsum()
+        return rows
+
+
+diagrams = functools.lru_cache(maxsize=2)(Diagrams)
+
+
+def _spreads(n: int, cells: int) -> CellTable:
+    """Each way to share n successors among the cells, by where the walls between them stand."""
+    walls = np.array(list(itertools.combinations(range(n + cells - 1), cells - 1)))
+    return np.diff(walls, prepend=-1, append=n + cells - 1)[::-1] - 1
