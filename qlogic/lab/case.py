@@ -62,6 +62,13 @@ class Case:
         """The round in which Q-WL parts the two points, if it does."""
         return self.refinement.parting_depth("w0", "v0")
 
+    @property
+    def parting(self) -> str:
+        """The same in words, for a check's message."""
+        if self.parting_depth is None:
+            return "Q-WL never parts the points"
+        return f"Q-WL parts the points at depth {self.parting_depth}"
+
     @cached_property
     def comparison(self) -> Comparison:
         return compare(*self.pair, self.logic)

@@ -12,17 +12,10 @@ from typing import NamedTuple
 
 from qlogic.errors import ArgumentError, LimitError, whole_number
 from qlogic.game.rules import Rules
-from qlogic.lab.checks import (
-    CHECKS,
-    STANDARD_ONLY,
-    Case,
-    Check,
-    complaint,
-    prover_is_not_contradicted,
-    question_of,
-)
+from qlogic.lab.case import Case
+from qlogic.lab.checks.prover import prover_is_not_contradicted, question_of, shrunk
+from qlogic.lab.checks.registry import CHECKS, STANDARD_ONLY, Check, complaint
 from qlogic.lab.hard_pairs import hard_pair, relations_for
-from qlogic.lab.prover_check import shrunk
 from qlogic.lab.random_logic import random_quantifier
 from qlogic.lab.ranges import named_in
 from qlogic.lab.report import LATE, Disagreement, ProverDisagreement, Report, Settings

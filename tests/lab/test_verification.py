@@ -66,7 +66,7 @@ def test_each_check_fails_when_the_refinement_is_wrong(name, monkeypatch):
 
 @pytest.mark.parametrize("verdict", [True, False])
 def test_a_bisimulation_check_that_has_one_answer_is_caught(verdict, monkeypatch):
-    monkeypatch.setattr(checks, "check_bisimulation", lambda *_: verdict)
+    monkeypatch.setattr(checks.evidence, "check_bisimulation", lambda *_: verdict)
     assert lab.verify("graded", models=8, max_worlds=4, checks=only("certificate")).disagreements
 
 
@@ -74,7 +74,7 @@ def test_a_bisimulation_check_that_has_one_answer_is_caught(verdict, monkeypatch
     ("used", "given", "fault"), [("basic", "graded", "not equivalent"), ("graded", "basic", "size")]
 )
 def test_a_wrong_minimization_is_caught(used, given, fault, monkeypatch):
-    monkeypatch.setattr(checks, "minimize", lambda point, _: ql.minimize(point, used))
+    monkeypatch.setattr(checks.evidence, "minimize", lambda point, _: ql.minimize(point, used))
     assert fault in lab.verify(given, models=20, checks=only("minimize")).examples[0].message
 
 
@@ -82,7 +82,7 @@ def test_a_characteristic_formula_that_says_too_little_is_caught(monkeypatch):
     def shallow(point, logic, depth, **names):
         return characteristic_formula(point, logic, depth - 1, **names)
 
-    monkeypatch.setattr(checks, "characteristic_formula", shallow)
+    monkeypatch.setattr(checks.formulas, "characteristic_formula", shallow)
     assert lab.verify("ratio", models=5, checks=only("characteristic")).disagreements
 
 

@@ -6,7 +6,7 @@ import qlogic as ql
 from qlogic import lab
 from qlogic.decide import FrameClass, decide
 from qlogic.errors import SelfCheckError
-from qlogic.lab import prover_check
+from qlogic.lab.checks import prover
 from qlogic.lab.satisfiability import ModelSearch
 from tests.lab.frame_classes import FRAME_CLASSES, in_class
 
@@ -21,7 +21,7 @@ def run(models=15):
 
 def test_every_class_is_asked_and_both_answers_come_up(monkeypatch):
     asked = set()
-    monkeypatch.setattr(prover_check, "decide", lambda f, c: asked.add(str(c)) or decide(f, c))
+    monkeypatch.setattr(prover, "decide", lambda f, c: asked.add(str(c)) or decide(f, c))
     report = run()
     assert report.passed and asked == set(FRAME_CLASSES)
     assert report.tallies["prover"]["satisfiable"] and report.tallies["prover"]["unsatisfiable"]
@@ -29,10 +29,8 @@ def test_every_class_is_asked_and_both_answers_come_up(monkeypatch):
 
 @pytest.mark.parametrize("source", ["bounded search", "random model"])
 def test_a_wrong_proof_is_refuted_and_shrunk(source, monkeypatch):
-    monkeypatch.setattr(prover_check, "decide", lambda f, _: decide(f, FrameClass.of("S5")))
-    monkeypatch.setattr(
-        prover_check.Question, "_against_the_model", lambda *_: prover_check.Trial("")
-    )
+    monkeypatch.setattr(prover, "decide", lambda f, _: decide(f, FrameClass.of("S5")))
+    monkeypatch.setattr(prover.Question, "_against_the_model", lambda *_: prover.Trial(""))
     if source == "random model":
         monkeypatch.setattr(ModelSearch, "up_to", lambda *_: None)
     report = run(45)
@@ -53,7 +51,7 @@ def test_a_wrong_proof_is_refuted_and_shrunk(source, monkeypatch):
     ],
 )
 def test_a_wrong_model_is_caught(broken, fault, monkeypatch):
-    monkeypatch.setattr(prover_check, "decide", broken)
+    monkeypatch.setattr(prover, "decide", broken)
     assert fault in run(6).examples[0].message
 
 
@@ -67,7 +65,7 @@ def test_unknown_is_counted_and_a_failed_self_check_is_reported(monkeypatch):
         def broken(formula, frame):
             raise error
 
-        monkeypatch.setattr(prover_check, "decide", broken)
+        monkeypatch.setattr(prover, "decide", broken)
         return run(3)
 
     report = raising(ql.UndecidedError("no idea"))

@@ -16,9 +16,11 @@ from qlogic.errors import (
     UndecidedError,
     counted,
 )
+from qlogic.lab.case import Case
+from qlogic.lab.checks.registry import check
 from qlogic.lab.frames import Frames
 from qlogic.lab.hard_pairs import relations_for
-from qlogic.lab.random_logic import random_fixpoint, random_formula
+from qlogic.lab.random_logic import random_fixpoint, random_formula, random_linear_quantifier
 from qlogic.lab.random_models import random_model
 from qlogic.lab.satisfiability import ModelSearch
 from qlogic.lab.shrinking import shrink
@@ -29,7 +31,7 @@ from qlogic.model import KripkeModel, Pointed
 from qlogic.progress import checkpoint, time_limit
 from qlogic.semantics import Checker, holds, truth_values
 
-__all__ = ["FRAME_CLASSES", "Question", "Trial", "is_built_in", "random_question", "shrunk"]
+__all__ = ["prover_is_not_contradicted", "question_of", "shrunk"]
 
 # Every combination of the five conditions. They make fifteen classes.
 FRAME_CLASSES = tuple(dict.fromkeys(FrameClass(*c) for c in product([False, True], repeat=5)))
@@ -37,6 +39,17 @@ MAX_DEGREE = 3  # for the representation of a family
 SEARCHED_WORLDS = 3
 RANDOM_MODELS, RANDOM_WORLDS = 4, 6
 PROVER_SECONDS = 5.0
+
+
+@check("prover")
+def prover_is_not_contradicted(case: Case) -> Iterator[str]:
+    """No model refutes the prover's proof, and its own model is one. The pair plays no part."""
+    if case.settings.logic is None and case.number // len(FRAME_CLASSES) % 2:
+        return  # every other run through the classes, to keep the default sweep short
+    trial = question_of(case).trial()
+    case.tally["prover", trial.answer] += 1
+    if trial.fault:
+        yield trial.fault
 
 
 class Trial(NamedTuple):
@@ -107,7 +120,17 @@ class Question:
         return Frames(self.frame, tuple(sorted(names, key=str)) or (None,))
 
 
-def random_question(logic: Logic, frame: FrameClass, rng: Random) -> Question:
+def question_of(case: Case) -> Question:
+    """Each run of fifteen cases meets every frame class, in an order of its own."""
+    run, place = divmod(case.number, len(FRAME_CLASSES))
+    order = Random(f"{case.settings.seed}/{run}").sample(FRAME_CLASSES, len(FRAME_CLASSES))
+    rng, logic = Random(case.seed), case.logic
+    if case.settings.logic is None and not _is_built_in(logic):
+        logic = logic.with_members(random_linear_quantifier(rng))  # it seldom decides on a table
+    return _random_question(logic, order[place], rng)
+
+
+def _random_question(logic: Logic, frame: FrameClass, rng: Random) -> Question:
     """A conjunction of random formulas of the logic, or of `basic` with the same `with`.
 
     In one question of three, each is made true at the start of the first random model, by negating
@@ -118,7 +141,7 @@ def random_question(logic: Logic, frame: FrameClass, rng: Random) -> Question:
         logic = basic
     # Where it may have no answer, the prover can take long to give up.
     has_terms = logic.modalities.hidden or logic.modalities.terms
-    is_quick = logic == basic or (is_built_in(logic) and not has_terms)
+    is_quick = logic == basic or (_is_built_in(logic) and not has_terms)
     depths = rng.choices([1, 2, 2], k=rng.randint(2, 6)) if is_quick else [1, 1]
     names, props = relations_for(logic, rng), rng.choice([1, 1, 2])
     parts = [
@@ -141,7 +164,7 @@ def random_question(logic: Logic, frame: FrameClass, rng: Random) -> Question:
     return Question(conjunction(parts), frame, models)
 
 
-def is_built_in(logic: Logic) -> bool:
+def _is_built_in(logic: Logic) -> bool:
     return all(isinstance(q, Builtin) for q in logic.representation(MAX_DEGREE))
 
 
