@@ -1,8 +1,8 @@
 % The fewest copies of classes with which every count vector has an equivalent.
 % Input: class(C); spare(S), the most copies beyond one for each class;
-%   vector(V,D): vector V, of one class and relation, has the decision diagram D;
+%   vector(V,D): vector V, of one class and relation, is of the kind D;
 %   essential(V,I,C): its I-th count is of class C;
-%   option(D,O): O is a vector with diagram D; has(D,O,I,N): its I-th count is N.
+%   option(D,O): O is a vector equivalent to those of kind D; has(D,O,I,N): its I-th count is N.
 #defined vector/2. #defined essential/3. #defined option/2. #defined has/4.
 
 % Generate. An option for each vector, and a class for each count that is not essential.

@@ -8,13 +8,14 @@ So what is left to choose is one equivalent vector for each class and relation.
 
 from collections.abc import Iterator
 from itertools import pairwise
+from operator import le
 
 import numpy as np
 
 from qlogic import asp
 from qlogic.errors import LimitError, option
 from qlogic.lab.class_counts import Counts
-from qlogic.lab.count_shrinking import Signature, Signatures, Vector
+from qlogic.lab.count_shrinking import Signatures, Vector
 from qlogic.logic import Logic
 from qlogic.model.arrays import Edges, offsets_of
 from qlogic.progress import checkpoint
@@ -40,50 +41,74 @@ def with_fewest_copies(counts: Counts, root: int | None, logic: Logic, max_degre
 
     facts: list[asp.Fact] = [("spare", spare), *(("class", c) for c in classes)]
     sources, options = counts.edges.sources(), _Options(signatures, len(classes), spare)
-    for (first, _), (diagram, places) in zip(spans, wanted, strict=True):
-        if present[sources[first]]:
-            vector = int(sources[first]), int(relations[first])
-            facts += [("vector", vector, diagram)]
-            facts += [("essential", vector, i, targets[first + p]) for i, p in enumerate(places)]
-            facts += options.facts(diagram, len(places))
-    answer = asp.solve(asp.encoding("qlogic.lab", "fewest_copies.lp"), facts)
+    values, kinds = counts.values.tolist(), dict[tuple[Vector, Vector], int]()
+    for (first, last), (_, places) in zip(spans, wanted, strict=True):
+        if not present[sources[first]]:
+            continue
+        entries = sorted((first + place for place in places), key=lambda entry: -values[entry])
+        idle = sorted(values[entry] for entry in range(first, last) if not is_essential[entry])
+        kind = tuple(values[entry] for entry in entries), tuple(idle)
+        if kind not in kinds:
+            kinds[kind] = len(kinds)
+            for number, choice in enumerate(options.equivalent_to(*kind)):
+                facts += [("option", kinds[kind], number)]
+                facts += [("has", kinds[kind], number, i, n) for i, n in enumerate(choice)]
+        vector = int(sources[first]), int(relations[first])
+        facts += [("vector", vector, kinds[kind])]
+        facts += [("essential", vector, i, targets[entry]) for i, entry in enumerate(entries)]
+    answer = asp.solve(
+        asp.encoding("qlogic.lab", "fewest_copies.lp"), facts, ["--opt-strategy=usc"]
+    )
     if answer is None:
         return counts
     rows = sorted((*vector, target, n) for vector, target, n in answer.get("count", []))
-    sources, relations, targets, values = np.array(rows, dtype=np.int64).reshape(-1, 4).T
+    sources, relations, targets, chosen = np.array(rows, dtype=np.int64).reshape(-1, 4).T
     offsets = offsets_of(np.bincount(sources, minlength=len(present)))
-    return Counts(Edges(offsets, targets, relations, names), values, present)
+    return Counts(Edges(offsets, targets, relations, names), chosen, present)
 
 
 class _Options:
-    """The vectors over so many classes that need at most `spare` worlds beyond one for each."""
+    """The vectors over so many classes that need at most `spare` worlds beyond one for each.
+
+    Equivalent vectors stay so when classes are merged. So a vector is found by splitting one count
+    after another off its sum, and each step must be equivalent to that step of the given one.
+    """
 
     def __init__(self, signatures: Signatures, classes: int, spare: int) -> None:
         self._signatures, self._classes, self._spare = signatures, classes, spare
-        self._found: dict[int, dict[Signature | None, set[Vector]]] = {}
         self._room = MAX_COUNTS
 
-    def facts(self, diagram: int, essentials: int) -> Iterator[asp.Fact]:
-        """The least vectors with this diagram, the first time that it is asked for."""
-        if essentials not in self._found:
-            vectors = list(self._vectors(essentials))
-            found = self._found[essentials] = {}
-            for vector, seen in zip(vectors, self._signatures.of_candidates(vectors), strict=True):
-                found.setdefault(seen, set()).add(vector)
-        alike = self._found[essentials].pop((diagram, tuple(range(essentials))), set())
-        for number, vector in enumerate(sorted(alike)):
-            less = ((*vector[:i], n - 1, *vector[i + 1 :]) for i, n in enumerate(vector))
-            if not any(tuple(filter(None, smaller)) in alike for smaller in less):
-                yield "option", diagram, number
-                yield from (("has", diagram, number, i, n) for i, n in enumerate(vector))
-
-    def _vectors(self, essentials: int) -> Iterator[Vector]:
-        """The essential counts come first, and the others follow in falling order."""
-        stack: list[tuple[Vector, int]] = [((), self._spare)]
-        while stack:
+    def equivalent_to(self, essential: Vector, idle: Vector) -> list[Vector]:
+        """The least vectors like this one. Counts that are not essential follow, falling."""
+        given = essential + idle
+        # With no more than one of each class, no vector is less.
+        if not idle and max(essential) == 1:
+            return [essential]
+        found: list[Vector] = []
+        steps: list[tuple[Vector, int]] = [((), n) for n in range(self._classes + self._spare + 1)]
+        for done in range(self._classes + 1):
+            split = min(done, len(essential))
+            [wanted] = self._signatures.of([(*given[:split], sum(given[split:]))])
+            seen = self._signatures.of_candidates([(*counts, rest) for counts, rest in steps])
+            alike = [step for step, own in zip(steps, seen, strict=True) if own == wanted]
+            found += [counts for counts, rest in alike if not rest and split == len(essential)]
+            if not (steps := [s for step in alike for s in self._splits(*step, len(essential))]):
+                break
+        least: list[Vector] = []
+        for vector in sorted(found, key=sum):
             checkpoint()
-            vector, spare = stack.pop()
-            self._room -= len(vector) + 1
+            if not any(len(v) <= len(vector) and all(map(le, v, vector)) for v in least):
+                least.append(vector)
+        return least
+
+    def _splits(self, counts: Vector, rest: int, essentials: int) -> Iterator[tuple[Vector, int]]:
+        """The ways to split one more count off the rest."""
+        checkpoint()
+        most = min(rest, counts[-1]) if len(counts) > essentials else rest
+        for count in range(1, most + 1):
+            if sum(longer := (*counts, count)) - len(longer) > self._spare:
+                return
+            self._room -= len(longer)
             if self._room < 0:
                 raise LimitError(
                     f"the search for the smallest model, among {self._classes:,} classes and "
@@ -91,8 +116,4 @@ class _Options:
                     f"counts to try. Without {option('smallest', in_python='smallest=True')}, "
                     "the model is reduced"
                 )
-            if len(vector) >= essentials:
-                yield vector
-            if len(vector) < self._classes:
-                most = spare if len(vector) <= essentials else min(spare, vector[-1] - 1)
-                stack += [((*vector, 1 + extra), spare - extra) for extra in range(most + 1)]
+            yield longer, rest - count
