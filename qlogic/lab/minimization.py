@@ -5,15 +5,15 @@ its worlds, reduced as far as the logic cannot see. A class then needs as many c
 count of it, and at least one; and that many suffice.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from qlogic.bisimulation import Bisimulation, confirm_classes, is_basic
 from qlogic.bisimulation.relation import Side
-from qlogic.errors import ArgumentError, ModelError, counted
+from qlogic.errors import ArgumentError, counted
 from qlogic.frame import looks_only_forward
 from qlogic.lab.class_counts import Counts, counts_of_classes, in_least_form, reached
 from qlogic.lab.copies import Copies, copies_of
@@ -22,7 +22,7 @@ from qlogic.lab.fewest_copies import with_fewest_copies
 from qlogic.logic import Converse, Logic, LogicLike, Scope, Union
 from qlogic.logic.modalities import Modalities
 from qlogic.model import GraphCollection, KripkeModel, Pointed, World
-from qlogic.model.arrays import Ints, offsets_of, pack_edges
+from qlogic.model.arrays import Ints, pack_edges
 from qlogic.progress import time_limit
 from qlogic.semantics.graphs import Graphs
 from qlogic.wl.refinement import Refinement
@@ -32,21 +32,27 @@ from qlogic.wl.splitting import Splitter, frame_to_refine
 __all__ = ["Minimized", "minimize"]
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Minimized:
     """A `model` that was checked to be equivalent to the `original`.
 
-    `mapping` leads from each world kept to an equivalent world of `model`, and `bisimulation`
-    relates it to all of them. If `proved_smallest`, no model with fewer worlds has an equivalent
-    of the start or, without one, of every world.
+    `bisimulation` relates each world kept to all its equivalents in `model`. If `proved_smallest`,
+    no model with fewer worlds has an equivalent of the start or, without one, of every world.
     """
 
     original: KripkeModel
     logic: Logic
     model: KripkeModel
-    mapping: Mapping[World, World]
     proved_smallest: bool
     bisimulation: Bisimulation
+    _images: Ints  # -1 for a world that is not kept
+
+    @cached_property
+    def mapping(self) -> dict[World, World]:
+        """From each world kept to an equivalent world of `model`."""
+        images = zip(self.original.worlds, self._images.tolist(), strict=True)
+        names = self.model.worlds
+        return {world: names[image] for world, image in images if image >= 0}
 
     def __str__(self) -> str:
         after, before = (
@@ -76,7 +82,7 @@ def minimize(
     >>> star = KripkeModel("wabc", [("w", "a"), ("w", "b"), ("w", "c")], start="w")
     >>> minimize(star, "graded(2)").model.edges
     [('w', 'a'), ('w', 'b')]
-    >>> dict(minimize(star, "basic").mapping)
+    >>> minimize(star, "basic").mapping
     {'w': 'w', 'a': 'a', 'b': 'a', 'c': 'a'}
     """
     if isinstance(model, Pointed):
@@ -103,7 +109,7 @@ def minimize(
         images[worlds], own_classes[worlds] = copies.images, classes
         sides = Side(model), Side(result)
         relation = Bisimulation(sides, (own_classes, classes[copies.originals]))
-        return Minimized(model, logic, result, _Images(model, result, images), is_exact, relation)
+        return Minimized(model, logic, result, is_exact, relation, images)
 
 
 def _contracting_logic(logic: Logic, smallest: bool) -> tuple[Logic, bool]:
@@ -173,23 +179,8 @@ def _confirm(
     if blocks is not None:
         added = blocks.max(initial=-1) + 1 + np.arange(len(copies.originals))
         blocks = np.concatenate([blocks, added])
-    both = _side_by_side(model, copies.model)
+    both = GraphCollection.of([model, copies.model])
     confirm_classes(both, np.concatenate([classes, classes[copies.originals]]), logic, blocks)
-
-
-def _side_by_side(model: KripkeModel, small: KripkeModel) -> GraphCollection:
-    """Their union. If they have the same labels and relations, nothing needs sorting again."""
-    if (small.relations, small.labels.sets) != (model.relations, model.labels.sets):
-        return GraphCollection.of([model, small])
-    first, second, size = model.adjacency, small.adjacency, len(model.worlds)
-    edges = first._replace(
-        offsets=np.concatenate([first.offsets, second.offsets[1:] + model.edge_count]),
-        targets=np.concatenate([first.targets, second.targets + size]),
-        relations=np.concatenate([first.relations, second.relations]),
-    )
-    labels = model.labels._replace(ids=np.concatenate([model.labels.ids, small.labels.ids]))
-    union = KripkeModel.from_packed(range(len(labels.ids)), labels, edges)
-    return GraphCollection(union, offsets_of([size, len(small.worlds)]))
 
 
 def _names(model: KripkeModel, kept: Ints) -> Sequence[World]:
@@ -204,25 +195,3 @@ def _names(model: KripkeModel, kept: Ints) -> Sequence[World]:
             names[i] = f"{names[i]}'"
         taken.add(str(names[i]))
     return tuple(names)
-
-
-class _Images(Mapping[World, World]):
-    """A mapping between worlds that is held as an array, where -1 is no image."""
-
-    def __init__(self, source: KripkeModel, target: KripkeModel, images: Ints) -> None:
-        self._source, self._target, self._images = source, target, images
-
-    def __getitem__(self, world: World) -> World:
-        with suppress(ModelError):
-            if (image := self._images.item(self._source.index(world))) >= 0:
-                return self._target.worlds[image]
-        raise KeyError(world)
-
-    def __iter__(self) -> Iterator[World]:
-        return map(self._source.worlds.__getitem__, np.flatnonzero(self._images >= 0).tolist())
-
-    def __len__(self) -> int:
-        return int(np.count_nonzero(self._images >= 0))
-
-    def __repr__(self) -> str:
-        return repr(dict(self)) if len(self) <= 100 else f"<the images of {len(self):,} worlds>"

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from qlogic.errors import ModelError, listing, option
-from qlogic.model.arrays import Ints, check_size, offsets_of, pack_edges, pack_labels
+from qlogic.model.arrays import Edges, Ints, check_size, offsets_of, pack_labels
 from qlogic.model.kripke import KripkeModel, Pointed
 
 __all__ = ["check_comparable", "concatenate", "disjoint_union", "pointed_union"]
@@ -57,16 +57,20 @@ def concatenate(models: Sequence[KripkeModel]) -> tuple[KripkeModel, Ints]:
     check_size(size, sum(edge_counts))
     sets = [label for model in models for label in model.labels.sets]
     names = [name for model in models for name in model.relations]
+    rank = {name: i for i, name in enumerate(sorted(set(names), key=str))}
 
     def stacked(arrays: list[Ints], shifts: Sequence[int] | Ints) -> Ints:
         joined = np.concatenate([np.zeros(0, dtype=np.int32), *arrays])
-        shifted: Ints = joined + np.repeat(offsets_of(shifts)[:-1], [len(a) for a in arrays])
-        return shifted
+        joined += np.repeat(offsets_of(shifts)[:-1].astype(joined.dtype), [len(a) for a in arrays])
+        return joined
 
     label_ids = stacked([m.labels.ids for m in models], [len(m.labels.sets) for m in models])
     relations = stacked([m.adjacency.relations for m in models], [len(m.relations) for m in models])
-    targets = stacked([m.adjacency.targets for m in models], np.diff(offsets))
-    starts = stacked([m.adjacency.offsets[:-1] for m in models], edge_counts)
-    sources = np.repeat(np.arange(size), np.diff(starts, append=len(targets)))
-    edges = pack_edges(size, sources, targets, relations, names)
+    # Each model's relations keep their order among all, so its edges stay sorted.
+    edges = Edges(
+        np.append(np.int64(0), stacked([m.adjacency.offsets[1:] for m in models], edge_counts)),
+        stacked([m.adjacency.targets for m in models], np.diff(offsets)),
+        np.array([rank[name] for name in names], dtype=np.int32).take(relations),
+        tuple(rank),
+    )
     return KripkeModel.from_packed(range(size), pack_labels(label_ids, sets), edges), offsets

@@ -241,18 +241,18 @@ def _compare_worlds(first: Pointed, second: Pointed, logic: Logic, bound: int | 
     w, v = (model.worlds[i] for i in indices)
     parts = [model] if first.model is second.model else [first.model, second.model]
 
-    def refined(model: KripkeModel, parts: list[KripkeModel]) -> _Progress:
+    def refined(model: KripkeModel, parts: list[KripkeModel], indices: list[int]) -> _Progress:
         splitter = _splitter(model, parts, logic)
-        points = splitter.frame.point(model.index(w)), splitter.frame.point(model.index(v))
+        points = splitter.frame.point(indices[0]), splitter.frame.point(indices[1])
         return splitter, points, splitter.run(bound, until_parted=points)
 
     try:
-        splitter, points, tree = refined(model, parts)
+        splitter, points, tree = refined(model, parts, indices)
     except LimitError:  # what is too large may be out of reach of both worlds
         if not looks_only_forward(logic) or len(near := model.reachable(w, v)) == len(model.worlds):
             raise
         model = model.restrict(near)
-        splitter, points, tree = refined(model, [model])
+        splitter, points, tree = refined(model, [model], [model.index(w), model.index(v)])
     result = partial(Comparison, first, second, logic, bound, None)
     if (depth := tree.parting_depth(*points)) is not None:
         refinement = Refinement(splitter.frame, logic, tree)
