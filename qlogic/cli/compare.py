@@ -76,7 +76,7 @@ def compare(
         else:
             rows = [verdicts.on_worlds(*points, chosen, depth, cross_check) for chosen in logics]
             if shortest:  # last, so that running out of time here still leaves every verdict
-                rows = [verdicts.with_shortest(row, *points) for row in rows]
+                rows = list(verdicts.with_shortest(rows, *points))
     if as_json:
         answers = [row.to_json() for row in rows]
         say_json(answers if logic is None else answers[0])

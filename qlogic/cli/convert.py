@@ -8,7 +8,7 @@ import typer
 from qlogic.cli.options import Json, Output
 from qlogic.cli.output import note, say, say_json
 from qlogic.cli.reading import Reading, point_at, reads_graphs
-from qlogic.errors import ArgumentError
+from qlogic.errors import ArgumentError, counted
 
 __all__ = ["commands"]
 
@@ -48,4 +48,5 @@ def convert(
     if as_json:
         say_json({"file": path, "worlds": len(model.worlds), "edges": model.edge_count})
     else:
-        say(f"Wrote {path}: {len(model.worlds):,} worlds, {model.edge_count:,} edges.")
+        worlds, edges = counted(len(model.worlds), "world"), counted(model.edge_count, "edge")
+        say(f"Wrote {path}: {worlds}, {edges}.")

@@ -9,6 +9,7 @@ from qlogic.cli.equivalence import note_equivalence
 from qlogic.cli.options import Depth, Json
 from qlogic.cli.output import say, say_json, say_table
 from qlogic.cli.reading import Reading, reads_graphs
+from qlogic.errors import counted
 from qlogic.progress import task
 
 if TYPE_CHECKING:
@@ -59,14 +60,15 @@ def refine(
             summary["types"] = [{"formula": text, "worlds": worlds} for text, worlds in listed]
         say_json(summary)
         return
-    say(f"{len(model.worlds):,} worlds, {model.edge_count:,} edges, under {chosen}")
+    worlds, edges = counted(len(model.worlds), "world"), counted(model.edge_count, "edge")
+    say(f"{worlds}, {edges}, under {chosen}")
     rows = [(f"{d:,}", f"{count:,}") for d, count in enumerate(result.counts)]
     if len(rows) > SHOWN_ROUNDS:
         rows[SHOWN_ROUNDS // 2 : -SHOWN_ROUNDS // 2 + 1] = [("..", "..")]
     say_table(["round", "classes"], rows)
     say(f"{'stable' if result.stable else 'stopped'} after round {result.depth:,}")
-    for text, worlds in listed:
-        say(f"\n{text}\n  {', '.join(map(str, worlds))}")
+    for text, members in listed:
+        say(f"\n{text}\n  {', '.join(map(str, members))}")
 
 
 def _types(refinement: "Refinement") -> list[tuple[str, list[Any]]]:

@@ -1,14 +1,15 @@
 """The rows that `qlogic compare` prints: how each is obtained, and how it is shown."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import qlogic as ql
 from qlogic.cli.output import note, say, say_table
+from qlogic.errors import OutOfTimeError
 from qlogic.logic import Formula, Logic
 from qlogic.model import KripkeModel, Pointed
+from qlogic.progress import seconds_left
 from qlogic.wl import Comparison, compare
 from qlogic.wl.comparison import compare_graphs
 
@@ -72,17 +73,27 @@ def on_worlds(
     return Row(comparison, cross_check=cross_check(comparison))
 
 
-def with_shortest(row: Row, first: Pointed, second: Pointed) -> Row:
-    from qlogic.lab import shortest_formula
+def with_shortest(rows: Sequence[Row], first: Pointed, second: Pointed) -> Iterator[Row]:
+    """Each search gets an equal share of the time that is left, and Ctrl-C ends them all."""
+    from qlogic.lab.shortest import INTERRUPTED, shortest_formula
 
-    result = row.comparison
-    if result.equivalent:
-        return row
-    try:
-        found = shortest_formula([first], [second], result.logic, depth=result.bound)
-    except ql.OutOfTimeError:
-        return replace(row, shortest=result.formula, unproved="time ran out")
-    return replace(row, shortest=found.formula, unproved=found.stopped)
+    stopped: str | None = None
+    for place, row in enumerate(rows):
+        result, formula = row.comparison, row.comparison.formula
+        if formula is None:
+            yield row
+            continue
+        if stopped != INTERRUPTED:
+            searches = sum(not later.comparison.equivalent for later in rows[place:])
+            share = round(max(0, seconds_left()) / searches, 2) if searches > 1 else None
+            try:
+                found = shortest_formula([first], [second], result.logic, result.bound, share)
+                formula, stopped = found.formula, found.stopped
+            except OutOfTimeError:
+                stopped = "time ran out"
+            except KeyboardInterrupt:
+                stopped = INTERRUPTED
+        yield replace(row, shortest=formula, unproved=stopped)
 
 
 def show(rows: Sequence[Row], paths: tuple[Path, Path]) -> None:

@@ -11,7 +11,7 @@ __all__ = ["to_tikz"]
 _SYMBOLS = {
     "¬": "lnot", "∧": "land", "∨": "lor", "→": "to", "↔": "leftrightarrow", "⊤": "top", "⊥": "bot",
     "◇": "Diamond", "□": "Box", "⟨": "langle", "⟩": "rangle", "≤": "leq", "≥": "geq", "∪": "cup",
-    "✓": "checkmark", "✗": "times",
+    "≠": "neq", "✓": "checkmark", "✗": "times",
     "α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta", "ε": "varepsilon", "ζ": "zeta",
     "η": "eta", "θ": "theta", "ι": "iota", "κ": "kappa", "λ": "lambda", "μ": "mu", "ν": "nu",
     "ξ": "xi", "π": "pi", "ρ": "rho", "σ": "sigma", "τ": "tau", "υ": "upsilon", "φ": "varphi",
