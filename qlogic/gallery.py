@@ -102,7 +102,7 @@ def muddy_children(n: int, muddy: int | None = None) -> KripkeModel:
 
     >>> m = muddy_children(2, muddy=1)
     >>> m.worlds, m.start, m.successors("a", "b")
-    (('none', 'a', 'b', 'ab'), 'a', ('a', 'ab'))
+    (('clean', 'a', 'b', 'ab'), 'a', ('a', 'ab'))
     """
     children = _children(n)
     if (muddy := n if muddy is None else whole_number(muddy, "muddy")) > n:
