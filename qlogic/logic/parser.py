@@ -18,6 +18,7 @@ from qlogic.logic.modalities import HIDDEN, Modalities
 from qlogic.logic.monotonicity import bad_occurrence
 from qlogic.logic.quantifier import Quantifier, is_reserved, unreserved
 from qlogic.logic.relations import (
+    WORLD,
     Composition,
     Converse,
     Other,
@@ -209,7 +210,13 @@ class _Builder:
         return bound[-1] if bound else ast.Prop(_name(token))
 
     def predicate(self, name: "Token", variable: "Token") -> Formula:
-        return ast.Predicate(_name(name), _name(variable))
+        if not self._bindings.get(name):
+            return ast.Predicate(_name(name), _name(variable))
+        # A name from a fixpoint or a `let` stands for a formula, so move the world at hand there.
+        formula, there = self.proposition(name), _name(variable)
+        if there == WORLD:
+            return formula
+        return ast.Diamond(SOME, ast.Equal(WORLD, there) & formula, relation=Variable(WORLD))
 
     def edge(self, relation: "Token", source: "Token", target: "Token") -> Formula:
         return ast.Edge(self.relation(relation), _name(source), _name(target))

@@ -172,12 +172,12 @@ class _Writer:
         match node:
             case Constant():
                 return [notation.constants[node.value]]
-            case Prop() if self._levels.get(node.name):  # bare, it would be the fixpoint's variable
-                return [f'"{name(node.name)}"']
-            case Prop() | SetVariable():
+            case SetVariable():
                 return [name(node.name)]
-            case Predicate():
-                return [f"{name(node.name)}({name(node.variable)})"]
+            case Prop() | Predicate():
+                quote = '"' if self._levels.get(node.name) else ""  # or it is a fixpoint's variable
+                of = f"({name(node.variable)})" if isinstance(node, Predicate) else ""
+                return [quote + name(node.name) + quote + of]
             case Edge():
                 ends = f"({name(node.source)}, {name(node.target)})"
                 return [notation.relation(node.relation, name), ends]

@@ -138,6 +138,8 @@ class KripkeModel(Displayed):
 
     def at(self, world: World | None = None) -> "Pointed":
         """This model, pointed at a world; by default at its start."""
+        if world is None and not self.worlds:
+            raise ModelError("this model has no worlds, so there is none to start at")
         if world is None and self.start is None:
             raise ModelError("this model has no start world, so name one: model.at(world)")
         return Pointed(self, self.worlds[self.index(self.start if world is None else world)])

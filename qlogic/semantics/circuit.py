@@ -63,11 +63,13 @@ class Circuit:
         self._wiring = (
             np.searchsorted([wire.source for wire in wires], np.arange(len(missing) + 1)),
             np.array(table, dtype=np.int64).reshape(-1, 4),
-            *map(_joined, (offsets, cells, moves)),
+            _joined(offsets),
+            _joined(cells),
+            _joined(moves),
         )
 
     def fired(self, gate: int) -> Mask:
-        return self._cells_of(gate) == 0
+        return np.equal(self._cells_of(gate), 0)
 
     def fire(self, news: Mapping[int, Ints]) -> tuple[Ints, Ints]:
         """Fire these cells of these gates, and all that follows. Returns gate 0's, with stages."""

@@ -68,6 +68,26 @@ def test_a_fixpoint_over_a_formula_with_variables():
     assert ql.extension(model, "mu X. p | <some y>(_(x, y) & <some x>(x = y & X))") == {0, 1, 2, 3}
 
 
+def test_a_bound_name_can_be_applied_to_a_variable():
+    model = ql.KripkeModel({0: "p", 1: [], 2: [], 3: "X"}, [(1, 0), (2, 1)])
+    for text, worlds in {
+        "mu X. p(x) | <some y>(_(x, y) & X(y))": {0, 1, 2},
+        "nu X. X(x)": {0, 1, 2, 3},
+        'nu X. X & "X"(x)': {3},
+        "let a = <>p in <some y>(_(x, y) & a(y))": {2},
+    }.items():
+        formula = ql.parse(text)
+        assert ql.extension(model, formula) == worlds
+        assert ql.parse(str(formula)) is formula
+    with pytest.raises(ql.FormulaSyntaxError, match="X at column 24"):
+        ql.parse("mu X. <some y>(X(y) & ~X(y))")
+
+
+def test_an_announcement_that_leaves_no_world_says_so():
+    with pytest.raises(ql.ModelError, match="has no worlds"):
+        ql.holds(ql.gallery.traffic_light.announce("false"), "go")
+
+
 @pytest.mark.parametrize(
     "text",
     [
