@@ -9,6 +9,7 @@ import numpy as np
 from qlogic.errors import ArgumentError, LimitError, SelfCheckError, listing, whole_number
 from qlogic.frame import Frame
 from qlogic.logic import (
+    TRUE,
     Edge,
     Equal,
     Formula,
@@ -24,7 +25,7 @@ from qlogic.logic import (
 )
 from qlogic.model import GraphCollection, KripkeModel, Pointed
 from qlogic.model.kripke import pointed
-from qlogic.progress import task, time_limit
+from qlogic.progress import checkpoint, task, time_limit
 from qlogic.recursion import drive
 from qlogic.semantics import Checker
 from qlogic.wl.descriptions import MAX_CHOICES, Describer
@@ -34,6 +35,7 @@ from qlogic.wl.splitting import Splitter, frame_to_refine
 __all__ = ["Characteristics", "Denied", "Language", "characteristic_formula"]
 
 MAX_CONJUNCTS = 2_000_000  # about the neighbors of all types that one formula needs
+MAX_NESTING = 100_000  # of modalities. Only a model with a cycle or a long path needs so many
 
 # From a world's propositions to others that its formula denies, unless they are among the first.
 Denied = Callable[[frozenset[str]], Iterable[str]]
@@ -120,11 +122,11 @@ class Characteristics:
         self._examples: dict[tuple[int, int], _Type] = {}
         self._formulas: dict[_Type, Formula] = {}
         self._descriptions: dict[tuple[Relation, int, bytes], list[Formula]] = {}
-        self._conjuncts = 0
+        self._conjuncts = self._top = 0  # of the formula being built; its depth
 
     def of(self, point: int, depth: int) -> Formula:
         if (kind := self._type(point, depth)) not in self._formulas:
-            self._conjuncts = 0
+            self._conjuncts, self._top = 0, depth
             with task("building a formula"):
                 self._formulas[kind] = drive(self._building(kind), self._building, self._formulas)
         return self._formulas[kind]
@@ -137,6 +139,12 @@ class Characteristics:
         point, depth = kind
         if depth == 0:
             return conjunction(self._literals(point))
+        if self._top - depth >= MAX_NESTING:
+            raise LimitError(
+                f"this formula nests more than {MAX_NESTING:,} modalities, which is the limit; "
+                "use a smaller depth"
+            )
+        checkpoint()
         conjuncts = [(yield self._type(point, 0))]
         for relation, members in self._neighborhoods(point).items():
             if (key := (relation, depth, members.tobytes())) not in self._descriptions:
@@ -155,7 +163,7 @@ class Characteristics:
                 f"this formula has more than {MAX_CONJUNCTS:,} distinct conjuncts, which is the "
                 "limit; use a smaller depth"
             )
-        return conjunction(conjuncts)
+        return conjunction(f for f in conjuncts if f is not TRUE)
 
     def _neighborhoods(self, point: int) -> dict[Relation, np.ndarray]:
         """In every relation, the empty ones last. One term may stand for all of those."""
@@ -186,7 +194,7 @@ class Characteristics:
 
 
 def _names(given: Iterable[str]) -> list[str]:
-    names = [given] if isinstance(given, str) else list(given)
+    names = [given] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)
     if not all(isinstance(name, str) for name in names):
         raise ArgumentError(f"expected a list of names, not {listing(names)}")
     return names

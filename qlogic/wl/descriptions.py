@@ -119,7 +119,8 @@ def _by_counts(
     for kind, count in zip(kinds, counts, strict=True):
         if count < cap:
             yield Not(at_least_of(count + 1, kind))
-    yield Box(SOME, disjunction(kinds), relation=relation)
+    if TRUE not in kinds:
+        yield Box(SOME, disjunction(kinds), relation=relation)
 
 
 def _by_shares(

@@ -9,7 +9,7 @@ from qlogic.collector import collector_paused
 from qlogic.display import Displayed
 from qlogic.errors import ArgumentError, SelfCheckError, counted, whole_number
 from qlogic.frame import Frame
-from qlogic.logic import Formula, Logic, LogicLike, conjunction
+from qlogic.logic import Formula, Logic, LogicLike, conjunction, simplify
 from qlogic.model import KripkeModel, World
 from qlogic.model.arrays import Ints
 from qlogic.progress import time_limit
@@ -22,6 +22,11 @@ from qlogic.wl.type_formula import TypeFormulas
 from qlogic.wl.witness import Witnesses
 
 __all__ = ["Refinement", "refine"]
+
+# Each attempt to shorten a witness looks at all that lies within its depth. So a witness is
+# shortened only if it is at most this deep, or the frame has at most this many points.
+SHORTENED_DEPTH = 20
+SHORTENED_POINTS = 10_000
 
 
 def refine(
@@ -121,11 +126,10 @@ class Refinement(Displayed):
             return None
         first, second = self._point(w), self._point(v)
         with collector_paused():
-            formula = conjunction(self._witnesses().conjuncts(first, [second]))
-            truth = truth_on(self._frame)
-            formula = shorten(
-                formula, lambda f: truth.values(f, [first])[0] and not truth.values(f, [second])[0]
-            )
+            formula = simplify(conjunction(self._witnesses().conjuncts(first, [second])))
+            if formula.depth <= SHORTENED_DEPTH or self._frame.size <= SHORTENED_POINTS:
+                at = truth_on(self._frame).values
+                formula = shorten(formula, lambda f: at(f, [first])[0] and not at(f, [second])[0])
             confirm_separates(formula, self._graphs, [self.model.index(w)], [self.model.index(v)])
         return formula
 

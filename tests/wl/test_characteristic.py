@@ -5,7 +5,7 @@ import pytest
 
 import qlogic as ql
 from qlogic.decide import FrameClass, decide
-from qlogic.wl import Vocabulary, characteristic_formula
+from qlogic.wl import Vocabulary, characteristic, characteristic_formula
 from tests import oracle
 from tests.frame import definitions
 from tests.wl.cases import chain, reparsed, stars
@@ -89,6 +89,19 @@ def test_a_deep_formula():
     formula = characteristic_formula(chain(3000).at(0), "graded", 3001)
     assert ql.holds(chain(3000).at(0), formula)
     assert not ql.holds(chain(3001).at(0), formula)
+
+
+def test_a_depth_that_a_cycle_makes_hopeless_is_refused(monkeypatch):
+    monkeypatch.setattr(characteristic, "MAX_NESTING", 50)
+    loop = ql.KripkeModel([0], [(0, 0)]).at(0)
+    assert characteristic_formula(loop, "graded", 50).depth == 50
+    assert characteristic_formula(chain(2).at(0), "graded", 10**9).depth == 3
+    with pytest.raises(ql.LimitError, match="nests more than 50"):
+        characteristic_formula(loop, "graded", 10**9)
+
+
+def test_it_has_no_idle_truths():
+    assert str(characteristic_formula(chain(2).at(0), "basic", 2)) == "<><>true & []<>true"
 
 
 def test_what_has_none_is_refused():

@@ -7,10 +7,19 @@ import numpy as np
 import pytest
 
 import qlogic as ql
-from qlogic.wl import cut_search, cuts, decision_diagram, graphs_differ, pairwise, witness
+from qlogic.wl import (
+    cut_search,
+    cuts,
+    decision_diagram,
+    graphs_differ,
+    pairwise,
+    refinement,
+    witness,
+)
 from qlogic.wl.cut_search import CutSearch
 from qlogic.wl.observer import Observer
 from tests.frame import definitions
+from tests.wl.cases import chain
 
 
 def one_edge_apart(worlds, labels, sources):
@@ -80,3 +89,14 @@ def test_small_models_come_out_the_same_by_these_means(monkeypatch):
             result = ql.compare(first.at(w), second.at(v), logic)
             assert result.depth == next(parted, None), logic
             assert result.equivalent or result.formula.depth == result.depth
+
+
+def test_a_deep_witness_in_a_large_model_is_checked_but_not_shortened(monkeypatch):
+    monkeypatch.setattr(refinement, "shorten", None)
+    model = chain(11_000)
+    formula = ql.refine(model, "basic").distinguish(10_970, 10_971)
+    assert formula.depth == 30
+    assert (ql.holds(model.at(10_970), formula), ql.holds(model.at(10_971), formula)) == (
+        True,
+        False,
+    )
