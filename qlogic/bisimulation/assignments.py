@@ -49,7 +49,6 @@ class Assignments:
             np.arange(*self.offsets[i : i + 2], dtype=np.int32).reshape((n + 1,) * count)
             for i, n in enumerate(self._sizes)
         ]
-        self.of_worlds = np.concatenate([a.reshape(len(a), -1)[1:, 0] for a in self._arrays])
 
     def unlike(self, left: Ints, right: Ints) -> Mask:
         """Which pairs differ in an atom. An atom speaks of one variable or of two."""

@@ -57,8 +57,7 @@ class Worlds:
 
     def __init__(self, graphs: GraphCollection, modalities: Modalities) -> None:
         self._graphs, self._model, self._modalities = graphs, graphs.union, modalities
-        self.offsets = graphs.offsets
-        self.of_worlds = np.arange(len(graphs.union.worlds), dtype=np.int32)
+        self.offsets, self._size = graphs.offsets, len(graphs.union.worlds)
 
     def unlike(self, left: Ints, right: Ints) -> Mask:
         """Which pairs differ in an atom."""
@@ -72,8 +71,7 @@ class Worlds:
         modalities, edges = self._modalities, self._model.adjacency
         for backward in (False, True) if modalities.converse else (False,):
             if backward:
-                size = len(self.of_worlds)
-                edges = pack_edges(size, edges.targets, edges.sources(), *edges[2:])
+                edges = pack_edges(self._size, edges.targets, edges.sources(), *edges[2:])
             if modalities.hidden:
                 yield from self._weak(edges, backward, np.concatenate(wanted))
             else:
@@ -95,7 +93,7 @@ class Worlds:
         silent = Star(Union.of_all(self._modalities.hidden))
         yield (closure := self._along(Converse(silent) if backward else silent))
 
-        size, visible = len(self.of_worlds), ~is_hidden(self._model, self._modalities.hidden)
+        size, visible = self._size, ~is_hidden(self._model, self._modalities.hidden)
         steps = np.flatnonzero(visible[edges.relations])
         rows, row_of_wanted = np.unique(closure.rows(wanted), return_inverse=True)
         reach = matrix(owners(closure.offsets), closure.members, (closure.size, size))

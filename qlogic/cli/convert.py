@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from qlogic.cli.options import Json, Output
+from qlogic.cli.options import DropPropositions, Json, Output, Start
 from qlogic.cli.output import note, say, say_json
 from qlogic.cli.reading import Reading, point_at, reads_graphs
 from qlogic.errors import ArgumentError, counted
@@ -24,10 +24,8 @@ def convert(
         typer.Argument(metavar="OUT", help="A .json, .graphml, .dot or .aut file, or one in .gz."),
     ] = None,
     output: Output = None,
-    at: Annotated[str | None, typer.Option(metavar="W", help="Make this world the start.")] = None,
-    drop_propositions: Annotated[
-        bool, typer.Option("--drop-propositions", help="Leave out propositions, as .aut must.")
-    ] = False,
+    at: Start = None,
+    drop_propositions: DropPropositions = False,
     as_json: Json = False,
     *,
     reading: Reading,

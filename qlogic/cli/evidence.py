@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from qlogic.cli.equivalence import note_equivalence
-from qlogic.cli.options import Json, Output
+from qlogic.cli.options import DropPropositions, Json, Output, Start
 from qlogic.cli.output import finish, note, say, say_json
 from qlogic.cli.reading import Reading, point_at, reads_graphs
 
@@ -90,13 +90,11 @@ def minimize(
         typer.Option(metavar="L", help="Quantifiers and families; by default graded."),
     ] = None,
     output: Output = None,
-    at: Annotated[str | None, typer.Option(metavar="W", help="Make this world the start.")] = None,
+    at: Start = None,
     smallest: Annotated[
         bool, typer.Option("--smallest", help="Under any quantifiers, find the least by clingo.")
     ] = False,
-    drop_propositions: Annotated[
-        bool, typer.Option("--drop-propositions", help="Leave out propositions, as .aut must.")
-    ] = False,
+    drop_propositions: DropPropositions = False,
     as_json: Json = False,
     *,
     reading: Reading,
@@ -107,16 +105,22 @@ def minimize(
     graded, graded(c) and ratio the result has the fewest worlds possible. Under other quantifiers
     it is reduced, unless --smallest is given.
     """
+    from qlogic.bisimulation import is_basic
     from qlogic.formats import save
     from qlogic.lab import minimization
     from qlogic.logic import Logic
 
-    chosen, model = Logic(logic or "graded"), reading.load(source)
+    chosen, model = Logic("graded" if logic is None else logic), reading.load(source)
     note_equivalence(model.relations, [chosen], [source], named=logic is not None)
     if drop_propositions:
         model = model.without_propositions()
     given = model if at is None else point_at(model, at, source)
     result = minimization.minimize(given, chosen, smallest=smallest)
+    if result.model.start is None and not is_basic(chosen):
+        note(
+            "note: with no start, each world keeps an equivalent, and their numbers are not kept; "
+            "so compare may tell the two whole graphs apart"
+        )
     if output is not None:
         save(result.model, output, notify=lambda text: note(f"note: {text}"))
     if as_json:

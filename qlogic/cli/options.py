@@ -11,6 +11,7 @@ import typer
 __all__ = [
     "Command",
     "Depth",
+    "DropPropositions",
     "Jobs",
     "Json",
     "LogicText",
@@ -20,6 +21,7 @@ __all__ = [
     "OwnQuantifiers",
     "Scheduler",
     "Seed",
+    "Start",
     "Timeout",
     "option_group",
     "with_parameters",
@@ -63,6 +65,10 @@ Scheduler = Annotated[
 ]
 Output = Annotated[
     Path | None, typer.Option("--output", "-o", metavar="FILE", help="The file to write.")
+]
+Start = Annotated[str | None, typer.Option("--at", metavar="W", help="Make this world the start.")]
+DropPropositions = Annotated[
+    bool, typer.Option("--drop-propositions", help="Leave out propositions, as .aut must.")
 ]
 
 

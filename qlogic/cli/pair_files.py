@@ -30,16 +30,20 @@ class PairReader:
     """Finds the worlds of two models by their text. A saved comparison can supply the `logic`."""
 
     def __init__(self, models: tuple[KripkeModel, KripkeModel], logic: str | None) -> None:
-        self._models, self._is_chosen, self.logic = models, bool(logic), Logic(logic or "basic")
+        self._models, self._is_chosen = models, logic is not None
+        self.logic = Logic("basic" if logic is None else logic)
         self._worlds = [
             {loose_text(w): w for w in model.worlds} | {str(w): w for w in model.worlds}
             for model in models
         ]
 
     def typed(self, text: str) -> list[Pair]:
-        """`w,v`, or any number of `(w, v)`."""
+        """`w,v`, any number of `(w, v)`, or a JSON list of lists."""
         with suppress(ModelError, ArgumentError):
             return [self._split(text)]
+        with suppress(json.JSONDecodeError):
+            if re.match(r"\s*\[\s*\[", text):
+                return list(map(self._pair, json.loads(text)))
         is_list = not _IN_BRACKETS.sub("", text).strip("{}[],; \t\n")
         return [self._split(part) for part in (_IN_BRACKETS.findall(text) if is_list else [text])]
 
@@ -81,9 +85,8 @@ class PairReader:
             rows = list(split_rows(text, " "))
         rows = [row for row in rows if any(row.cells)]
         if rows and len(rows[0].cells) == 3 and not rows[0].cells[0] and all(rows[0].cells[1:]):
-            rows = [
-                Row(line, cells[1:]) for line, cells in rows[1:]
-            ]  # a data frame, with its index
+            # A data frame, with its index.
+            rows = [Row(line, cells[1:]) for line, cells in rows[1:]]
         pairs: list[Pair] = []
         skipped = 0
         for line, cells in watched(rows):
@@ -96,7 +99,11 @@ class PairReader:
             except (FormatError, ModelError) as error:
                 raise type(error)(f"line {line}: {error}") from None
         if not pairs:
-            raise FormatError("no row holds a world of the first model and then one of the second")
+            is_swapped = any(all(map(self._is_point, (1, 0), cells)) for _, cells in rows)
+            raise FormatError(
+                "no row holds a world of the first model and then one of the second"
+                + "; swap the two columns, or the two models" * is_swapped
+            )
         if skipped:
             note(f"note: line {skipped} names no worlds, and is read as a heading")
         return pairs

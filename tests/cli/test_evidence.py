@@ -19,7 +19,12 @@ def files(tmp_path):
 
 @pytest.mark.parametrize(
     "pairs",
-    [["w,v", "a, 1,é", "a, 1, 7"], ["{(w, v), (a, 1, é), (a, 1,7)}"], ["(w,v) (a, 1,é)", "a, 1,7"]],
+    [
+        ["w,v", "a, 1,é", "a, 1, 7"],
+        ["{(w, v), (a, 1, é), (a, 1,7)}"],
+        ["(w,v) (a, 1,é)", "a, 1,7"],
+        ['[["w", "v"], ["a, 1", "é"], ["a, 1", 7]]'],
+    ],
 )
 def test_typed_pairs(cli, files, pairs):
     result = cli("bisimulation", *files, *pairs)
@@ -54,7 +59,8 @@ def test_saved_pairs(cli, files, tmp_path, text, encoding):
         ("", "empty"),
         ("w,u\n", "line 1: the second model has no world 'u'"),
         ("w,v\nw,v,7\n", "line 2: expected a world of each model"),
-        ("left,right\n", "no row holds"),
+        ("left,right\n", "then one of the second\n"),
+        ("v,w\n", "swap the two columns"),
         ('[["w", "v"]', "not valid JSON"),
         ('{"logic": "basic", "equivalent": false, "classes": null}', "found a difference"),
     ],
@@ -126,3 +132,42 @@ def test_the_check_loads_no_heavy_library(files):
         "print(*{'numba', 'scipy', 'clingo', 'networkx', 'pandas'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script, *files]).strip() == b""
+
+
+def test_minimize_says_that_a_whole_graph_may_change(cli, tmp_path):
+    ql.save(ql.KripkeModel("ab", [("a", "b"), ("b", "a")]), path := tmp_path / "cycle.json")
+    assert "whole graphs" in cli("minimize", path).stderr
+    assert "whole graphs" not in cli("minimize", path, "--logic", "basic").stderr
+    assert "whole graphs" not in cli("minimize", path, "--at", "a").stderr
+
+
+def test_an_empty_logic_is_not_the_default(cli, files):
+    assert cli("minimize", files[0], "--logic", "").exit_code == 2
+    assert cli("bisimulation", *files, "w,v", "--logic", "").exit_code == 2
+
+
+def test_one_edge_is_singular(cli, files, tmp_path):
+    assert "2 worlds, 1 edge, under" in cli("refine", files[0]).stdout
+    assert "2 worlds, 1 edge." in cli("convert", files[0], tmp_path / "a.dot").stdout
+
+
+def test_tikz_spells_inequality():
+    assert r"\neq" in ql.draw(ql.KripkeModel({"w": ["x≠y"]})).tikz()
+
+
+@pytest.mark.parametrize(
+    ("stop", "shares"), [(ql.OutOfTimeError, [25, 33.3, 50, None]), (KeyboardInterrupt, [25])]
+)
+def test_searches_share_the_time_and_end_together(cli, tmp_path, monkeypatch, stop, shares):
+    given = []
+
+    def stopped(*arguments):
+        given.append(arguments[-1] and round(arguments[-1], 1))
+        raise stop
+
+    monkeypatch.setattr("qlogic.lab.shortest.shortest_formula", stopped)
+    monkeypatch.setattr("qlogic.cli.verdicts.seconds_left", lambda: 100)
+    ql.save(ql.KripkeModel("ab", [("a", "b")]), path := tmp_path / "m.json")
+    rows = json.loads(cli("compare", path, path, "--at", "a", "b", "--shortest", "--json").stdout)
+    assert given == shares
+    assert [row["proved_minimal"] for row in rows] == [False] * 4

@@ -159,3 +159,19 @@ def test_published_sizes(data):
         assert len(ql.minimize(model, "basic with weak").model.worlds) == sizes["weak_classes"], (
             name
         )
+
+
+def test_the_mapping_is_a_dict():
+    assert json.dumps(ql.minimize(fan(2), "basic").mapping) == '{"w": "w", "p0": "p0", "p1": "p0"}'
+
+
+@pytest.mark.parametrize("logic", ["majority", "prime", "more"])
+def test_the_search_reaches_sixty_worlds(logic):
+    rng = random.Random(1)
+    labels = {w: rng.choice([[], "p", "q"]) for w in range(60)}
+    edges = [(w, v) for w in range(15) for v in rng.sample(range(60), rng.randint(3, 12))]
+    model = ql.KripkeModel(labels, edges)
+    least, reduced = (ql.minimize(model, logic, smallest=wanted) for wanted in (True, False))
+    assert least.proved_smallest
+    assert ql.refine(least.model, logic).count() < len(least.model.worlds)
+    assert len(least.model.worlds) <= len(reduced.model.worlds)

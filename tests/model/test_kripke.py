@@ -97,3 +97,13 @@ def test_with_proposition_replaces_its_worlds():
         model.with_proposition("p", "wv")
     with pytest.raises(ql.ModelError, match="no world 'z'"):
         model.with_proposition("p", ["z"])
+
+
+def test_a_union_is_in_normal_form():
+    parts = [[(0, 1, "c"), (0, 0, "b")], [], [(1, 0, "c"), (1, 1, "a"), (0, 1, "d")]]
+    union = ql.disjoint_union(*(ql.KripkeModel(range(2), edges) for edges in parts))
+    edges = [((i, s), (i, t), r) for i, part in enumerate(parts) for s, t, r in part]
+    packed = ql.KripkeModel(union.worlds, edges).adjacency
+    assert union.relations == packed.names
+    for ours, theirs in zip(union.adjacency[:3], packed[:3], strict=True):
+        assert (ours.tolist(), ours.dtype) == (theirs.tolist(), theirs.dtype)
