@@ -228,8 +228,8 @@ def test_a_refinement_that_stops_early_is_caught(monkeypatch, logic, bound):
     ],
 )
 def test_a_wrong_signature_is_caught(monkeypatch, logic, coarser, counts):
-    signer = splitting.Signer
-    monkeypatch.setattr(splitting, "Signer", lambda _, *rest: signer(ql.Logic(coarser), *rest))
+    of = splitting.Signer.of
+    monkeypatch.setattr(splitting.Signer, "of", lambda _, frame: of(ql.Logic(coarser), frame))
     fans = []
     for plain, marked in counts:
         labels = [None] * (1 + plain) + ["p"] * marked
