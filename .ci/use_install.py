@@ -37,6 +37,8 @@ assert not os.access(package, os.W_OK), "the install is not read-only"
 machines = "choose_late.json", "choose_early.json", "--logic", "basic"
 assert run(1, "compare", *machines, "--shortest")["depth"] == 2
 assert run(1, "game", *machines)["winner"] == 1
+assert run(0, "valid", "<majority>p -> <>p", "--frame", "T")["verdict"] is True
+assert run(1, "sat", "<>p & []~p")["verdict"] is False
 write_paths_and_cycles(Path("SHAPES"))
 assert run(0, "classify", "SHAPES")["score"] > 0.9
 

@@ -4,7 +4,7 @@ The public names are listed in __init__.pyi. Each is imported on first use, so t
 pays only for the libraries that it needs.
 """
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 
 def __getattr__(name: str) -> object:
