@@ -1,18 +1,15 @@
 """`qlogic separate` and `qlogic define`."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import typer
 
-from qlogic.cli.options import Json, Output, Timeout
+from qlogic import lab
+from qlogic.cli.options import Json, Output
 from qlogic.cli.output import finish, save_found, say, say_json
+from qlogic.cli.unknown import json_if_unknown
 from qlogic.errors import ArgumentError, UndecidedError
-
-if TYPE_CHECKING:
-    from qlogic.lab import Separation
 
 __all__ = ["commands"]
 
@@ -33,7 +30,6 @@ def separate(
     diagram: Annotated[
         bool, typer.Option("--diagram", help="Give the diagram, even of two logics.")
     ] = False,
-    timeout: Timeout = None,
     output: Output = None,
     as_json: Json = False,
 ) -> None:
@@ -43,14 +39,12 @@ def separate(
     as one model, with the points w0 and v0. For more than two logics, give the diagram of their
     distinguishing power.
     """
-    from qlogic.lab import diagram_of_logics, separate_logics
-
     if len(logics) < 2:
         raise ArgumentError("separate needs two logics or more, as in: separate graded basic")
     if diagram or len(logics) > 2:
         if output is not None:
             raise ArgumentError("-o saves one pair, so it goes with two logics and no --diagram")
-        result = diagram_of_logics(logics, max_degree, timeout=timeout)
+        result = lab.diagram_of_logics(logics, max_degree)
         any_pair = bool(result.separations) or (None if result.unsettled else False)
         say_json({"found": any_pair} | result.to_json()) if as_json else say(result)
         if result.unsettled:
@@ -58,8 +52,8 @@ def separate(
         return
     finer, coarser = logics
     unknown = {"found": None, "proved": False, **_NO_PAIR, "max_degree": max_degree}
-    with _if_undecided(unknown, as_json):
-        pair = separate_logics(finer, coarser, max_degree, timeout=timeout)
+    with json_if_unknown(unknown, as_json):
+        pair = lab.separate_logics(finer, coarser, max_degree)
     if as_json:
         verdict = {"found": pair is not None, "proved": pair is not None or max_degree is None}
         say_json(unknown | verdict | (pair.to_json() if pair else {}))
@@ -81,7 +75,6 @@ def define(
         str, typer.Argument(metavar="Q", help="Such as majority or '{k % 3 == 1}'.")
     ],
     logic: Annotated[str, typer.Option("--in", metavar="L", help="The logic, as in 'some, more'.")],
-    timeout: Timeout = None,
     output: Output = None,
     as_json: Json = False,
 ) -> None:
@@ -90,27 +83,14 @@ def define(
     The status is 1 if there is proved to be none, and 3 if that stays unknown. -o saves the pair
     that rules one out, if a single pair does.
     """
-    from qlogic.lab import definability
-
     unknown = dict.fromkeys(["definable", "formula", "separation", "rays"])
-    with _if_undecided(unknown, as_json):
-        answer = definability(quantifier, logic, timeout=timeout)
+    with json_if_unknown(unknown, as_json):
+        answer = lab.definability(quantifier, logic)
     say_json(answer.to_json()) if as_json else say(answer)
     _save(answer.separation, output)
     finish(bool(answer))
 
 
-@contextmanager
-def _if_undecided(unknown: dict[str, Any], as_json: bool) -> Iterator[None]:
-    """A program that reads the JSON gets its keys in any case."""
-    try:
-        yield
-    except UndecidedError:
-        if as_json:
-            say_json(unknown)
-        raise
-
-
-def _save(pair: "Separation | None", output: Path | None) -> None:
+def _save(pair: "lab.Separation | None", output: Path | None) -> None:
     if output is not None:  # a huge pair's models are built only on demand
         save_found(pair.model if pair else None, output)

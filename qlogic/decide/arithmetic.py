@@ -75,6 +75,8 @@ def check(solver: z3.Solver, *assumptions: z3.BoolRef) -> bool:
     """
     checkpoint()
     solver.set(ctrl_c=False)  # or z3 would take the signal away from Python
+    # The garbage collector may free terms in this thread while z3 works in the other.
+    z3.Z3_enable_concurrent_dec_ref(solver.ctx.ref())
     answer: Future[z3.CheckSatResult] = Future()
 
     def solve() -> None:

@@ -52,21 +52,31 @@ class OpaqueQuantifiers:
                 for diagram in [[n - k, k] for k in range(n + 1)] if row else [sizes]:
                     values = [z3.IntVal(size, model.ctx) for size in diagram]
                     lessons.append(self.answer(quantifier, values) == quantifier.holds(diagram))
-                lessons += slices
+                lessons += (z3.Implies(*pair) for pair in slices)
         self._corrections += bool(lessons)
         return None if lessons and self._corrections > MAX_CORRECTIONS else lessons
 
+    def nearby(
+        self, model: z3.ModelRef, uses: Sequence[tuple[Quantifier, Sequence[z3.ArithRef]]]
+    ) -> list[z3.BoolRef]:
+        """That each condition stays in a slice through this solution, where its answer is known."""
+        known = (
+            [inside for inside, _ in self._slices(q, cells, [value_in(model, c) for c in cells])]
+            for q, cells in uses
+        )
+        return [z3.Or(slices) for slices in known if slices]
+
     def _slices(
         self, quantifier: Quantifier, cells: Sequence[z3.ArithRef], sizes: list[int]
-    ) -> Iterator[z3.BoolRef]:
-        """The answers on linear sets that contain this diagram.
+    ) -> Iterator[tuple[z3.BoolRef, z3.BoolRef]]:
+        """Linear sets that contain this diagram, each with the answers on it.
 
         A condition may be linear once one of its inputs is fixed, and `prime` is on multiples.
         """
         if quantifier == PLAIN["prime"] and sizes[1] > 1:
             divisors = (d for d in range(2, math.isqrt(sizes[1]) + 1) if sizes[1] % d == 0)
             d = next(divisors, sizes[1])
-            yield z3.Implies(cells[1] % d == 0, self.answer(quantifier, cells) == (cells[1] == d))
+            yield cells[1] % d == 0, self.answer(quantifier, cells) == (cells[1] == d)
         if quantifier.term is None:
             return
         for chosen in inputs_of(quantifier):
@@ -75,8 +85,8 @@ class OpaqueQuantifiers:
                 linear = Translation(_fixed(quantifier.term, chosen, value), cells)
             except NotLinear:
                 continue
-            exceptions = [_total(cells, chosen) != value, *linear.failures]
-            yield z3.Or(*exceptions, self.answer(quantifier, cells) == linear.holds)
+            inside = z3.And(_total(cells, chosen) == value, *map(z3.Not, linear.failures))
+            yield inside, self.answer(quantifier, cells) == linear.holds
 
 
 def _total(cells: Sequence[z3.ArithRef], chosen: int) -> z3.ArithRef:

@@ -1,6 +1,7 @@
 """Decides whether a formula has a model, by one search or, failing that, from both sides."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
@@ -10,10 +11,10 @@ from qlogic.decide.counts import Counts
 from qlogic.decide.frames import FrameClass
 from qlogic.decide.induction import Induction
 from qlogic.decide.models import merged_model, tableau_model
-from qlogic.decide.roles import parts_of
+from qlogic.decide.relations import followed_by, unused
 from qlogic.decide.tableau import CENSUS_EFFORT, Tableau
 from qlogic.decide.translation import Translation, as_box
-from qlogic.errors import ArgumentError, SelfCheckError, UndecidedError, listing
+from qlogic.errors import SelfCheckError, UndecidedError
 from qlogic.logic import (
     And,
     Constant,
@@ -31,6 +32,7 @@ from qlogic.logic import (
     Scope,
     Star,
     Variable,
+    fold,
 )
 from qlogic.model import KripkeModel, Pointed
 from qlogic.progress import task
@@ -47,9 +49,10 @@ EFFORT, EFFORT_PER_LITERAL = 50_000, 10
 # rounds.
 MAX_OTHER_RELATIONS = 4
 ROUNDS = (1, 2, 4, 8, 16, 32)
-# Past this depth, checking from the start outward beats checking at all worlds at once.
+# Past this depth, a proof over K is tried first, and a model is checked from the start outward.
 DEEP = 200
 
+_K = FrameClass()
 _MODAL = (Constant, Prop, Not, And, Or, Implies, Iff, Modality)
 
 
@@ -91,15 +94,8 @@ def decide(formula: Formula, frame: FrameClass) -> Satisfied | None:
 class _Question:
     def __init__(self, formula: Formula, frame: FrameClass) -> None:
         self._formula, self._frame = formula, frame
-        nodes = formula.subformulas()
-        parts = parts_of({node.relation for node in nodes if isinstance(node, Modality | Edge)})
-        self._named: list[str | None] = [*sorted({p for p in parts if isinstance(p, str)})]
-        if self._named and None in parts:
-            raise ArgumentError(
-                "this formula follows both unnamed edges and the relations "
-                f"{listing(self._named)}, but a model's edges are all named or all unnamed. "
-                "Write <@_> for any edge"
-            )
+        nodes, parts = formula.subformulas(), followed_by(formula)
+        self._named: list[str | None] = [*sorted(part for part in parts if isinstance(part, str))]
         items = [*nodes, *parts]
         self._counts = any(isinstance(node, Modality) and not as_box(node) for node in nodes)
         self._iterates = any(isinstance(item, Fixpoint | Star) for item in items)
@@ -110,14 +106,20 @@ class _Question:
         if self._iterates or formula.free_variables or formula.free_set_variables:
             truth_values(KripkeModel(["w0"]), formula)  # it refuses what has no meaning
         excludes = any(isinstance(part, Other) for part in parts)
-        self.sees_others = None not in parts and (excludes or Scope.ANY_EDGE in parts)
+        self._follows_any = excludes or Scope.ANY_EDGE in parts
+        self.sees_others = self._follows_any and None not in parts
         # Any further relation would be serial, so having none is a case of its own.
         self.needs_no_others = excludes and frame.serial
 
     def settle(self, *, others: bool) -> Satisfied | None:
         """The answer for models that have, or have not, other relations than those named."""
-        doubts = []
-        for search, covers_all in self._attempts(others):
+        formula, frame, named, doubts = self._formula, self._frame, self._named, []
+        other = unused("other", named)
+        relations = [*named, other] if named and others else named or [None]
+        # Only over K does the time grow linearly with a chain of modalities.
+        if formula.depth > DEEP and frame != _K and _is_refuted(formula, relations, _K):
+            return None
+        for search, covers_all in self._attempts(relations, other, others):
             try:
                 found = search()
             except UndecidedError as doubt:
@@ -125,12 +127,17 @@ class _Question:
             else:
                 if found or covers_all:
                     return found
+        if self._counts and self._is_global and not self._follows_any:
+            looser = FrameClass(frame.serial, frame.reflexive)
+            if _is_refuted(_localized(formula), [*relations, other], looser):
+                return None
         raise doubts[0]
 
-    def _attempts(self, others: bool) -> Iterator[_Attempt]:
+    def _attempts(
+        self, relations: list[str | None], other: str, others: bool
+    ) -> Iterator[_Attempt]:
         """The most faithful search, then looser ones for a proof and stricter ones for a model."""
-        frame, named, other = self._frame, self._named, _unused("other", self._named)
-        relations = [*named, other] if named and others else named or [None]
+        frame, named = self._frame, self._named
         tableau, hard = self._by_tableau, frame.transitive or frame.euclidean
         # One relation can stand for all others, unless a union may fall outside the class.
         whole = not (others and hard)
@@ -176,7 +183,7 @@ class _Question:
 
     def _in_a_cluster(self, relations: list[str | None]) -> Satisfied | None:
         propositions = self._formula.propositions
-        flat = flattened(self._formula, _unused("answer", propositions))
+        flat = flattened(self._formula, unused("answer", propositions))
         reflexive = FrameClass(reflexive=True)
         if (found := _Question(flat, reflexive)._by_tableau([None], reflexive)) is None:
             return None
@@ -212,11 +219,34 @@ class _Question:
         return None
 
 
-def _candidates(translation: Translation, exact: bool) -> Iterator[Counts]:
-    """Models to check, until the circuit is proved to have none. If it is exact, one will do."""
+def _is_refuted(formula: Formula, relations: list[str | None], frame: FrameClass) -> bool:
+    """Whether a brief search proves that it has no model."""
+    with suppress(UndecidedError):
+        tableau = _tableau(translation := Translation(formula, relations, frame), bounded=True)
+        return tableau.search([translation.root]) is None and not tableau.doubt
+    return False
+
+
+def _localized(formula: Formula) -> Formula:
+    """With @_ for @*. They agree in a model that is given one more relation, between all worlds."""
+
+    def step(node: Formula, operands: list[Formula]) -> Formula:
+        if isinstance(node, Modality) and node.relation is Scope.ALL_WORLDS:
+            return type(node)(node.quantifier, *operands, relation=Scope.ANY_EDGE)
+        return node.with_children(operands)
+
+    return fold(formula, step)
+
+
+def _tableau(translation: Translation, *, bounded: bool) -> Tableau:
     circuit = translation.circuit
     effort = EFFORT + EFFORT_PER_LITERAL * len(circuit.depth) + CENSUS_EFFORT * len(circuit.counts)
-    tableau = Tableau(circuit, translation.axioms, None if exact else effort)
+    return Tableau(circuit, translation.axioms, effort if bounded else None)
+
+
+def _candidates(translation: Translation, exact: bool) -> Iterator[Counts]:
+    """Models to check, until the circuit is proved to have none. If it is exact, one will do."""
+    tableau = _tableau(translation, bounded=not exact)
     induction = Induction(translation, tableau)
     while worlds := tableau.search([translation.root]):
         if merged := merged_model(worlds, translation):
@@ -236,10 +266,3 @@ def _rejected() -> SelfCheckError:
         "the model checker rejected the prover's model. Either a quantifier's test gave two "
         "answers to one question, or this is a bug in qlogic"
     )
-
-
-def _unused(stem: str, names: Collection[str | None]) -> str:
-    """The stem, lengthened until none of the names begins with it."""
-    while any(str(name).startswith(stem) for name in names):
-        stem += "_"
-    return stem

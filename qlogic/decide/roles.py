@@ -19,9 +19,10 @@ from typing import NamedTuple
 
 from qlogic.decide.circuit import TRUE, Circuit, Role
 from qlogic.decide.frames import FrameClass
+from qlogic.decide.relations import parts_of
 from qlogic.logic import Converse, Other, Relation, Scope, Star, Term, Union, Variable
 
-__all__ = ["Leg", "Roles", "parts_of"]
+__all__ = ["Leg", "Roles"]
 
 
 class Leg(NamedTuple):
@@ -131,15 +132,6 @@ class Roles:
         )
         unions = any(r is Scope.ANY_EDGE or isinstance(r, Union | Other) for r in counted)
         return tree_like and unions
-
-
-def parts_of(relations: Collection[Relation]) -> list[Relation]:
-    """The relations, and all that their terms are built from."""
-    found = list(relations)
-    for relation in found:
-        if isinstance(relation, Term):
-            found += relation.parts
-    return found
 
 
 def _is_global(relation: Relation) -> bool:

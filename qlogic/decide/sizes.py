@@ -108,8 +108,12 @@ class Arithmetic:
                 guesses.append((count.quantifier, cells))
             solver.add(z3.Implies(switch, answer if count.truth else z3.Not(answer)))
         own = list(map(self._own, problem.own))
+        nearby: list[z3.BoolRef] = []
         while check(solver, *wanted, *own):
-            model = _smallest(solver, wanted + own, total[TRUE])
+            if nearby and not check(solver, *wanted, *own, *nearby):
+                nearby = []
+                continue
+            model = _smallest(solver, wanted + own + nearby, total[TRUE])
             if (lessons := self._opaque.lessons(model, guesses)) is None:
                 names = " or ".join(sorted({str(quantifier) for quantifier, _ in guesses}))
                 doubt = f"{names} is not linear, and the sizes that were tried do not settle it"
@@ -117,6 +121,7 @@ class Arithmetic:
             if not lessons:
                 return [_values(model, sizes, problem.measures) for sizes in regions]
             solver.add(lessons)
+            nearby = [] if nearby else self._opaque.nearby(model, guesses)
         core = {assumption.get_id() for assumption in solver.unsat_core()}
         return Unsolved(
             [i for i, switch in enumerate(wanted) if switch.get_id() in core],

@@ -76,11 +76,11 @@ class Tableau:
                 self._work(root, max(len(worlds), LEAST_SHIFT))
         return None
 
-    def refute(self, literals: list[int]) -> None:
-        """Learn that no world has all these literals, which was proved elsewhere."""
-        self._labeler.learn(literals)
+    def require(self, literal: int, consequence: int) -> None:
+        """Learn what follows from a literal at every world, which was proved elsewhere."""
+        self._labeler.require(literal, consequence)
         for world in self._by_goal.values():
-            if world.alive and world.label.issuperset(literals):
+            if literal in world.label and consequence not in world.label:
                 self._strike(world)
 
     def _work(self, root: World, steps: int) -> None:

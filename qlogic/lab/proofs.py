@@ -4,27 +4,30 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import fields, replace
 from math import inf, isqrt
+from time import thread_time
 
 from qlogic.decide import FrameClass, decide
 from qlogic.errors import ArgumentError, LimitError, OutOfTimeError, UndecidedError, counted
 from qlogic.lab.answers import Answer
 from qlogic.lab.frames import FrameLike, model_of
 from qlogic.lab.satisfiability import ModelSearch, find_model
-from qlogic.lab.shrinking import shrink
+from qlogic.lab.shrinking import shrink, without_spare_facts
 from qlogic.lab.sketch import Sketch
 from qlogic.lab.valuations import find_valuation
-from qlogic.logic import Formula, check_constants
+from qlogic.logic import SOME, Formula
 from qlogic.model import KripkeModel, Pointed
 from qlogic.progress import checkpoint, seconds_left, time_limit
 from qlogic.semantics import truth_values
 
 __all__ = ["satisfiable", "settled", "valid"]
 
-# The search for a model smaller than the prover's: its worlds, its time, and the most for the
-# number of subformulas times that of pairs of worlds.
-SMALLEST_WORLDS, SMALLEST_SECONDS, SMALLEST_WORK = 6, 0.5, 7_200
-# A model of up to so many worlds then loses what it can spare, for so long.
+# The search for a model smaller than the prover's: its worlds, and the most for the number of
+# subformulas times that of pairs of worlds. These bound it, and its time is only a safeguard.
+SMALLEST_WORLDS, SMALLEST_WORK, SMALLEST_SECONDS = 6, 7_200, 5.0
+# A model of up to so many worlds then loses what it can spare, for so much CPU time.
 SHRUNK_WORLDS, SHRUNK_SECONDS = 16, 0.2
+# Counting that is nested more deeply is costly to decide, and one world often satisfies it.
+DEEP_COUNTING = 8
 # Where the prover cannot tell, the search goes up to so many worlds in so many seconds, in turn.
 LAST_RESORT = (6, 10.0), (16, 1.0)
 # On a frame with more worlds than this, the prover has so long to settle the frame's whole class.
@@ -83,24 +86,27 @@ def settled(asked: Answer, max_worlds: int | None = None) -> Answer:
         point = find_model(asked.sought, max_worlds, frame=asked.frame)
         return replace(asked, model=point, proved_smallest=point is not None)
     formula, frame = asked.sought, asked.frame
-    check_constants(formula)
+    search = ModelSearch(formula, frame)
+    if formula.depth > DEEP_COUNTING and formula.quantifiers != {SOME}:
+        with _if_done_within(SMALLEST_SECONDS):
+            if (sketch := search.up_to(1)) is not None:
+                return _with_small_model(asked, search, sketch)
     try:
         satisfied = decide(formula, frame)
     except UndecidedError as undecided:
-        search = ModelSearch(formula, frame)
         return _with_small_model(asked, search, _last_resort(search, undecided))
     if satisfied is None:
         return asked
-    return _improved(replace(asked, model=satisfied.model, counts=satisfied.counts), frame)
+    return _improved(replace(asked, model=satisfied.model, counts=satisfied.counts), search)
 
 
-def _improved(answer: Answer, frame: FrameClass) -> Answer:
+def _improved(answer: Answer, search: ModelSearch) -> Answer:
     """The prover's answer, with a smaller model if one is in reach."""
     size = inf if answer.model is None else len(answer.model.model.worlds)
     most = min(SMALLEST_WORLDS, isqrt(SMALLEST_WORK // len(answer.sought.subformulas())))
     if not most:
         return replace(answer, proved_smallest=size == 1)
-    search, sketch = ModelSearch(answer.sought, frame), None
+    sketch = None
     with _if_done_within(SMALLEST_SECONDS):
         sketch = search.up_to(int(min(most, size - 1)))
     if sketch is None and answer.model is not None and size <= SHRUNK_WORLDS:
@@ -110,13 +116,19 @@ def _improved(answer: Answer, frame: FrameClass) -> Answer:
 
 def _with_small_model(answer: Answer, search: ModelSearch, sketch: Sketch) -> Answer:
     """The answer with this model, less what it can spare."""
-    fewest = search.ruled_out + 1
-    with _if_done_within(SHRUNK_SECONDS):
+    fewest, deadline = search.ruled_out + 1, thread_time() + SHRUNK_SECONDS
+
+    def accepts(smaller: Sketch) -> bool:
+        if thread_time() > deadline:
+            raise LimitError("the model is as small as can be afforded")
+        return search.accepts(smaller)
+
+    with _if_done_within(SMALLEST_SECONDS):
+        within = search.frames_like(sketch)
         if len(sketch.labels) == fewest:
-            sketch = search.trimmed(sketch)
+            sketch = without_spare_facts(sketch, accepts, within)
         else:
-            within = search.frames_like(sketch)
-            for (smaller,) in shrink((sketch,), lambda case: search.accepts(*case), within):
+            for (smaller,) in shrink((sketch,), lambda case: accepts(*case), within):
                 sketch = smaller
     smallest = len(sketch.labels) == fewest
     return replace(answer, model=sketch.model().at(), proved_smallest=smallest, counts=None)

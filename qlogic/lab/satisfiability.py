@@ -5,24 +5,14 @@ from itertools import product
 
 from qlogic import asp
 from qlogic.decide import FrameClass
-from qlogic.errors import ArgumentError, SelfCheckError, listing, whole_number
+from qlogic.decide.relations import followed_by, unused
+from qlogic.errors import SelfCheckError, whole_number
 from qlogic.lab.circuits import Circuit
 from qlogic.lab.frames import FrameLike, Frames, conditions_of
 from qlogic.lab.shrinking import without_spare_facts
 from qlogic.lab.sketch import Sketch
 from qlogic.lab.translation import Translation
-from qlogic.logic import (
-    Edge,
-    Formula,
-    Modality,
-    Other,
-    Relation,
-    Scope,
-    Term,
-    beyond_modal,
-    check_constants,
-    parse,
-)
+from qlogic.logic import Formula, Other, Scope, beyond_modal, check_constants, parse
 from qlogic.model import KripkeModel, Pointed
 from qlogic.progress import task, time_limit
 from qlogic.semantics import holds, truth_values
@@ -51,8 +41,9 @@ def find_model(
     max_worlds = whole_number(max_worlds, "max_worlds", least=1)
     with time_limit(timeout):
         search = ModelSearch(parse(formula), FrameClass.of(frame))
-        sketch = search.up_to(max_worlds)
-        return None if sketch is None else search.trimmed(sketch).model().at()
+        if (sketch := search.up_to(max_worlds)) is None:
+            return None
+        return without_spare_facts(sketch, search.accepts, search.frames_like(sketch)).model().at()
 
 
 class ModelSearch:
@@ -62,12 +53,7 @@ class ModelSearch:
         check_constants(formula)
         self.formula, self.ruled_out = formula, 0
         self._frame, self._named = frame, tuple(sorted(formula.relation_names))
-        self._followed = _followed(formula)
-        if self._named and None in self._followed:
-            raise ArgumentError(
-                f"this formula follows both unnamed edges and the relations {listing(self._named)}"
-                ", but a model's edges are all named or all unnamed. Write <@_> for any edge"
-            )
+        self._followed = followed_by(formula)
         self._radius: int | None = formula.depth
         if beyond_modal(formula) or Scope.ALL_WORLDS in self._followed:
             self._radius = None
@@ -99,10 +85,6 @@ class ModelSearch:
         outside = self._frame.violation(model, self.frames_like(sketch).relations)
         return not outside and holds(model, self.formula)
 
-    def trimmed(self, sketch: Sketch) -> Sketch:
-        """The model without the edges and propositions that it can spare."""
-        return without_spare_facts(sketch, self.accepts, self.frames_like(sketch))
-
     def _relation_choices(self, size: int) -> Iterator[tuple[str | None, ...]]:
         """Lists of relations such that, if there is a model of this size, one has such a list."""
         frame, named = self._frame, self._named
@@ -110,9 +92,7 @@ class ModelSearch:
         if None in self._followed or not (excludes or Scope.ANY_EDGE in self._followed):
             yield named or (None,)
             return
-        stem = "other"
-        while any(name.startswith(stem) for name in named):
-            stem += "_"
+        stem = unused("other", named)
         if excludes and frame.serial:  # a further relation could not be empty
             yield named
         yield (*named, stem) if named else (None,)
@@ -146,11 +126,3 @@ def rejected(formula: Formula) -> SelfCheckError:
         f"the model checker rejected the model found for {formula!r}. Either a quantifier's "
         "test gave two answers to one question, or this is a bug in qlogic"
     )
-
-
-def _followed(formula: Formula) -> set[Relation]:
-    """What its modalities and its atoms r(x, y) range over, and all parts of these terms."""
-    found = list({f.relation for f in formula.subformulas() if isinstance(f, Modality | Edge)})
-    for relation in found:
-        found += relation.parts if isinstance(relation, Term) else ()
-    return set(found)

@@ -155,6 +155,13 @@ def test_each_axiom_is_valid_exactly_under_its_condition(frame):
         ("K", "<prime>p & <even>p -> <exactly(2)>p", True),
         ("K", "<prime>p -> <atmost(8)>p", False),
         ("K", "<{k*k > n}>p -> <>p", True),
+        ("K", "<{k*k == n}>p -> <atmost(11)>p", False),
+        ("K", "<atleast(2)>p -> <atleast(2)@*>p", True),
+        ("S4", "<majority@*>p & <atleast(4)@a>~p -> <atleast(5)@*>p", True),
+        ("K", "p -> [@a*]<@converse(a)*>p", True),
+        ("K", "p -> [@a*]<@a*>p", False),
+        ("S5", "p -> [@(a|b)*]<@(a|b)*>p", True),
+        ("K", "[@(a|b)*]p <-> [@(a*;b*)*]p", True),
         ("K", "[@a*]p -> p & [@a][@a*]p", True),
         ("K", "p & [@a*](p -> [@a]p) -> [@a*]p", True),
         ("K", "[@(a;a)*](p & [@a]p) <-> [@a*]p", True),
@@ -211,6 +218,7 @@ def test_a_formula_without_meaning_is_refused(text):
 def test_depth_overflows_no_stack():
     diamonds, boxes = "<>" * 10_000, "[]" * 10_000
     assert decide(parse(f"{diamonds}p & {boxes}~p"), K) is None
+    assert decide(parse(f"{boxes}(p & q) & {diamonds}~p"), FrameClass.of("T")) is None
     assert decide(parse(f"{diamonds}p"), FrameClass.of("T")).model is not None
     found = decide(parse("<atleast(2)>" * 1500 + "[]false"), K)
     assert len(found.model.model.worlds) > 1

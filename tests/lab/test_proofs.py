@@ -67,13 +67,18 @@ def test_premises_hold_at_the_same_world():
     assert not ql.satisfiable("<>p", premises=["[]~p"])
 
 
-def test_only_a_smallest_model_is_called_so(monkeypatch):
-    monkeypatch.setattr(proofs, "SMALLEST_SECONDS", 60)
+def test_only_a_smallest_model_is_called_so():
     for formula, fewest in [("<>p & <>~p", 2), ("<exactly(5)>[]false", 6), ("<>" * 50 + "p", 1)]:
         answer = ql.satisfiable(formula)
         assert (worlds(answer), answer.proved_smallest) == (fewest, True)
     answer = ql.valid("~<atleast(9)>true")
     assert not answer.proved_smallest and "there may be a smaller one" in str(answer)
+
+
+@pytest.mark.parametrize("frame", ["T", "S4"])
+def test_deep_counting_is_first_tried_on_one_world(frame):
+    answer = ql.valid("<majority>" * 3000 + "p -> q", frame, timeout=60)
+    assert (worlds(answer), answer.proved_smallest) == (1, True)
 
 
 def test_no_time_for_shrinking_keeps_the_verdict(monkeypatch):
