@@ -226,6 +226,7 @@ def test_a_witness_of_one_step_settles_another(monkeypatch):
         (["atleast(14)", "graded(13)", "--max-degree", 12], 1, False, False),
         (["more", "ratio"], 1, False, True),
         (["{k * k > 0}", "basic"], 3, None, False),
+        (["more", "ratio", "--timeout", 0], 3, None, False),
         (["{k * k > 0}", "basic", "--max-degree", 5], 1, False, False),
         (["graded", "basic", "ratio"], 0, True, True),
         (["{k * k > 0}", "graded(2)", "--diagram"], 3, True, False),
