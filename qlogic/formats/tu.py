@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from qlogic.errors import FormatError, listing
+from qlogic.errors import FormatError, counted, listing
 from qlogic.formats.bundles import Bundle, open_bundle
 from qlogic.formats.files import PathLike, as_path, blaming, excerpt
 from qlogic.formats.options import Options
@@ -33,6 +33,7 @@ from qlogic.progress import checkpoint
 __all__ = ["TUDataset", "read", "read_tu"]
 
 _SEPARATORS = str.maketrans(",;\t", "   ")
+_REAL = re.compile(r"[+-]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[+-]?[0-9]+)?|nan|inf)", re.I)
 _COMMENT = re.compile(r"#(?:[ #].*)?$", re.M)  # not a spreadsheet's #N/A
 
 
@@ -46,18 +47,24 @@ class TUDataset:
 
 
 def read_tu(
-    path: PathLike, node_label: Attribute = None, edge_label: Attribute = None
+    path: PathLike,
+    node_label: Attribute = None,
+    edge_label: Attribute = None,
+    *,
+    measured: bool = False,
 ) -> TUDataset:
     """The data set in a zip or a folder.
 
     Each node's row of labels is one proposition, and each edge's is its relation. `node_label`
     and `edge_label` may be "labels", "attributes" or False. Edges run only as they are listed.
+    If `measured`, `y` is real numbers: the graphs' attributes or, without any, their labels.
     """
     path = as_path(path)
     with blaming(path), open_bundle(path) as bundle:
         files = _Files(bundle)
-        y = _classes(files)
-        graph_of = _graph_indicator(files, y)
+        part = "graph_attributes" if measured and files.has("graph_attributes") else "graph_labels"
+        y = _targets(files, part, measured)
+        graph_of = _graph_indicator(files, y, part)
         sources, targets = _edges(files, graph_of)
         label_ids, labels = _labels(files, "node", node_label, len(graph_of))
         relation_ids, relations = _labels(files, "edge", edge_label, len(sources))
@@ -128,6 +135,22 @@ class _Files:
             raise self._first_malformed(part, width)
         return table
 
+    def reals(self, part: str) -> NDArray[np.float64]:
+        """The rows of real numbers, in which `nan` is a missing one."""
+        text = self.text(part)
+        if not text.strip():
+            return np.zeros((0, 1))
+        try:
+            return np.loadtxt(io.StringIO(text), comments=None, ndmin=2)
+        except ValueError:
+            rows = [cells for _, cells in self.rows(part)]
+        width = len(rows[0])
+        for row, cells in enumerate(rows):
+            if len(cells) != width or not all(map(_REAL.fullmatch, cells)):
+                found = excerpt(", ".join(cells))
+                raise self.fault(part, row, f"expected {counted(width, 'number')}, found {found}")
+        raise FormatError(f"{self.file(part)}: expected numbers on each line")
+
     def _first_malformed(self, part: str, width: int) -> FormatError:
         expected = "a whole number" if width == 1 else f"{width} whole numbers"
         for row, (_, cells) in enumerate(self.rows(part)):
@@ -137,10 +160,13 @@ class _Files:
         return FormatError(f"{self.file(part)}: expected {expected} on each line")
 
 
-def _classes(files: _Files) -> NDArray[Any] | None:
-    if not files.has("graph_labels"):
+def _targets(files: _Files, part: str, measured: bool) -> NDArray[Any] | None:
+    if not files.has(part):
         return None
-    ids, values = _distinct_rows(files, "graph_labels")
+    if measured:
+        reals = files.reals(part)
+        return reals[:, 0] if reals.shape[1] == 1 else reals
+    ids, values = _distinct_rows(files, part)
     for dtype in (np.int64, np.float64):
         try:
             table = np.array([value.split(",") for value in values], dtype=dtype)[ids]
@@ -150,17 +176,17 @@ def _classes(files: _Files) -> NDArray[Any] | None:
     return np.array(values)[ids]
 
 
-def _graph_indicator(files: _Files, y: NDArray[Any] | None) -> Ints:
+def _graph_indicator(files: _Files, y: NDArray[Any] | None, part: str) -> Ints:
     """The graph of each node, from 0. Only a list of classes can vouch for an empty graph."""
     graph_of = files.integers("graph_indicator", 1)[:, 0]
     check_size(len(graph_of))
     count = len(np.unique(graph_of)) if y is None else len(y)
     if (stray := (graph_of < 1) | (graph_of > count)).any():
-        source = "in this file" if y is None else f"in {files.file('graph_labels')}"
+        source = "in this file" if y is None else f"in {files.file(part)}"
         problem = f"there is no graph {graph_of[stray][0]}: the {count:,} {source} count from 1"
         raise files.fault("graph_indicator", int(stray.argmax()), problem)
     if count > (last := graph_of.max(initial=0)):
-        raise FormatError(f"{files.file('graph_labels')} has {count:,} rows for {last:,} graphs")
+        raise FormatError(f"{files.file(part)} has {count:,} rows for {last:,} graphs")
     return graph_of - 1
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from qlogic.errors import ArgumentError, whole_number
 from qlogic.learn.base import GraphClassifier
@@ -28,11 +29,15 @@ class Scores(NamedTuple):
 
 
 class Labeled(NamedTuple):
-    """A data set with its labels as class numbers, which are -1 on every row that is not usable."""
+    """A data set with its labels by row and target, as `codes`.
+
+    These are class numbers, and -1 on every row that is not usable. Of measured data they are the
+    values themselves, and NaN on such a row; its `targets` have no classes.
+    """
 
     data: Dataset
     targets: Targets
-    codes: Ints
+    codes: NDArray[Any]
     positive: int | None
     groups: Ints  # twins share a number
 
@@ -42,6 +47,12 @@ class Labeled(NamedTuple):
         rows = data.require_usable()
         trained = rows if data.split is None else np.intersect1d(data.split.train, rows)
         check_frames(data.graphs[trained], logics)
+        groups = np.full(len(data), -1)
+        groups[rows] = twin_groups(data.graphs[rows], logics)
+        if data.measured:
+            values = np.full((len(data), len(data.targets)), np.nan)
+            values[rows] = data.labels(rows)
+            return cls(data, Targets(data.targets, np.zeros(0)), values, None, groups)
         targets, known = encode_labels(data.labels(rows), len(rows))
         if all(len(set(column[column >= 0].tolist())) < 2 for column in known.T):
             only = "" if targets.is_multilabel else f", {targets.classes.tolist()[0]!r}"
@@ -50,10 +61,7 @@ class Labeled(NamedTuple):
             )
         codes = np.full((len(data), known.shape[1]), -1, dtype=known.dtype)
         codes[rows] = known
-        ranked = positive_class(targets, known, positive)
-        groups = np.full(len(data), -1)
-        groups[rows] = twin_groups(data.graphs[rows], logics)
-        return cls(data, targets, codes, ranked, groups)
+        return cls(data, targets, codes, positive_class(targets, known, positive), groups)
 
     @property
     def positive_name(self) -> Any:
@@ -63,7 +71,8 @@ class Labeled(NamedTuple):
         """The data's own split or else stratified folds, in both cases of the usable rows."""
         rows = self.data.usable
         if self.data.split is None:
-            found = stratified_folds(self.codes[rows], whole_number(folds, "folds", 2), seed)
+            classes = np.zeros((len(rows), 1), np.int32) if self.data.measured else self.codes[rows]
+            found = stratified_folds(classes, whole_number(folds, "folds", 2), seed)
             return [Split(rows[train], rows[:0], rows[test]) for train, test in found]
         split = Split(*(np.intersect1d(part, rows) for part in self.data.split))
         if not (len(split.train) and len(split.test)):
@@ -72,6 +81,8 @@ class Labeled(NamedTuple):
 
     def is_defined(self, metric: str, rows: Ints) -> bool:
         """Whether these rows have the classes that the metric needs."""
+        if self.data.measured:
+            return True
         guesses = np.ones((*self.codes[rows].shape, len(self.targets.classes)))
         return not np.isnan(score(metric, self.codes[rows], guesses, self.positive))
 

@@ -97,7 +97,11 @@ class DataOptions(GraphOptions):
     ] = None
 
     def load(
-        self, data: str | list[str], split: Path | None = None, labeled: bool | None = True
+        self,
+        data: str | list[str],
+        split: Path | None = None,
+        labeled: bool | None = True,
+        measured: bool = False,
     ) -> "Dataset":
         """The data set. Rows that cannot be used are reported on stderr."""
         from qlogic.learn import load_dataset
@@ -108,6 +112,7 @@ class DataOptions(GraphOptions):
             smiles_column=self.smiles_column,
             target=self.target,
             as_classes=self.as_classes,
+            measured=measured,
             split=split,
             atom_features=self.atom_features,
             merge_relations=self.merge_relations,

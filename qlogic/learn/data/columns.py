@@ -15,6 +15,7 @@ __all__ = [
     "are_bits",
     "clean",
     "find_column",
+    "has_quantities",
     "id_columns",
     "is_fraction",
     "measurement_in",
@@ -129,6 +130,10 @@ def clean(cell: str) -> str:
 
 def are_bits(cells: Sequence[str]) -> bool:
     return any(cells) and all(cell.casefold() in BITS for cell in set(cells) - {""})
+
+
+def has_quantities(cells: Sequence[str]) -> bool:
+    return any(map(_QUANTITY.fullmatch, cells))
 
 
 def is_fraction(cell: str) -> bool:

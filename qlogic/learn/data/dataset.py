@@ -39,17 +39,27 @@ class Dataset:
     smiles: tuple[str, ...] | None = None
     lines: tuple[int, ...] | None = None  # where each row is in its table
     ids: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    measured: bool = False  # `y` holds real numbers, and not classes
 
     @classmethod
     def from_graphs(
-        cls, graphs: Any, y: Any, node_label: Attribute = None, edge_label: Attribute = None
+        cls,
+        graphs: Any,
+        y: Any,
+        node_label: Attribute = None,
+        edge_label: Attribute = None,
+        *,
+        measured: bool = False,
     ) -> "Dataset":
         """The data set of a list of networkx graphs or models, and their labels."""
         collection = read_graphs(graphs, Featurization(None, node_label, edge_label))
-        targets, codes = encode_labels(y, len(collection))
-        values = targets.decode(codes, missing=np.nan)
         unread = np.flatnonzero(collection.is_unread).tolist()
         problems = dict.fromkeys(unread, "the molecule could not be read")
+        if measured:
+            names, values = _measurements(y, len(collection))
+            return cls("graphs", collection, values, names, "rmse", None, problems, measured=True)
+        targets, codes = encode_labels(y, len(collection))
+        values = targets.decode(codes, missing=np.nan)
         metric = "average_precision" if targets.is_multilabel else "accuracy"
         return cls("graphs", collection, values, targets.names, metric, problems=problems)
 
@@ -75,7 +85,8 @@ class Dataset:
             advice = f"; name their column with {option('target', 'NAME')}" if self.smiles else ""
             raise ArgumentError(f"{self.name} has no labels{advice}")
         values = self.y[rows]
-        if values.dtype.kind == "f" and (abs(values) < 2**53).all() and not (values % 1).any():
+        are_classes = values.dtype.kind == "f" and not self.measured
+        if are_classes and (abs(values) < 2**53).all() and not (values % 1).any():
             values = values.astype(np.int64)  # they were floats only to make room for NaN
         return pd.DataFrame(values, columns=self.targets)
 
@@ -85,3 +96,15 @@ class Dataset:
     def __repr__(self) -> str:
         unread = f", {len(self.problems):,} unreadable" if self.problems else ""
         return f"<Dataset {self.name}: {len(self):,} graphs{unread}>"
+
+
+def _measurements(y: Any, rows: int) -> tuple[tuple[str, ...], NDArray[np.float64]]:
+    try:
+        table = pd.DataFrame(y).astype("Float64")
+    except (TypeError, ValueError):
+        raise ArgumentError("y must have a number, or a row of numbers, for each graph") from None
+    if len(table) != rows:
+        raise ArgumentError(f"there are {len(table):,} labels for {rows:,} graphs")
+    names = tuple(name if isinstance(name, str) else f"target{name}" for name in table.columns)
+    values = table.to_numpy(np.float64, na_value=np.nan)
+    return names, values[:, 0] if len(names) == 1 else values

@@ -19,15 +19,17 @@ from qlogic.learn.data.columns import (
     are_bits,
     clean,
     find_column,
+    has_quantities,
     is_fraction,
     measurement_in,
     role_of,
 )
-from qlogic.learn.targets import NO_REGRESSION
+from qlogic.learn.data.real_numbers import real_numbers
 from qlogic.model.arrays import Ints
 
 __all__ = ["LabelColumns", "Wanted", "read_labels"]
 
+_REGRESS = "This is a regression target, for `qlogic regress` or QWLRegressor"
 _LIST = re.compile(r"\[(.*)\]", re.S)
 
 
@@ -37,6 +39,7 @@ class Wanted(NamedTuple):
     targets: Sequence[str] = ()
     labeled: bool | None = None
     as_classes: bool = False
+    measured: bool = False
 
 
 class LabelColumns(NamedTuple):
@@ -59,6 +62,8 @@ def read_labels(columns: Columns, lines: Sequence[int], wanted: Wanted) -> Label
     A column `c` of lists such as [0, 1, 1] stands for the columns `c[0]`, `c[1]` and `c[2]`.
     """
     cleaned = {name: list(map(clean, cells)) for name, cells in columns.items()}
+    if wanted.measured:
+        return _measurements(cleaned, lines, wanted)
     lists = {name: bits for name, cells in cleaned.items() if (bits := _unpack(name, cells, lines))}
     every = cleaned | {name: cells for bits in lists.values() for name, cells in bits.items()}
     chosen = [find_column(name, every) for name in wanted.targets] or _guess(cleaned, lists, wanted)
@@ -71,6 +76,16 @@ def read_labels(columns: Columns, lines: Sequence[int], wanted: Wanted) -> Label
         y = np.column_stack([_bits(name, every[name], lines) for name in names])
         y = y if np.isnan(y).any() else y.astype(np.int64)
     return LabelColumns(names, y, bool(lists.keys() & chosen))
+
+
+def _measurements(columns: Columns, lines: Sequence[int], wanted: Wanted) -> LabelColumns | None:
+    """Text cannot be a measurement, so beside numbers it is no rival for the target."""
+    numeric = {name: cells for name, cells in columns.items() if has_quantities(cells)}
+    chosen = [find_column(name, columns) for name in wanted.targets]
+    if not (names := tuple(dict.fromkeys(chosen or _guess(numeric or columns, {}, wanted)))):
+        return None
+    y = np.column_stack([real_numbers(name, columns[name], lines) for name in names])
+    return LabelColumns(names, y[:, 0] if len(names) == 1 else y, False)
 
 
 def _unpack(name: str, cells: Sequence[str], lines: Sequence[int]) -> dict[str, list[str]]:
@@ -101,10 +116,12 @@ def _guess(columns: Columns, lists: dict[str, Any], wanted: Wanted) -> list[str]
         return named
     roles = {n: Role.CLASSES if n in lists else role_of(n, cells) for n, cells in columns.items()}
     rivals = [name for name, role in roles.items() if role in (Role.CLASSES, Role.MEASUREMENT)]
-    if not (wanted.labeled or wanted.as_classes or Role.CLASSES in roles.values()):
+    is_offered = bool(rivals) if wanted.measured else Role.CLASSES in roles.values()
+    if not (wanted.labeled or wanted.as_classes or is_offered):
         return []
     candidates = rivals or [name for name, role in roles.items() if role is Role.CONSTANT]
-    if len(candidates) == 1 or (rivals and all(are_bits(columns[name]) for name in rivals)):
+    are_tasks = rivals and not wanted.measured and all(are_bits(columns[name]) for name in rivals)
+    if len(candidates) == 1 or are_tasks:
         return candidates
     advice = f"Name it with {option('target', 'NAME')}"
     if not candidates:
@@ -113,11 +130,9 @@ def _guess(columns: Columns, lists: dict[str, Any], wanted: Wanted) -> list[str]
         )
         raise FormatError(f"there is no column of labels beside the molecules{others}")
     problem = f"cannot tell which column has the labels: {listing(candidates, 20)}"
-    if measured := [name for name in rivals if roles[name] is Role.MEASUREMENT]:
-        advice += (
-            f". The measurements in {listing(measured, 3)} would need regression, "
-            "which is not yet offered"
-        )
+    measured = [name for name in rivals if roles[name] is Role.MEASUREMENT]
+    if measured and not wanted.measured:
+        advice += f". The measurements in {listing(measured, 3)} are for `qlogic regress`"
     raise ArgumentError(f"{problem}. {advice}")
 
 
@@ -138,7 +153,7 @@ def _classes(
         raise fault(
             example,
             f"looks like a measurement, among {counted(len(values), 'different value')}. "
-            f"{NO_REGRESSION}. If each value is meant as a class, say so with {treat}",
+            f"{_REGRESS}. If each value is meant as a class, say so with {treat}",
         )
     words = [value for value in values if not is_number(value)]
     if not words and not fractions:
@@ -157,7 +172,7 @@ def _classes(
 def _bits(name: str, cells: Sequence[str], lines: Sequence[int]) -> NDArray[np.float64]:
     for line, cell in zip(lines, cells, strict=True):
         if cell and cell.casefold() not in BITS:
-            cause = f". {NO_REGRESSION}" if measurement_in(cells) else ""
+            cause = f". {_REGRESS}" if measurement_in(cells) else ""
             raise FormatError(
                 f"line {line}: with several targets, labels are 0, 1 or empty, "
                 f"but the column {name!r} has {excerpt(cell)}{cause}"

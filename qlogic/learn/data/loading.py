@@ -44,6 +44,7 @@ def load_dataset(
     smiles_column: str | None = None,
     target: str | Sequence[str] | None = None,
     as_classes: bool = False,
+    measured: bool = False,
     split: PathLike | None = None,
     atom_features: str | Sequence[str] | None = None,
     merge_relations: bool = False,
@@ -58,14 +59,17 @@ def load_dataset(
     JSON file; or, without labels, any other file of graphs, or a folder or list of them.
 
     `smiles_column` and `target` name a table's columns where it does not make them plain, and
-    `as_classes` takes the target's numbers for classes even if they look like measurements. `split`
+    `as_classes` takes the target's numbers for classes even if they look like measurements.
+    `measured` reads the targets as real numbers, for regression. `split`
     is a JSON file or a folder of row numbers. `atom_features` chooses among element, degree,
     hydrogens, charge, ring and aromatic. With `labeled=False`, no labels or split are looked for;
     with `labeled=True`, data without labels is an error. `hide` renames the relations that match
     its globs to `tau`, and `notify` is told of a glob that matches none.
     """
     featurization = Featurization(None, node_label, edge_label, merge_relations, _listed(hide))
-    wanted = Wanted(_listed(target), labeled, as_classes)
+    wanted = Wanted(_listed(target), labeled, as_classes, measured)
+    if measured and as_classes:
+        raise ArgumentError(f"{option('as_classes')} is for classes, and these are measurements")
     first, *others = _paths(path)
     with _opened(first) as (place, table):
         if table is not None:
@@ -77,12 +81,14 @@ def load_dataset(
                 "columns and atom features are for tables of SMILES, and this is none"
             )
         else:
-            data = _graphs([place, *others], featurization, split)
+            data = _graphs([place, *others], featurization, split, measured)
             if as_classes and data.y is not None and data.y.dtype.kind == "f":
                 texts = np.where(np.isnan(data.y), np.array(None), data.y.astype(str))
                 data = dataclasses.replace(data, y=texts)
         if labeled and data.y is None:
             raise FormatError("the graphs have no labels")
+    if measured:
+        data = dataclasses.replace(data, metric="rmse", measured=True)
     return dataclasses.replace(data, graphs=featurization.finish(data.graphs, notify))
 
 
@@ -196,7 +202,10 @@ def _split_of(table: SmilesTable, path: Path) -> Split:
 
 
 def _graphs(
-    paths: Sequence[Path], featurization: Featurization, split: PathLike | None = None
+    paths: Sequence[Path],
+    featurization: Featurization,
+    split: PathLike | None = None,
+    measured: bool = False,
 ) -> Dataset:
     edge_label: Attribute = False if featurization.merge_relations else featurization.edge_label
     attributes = featurization.node_label, edge_label
@@ -209,14 +218,16 @@ def _graphs(
         names = [str(file) if len(paths) > 1 else file.name for file in files]
         ids["file"] = np.repeat(names, list(map(len, read))).tolist()
     elif path.is_dir() or suffix_of(path) == ".zip":
-        tu = read_tu(path, *attributes)
+        tu = read_tu(path, *attributes, measured=measured)
         name, graphs, y = tu.name, tu.graphs, tu.y
     else:
         name, graphs, y = path.stem, load_graphs(path, *attributes), None
     parts = None if split is None else read_split(as_path(split), len(graphs))
     data = Dataset(name, Featurization().finish(graphs), y, split=parts, ids=ids)
     if y is None or y.ndim == 1:
-        return dataclasses.replace(data, targets=() if y is None else ("class",))
+        return dataclasses.replace(
+            data, targets=() if y is None else ("target" if measured else "class",)
+        )
     targets = tuple(f"label{i}" for i in range(y.shape[1]))
     return dataclasses.replace(data, targets=targets, metric="average_precision")
 
