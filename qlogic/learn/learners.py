@@ -7,6 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 import scipy.special
 from numpy.typing import NDArray
+from scipy.sparse import issparse
 from sklearn import config_context
 from sklearn.base import clone, is_classifier
 from sklearn.utils import get_tags
@@ -137,6 +138,7 @@ def _probabilities(estimator: Any, table: Any) -> Any:
 def _call(estimator: Any, method: str, table: Any, *arguments: Any, **keywords: Any) -> Any:
     """A method of the estimator, on the table in the form that it takes."""
     table = table.astype(np.float64)
-    table = table if get_tags(estimator).input_tags.sparse else table.toarray()
+    if issparse(table) and not get_tags(estimator).input_tags.sparse:
+        table = table.toarray()
     with config_context(transform_output="default"):  # no DataFrame can hold a sparse table
         return getattr(estimator, method)(table, *arguments, **keywords)

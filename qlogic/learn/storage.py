@@ -60,7 +60,11 @@ def write_classifier(path: PathLike, stored: Stored) -> None:
     }
     arrays = {"types": vectorizer.types_.astype(np.int64), "importances": importances}
     arrays |= {f"vocabulary/{k}": v for k, v in vectorizer.vocabulary_.to_arrays().items()}
-    arrays |= {f"forest/{k}": v for k, v in forest._asdict().items()}
+    trees = forest._asdict()
+    if header["version"] == 1:
+        trees["thresholds"] = forest.thresholds.astype(np.int32)
+        del trees["sizes"]
+    arrays |= {f"forest/{k}": v for k, v in trees.items()}
     contents = {f"{name}.npy": _npy(array) for name, array in arrays.items()}
     with atomic_write(path) as stream:
         stream.write(_zipped({_HEADER: json.dumps(header, indent=1).encode(), **contents}))
@@ -176,8 +180,11 @@ def _assemble(header: dict[str, Any], arrays: Arrays) -> Stored:
         how = dataclasses.replace(how, version_1_names=names)
     least = _field(header, "min_graphs", lambda v: type(v) is int and v > 0)
     vectorizer = QWLVectorizer(logic, vocabulary.depth, least, how.node_label, how.edge_label)
-    shape = len(targets.names), len(targets.classes)
-    forest = Forest.from_arrays(under("forest/"), len(types), shape)
+    trees = under("forest/")
+    if header["version"] == 1:  # its thresholds are counts, and it does not tell its leaves' sizes
+        trees["thresholds"] = trees["thresholds"].astype(np.float32)
+        trees["sizes"] = np.ones(len(trees["shares"]), dtype=np.int32)
+    forest = Forest.from_arrays(trees, len(types), len(targets.names), len(targets.classes))
     return Stored(vectorizer.adopt(vocabulary, types, how), targets, forest, importances)
 
 

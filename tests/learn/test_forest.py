@@ -89,3 +89,30 @@ def test_a_table_without_columns_predicts_the_class_shares():
     table = scipy.sparse.csr_matrix((40, 0), dtype=np.int32)
     trained = train_forest(table, np.array([[0]] * 30 + [[1]] * 10), 2, trees=100, seed=0)
     assert trained.forest.probabilities(table[:1])[0, 0] == pytest.approx([0.75, 0.25], abs=0.03)
+
+
+@pytest.mark.parametrize("form", [np.asarray, scipy.sparse.csr_matrix])
+def test_real_columns_are_cut_where_the_classes_part(form):
+    random = np.random.default_rng(0)
+    table = np.column_stack([random.normal(size=700), random.integers(0, 3, 700) * 10.0**9])
+    codes = ((table[:, :1] > -0.5) & (table[:, 1:] > 0)).astype(int)
+    forest = train_forest(form(table), codes, 2, trees=10, seed=0).forest
+    new = np.array([[-0.6, 1e9], [-0.4, 1e9], [0, 2e9], [3, 0], [-9, 2e9]])
+    assert forest.probabilities(form(new))[:, 0].argmax(axis=1).tolist() == [0, 1, 1, 0, 0]
+
+
+def test_measurements_are_split_as_by_scikit_learn():
+    from sklearn.tree import DecisionTreeRegressor
+
+    random = np.random.default_rng(1)
+    table = random.integers(0, 6, (200, 3))
+    y = table[:, :1] * table[:, 1:2] + random.normal(size=(200, 1))
+    forest = train_forest(table, y, None, trees=1, seed=3, drawn=3).forest
+    sampling = np.random.default_rng(3)
+    sampling.permutation(3)
+    sample = sampling.choice(200, 200)
+    tree = DecisionTreeRegressor(min_samples_split=5).fit(table[sample], y[sample])
+    assert forest.means(table[sample]).ravel() == pytest.approx(
+        tree.predict(table[sample]), abs=1e-4
+    )
+    assert forest.node_shares()[0].item() == pytest.approx(y[sample].mean())

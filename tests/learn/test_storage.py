@@ -90,7 +90,7 @@ def rewritten(path, changes):
         ("forest/roots.npy", lambda a: a - 1, "root"),
         ("forest/thresholds.npy", lambda a: a[1:], "different lengths"),
         ("forest/shares.npy", lambda a: a * np.nan, "not probabilities"),
-        ("forest/shares.npy", lambda a: None, "must have the arrays"),
+        ("forest/roots.npy", lambda a: None, "must have the arrays"),
         ("types.npy", lambda a: a + 10**6, "not types"),
         ("types.npy", lambda a: a.astype(object), "not the numbers"),
         ("vocabulary/color_1.npy", lambda a: a + 10**6, "vocabulary is damaged"),

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from qlogic.learn.forest.binning import Binned
 from qlogic.learn.forest.growth import grow
 from qlogic.learn.forest.layout import Labels, Table, Workspace
 from qlogic.learn.forest.trees import Forest
-from qlogic.model.arrays import Ints
 from qlogic.progress import task
 
 __all__ = ["TrainedForest", "train_forest"]
@@ -21,30 +21,34 @@ _TREES_PER_SHUFFLE = 10
 class TrainedForest(NamedTuple):
     forest: Forest
     out_of_bag: NDArray[np.float64]  # by row, target and class; NaN if every tree saw the row
-    importances: NDArray[np.float64]  # each column's share of the entropy that splits removed
+    importances: NDArray[np.float64]  # each column's share of the loss that splits removed
 
 
 def train_forest(
     table: Any,
-    codes: Ints,
-    classes: int,
+    y: NDArray[Any],
+    classes: int | None,
     trees: int,
     seed: int,
     weights: NDArray[np.float64] | None = None,
+    drawn: int | None = None,
 ) -> TrainedForest:
-    """Train on a sparse table of counts. `codes[row, target]` is a class, or -1 if missing.
+    """Train on a table of finite numbers, sparse or dense. `y[row, target]` is a class, or -1 if
+    missing. If `classes` is None, it is a measurement, or NaN if missing.
 
-    Splits minimize entropy, summed over the targets. A missing label adds nothing to its target,
-    and the row still counts for the others. Every row must have some label. A row is drawn into
-    a tree's sample with a chance in proportion to its weight.
+    Splits minimize entropy or squared error, summed over the targets. A missing label adds nothing
+    to its target, and the row still counts for the others. Every row must have some label. A row
+    is drawn into a tree's sample with a chance in proportion to its weight. A node tries `drawn`
+    columns, by default the square root of their number.
     """
-    by_column, (rows, columns) = table.tocsc().astype(np.int32), table.shape
-    highest = np.zeros(columns, dtype=np.int32)
-    np.maximum.at(highest, table.tocsr().indices, table.tocsr().data.astype(np.int32))
-    labels, random = Labels.of(codes, classes), np.random.default_rng(seed)
-    work, grow_tree = Workspace.of(labels, table.nnz, highest), grow.sized(10 * trees * table.nnz)
-    shape, drawn = (-1, labels.targets, classes), max(1, math.isqrt(columns))
-    sums, gains, grown = np.zeros((rows, len(work.above))), np.zeros(columns + 1), []
+    binned, (rows, columns) = Binned.of(table), table.shape
+    by_column, highest = binned.counts, np.zeros(columns, dtype=np.int32)
+    np.maximum.at(highest, np.repeat(np.arange(columns), np.diff(by_column.indptr)), by_column.data)
+    labels = Labels.of_measurements(y) if classes is None else Labels.of(y, classes)
+    work, random = Workspace.of(labels, by_column.nnz, highest), np.random.default_rng(seed)
+    grow_tree, drawn = grow.sized(10 * trees * by_column.nnz), max(1, drawn or math.isqrt(columns))
+    sums, votes = np.zeros((rows, len(work.above))), np.zeros((rows, 1))
+    gains, grown = np.zeros(columns + 1), []
     chances = weights / weights.sum() if weights is not None and np.ptp(weights) else None
     with task("Growing trees", trees) as progress:
         for tree in range(trees):
@@ -57,14 +61,14 @@ def train_forest(
             size = grow_tree(shuffled, labels, work, drawn)
             tested = unshuffled[work.columns[:size]]
             np.add.at(gains, tested, work.gains[:size])
-            shares = work.shares[:size].reshape(shape)
-            grown.append(
-                Forest.of_tree(tested, work.thresholds[:size], work.children[:size], shares)
-            )
+            thresholds = binned.thresholds(tested, work.thresholds[:size])
+            shares = labels.outputs(work.shares[:size])
+            sizes = np.bincount(work.leaves, work.weights, size)
+            grown.append(Forest.of_tree(tested, thresholds, work.children[:size], shares, sizes))
             unseen = np.flatnonzero(work.weights == 0)
             sums[unseen] += work.shares[work.leaves[unseen]]
+            votes[unseen] += 1
             progress.advance()
-    votes = sums.reshape(shape)
     with np.errstate(invalid="ignore"):
-        out_of_bag = votes / votes.sum(axis=2, keepdims=True)
+        out_of_bag = labels.outputs(sums / votes)
     return TrainedForest(Forest.joining(grown), out_of_bag, gains[:-1] / (gains.sum() or 1))
