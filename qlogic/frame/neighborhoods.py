@@ -108,7 +108,7 @@ def check_members(count: float, what: str, *, estimated: bool = False) -> None:
         raise LimitError(
             f"the neighborhoods along {what} would have {size} members in all, and the limit is "
             f"{MAX_MEMBERS:,}. Use a logic without it, or a smaller model. Under basic with no "
-            "converse or global, bisimilar worlds count once"
+            "converse or global, refine and compare count bisimilar worlds once"
         )
 
 

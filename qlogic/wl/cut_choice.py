@@ -59,6 +59,8 @@ class Contrast(NamedTuple):
 
 
 class CutChooser:
+    """Weighs the cuts that a finder offers, by how early their colors part in the history."""
+
     def __init__(self, frame: Frame, history: History, finder: CutFinder) -> None:
         self._frame, self._history, self._finder = frame, history, finder
         self._cuts: dict[tuple[Counts, Counts, tuple[frozenset[int], ...]], list[Cut]] = {}

@@ -36,6 +36,8 @@ class Cut(NamedTuple):
 
 
 class CutFinder:
+    """Compares two count vectors by a logic, in neighborhoods of at most `max_degree` members."""
+
     def __init__(self, logic: Logic, max_degree: int) -> None:
         self._observer = Observer(logic, max_degree)
         self._has_closed_form = form_of(logic)[0] != DIAGRAM
@@ -59,7 +61,8 @@ class CutFinder:
             return False
         if self._has_closed_form:  # where a single color shows any difference
             return bool(self.telling_colors(*counts))
-        return self.telling_cells(*map(tuple, counts.tolist())) is not None
+        first, second = map(tuple, counts.tolist())
+        return self.telling_cells(first, second) is not None
 
     def telling_colors(self, first: Counts | Ints, second: Counts | Ints) -> list[int]:
         """The colors that show a difference when one of them alone is the first argument."""

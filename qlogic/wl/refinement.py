@@ -126,10 +126,12 @@ class Refinement(Displayed):
             return None
         first, second = self._point(w), self._point(v)
         with collector_paused():
-            formula = simplify(conjunction(self._witnesses().conjuncts(first, [second])))
+            formula = conjunction(self._witnesses().conjuncts(first, [second]))
             if formula.depth <= SHORTENED_DEPTH or self._frame.size <= SHORTENED_POINTS:
                 at = truth_on(self._frame).values
                 formula = shorten(formula, lambda f: at(f, [first])[0] and not at(f, [second])[0])
+            else:
+                formula = simplify(formula)
             confirm_separates(formula, self._graphs, [self.model.index(w)], [self.model.index(v)])
         return formula
 
