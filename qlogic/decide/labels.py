@@ -116,8 +116,10 @@ class _Solver:
             self.load([literal for literal in goal if literal not in self.known])
         assumptions = [self._local[literal] for literal in goal]
         answer = self._solve(assumptions)
-        if answer is None and is_overcrowded(self._circuit, goal):
-            self.add([-literal for literal in goal])
+        if answer is None:
+            _, implied = self._minisat.propagate(assumptions)
+            if is_overcrowded(self._circuit, {*goal, *map(self._literal.__getitem__, implied)}):
+                self.add([-literal for literal in goal])
         while answer is None:
             checkpoint()
             answer = self._solve(assumptions)

@@ -19,10 +19,14 @@ def is_overcrowded(circuit: Circuit, goal: Collection[int]) -> bool:
     for literal in forced:
         forced += (parts := set(circuit.needs.get(literal, ())) - seen)
         seen |= parts
-    choices = [circuit.choices[literal] for literal in forced if literal in circuit.choices]
+    choices = [
+        tuple(option for option in circuit.choices[literal] if -option not in seen)
+        for literal in forced
+        if literal in circuit.choices
+    ]
     rooms = [room for room in _exclusive_sets(choices) if len(room) > 2]
     lodged = set().union(*rooms)
-    if not (choices := [options for options in choices if lodged.issuperset(options)]):
+    if not (choices := [options for options in choices if options and lodged >= set(options)]):
         return False
 
     import z3

@@ -49,8 +49,9 @@ EFFORT, EFFORT_PER_LITERAL = 50_000, 10
 # rounds.
 MAX_OTHER_RELATIONS = 4
 ROUNDS = (1, 2, 4, 8, 16, 32)
-# Past this depth, a proof over K is tried first, and a model is checked from the start outward.
-DEEP = 200
+# Past this depth, a model is checked from the start outward. A proof over K is then tried first,
+# and far sooner if the formula counts.
+DEEP, DEEP_COUNTING = 200, 3
 
 _K = FrameClass()
 _MODAL = (Constant, Prop, Not, And, Or, Implies, Iff, Modality)
@@ -117,7 +118,8 @@ class _Question:
         other = unused("other", named)
         relations = [*named, other] if named and others else named or [None]
         # Only over K does the time grow linearly with a chain of modalities.
-        if formula.depth > DEEP and frame != _K and _is_refuted(formula, relations, _K):
+        deep = formula.depth > (DEEP_COUNTING if self._counts else DEEP)
+        if deep and frame != _K and _is_refuted(formula, relations, _K):
             return None
         for search, covers_all in self._attempts(relations, other, others):
             try:

@@ -219,6 +219,8 @@ def test_depth_overflows_no_stack():
     diamonds, boxes = "<>" * 10_000, "[]" * 10_000
     assert decide(parse(f"{diamonds}p & {boxes}~p"), K) is None
     assert decide(parse(f"{boxes}(p & q) & {diamonds}~p"), FrameClass.of("T")) is None
+    mostly = "<majority>" * 100
+    assert decide(parse(f"{mostly}(p & q) & ~{mostly}p"), FrameClass.of("T")) is None
     assert decide(parse(f"{diamonds}p"), FrameClass.of("T")).model is not None
     found = decide(parse("<atleast(2)>" * 1500 + "[]false"), K)
     assert len(found.model.model.worlds) > 1
@@ -235,17 +237,18 @@ def pigeons(count, holes, guard="true"):
 def test_pigeons_are_counted():
     assert decide(pigeons(15, 14), K) is None
     assert decide(pigeons(15, 15), K) is not None
+    assert decide(pigeons(15, 14, "q") & ast.Prop("q"), K) is None
 
 
 def test_a_hard_formula_obeys_the_time_limit():
-    hard = pigeons(15, 14, "q") & ast.Prop("q")
+    hard = pigeons(15, 14, "q") & pigeons(15, 14, "~q")
     with pytest.raises(OutOfTimeError), time_limit(0.2):
         decide(hard, K)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="a process cannot send itself Ctrl-C")
 def test_ctrl_c_reaches_into_the_solver():
-    hard = pigeons(15, 14, "q") & ast.Prop("q")
+    hard = pigeons(15, 14, "q") & pigeons(15, 14, "~q")
     with pytest.raises(KeyboardInterrupt), time_limit(60):
         threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
         decide(hard, K)
