@@ -50,6 +50,8 @@ def drive(
         else:
             if (answer := known.get(asked)) is None:
                 stack.append((asked, answering(asked)))
+                if len(stack) % _STEPS_PER_CHECKPOINT == 0:
+                    checkpoint()
 
 
 def run(computation: Nested[Result]) -> Result:

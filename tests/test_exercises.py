@@ -162,7 +162,7 @@ def test_an_unreadable_answer_is_explained(name, answer):
     ("name", "answer", "problem"),
     [
         ("tie", "<equal>(p, ~p)", "allows only majority"),
-        ("safe-step", "<@*>p", "outside every logic"),
+        ("safe-step", "<@*>p", "neither @_ nor @"),
         ("traffic-light", {"gren"}, "did you mean 'green'"),
         ("two-thirds", lambda n, k: k / n >= 2 / 3, "divides by zero"),
         ("two-thirds", "more", "must take one"),

@@ -30,7 +30,7 @@ def note_equivalence(
     seeing = [logic for logic in logics if not logic.modalities.hidden]
     silent = [repr(name) for name in sorted(HIDDEN) if name in relations]
     by_default = not named and any(suffix_of(path) == ".aut" for path in paths)
-    counting = [str(logic) for logic in seeing if _counts(logic)]
+    counting = [str(logic) for logic in seeing if _counts_successors(logic)]
     if counting and (silent or by_default):
         subject = counting[0] if len(counting) == 1 else "each of " + ", ".join(counting)
         note(f"note: {subject} counts successors; bisimilarity is --logic basic")
@@ -39,7 +39,8 @@ def note_equivalence(
         note(f"note: {steps} steps are visible; --logic 'basic with weak' hides them")
 
 
-def _counts(logic: "Logic") -> bool:
+def _counts_successors(logic: "Logic") -> bool:
     from qlogic.logic import Logic
 
-    return not set(logic.members) <= set(Logic("basic, some, all").members)
+    counts = not set(logic.members) <= set(Logic("basic, some, all").members)
+    return counts and not logic.modalities.variables

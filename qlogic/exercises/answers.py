@@ -23,7 +23,7 @@ def formula_in(answer: Any, allowed: str) -> Formula:
         names = ", ".join(sorted(map(str, others)))
         raise ArgumentError(f"this exercise allows only {allowed}, and your formula uses {names}")
     if any(isinstance(relation, Scope) for relation in formula.relations):
-        raise ArgumentError("@_ and @* are outside every logic, so this exercise allows neither")
+        raise ArgumentError("this exercise is about successors, so it allows neither @_ nor @*")
     return formula
 
 

@@ -14,7 +14,7 @@ from qlogic.model import GraphCollection, KripkeModel
 from qlogic.model.arrays import offsets_of
 from qlogic.semantics import Checker
 from qlogic.wl import Comparison, Refinement, compare, refine
-from qlogic.wl.splitting import Splitter, frame_to_refine
+from qlogic.wl.refinement import refine_graphs
 
 __all__ = ["Case"]
 
@@ -125,8 +125,7 @@ class Case:
         if not sees_whole_graph(logic):
             return refine(self.model, logic)
         offsets = offsets_of([len(graph.worlds) for graph in self._graphs])
-        frame = frame_to_refine(GraphCollection(self.model, offsets), logic)
-        return Refinement(frame, logic, Splitter(frame, logic).run(None))
+        return refine_graphs(GraphCollection(self.model, offsets), logic)
 
     def _meaning(self, relation: Relation) -> object:
         if isinstance(relation, Variable):

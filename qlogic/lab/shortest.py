@@ -12,8 +12,7 @@ from qlogic.model import GraphCollection, KripkeModel, Pointed, pointed_union
 from qlogic.model.arrays import Ints, offsets_of
 from qlogic.model.kripke import pointed
 from qlogic.progress import time_limit
-from qlogic.wl import Refinement
-from qlogic.wl.splitting import Splitter, frame_to_refine
+from qlogic.wl.refinement import refine_graphs
 
 __all__ = ["CONNECTIVES", "INTERRUPTED", "Shortest", "separating_formula", "shortest_formula"]
 
@@ -135,8 +134,7 @@ def _fit(
     # A logic `with global` ranges over each model on its own, and not over their union.
     parts = {id(point.model): len(point.model.worlds) for point in (*true_at, *false_at)}
     graphs = GraphCollection(model, offsets_of(list(parts.values())))
-    frame = frame_to_refine(graphs, logic)
-    refinement = Refinement(frame, logic, Splitter(frame, logic).run(depth))
+    refinement = refine_graphs(graphs, logic, depth)
     colors = refinement.colors()
     if conflict := _conflict(colors, yes, no):
         return Shortest(logic, depth, None, conflict=conflict)

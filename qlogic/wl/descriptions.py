@@ -48,10 +48,10 @@ class Describer:
         if SOME in members or any(isinstance(m, Doubling | Ratio) for m in self._others):
             self._families = self._families or [Graded(1)]
         self._has_some = bool(self._families)
-        self.sees_dead_ends = self._has_some or any(_name(m) in _SEE_DEAD_ENDS for m in members)
+        self.sees_dead_ends = self._has_some or any(_kind(m) in _SEE_DEAD_ENDS for m in members)
         self.is_exact = Graded() in members or all(
             isinstance(member, Doubling | Ratio)
-            or (isinstance(member, Quantifier) and (self._has_some or _name(member) in _RISING))
+            or (isinstance(member, Quantifier) and (self._has_some or _kind(member) in _RISING))
             for member in self._others
         )
 
@@ -85,7 +85,7 @@ class Describer:
         """The member's answer for each choice of a Venn cell for each kind, and for all others."""
         width = member.width if isinstance(member, Quantifier) else 1
         cells = range(2**width)
-        rising = _RISING.get(_name(member)) if isinstance(member, Quantifier) else True
+        rising = _RISING.get(_kind(member)) if isinstance(member, Quantifier) else True
         for choice in itertools.product(cells, repeat=len(kinds)):
             sizes = [sum(n for n, c in zip(counts, choice, strict=True) if c == i) for i in cells]
             for quantifier in _deciding(member, sizes):
@@ -153,5 +153,5 @@ def _argument(kinds: Sequence[Formula], choice: Sequence[int], others: int, i: i
     return Not(disjunction(listed)) if listed else TRUE
 
 
-def _name(member: Quantifier | Family) -> str:
-    return member.name.partition("(")[0] if isinstance(member, Builtin) else ""
+def _kind(member: Quantifier | Family) -> str:
+    return member.kind if isinstance(member, Builtin) else ""

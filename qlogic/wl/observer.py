@@ -42,7 +42,7 @@ class Observer:
         return all(
             isinstance(member, Ratio)
             or (isinstance(member, Graded) and member.cap == 1)
-            or (isinstance(member, Builtin) and member.name.partition("(")[0] in _OF_SHARES)
+            or (isinstance(member, Builtin) and member.kind in _OF_SHARES)
             for member in self._members
         )
 

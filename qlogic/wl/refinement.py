@@ -10,7 +10,7 @@ from qlogic.display import Displayed
 from qlogic.errors import ArgumentError, SelfCheckError, counted, whole_number
 from qlogic.frame import Frame
 from qlogic.logic import Formula, Logic, LogicLike, conjunction, simplify
-from qlogic.model import KripkeModel, World
+from qlogic.model import GraphCollection, KripkeModel, World
 from qlogic.model.arrays import Ints
 from qlogic.progress import time_limit
 from qlogic.semantics import confirm_separates, shorten
@@ -21,7 +21,7 @@ from qlogic.wl.truth import truth_on
 from qlogic.wl.type_formula import TypeFormulas
 from qlogic.wl.witness import Witnesses
 
-__all__ = ["Refinement", "refine"]
+__all__ = ["Refinement", "refine", "refine_graphs"]
 
 # Each attempt to shorten a witness looks at all that lies within its depth. So a witness is
 # shortened only if it is at most this deep, or the frame has at most this many points.
@@ -53,8 +53,15 @@ def refine(
     logic = Logic(logic)
     depth = None if depth is None else whole_number(depth, "depth")
     with time_limit(timeout):
-        frame = frame_to_refine(model, logic)
-        return Refinement(frame, logic, Splitter(frame, logic).run(depth))
+        return refine_graphs(model, logic, depth)
+
+
+def refine_graphs(
+    graphs: KripkeModel | GraphCollection, logic: Logic, depth: int | None = None
+) -> "Refinement":
+    """`refine`, also of a collection, where `global` and variables range over one graph."""
+    frame = frame_to_refine(graphs, logic)
+    return Refinement(frame, logic, Splitter(frame, logic).run(depth))
 
 
 class Refinement(Displayed):
