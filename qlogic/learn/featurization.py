@@ -47,7 +47,7 @@ class Featurization:
             union = union.without_propositions()
         if union.has_named_edges and (self.merge_relations or self.edge_label is False):
             union = union.merge_relations()
-        return FeaturizedGraphs(union, graphs.offsets, self)
+        return FeaturizedGraphs(union, graphs.offsets, self, getattr(graphs, "groups", None))
 
     def check_same_atoms(self, other: "Featurization") -> None:
         """Refuse molecules whose atoms are described otherwise than in training."""
@@ -75,11 +75,24 @@ class FeaturizedModel(KripkeModel):
 
 
 class FeaturizedGraphs(GraphCollection):
-    """A collection that knows its featurization, and hands it on to its selections and graphs."""
+    """A collection that knows its featurization, and hands it on to its selections and graphs.
 
-    def __init__(self, union: KripkeModel, offsets: Ints, featurization: Featurization) -> None:
+    It may have a number in `groups` for each graph. Whatever holds graphs out, if only to choose a
+    depth, holds out whole groups.
+    """
+
+    def __init__(
+        self,
+        union: KripkeModel,
+        offsets: Ints,
+        featurization: Featurization,
+        groups: Ints | None = None,
+    ) -> None:
         super().__init__(FeaturizedModel.of(union, featurization), offsets)
-        self.featurization = featurization
+        self.featurization, self.groups = featurization, groups
+
+    def grouped(self, groups: Ints) -> "FeaturizedGraphs":
+        return FeaturizedGraphs(self.union, self.offsets, self.featurization, groups)
 
     @property
     def is_unread(self) -> NDArray[np.bool_]:
@@ -92,4 +105,5 @@ class FeaturizedGraphs(GraphCollection):
 
     def _select(self, graphs: Ints) -> "FeaturizedGraphs":
         chosen = super()._select(graphs)
-        return FeaturizedGraphs(chosen.union, chosen.offsets, self.featurization)
+        groups = None if self.groups is None else self.groups[graphs]
+        return FeaturizedGraphs(chosen.union, chosen.offsets, self.featurization, groups)

@@ -10,7 +10,7 @@ from qlogic.errors import ArgumentError, whole_number
 from qlogic.learn.base import GraphClassifier
 from qlogic.learn.batches import check_frames
 from qlogic.learn.data import Dataset, Split
-from qlogic.learn.folds import stratified_folds
+from qlogic.learn.folds import numbered_folds, stratified_folds
 from qlogic.learn.metrics import METRICS, positive_class, score
 from qlogic.learn.targets import Targets, encode_labels
 from qlogic.learn.twins import twin_groups
@@ -68,13 +68,25 @@ class Labeled(NamedTuple):
         return None if self.positive is None else self.targets.classes.tolist()[self.positive]
 
     def splits(self, folds: int, seed: int) -> list[Split]:
-        """The data's own split or else stratified folds, in both cases of the usable rows."""
-        rows = self.data.usable
-        if self.data.split is None:
-            classes = np.zeros((len(rows), 1), np.int32) if self.data.measured else self.codes[rows]
-            found = stratified_folds(classes, whole_number(folds, "folds", 2), seed)
+        """The data's own split or folds, or else stratified folds of whole groups.
+
+        All are of the usable rows. `Dataset.protocol` puts them in words.
+        """
+        data, rows = self.data, self.data.usable
+        if data.split is None:
+            classes = np.zeros((len(rows), 1), np.int32) if data.measured else self.codes[rows]
+            groups = None if data.groups is None else data.groups[rows]
+            found = (
+                stratified_folds(classes, whole_number(folds, "folds", 2), seed, groups)
+                if data.folds is None
+                else numbered_folds(data.folds[rows])
+            )
+            if len(found) < 2:
+                raise ArgumentError(
+                    "all labeled graphs are in one group or fold: none can be held out"
+                )
             return [Split(rows[train], rows[:0], rows[test]) for train, test in found]
-        split = Split(*(np.intersect1d(part, rows) for part in self.data.split))
+        split = Split(*(np.intersect1d(part, rows) for part in data.split))
         if not (len(split.train) and len(split.test)):
             raise ArgumentError("the split has no labeled graph to train on, or none to test on")
         return [split]

@@ -60,8 +60,12 @@ Positive = Annotated[
     ),
 ]
 SplitPath = Annotated[
-    Path | None,
-    typer.Option("--split", metavar="PATH", help="Training and test rows: JSON, or OGB's folder."),
+    str | None,
+    typer.Option(
+        "--split",
+        metavar="scaffold|PATH",
+        help="Split molecules by scaffold, or take the rows from JSON or OGB's folder.",
+    ),
 ]
 
 
@@ -88,6 +92,13 @@ class DataOptions(GraphOptions):
         bool,
         typer.Option("--as-classes", help="Take the target's numbers for classes, however many."),
     ] = False
+    split_column: Annotated[
+        str | None,
+        typer.Option(metavar="C", help="A column of train, valid and test, or of folds."),
+    ] = None
+    group_column: Annotated[
+        str | None, typer.Option(metavar="C", help="Keep rows that agree in this column together.")
+    ] = None
     atom_features: Annotated[
         str | None,
         typer.Option(
@@ -99,7 +110,7 @@ class DataOptions(GraphOptions):
     def load(
         self,
         data: str | list[str],
-        split: Path | None = None,
+        split: str | None = None,
         labeled: bool | None = True,
         measured: bool = False,
     ) -> "Dataset":
@@ -114,6 +125,8 @@ class DataOptions(GraphOptions):
             as_classes=self.as_classes,
             measured=measured,
             split=split,
+            split_column=self.split_column,
+            group_column=self.group_column,
             atom_features=self.atom_features,
             merge_relations=self.merge_relations,
             hide=self.hide,

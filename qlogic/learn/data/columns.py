@@ -20,6 +20,7 @@ __all__ = [
     "is_fraction",
     "measurement_in",
     "role_of",
+    "words_of",
 ]
 
 Columns = Mapping[str, Sequence[str]]
@@ -74,7 +75,7 @@ def role_of(name: str, cells: Sequence[str]) -> Role:
     ('MEASUREMENT', 'SPLIT')
     """
     filled = [cell for cell in cells if cell]
-    values, words = set(filled), " ".join(_WORD.findall(name)).lower()
+    values, words = set(filled), words_of(name)
     if values and all(map(_PART_NAME.fullmatch, values)):
         return Role.SPLIT
     if _SPLIT_NAME.fullmatch(words):  # `val` and `cv` also name measurements
@@ -93,6 +94,11 @@ def role_of(name: str, cells: Sequence[str]) -> Role:
     if len(values) > 2 and _seldom_repeat(filled) and not any(map(is_number, values)):
         return Role.ID
     return Role.CLASSES if len(values) > 1 else Role.CONSTANT
+
+
+def words_of(name: str) -> str:
+    """In lower case, with a space between them."""
+    return " ".join(_WORD.findall(name)).lower()
 
 
 def id_columns(columns: Columns) -> dict[str, Sequence[str]]:

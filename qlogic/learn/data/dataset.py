@@ -1,5 +1,6 @@
 """Graphs with their labels, row for row as in the file."""
 
+import dataclasses
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -13,7 +14,7 @@ from qlogic.learn.data.splits import Split
 from qlogic.learn.featurization import Featurization, FeaturizedGraphs
 from qlogic.learn.inputs import read_graphs
 from qlogic.learn.targets import encode_labels
-from qlogic.model.arrays import Ints
+from qlogic.model.arrays import Ints, encode
 from qlogic.model.kripke import Attribute
 
 __all__ = ["Dataset"]
@@ -27,6 +28,9 @@ class Dataset:
     graph is empty, and `usable` leaves it out. `targets` names the columns of `y`, `split` is the
     data's own split if it has one, and `metric` is the score that the task calls for. `ids` has
     the columns of a table that name its rows, or the `file` of each graph if there were several.
+
+    In place of a split, `folds` may give each row's fold, or -1. Rows with one number in `groups`
+    stay on one side of every split. `split_by` and `grouped_by` say where these came from.
     """
 
     name: str
@@ -40,6 +44,9 @@ class Dataset:
     lines: tuple[int, ...] | None = None  # where each row is in its table
     ids: Mapping[str, Sequence[str]] = field(default_factory=dict)
     measured: bool = False  # `y` holds real numbers, and not classes
+    folds: Ints | None = None
+    split_by: str | None = None
+    grouped_by: str | None = None
 
     @classmethod
     def from_graphs(
@@ -62,6 +69,36 @@ class Dataset:
         values = targets.decode(codes, missing=np.nan)
         metric = "average_precision" if targets.is_multilabel else "accuracy"
         return cls("graphs", collection, values, targets.names, metric, problems=problems)
+
+    def grouped(self, groups: Any, by: str = "group") -> "Dataset":
+        """The data with a group for each row, such as a patient. None may span a split."""
+        values = np.asarray(groups, dtype=object)
+        if values.shape != (len(self),) or pd.isna(values).any():
+            raise ArgumentError(f"groups must name one group for each of the {len(self):,} graphs")
+        numbers, _ = encode(values.tolist())
+        side = np.full(len(self), -1) if self.folds is None else self.folds
+        for part, rows in enumerate(self.split or ()):
+            side[rows] = part
+        first: dict[int, int] = {}
+        for row in np.flatnonzero(side >= 0).tolist():
+            if side[other := first.setdefault(numbers[row], row)] != side[row]:
+                raise ArgumentError(f"the split parts rows {other} and {row}, which {by} joins")
+        return dataclasses.replace(self, graphs=self.graphs.grouped(numbers), grouped_by=by)
+
+    @property
+    def groups(self) -> Ints | None:
+        return self.graphs.groups
+
+    def protocol(self, splits: Sequence[Split]) -> str:
+        """How a score on these splits of the data comes about, in words."""
+        if self.split is not None:
+            name = f"split by {self.split_by}" if self.split_by else "its own split"
+            name = "scaffold split" if self.split_by == "scaffold" else name
+            return f"{name}, {len(splits[0].train):,} to train and {len(splits[0].test):,} to test"
+        name = f"{len(splits)}-fold cross-validation"
+        if self.folds is not None:
+            return f"{name} on the folds of {self.split_by}"
+        return f"{name} grouped by {self.grouped_by}" if self.grouped_by else name
 
     @property
     def readable(self) -> Ints:

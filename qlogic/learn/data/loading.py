@@ -15,18 +15,18 @@ from qlogic.formats.files import PathLike, as_path, blaming, excerpt, suffix_of
 from qlogic.formats.tu import read_tu
 from qlogic.guard import count_as_read
 from qlogic.learn.data.dataset import Dataset
+from qlogic.learn.data.dividing import Dividing
 from qlogic.learn.data.download import fetch_tu, is_tu_name
 from qlogic.learn.data.folders import (
     graph_files,
     ogb_metric,
     optional_parts,
-    own_split,
     table_at,
     unzipped,
 )
 from qlogic.learn.data.label_columns import Wanted
-from qlogic.learn.data.smiles_table import SmilesTable, read_smiles_table
-from qlogic.learn.data.splits import Split, read_split
+from qlogic.learn.data.smiles_table import read_smiles_table
+from qlogic.learn.data.splits import read_split
 from qlogic.learn.featurization import Featurization
 from qlogic.learn.molecules import check_atom_features, read_molecules
 from qlogic.model import GraphCollection
@@ -46,6 +46,8 @@ def load_dataset(
     as_classes: bool = False,
     measured: bool = False,
     split: PathLike | None = None,
+    split_column: str | None = None,
+    group_column: str | None = None,
     atom_features: str | Sequence[str] | None = None,
     merge_relations: bool = False,
     hide: str | Sequence[str] | None = None,
@@ -60,8 +62,12 @@ def load_dataset(
 
     `smiles_column` and `target` name a table's columns where it does not make them plain, and
     `as_classes` takes the target's numbers for classes even if they look like measurements.
-    `measured` reads the targets as real numbers, for regression. `split`
-    is a JSON file or a folder of row numbers. `atom_features` chooses among element, degree,
+    `measured` reads the targets as real numbers, for regression.
+
+    `split` is a JSON file or a folder of row numbers, or "scaffold". `split_column` names a column
+    of parts or folds, and `group_column` one whose equal cells stay on one side of every split.
+
+    `atom_features` chooses among element, degree,
     hydrogens, charge, ring and aromatic. With `labeled=False`, no labels or split are looked for;
     with `labeled=True`, data without labels is an error. `hide` renames the relations that match
     its globs to `tau`, and `notify` is told of a glob that matches none.
@@ -70,15 +76,17 @@ def load_dataset(
     wanted = Wanted(_listed(target), labeled, as_classes, measured)
     if measured and as_classes:
         raise ArgumentError(f"{option('as_classes')} is for classes, and these are measurements")
+    dividing = Dividing(split, split_column, group_column)
+    dividing.check()
     first, *others = _paths(path)
     with _opened(first) as (place, table):
         if table is not None:
             features = check_atom_features(atom_features)
             featurization = dataclasses.replace(featurization, atom_features=features)
-            data = _molecules(place, table, featurization, smiles_column, wanted, split)
-        elif smiles_column or target or atom_features:
+            data = _molecules(place, table, featurization, smiles_column, wanted, dividing)
+        elif smiles_column or target or atom_features or dividing.columns or dividing.by_scaffold:
             raise ArgumentError(
-                "columns and atom features are for tables of SMILES, and this is none"
+                "columns, scaffolds and atom features are for tables of SMILES, and this is none"
             )
         else:
             data = _graphs([place, *others], featurization, split, measured)
@@ -117,7 +125,9 @@ def load_like(
         data = (
             _graphs([place], featurization)
             if table is None
-            else _molecules(place, table, featurization, smiles_column, Wanted(labeled=False))
+            else _molecules(
+                place, table, featurization, smiles_column, Wanted(labeled=False), Dividing()
+            )
         )
     return dataclasses.replace(data, graphs=featurization.finish(data.graphs))
 
@@ -164,12 +174,11 @@ def _molecules(
     featurization: Featurization,
     smiles_column: str | None,
     wanted: Wanted,
-    split: PathLike | None = None,
+    dividing: Dividing,
 ) -> Dataset:
     if featurization.node_label or featurization.edge_label:
         raise ArgumentError(f"molecules have no attributes to name; see {option('atom_features')}")
-    table = read_smiles_table(file, smiles_column, wanted)
-    split = split or (None if wanted.labeled is False else own_split(place))
+    table = read_smiles_table(file, smiles_column, wanted, dividing.columns)
     graphs, problems = read_molecules(table.smiles, featurization)
     problems |= table.problems
     if len(problems) == len(graphs):
@@ -178,27 +187,17 @@ def _molecules(
     data = Dataset(
         Path(file.name.removesuffix(".gz")).stem if file == place else place.resolve().name,
         graphs,
-        split=None if split is None else _split_of(table, as_path(split)),
         problems=problems,
         smiles=table.smiles,
         lines=table.lines,
         ids=table.ids,
     )
+    if any(dividing) or wanted.labeled is not False:
+        data = dividing.apply(data, table, place)
     if (labels := table.labels) is None:
         return data
     metric = ogb_metric(file, labels.names) or labels.metric(data.readable)
     return dataclasses.replace(data, y=labels.y, targets=labels.names, metric=metric)
-
-
-def _split_of(table: SmilesTable, path: Path) -> Split:
-    split = read_split(path, len(table.smiles))
-    # A split that lists every row shows by its length that it does not count the gaps.
-    if table.gap and sum(map(len, split)) < len(table.smiles):
-        raise FormatError(
-            f"line {table.gap} of the table starts no row, and it is unclear whether the split in "
-            f"{path} counts it. Remove the line, or list every row in the split"
-        )
-    return split
 
 
 def _graphs(

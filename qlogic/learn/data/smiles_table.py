@@ -31,10 +31,13 @@ class SmilesTable(NamedTuple):
     ids: Columns
     problems: dict[int, str]  # the rows that did not even give a SMILES
     gap: int | None  # the first line among the rows that starts none, as a blank line does
+    reserved: Columns
 
 
-def read_smiles_table(path: Path, smiles_column: str | None, wanted: Wanted) -> SmilesTable:
-    """The SMILES, ids and labels in a table."""
+def read_smiles_table(
+    path: Path, smiles_column: str | None, wanted: Wanted, reserved: Sequence[str] = ()
+) -> SmilesTable:
+    """The SMILES, ids and labels in a table, and the `reserved` columns, which are no labels."""
     with blaming(path):
         text, is_sdf = read_text(path), suffix_of(path) in SDF_SUFFIXES
         parse = _parse_smi if suffix_of(path) == ".smi" else _parse_csv
@@ -49,11 +52,19 @@ def read_smiles_table(path: Path, smiles_column: str | None, wanted: Wanted) -> 
             _check_heading(name)
         if not rows:
             raise FormatError("the table has no rows of molecules")
+        found = {asked: find_column(asked, columns) for asked in reserved}
+        kept = {asked: columns[column] for asked, column in found.items()}
+        for target in wanted.targets:
+            if any(target.strip().casefold() == each.casefold() for each in found.values()):
+                raise ArgumentError(
+                    f"the column {target!r} divides the rows, and cannot be a target"
+                )
         smiles, lines = tuple(columns.pop(name)), tuple(row.line for row in rows)
-        labels = None if wanted.labeled is False else read_labels(columns, lines, wanted)
+        offered = {name: cells for name, cells in columns.items() if name not in found.values()}
+        labels = None if wanted.labeled is False else read_labels(offered, lines, wanted)
         gaps = (line + 1 for line, following in pairwise(lines) if following > line + 1)
         gap = None if is_sdf else next(gaps, None)
-        return SmilesTable(smiles, lines, labels, id_columns(columns), problems, gap)
+        return SmilesTable(smiles, lines, labels, id_columns(columns), problems, gap, kept)
 
 
 def _check_heading(name: str) -> None:

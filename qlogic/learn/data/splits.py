@@ -12,12 +12,12 @@ from qlogic.errors import FormatError, suggestion
 from qlogic.formats.files import blaming, excerpt, read_text
 from qlogic.model.arrays import Ints
 
-__all__ = ["Split", "read_split"]
+__all__ = ["PARTS", "Split", "read_split", "split_of"]
 
-_PARTS = {
+PARTS = {
     **dict.fromkeys(["train", "training"], "train"),
-    **dict.fromkeys(["valid", "val", "validation"], "valid"),
-    "test": "test",
+    **dict.fromkeys(["valid", "val", "validation", "dev"], "valid"),
+    **dict.fromkeys(["test", "testing"], "test"),
 }
 # Also 12.0, and 1.200000e+01 as numpy's savetxt has it. 1.000 is not among them: it may be 1000.
 _ROW_NUMBER = re.compile(r"[0-9]{1,15}(?:\.0)?|[0-9](?:\.[0-9]+)?[eE]\+?[01]?[0-9]")
@@ -34,20 +34,25 @@ class Split(NamedTuple):
 def read_split(path: Path, rows: int) -> Split:
     """The split in a JSON file, or in a folder of train.csv, valid.csv and test.csv (or .gz)."""
     with blaming(path):
-        parts: dict[str, Ints] = {}
-        for name, indices in _in_folder(path) if path.is_dir() else _in_json(path):
-            if (part := _PARTS.get(name.strip().lower())) is None:
-                hint = suggestion(name, _PARTS) or "; the parts are train, valid and test"
-                raise FormatError(f"a split has no part {name!r}{hint}")
-            if part in parts:
-                raise FormatError(f"the {part} part is given twice")
-            parts[part] = _rows(indices, part, rows)
-        for part in ("train", "test"):
-            if not len(parts.get(part, ())):
-                raise FormatError(f"the split has no {part} rows")
-        split = Split(parts["train"], parts.get("valid", np.zeros(0, np.int64)), parts["test"])
-        _check_disjoint(split)
-        return split
+        return split_of(_in_folder(path) if path.is_dir() else _in_json(path), rows)
+
+
+def split_of(named: Iterable[tuple[str, Any]], rows: int) -> Split:
+    """The split with these parts, each a name and a list of row numbers."""
+    parts: dict[str, Ints] = {}
+    for name, indices in named:
+        if (part := PARTS.get(name.strip().lower())) is None:
+            hint = suggestion(name, PARTS) or "; the parts are train, valid and test"
+            raise FormatError(f"a split has no part {name!r}{hint}")
+        if part in parts:
+            raise FormatError(f"the {part} part is given twice")
+        parts[part] = _rows(indices, part, rows)
+    for part in ("train", "test"):
+        if not len(parts.get(part, ())):
+            raise FormatError(f"the split has no {part} rows")
+    split = Split(parts["train"], parts.get("valid", np.zeros(0, np.int64)), parts["test"])
+    _check_disjoint(split)
+    return split
 
 
 def _in_json(path: Path) -> Iterable[tuple[str, Any]]:
@@ -64,7 +69,7 @@ def _in_json(path: Path) -> Iterable[tuple[str, Any]]:
 def _in_folder(folder: Path) -> Iterable[tuple[str, Any]]:
     for file in sorted(folder.iterdir()):
         found = re.fullmatch(r"(\w+)\.(?:csv|txt)(?:\.gz)?", file.name.lower())
-        if found and found[1] in _PARTS:
+        if found and found[1] in PARTS:
             with blaming(file):
                 yield found[1], list(_numbers(read_text(file)))
 
