@@ -1,0 +1,98 @@
+"""The default learner for worlds: the mean of the forest and a logistic regression.
+
+The forest finds thresholds and combinations. The regression adds up many weak columns, such as
+the words of a text, which a forest cannot learn from few labels.
+"""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+
+from qlogic.learn.learners import EstimatorLearner, Floats, ForestLearner, Predictor
+from qlogic.learn.nodes.features import Table
+from qlogic.learn.nodes.layout import Block
+from qlogic.model.arrays import Ints, offsets_of
+
+__all__ = ["Blend", "train_blend"]
+
+INVERSE_PENALTY = 30
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Puts columns on one scale, where a row has about length 1."""
+
+    is_count: Any
+    center: Table
+    factor: Table
+
+    @classmethod
+    def of(cls, table: Table, blocks: Sequence[Block]) -> "Scale":
+        """In a block, a column is divided by the root of its spread, so a rare proposition gains
+        weight but stays below a common one. A world's own numbers may be in any unit."""
+        sizes = [len(block.atoms) for block in blocks]
+        is_count = np.repeat([bool(b.steps) and b.steps[0].how == "count" for b in blocks], sizes)
+        values = np.log1p(table, where=is_count, out=table.copy())
+        center, spread = values.mean(axis=0, dtype=float), values.std(axis=0, dtype=float)
+        is_number = ~is_count & ((values.min(axis=0) < 0) | (values.max(axis=0) > 1.001))
+        weight = np.where(spread > 1e-6, np.where(is_number, 0.5, spread), 0)
+        weight /= np.repeat(np.add.reduceat(weight, offsets_of(sizes)[:-1]) / sizes, sizes) + 1e-12
+        factor = np.sqrt(weight / len(weight)) / spread.clip(1e-6)
+        return cls(is_count, center.astype(np.float32), factor.astype(np.float32))
+
+    def __call__(self, table: Table) -> Table:
+        scaled: Table = np.log1p(table, where=self.is_count, out=table.copy())
+        scaled -= self.center
+        scaled *= self.factor
+        return scaled
+
+
+@dataclass(frozen=True)
+class Blend:
+    forest: Predictor
+    scale: Scale
+    regression: Predictor
+
+    def probabilities(self, table: Any) -> Floats:
+        linear = self.regression.probabilities(self.scale(table))
+        return (self.forest.probabilities(table) + linear) / 2
+
+
+def train_blend(
+    table: Table, blocks: Sequence[Block], codes: Ints, weights: Floats, forest: ForestLearner
+) -> tuple[Predictor, Floats | None]:
+    """Train on the rows that have a class. Also returns the forest's importances.
+
+    With fewer labels than columns and than other worlds, the regression is fitted again, with the
+    surer half of each predicted class as further examples.
+    """
+    known, others = np.flatnonzero(codes >= 0), np.flatnonzero(codes < 0)
+    trees, importances = forest.train(table[known], codes[known, None], weights[known])
+    scale = Scale.of(table, blocks)
+    blend = Blend(
+        trees, scale, _regression(scale(table[known]), codes[known], weights[known], forest)
+    )
+    if len(known) >= min(table.shape[1], len(others)):
+        return blend, importances
+    probabilities = blend.probabilities(table[others])[:, 0]
+    guesses, sureness, codes = probabilities.argmax(axis=1), probabilities.max(axis=1), codes.copy()
+    for guess in np.unique(guesses):
+        is_sure = (guesses == guess) & (sureness > np.median(sureness[guesses == guess]))
+        codes[others[is_sure]] = guess
+    rows = np.flatnonzero(codes >= 0)
+    weights = np.where(np.isin(np.arange(len(codes)), known), weights, weights[known].mean())
+    regression = _regression(scale(table[rows]), codes[rows], weights[rows], forest)
+    return Blend(trees, scale, regression), importances
+
+
+def _regression(scaled: Table, codes: Ints, weights: Floats, forest: ForestLearner) -> Predictor:
+    estimator = LogisticRegression(C=INVERSE_PENALTY)
+    learner = EstimatorLearner(np.arange(forest.classes), 0, estimator)
+    # Stopping early is only a little more penalty.
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        return learner.train(scaled, codes[:, None], weights / weights.mean())[0]

@@ -1,0 +1,179 @@
+"""One graph whose worlds have features, and its labels, from whatever form they come in."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import scipy.sparse
+from numpy.typing import NDArray
+
+from qlogic.errors import ArgumentError, listing, option
+from qlogic.learn.nodes.features import Features, attribute_features, matrix_features, of_model
+from qlogic.learn.targets import Targets, encode_labels
+from qlogic.model import KripkeModel
+from qlogic.model.arrays import Ints, label_text
+from qlogic.model.attributes import find_attribute, incidental_attributes, is_absent
+from qlogic.model.kripke import Attribute
+
+__all__ = ["NodeGraph", "read_graph"]
+
+_FORMS = "a KripkeModel, a networkx graph, or a pair of edges and features"
+
+
+@dataclass(frozen=True, eq=False)
+class NodeGraph:
+    """A model, with attributes by name and world index, and a matrix of features if any came."""
+
+    model: KripkeModel
+    attributes: Mapping[Any, Mapping[int, Any]]
+    matrix: Features | None = None
+
+    def __len__(self) -> int:
+        return len(self.model.worlds)
+
+    def labels(self, y: Any) -> tuple[Targets, Ints]:
+        """The classes, and each world's number among them, or -1."""
+        if isinstance(y, str):
+            y = self._column(find_attribute("node", self.attributes, y))
+        elif isinstance(y, Mapping | pd.Series) and not self._is_by_position(y):
+            given = {self.model.index(world): label for world, label in y.items()}
+            y = [given.get(i) for i in range(len(self))]
+        elif np.ma.isMaskedArray(y):
+            y = y.tolist()
+        if np.asarray(y, dtype=object).ndim != 1:
+            raise ArgumentError(
+                "y must have a label for each world, map worlds to labels, or name an attribute"
+            )
+        if len(y) != len(self):
+            raise ArgumentError(
+                f"there are {len(y):,} labels for {len(self):,} worlds; None is a missing label"
+            )
+        if pd.isna(np.asarray(y, dtype=object)).all():
+            raise ArgumentError("no world has a label")
+        targets, codes = encode_labels(y, len(self))
+        return targets, codes[:, 0]
+
+    def readable(self, chosen: Attribute, y: Any) -> list[Any]:
+        """The attributes to take features from. The one that holds the labels is never one."""
+        target = find_attribute("node", self.attributes, y) if isinstance(y, str) else None
+        if chosen is False:
+            return []
+        if chosen is not None:
+            parts = [chosen] if chosen in self.attributes else chosen.split(",")
+            names = [find_attribute("node", self.attributes, part.strip()) for part in parts]
+            if target in names:
+                raise ArgumentError(f"{target!r} is what is predicted, so it cannot be a feature")
+            return names
+        columns = {name: dict(values) for name, values in self.attributes.items()}
+        # A place or a size draws a node, but may as well predict its class.
+        incidental = incidental_attributes("node", columns, self.model.worlds)
+        incidental -= {"x", "y", "z", "size", "weight", "width", "height"}
+        names = [name for name in columns if name != target and name not in incidental]
+        if target is not None:
+            return names
+        targets, codes = self.labels(y)
+        return [name for name in names if not self._holds_labels(name, targets, codes)]
+
+    def features(self, names: Collection[Any], others: bool = True) -> Features:
+        """Those of some attributes and, if `others`, the model's propositions and the matrix."""
+        parts = [of_model(self.model if others else self.model.without_propositions())]
+        parts += [self.matrix] if self.matrix and others else []
+        parts += [attribute_features(str(n), self.attributes.get(n, {}), len(self)) for n in names]
+        return Features.joining(parts)
+
+    def _column(self, name: Any) -> list[Any]:
+        return [self.attributes[name].get(i) for i in range(len(self))]
+
+    def _is_by_position(self, y: Any) -> bool:
+        """Whether a series has pandas' default index, and the worlds are not those numbers."""
+        is_plain = isinstance(y, pd.Series) and y.index.equals(pd.RangeIndex(len(self)))
+        return is_plain and set(self.model.worlds) != set(y.index)
+
+    def _holds_labels(self, name: Any, targets: Targets, codes: Ints) -> bool:
+        """Whether `y` was copied from an attribute, which then has the held-out labels too."""
+        values, known = self.attributes[name], np.flatnonzero(codes >= 0).tolist()
+        classes = [label_text(each) for each in targets.classes.tolist()]
+        pairs = {(label_text(values[i]), classes[codes[i]]) for i in known if i in values}
+        if not values.keys() >= set(known) or len(pairs) != len(classes):
+            return False
+        if all(value == label for value, label in pairs):
+            return True
+        if len(set(map(label_text, values.values()))) == len(dict(pairs)) == len(classes) > 1:
+            raise ArgumentError(
+                f"the attribute {name!r} is the labels under other names, so it would give away "
+                f"those to predict. Name the attributes to learn from with {option('node_label')}"
+                f", or none with node_label=False; there are {listing(self.attributes)}"
+            )
+        return False
+
+
+def read_graph(X: Any, edge_label: Attribute = None, target: object = None) -> NodeGraph:
+    """A model, a networkx graph, PyTorch Geometric's data, or a pair of a graph and its features.
+
+    In a pair, the graph may also be a sparse adjacency matrix, or an array with a row for each
+    edge. A mapping with `edges` and `node_features` has undirected edges, as an .npz file does.
+    If `target` names one of the model's propositions, that becomes an attribute, true or false.
+    """
+    graph = X if isinstance(X, NodeGraph) else _read(X, edge_label)
+    model = graph.model
+    if not isinstance(target, str) or target not in model.propositions():
+        return graph
+    truth = {i: target in model.propositions_at(i) for i in range(len(graph))}
+    return NodeGraph(model.with_proposition(target, []), {target: truth}, graph.matrix)
+
+
+def _read(X: Any, edge_label: Attribute) -> NodeGraph:
+    is_stored = isinstance(X, Mapping) and {"edges", "node_features"} <= X.keys()
+    if is_stored:
+        X = X["edges"], X["node_features"]
+    elif getattr(X, "edge_index", None) is not None:
+        X = np.asarray(X.edge_index).T, np.zeros((X.num_nodes, 0)) if X.x is None else X.x
+    graph, given = X if isinstance(X, tuple) and len(X) == 2 else (X, None)
+    matrix = None if given is None else matrix_features(given)
+    attributes: Mapping[Any, Mapping[int, Any]] = {}
+    if isinstance(graph, KripkeModel):
+        model = graph.merge_relations() if edge_label is False else graph
+    elif hasattr(graph, "is_directed") and hasattr(graph, "nodes"):
+        model = KripkeModel.from_networkx(graph, False, edge_label)
+        attributes = _attributes([data for _, data in graph.nodes(data=True)], graph.graph)
+    elif scipy.sparse.issparse(graph):
+        if graph.shape != (graph.shape[0], graph.shape[0]):
+            raise ArgumentError(f"an adjacency matrix must be square, not of shape {graph.shape}")
+        model = KripkeModel.from_arrays(graph.shape[0], *graph.nonzero())
+    elif matrix is not None:
+        edges = _edges(graph)
+        edges = np.concatenate([edges, edges[:, ::-1]]) if is_stored else edges
+        model = KripkeModel.from_arrays(matrix.values.shape[0], *edges.T)
+    else:
+        raise ArgumentError(f"expected {_FORMS}, not a {type(X).__name__}")
+    if matrix is not None and (rows := matrix.values.shape[0]) != len(model.worlds):
+        raise ArgumentError(f"there are {rows:,} rows of features for {len(model.worlds):,} worlds")
+    if isinstance(given, pd.DataFrame) and set(given.index) == set(model.worlds):
+        matrix = matrix_features(given.loc[list(model.worlds)])
+    return NodeGraph(model, attributes, matrix)
+
+
+def _edges(given: Any) -> NDArray[Any]:
+    try:
+        edges = np.asarray(given)
+    except ValueError:
+        raise ArgumentError("each edge must have a source and a target") from None
+    if not edges.size:
+        return np.zeros((0, 2), dtype=np.int64)
+    if edges.ndim != 2 or 2 not in edges.shape:
+        raise ArgumentError(f"the edges must be an array of pairs, not of shape {edges.shape}")
+    return edges if edges.shape[1] == 2 else edges.T
+
+
+def _attributes(
+    records: Sequence[Mapping[Any, Any]], about: Mapping[str, Any]
+) -> dict[Any, dict[int, Any]]:
+    columns: dict[Any, dict[int, Any]] = defaultdict(dict)
+    for i, record in enumerate(records):
+        for name, value in {**about.get("node_default", {}), **record}.items():
+            if not is_absent(value) and not (isinstance(value, str) and not value):
+                columns[name][i] = value
+    return dict(columns)
