@@ -36,7 +36,8 @@ class Scale:
         """In a block, a column is divided by the root of its spread, so a rare proposition gains
         weight but stays below a common one. A world's own numbers may be in any unit."""
         sizes = [len(block.atoms) for block in blocks]
-        is_count = np.repeat([bool(b.steps) and b.steps[0].how == "count" for b in blocks], sizes)
+        counted = [bool(block.steps) and block.steps[0].how == "count" for block in blocks]
+        is_count = np.repeat(np.array(counted, dtype=bool), sizes)
         values = np.log1p(table, where=is_count, out=table.copy())
         center, spread = values.mean(axis=0, dtype=float), values.std(axis=0, dtype=float)
         is_number = ~is_count & ((values.min(axis=0) < 0) | (values.max(axis=0) > 1.001))

@@ -95,7 +95,7 @@ class QWLNodeClassifier(ClassifierMixin, GraphEstimator):  # type: ignore[misc]
             self.layout_, neighbors, self._features, self._codes, groups
         )
         self.predictor_, self.feature_importances_ = self._train(self.table_, self.layout_)
-        vars(self).pop("_without_labels", None)
+        self.__dict__.pop("_without_labels", None)
         return self
 
     def predict_proba(self, X: Any = None, worlds: Worlds = None) -> Floats:

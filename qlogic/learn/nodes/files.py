@@ -110,10 +110,10 @@ def _as_numbers(graph: NodeGraph, targets: Targets, codes: Ints) -> tuple[Target
 
 def _read_arrays(path: Path, required: tuple[str, ...]) -> dict[str, NDArray[Any]]:
     try:
-        with path.open("rb") as file, np.lib.npyio.NpzFile(file) as stored:
+        with zipfile.ZipFile(path) as archive, np.lib.npyio.NpzFile(path) as stored:
             if lacking := [name for name in required if name not in stored]:
                 raise FormatError(f"it lacks {listing(lacking)}, and has {listing(stored.files)}")
-            if (size := sum(entry.file_size for entry in stored.zip.infolist())) > MAX_BYTES:
+            if (size := sum(entry.file_size for entry in archive.infolist())) > MAX_BYTES:
                 raise LimitError(f"{size:,} bytes of arrays are past the limit of {MAX_BYTES:,}")
             return {name: _array(stored, name) for name in (*required, *_MASKS) if name in stored}
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
