@@ -1,4 +1,4 @@
-"""Graph classification on tables of Q-WL types, and its explanation in formulas.
+"""Classification and regression on tables of Q-WL types, and their explanation in formulas.
 
 The public names are listed in __init__.pyi, so that an audit does not wait for scikit-learn.
 """

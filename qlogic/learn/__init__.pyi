@@ -9,6 +9,8 @@ from .evaluation import evaluate as evaluate
 from .explanation import Explanation as Explanation
 from .explanation import explain as explain
 from .molecules import read_smiles as read_smiles
+from .predictors import load_predictor as load_predictor
+from .regressor import QWLRegressor as QWLRegressor
 from .rules import Rule as Rule
 from .rules import RuleClassifier as RuleClassifier
 from .vectorizer import QWLVectorizer as QWLVectorizer

@@ -1,4 +1,4 @@
-"""What the classifiers of graphs share: scikit-learn's methods, in terms of `probabilities`."""
+"""scikit-learn's methods for estimators of graphs, in terms of `probabilities` or `values`."""
 
 from abc import ABC, abstractmethod
 from typing import Any
@@ -6,13 +6,21 @@ from typing import Any
 import numpy as np
 import sklearn.exceptions
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
 from qlogic.errors import ArgumentError, QLogicError
-from qlogic.learn.targets import Targets, check_weights, encode_labels
+from qlogic.learn.metrics import fit_of
+from qlogic.learn.targets import Targets, check_weights, encode_labels, read_measurements
 from qlogic.model.arrays import Ints
 
-__all__ = ["GraphClassifier", "GraphEstimator", "NotFittedError", "check_fitted", "most_probable"]
+__all__ = [
+    "GraphClassifier",
+    "GraphEstimator",
+    "GraphRegressor",
+    "NotFittedError",
+    "check_fitted",
+    "most_probable",
+]
 
 
 class NotFittedError(QLogicError, sklearn.exceptions.NotFittedError):  # type: ignore[misc]
@@ -61,10 +69,7 @@ class GraphClassifier(ClassifierMixin, GraphEstimator, ABC):  # type: ignore[mis
         """The share of the known labels that are predicted right, of those that are predicted."""
         picks = self._picks(X)
         targets, codes = encode_labels(y, len(picks))
-        if len(targets.names) != len(self.targets_.names):
-            raise ArgumentError(
-                f"y has {len(targets.names)} targets, not {len(self.targets_.names)}"
-            )
+        _check_same_count(targets, self.targets_)
         weights = check_weights(sample_weight, len(picks))[:, None] * (codes >= 0) * (picks >= 0)
         if not weights.any():
             raise ArgumentError("there is nothing to score: no graph has a label and a prediction")
@@ -73,3 +78,30 @@ class GraphClassifier(ClassifierMixin, GraphEstimator, ABC):  # type: ignore[mis
 
     def _picks(self, X: Any) -> Ints:
         return most_probable(self.probabilities(X))
+
+
+class GraphRegressor(RegressorMixin, GraphEstimator, ABC):  # type: ignore[misc]
+    """A molecule that could not be read is predicted as NaN."""
+
+    targets_: Targets
+
+    @abstractmethod
+    def values(self, X: Any) -> NDArray[np.float64]:
+        """The predictions by graph and target, however many targets there are."""
+
+    def predict(self, X: Any) -> NDArray[np.float64]:
+        """A number for each graph or, with several targets, a row of numbers."""
+        values = self.values(X)
+        return values if values.shape[1] > 1 else values[:, 0]
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """R² on the known values, as the mean over the targets; NaN if none of them varies."""
+        predicted = self.values(X)
+        targets, values = read_measurements(y, len(predicted))
+        _check_same_count(targets, self.targets_)
+        return fit_of("r2", values, predicted, check_weights(sample_weight, len(values)))
+
+
+def _check_same_count(given: Targets, trained: Targets) -> None:
+    if len(given.names) != len(trained.names):
+        raise ArgumentError(f"y has {len(given.names)} targets, not {len(trained.names)}")

@@ -1,33 +1,27 @@
 """The table of Q-WL types and a random forest, as one scikit-learn classifier."""
 
 from collections.abc import Iterable
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from qlogic.errors import ArgumentError, whole_number
-from qlogic.formats.files import PathLike
+from qlogic.errors import whole_number
 from qlogic.learn.base import GraphClassifier, check_fitted
-from qlogic.learn.batches import check_frames
-from qlogic.learn.candidates import candidate_depths, candidate_logics
-from qlogic.learn.featurization import Featurization
-from qlogic.learn.folds import RandomState, seed_of
-from qlogic.learn.forest import Forest
-from qlogic.learn.inputs import read_graphs
-from qlogic.learn.learners import EstimatorLearner, Estimators, ForestLearner, Predictor
-from qlogic.learn.selection import try_tables
-from qlogic.learn.storage import Stored, read_classifier, write_classifier
-from qlogic.learn.targets import Targets, check_weights, encode_labels
+from qlogic.learn.estimator import TableEstimator
+from qlogic.learn.folds import RandomState
+from qlogic.learn.learners import EstimatorLearner, Estimators, ForestLearner, Learner, Predictor
+from qlogic.learn.storage import Stored
+from qlogic.learn.targets import Targets, encode_labels
 from qlogic.learn.vectorizer import QWLVectorizer, Rows
-from qlogic.logic import Logic, LogicLike
+from qlogic.logic import LogicLike
 from qlogic.model.arrays import Ints
 from qlogic.model.kripke import Attribute
 
 __all__ = ["QWLClassifier"]
 
 
-class QWLClassifier(GraphClassifier):
+class QWLClassifier(GraphClassifier, TableEstimator):
     """Classifies graphs by how many worlds of each Q-WL type they have.
 
     `depth` is a number, a list to choose among, or None for 1 to 4. `logic` is one logic, or a list
@@ -50,6 +44,9 @@ class QWLClassifier(GraphClassifier):
     `vectorizer_` makes the table, whose columns have the `feature_importances_`.
     """
 
+    predictor_: Predictor
+    _is_measured = False
+
     def __init__(
         self,
         logic: LogicLike = "graded",
@@ -71,31 +68,6 @@ class QWLClassifier(GraphClassifier):
         self.trees = trees
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Choose the logic and the depth, and train.
-
-        A graph's weight is its chance of being drawn for a tree, and its say in the choice. Graphs
-        of weight 0 or without any label are left out, as are molecules that could not be read.
-        """
-        logics, depths = candidate_logics(self.logic), candidate_depths(self.depth)
-        graphs = read_graphs(X, Featurization(None, self.node_label, self.edge_label))
-        targets, codes = encode_labels(y, len(graphs))
-        weights = check_weights(sample_weight, len(graphs))
-        if not (used := (codes >= 0).any(axis=1) & (weights > 0) & ~graphs.is_unread).all():
-            graphs = read_graphs(graphs[np.flatnonzero(used)], graphs.featurization)
-            codes, weights = codes[used], weights[used]
-        check_frames(graphs, logics)
-        learner, trials = self._learner(targets), []
-        logic, depth = logics[0], depths[0]
-        if len(logics) * len(depths) > 1:
-            trials = try_tables(graphs, codes, weights, logics, depths, self.min_graphs, learner)
-            logic, depth, *_ = min(trials, key=lambda trial: trial.loss)
-        vectorizer = QWLVectorizer(logic, depth, self.min_graphs, self.node_label, self.edge_label)
-        predictor, importances = learner.train(vectorizer.fit_counts(graphs), codes, weights)
-        self._adopt(vectorizer, targets, predictor, importances)
-        self.trials_ = trials
-        return self
-
     def probabilities(self, X: Any) -> NDArray[np.float64]:
         """By graph, target and class, whatever the kind of task."""
         check_fitted(self, "predictor_")
@@ -106,23 +78,6 @@ class QWLClassifier(GraphClassifier):
         probabilities = self.predictor_.probabilities(rows.counts)
         probabilities[rows.is_unread] = np.nan
         return probabilities
-
-    def save(self, path: PathLike) -> None:
-        """Store the forest, its vocabulary and its featurization in a file that holds no code."""
-        check_fitted(self, "predictor_")
-        if not isinstance(self.predictor_, Forest):
-            raise ArgumentError("only the default forest can be saved; an estimator needs pickle")
-        stored = Stored(self.vectorizer_, self.targets_, self.predictor_, self.feature_importances_)
-        write_classifier(path, stored)
-
-    @classmethod
-    def load(cls, path: PathLike) -> Self:
-        """The classifier that `save` stored, ready to predict."""
-        vectorizer, targets, forest, importances = read_classifier(path)
-        classifier = cls(**vectorizer.get_params(), trees=len(forest.roots))
-        classifier._adopt(vectorizer, targets, forest, importances)
-        classifier.trials_ = []
-        return classifier
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -136,18 +91,16 @@ class QWLClassifier(GraphClassifier):
         rows = self.vectorizer_.rows(X)
         return np.where(rows.is_unread[:, None], -1, self.predictor_.verdicts(rows.counts))
 
-    def _learner(self, targets: Targets) -> ForestLearner | EstimatorLearner:
-        seed = seed_of(self.random_state)
+    def _encode(self, y: Any, usable: NDArray[np.bool_]) -> tuple[Targets, Ints]:
+        return encode_labels(y, len(usable))
+
+    def _learner(self, targets: Targets, vectorizer: QWLVectorizer, seed: int) -> Learner:
         if self.estimator is None:
             return ForestLearner(len(targets.classes), seed, whole_number(self.trees, "trees", 1))
         return EstimatorLearner(targets.classes, seed % 2**32, self.estimator)
 
-    def _adopt(
-        self, vectorizer: QWLVectorizer, targets: Targets, predictor: Predictor, importances: Any
-    ) -> None:
-        self.vectorizer_, self.targets_, self.predictor_ = vectorizer, targets, predictor
-        self.logic_, self.depth_ = Logic(vectorizer.logic), vectorizer.depth
-        self.feature_importances_ = importances
-        classes = targets.classes
-        rows = len(targets.names)
+    def _adopt(self, stored: Stored) -> None:
+        super()._adopt(stored)
+        targets = stored.targets
+        classes, rows = targets.classes, len(targets.names)
         self.classes_ = np.tile(classes, (rows, 1)) if targets.is_multilabel else classes

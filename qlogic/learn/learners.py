@@ -1,5 +1,6 @@
 """What learns from the table: our forest, or any scikit-learn classifier, behind one interface."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -18,7 +19,7 @@ from qlogic.learn.folds import stratified_folds
 from qlogic.learn.forest import train_forest
 from qlogic.model.arrays import Ints
 
-__all__ = ["EstimatorLearner", "Estimators", "ForestLearner", "Predictor"]
+__all__ = ["EstimatorLearner", "Estimators", "ForestLearner", "Learner", "Predictor", "brier_score"]
 
 TRIAL_TREES = 100
 TRIAL_FOLDS = 3
@@ -31,8 +32,34 @@ class Predictor(Protocol):
         """By row, target and class."""
 
 
+class Learner(Protocol):
+    """The table is of counts or of real numbers, and the labels are by row and target."""
+
+    def train(self, table: Any, labels: Any, weights: Floats, /) -> tuple[Any, Floats | None]:
+        """What was learned, and the importance of each column."""
+
+    def loss(self, table: Any, labels: Any, weights: Floats, /) -> float:
+        """How badly held-out rows are predicted from this table."""
+
+
+class _ClassLearner(ABC):
+    @abstractmethod
+    def held_out(self, table: Any, codes: Ints, weights: Floats) -> Floats: ...
+
+    def loss(self, table: Any, codes: Ints, weights: Floats) -> float:
+        return brier_score(codes, self.held_out(table, codes, weights), weights)
+
+
+def brier_score(codes: Ints, probabilities: Any, weights: Floats) -> float:
+    """The mean squared error of the probabilities. It is far less noisy than accuracy."""
+    truth = codes[:, :, None] == np.arange(probabilities.shape[2])
+    errors = ((probabilities - truth) ** 2).sum(axis=2)
+    rows, targets = np.nonzero((codes >= 0) & ~np.isnan(errors))
+    return float(np.average(errors[rows, targets], weights=weights[rows])) if len(rows) else 0.0
+
+
 @dataclass(frozen=True)
-class ForestLearner:
+class ForestLearner(_ClassLearner):
     classes: int
     seed: int
     trees: int
@@ -49,7 +76,7 @@ class ForestLearner:
 
 
 @dataclass(frozen=True)
-class EstimatorLearner:
+class EstimatorLearner(_ClassLearner):
     labels: NDArray[Any]  # the classes by name, which a class_weight refers to
     seed: int
     estimator: Any

@@ -12,18 +12,66 @@ from qlogic.errors import ArgumentError, listing, suggestion
 from qlogic.learn.targets import Targets
 from qlogic.model.arrays import Ints
 
-__all__ = ["METRICS", "check_metric", "positive_class", "score"]
+__all__ = [
+    "ERRORS",
+    "MEASURED_METRICS",
+    "METRICS",
+    "check_metric",
+    "figure",
+    "fit_of",
+    "positive_class",
+    "score",
+]
 
 METRICS = ("accuracy", "roc_auc", "average_precision")
+ERRORS = ("rmse", "mae")  # of these alone, less is better
+MEASURED_METRICS = (*ERRORS, "r2")
 _RANKINGS = {"roc_auc": roc_auc_score, "average_precision": average_precision_score}
 _DENIALS = {"0/1", "-1/1", "false/true", "no/yes", "n/y", "negative/positive", "neg/pos"}
 
 
-def check_metric(metric: str) -> str:
-    if metric not in METRICS:
-        hint = suggestion(metric, METRICS) or f"; there are {listing(METRICS)}"
-        raise ArgumentError(f"there is no metric {metric!r}{hint}")
-    return metric
+def check_metric(metric: str, measured: bool = False) -> str:
+    fitting = MEASURED_METRICS if measured else METRICS
+    if metric in fitting:
+        return metric
+    if metric in METRICS + MEASURED_METRICS:
+        task = "measurements" if measured else "classes"
+        raise ArgumentError(f"{metric} does not score {task}; there are {listing(fitting)}")
+    hint = suggestion(metric, fitting) or f"; there are {listing(fitting)}"
+    raise ArgumentError(f"there is no metric {metric!r}{hint}")
+
+
+def figure(value: float) -> str:
+    """A score as text. An error in small units keeps its digits.
+
+    >>> figure(0.91234), figure(0.000012345)
+    ('0.912', '1.23e-05')
+    """
+    return f"{value:.3g}" if 0 < abs(value) < 0.001 else f"{value:.3f}"
+
+
+def fit_of(
+    metric: str, values: NDArray[Any], predicted: NDArray[Any], weights: Any = None
+) -> float:
+    """One of `MEASURED_METRICS`, for numbers by row and target, leaving out NaN.
+
+    It is the mean over the targets where it is defined, or else NaN. r2 needs values that differ.
+
+    >>> fit_of("mae", np.array([[1.0], [2], [np.nan]]), np.array([[2.0], [2], [9]]))
+    0.5
+    """
+    scores, weights = [], np.ones(len(values)) if weights is None else weights
+    for truth, errors in zip(values.T, (values - predicted).T, strict=True):
+        if not (known := ~np.isnan(errors) & (weights > 0)).any():
+            continue
+        truth, errors, shares = truth[known], errors[known], weights[known] / weights[known].sum()
+        if metric != "r2":
+            scores.append(
+                shares @ abs(errors) if metric == "mae" else math.sqrt(shares @ errors**2)
+            )
+        elif np.ptp(truth):
+            scores.append(1 - shares @ errors**2 / (shares @ (truth - shares @ truth) ** 2))
+    return float(np.mean(scores)) if scores else math.nan
 
 
 def positive_class(targets: Targets, codes: Ints, asked: object = None) -> int | None:

@@ -1,4 +1,7 @@
-"""Labels of every kind in one form: a class number for each row and target, or -1 if missing."""
+"""Labels of every kind in one form: a class number for each row and target, or -1 if missing.
+
+A measurement stays a number, and is NaN if missing.
+"""
 
 from dataclasses import dataclass
 from typing import Any
@@ -11,15 +14,18 @@ from numpy.typing import NDArray
 from qlogic.errors import ArgumentError, LimitError, listing, option
 from qlogic.model.arrays import Ints
 
-__all__ = ["NO_REGRESSION", "Targets", "check_weights", "encode_labels", "strata"]
+__all__ = ["Targets", "check_weights", "encode_labels", "read_measurements", "strata"]
 
 MAX_CLASSES = 1_000
-NO_REGRESSION = "This is a regression target, and regression is not yet offered"
+MAX_MEASUREMENT = 1e30  # leaves hold 32-bit numbers
 
 
 @dataclass(frozen=True, eq=False)
 class Targets:
-    """What is predicted: one target with any classes, or several with the classes 0 and 1."""
+    """What is predicted: one target with any classes, or several with the classes 0 and 1.
+
+    Measurements, one or several, have no classes.
+    """
 
     names: tuple[str, ...]
     classes: NDArray[Any]
@@ -27,6 +33,15 @@ class Targets:
     @property
     def is_multilabel(self) -> bool:
         return len(self.names) > 1
+
+    @property
+    def is_measured(self) -> bool:
+        return not len(self.classes)
+
+    def known(self, labels: NDArray[Any]) -> NDArray[np.bool_]:
+        """Which of these class numbers, or measurements, are not missing."""
+        known: NDArray[np.bool_] = ~np.isnan(labels) if self.is_measured else labels >= 0
+        return known
 
     def decode(self, codes: Ints, missing: object = None) -> NDArray[Any]:
         """Class numbers as the classes that they stand for, in the shape of `y`."""
@@ -45,9 +60,7 @@ def encode_labels(y: Any, rows: int) -> tuple[Targets, Ints]:
     >>> targets.classes.tolist(), codes.tolist()
     ([-1, 1], [[1], [0], [-1]])
     """
-    values = _table(y)
-    if len(values) != rows:
-        raise ArgumentError(f"there are {len(values):,} labels for {rows:,} graphs")
+    values = _table(y, rows)
     known = ~pd.isna(values)
     if not known.any():
         raise ArgumentError("no graph has a label")
@@ -59,7 +72,29 @@ def encode_labels(y: Any, rows: int) -> tuple[Targets, Ints]:
         classes, numbers = np.arange(2), classes[numbers].astype(int)
     codes = np.full(values.shape, -1, dtype=np.int32)
     codes[known] = numbers
-    return Targets(_names(y, values.shape[1]), classes), codes
+    return Targets(_names(y, values.shape[1], "class", "label"), classes), codes
+
+
+def read_measurements(y: Any, rows: int) -> tuple[Targets, NDArray[np.float64]]:
+    """The targets of `y`, and its numbers by row and target. None and NaN are missing values.
+
+    >>> read_measurements([1.5, None], 2)[1].tolist()
+    [[1.5], [nan]]
+    """
+    given = _table(y, rows)
+    values, known = np.full(given.shape, np.nan), ~pd.isna(given)
+    try:
+        values[known] = given[known].astype(object)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise ArgumentError(f"each measurement must be a real number: {error}") from None
+    if np.isnan(values).all():
+        raise ArgumentError("no graph has a label")
+    if len(huge := np.argwhere(abs(values) > MAX_MEASUREMENT)):
+        raise ArgumentError(
+            f"graph {huge[0, 0]} measures {values[tuple(huge[0])]:g}, which is infinite or past "
+            f"the limit of {MAX_MEASUREMENT:g}"
+        )
+    return Targets(_names(y, values.shape[1], "target", "target"), np.zeros(0)), values
 
 
 def check_weights(sample_weight: Any, rows: int) -> NDArray[np.float64]:
@@ -84,16 +119,18 @@ def strata(codes: Ints) -> Ints:
     return rarest
 
 
-def _table(y: Any) -> NDArray[Any]:
+def _table(y: Any, rows: int) -> NDArray[Any]:
     if y is None:
         raise ArgumentError(
-            "a classifier needs labels: it requires y to be passed, but the target y is None"
+            "training needs labels: it requires y to be passed, but the target y is None"
         )
     # Without dtype=object, numpy would turn a NaN among strings into the class "nan".
     dtype = object if isinstance(y, list | tuple) else None
     values = np.asarray(y.toarray() if scipy.sparse.issparse(y) else y, dtype=dtype)
     if values.ndim not in (1, 2):
         raise ArgumentError("y must have a label, or a row of labels, for each graph")
+    if len(values) != rows:
+        raise ArgumentError(f"there are {len(values):,} labels for {rows:,} graphs")
     return values[:, None] if values.ndim == 1 else values
 
 
@@ -108,7 +145,7 @@ def _classes(values: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
     if strays := [c for c in classes.tolist() if isinstance(c, float) and not c.is_integer()]:
         raise ArgumentError(
             f"a label such as {strays[0]} is a continuous measurement, not a class. "
-            f"{NO_REGRESSION}, except by a Pipeline of a QWLVectorizer and a regressor. "
+            "This is a regression target, for `qlogic regress` or QWLRegressor. "
             "If each value is meant as a class, use "
             + option("as_classes", in_python="text labels")
         )
@@ -119,9 +156,9 @@ def _classes(values: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
     return classes, numbers
 
 
-def _names(y: Any, count: int) -> tuple[str, ...]:
+def _names(y: Any, count: int, alone: str, prefix: str) -> tuple[str, ...]:
     if isinstance(y, pd.DataFrame):
         return tuple(map(str, y.columns))
     if count == 1:
-        return (str(getattr(y, "name", None) or "class"),)
-    return tuple(f"label{i}" for i in range(count))
+        return (str(getattr(y, "name", None) or alone),)
+    return tuple(f"{prefix}{i}" for i in range(count))

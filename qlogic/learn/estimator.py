@@ -1,0 +1,108 @@
+"""The pipeline of the classifier and the regressor: choose a table, learn from it, and save."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qlogic.errors import FormatError
+from qlogic.formats.files import PathLike, as_path, blaming
+from qlogic.learn.base import GraphEstimator, check_fitted
+from qlogic.learn.batches import check_frames
+from qlogic.learn.candidates import candidate_depths, candidate_logics
+from qlogic.learn.featurization import Featurization
+from qlogic.learn.folds import RandomState, seed_of
+from qlogic.learn.inputs import read_graphs
+from qlogic.learn.learners import Learner
+from qlogic.learn.selection import try_tables
+from qlogic.learn.storage import Stored, read_stored, write_stored
+from qlogic.learn.targets import Targets, check_weights
+from qlogic.learn.vectorizer import QWLVectorizer
+from qlogic.logic import Logic, LogicLike
+from qlogic.model.kripke import Attribute
+
+__all__ = ["TableEstimator"]
+
+
+class TableEstimator(GraphEstimator, ABC):
+    """A task says how its labels are read, and what learns them from a table of types."""
+
+    logic: LogicLike
+    depth: int | Iterable[int] | None
+    min_graphs: int
+    node_label: Attribute
+    edge_label: Attribute
+    random_state: RandomState
+    _is_measured: bool
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Choose the logic and the depth, and train.
+
+        A graph's weight is its chance of being drawn for a tree, and its say in all else. Graphs
+        of weight 0 or without any label are left out, as are molecules that could not be read.
+        """
+        logics, depths = candidate_logics(self.logic), candidate_depths(self.depth)
+        graphs = read_graphs(X, Featurization(None, self.node_label, self.edge_label))
+        weights, seed = check_weights(sample_weight, len(graphs)), seed_of(self.random_state)
+        targets, labels = self._encode(y, (weights > 0) & ~graphs.is_unread)
+        if not (
+            used := targets.known(labels).any(axis=1) & (weights > 0) & ~graphs.is_unread
+        ).all():
+            graphs = read_graphs(graphs[np.flatnonzero(used)], graphs.featurization)
+            labels, weights = labels[used], weights[used]
+        check_frames(graphs, logics)
+
+        def loss(vectorizer: QWLVectorizer, table: Any) -> float:
+            return self._learner(targets, vectorizer, seed).loss(table, labels, weights)
+
+        logic, depth, trials = logics[0], depths[0], []
+        if len(logics) * len(depths) > 1:
+            trials = try_tables(graphs, logics, depths, self.min_graphs, loss)
+            logic, depth, *_ = min(trials, key=lambda trial: trial.loss)
+        vectorizer = QWLVectorizer(logic, depth, self.min_graphs, self.node_label, self.edge_label)
+        learner = self._learner(targets, vectorizer, seed)
+        learned = learner.train(vectorizer.fit_counts(graphs), labels, weights)
+        self._adopt(Stored(vectorizer, targets, *learned))
+        self.trials_ = trials
+        return self
+
+    def save(self, path: PathLike) -> None:
+        """Store the model, its vocabulary and its featurization in a file that holds no code."""
+        check_fitted(self, "predictor_")
+        learned = self.predictor_, self.feature_importances_
+        write_stored(path, Stored(self.vectorizer_, self.targets_, *learned))
+
+    @classmethod
+    def load(cls, path: PathLike) -> Self:
+        """What `save` stored, ready to predict."""
+        stored = read_stored(path)
+        if stored.targets.is_measured != cls._is_measured:
+            kind = "regressor" if stored.targets.is_measured else "classifier"
+            with blaming(as_path(path)):
+                raise FormatError(f"this is a saved {kind}; open it with QWL{kind.title()}.load")
+        return cls.restore(stored)
+
+    @classmethod
+    def restore(cls, stored: Stored) -> Self:
+        """The fitted estimator of a file that `read_stored` has read."""
+        table = stored.vectorizer
+        names = "logic", "depth", "min_graphs", "node_label", "edge_label"
+        estimator = cls(
+            **{name: getattr(table, name) for name in names}, trees=len(stored.forest.roots)
+        )
+        estimator._adopt(stored)
+        estimator.trials_ = []
+        return estimator
+
+    @abstractmethod
+    def _encode(self, y: Any, usable: NDArray[np.bool_]) -> tuple[Targets, NDArray[Any]]:
+        """The targets, and the labels by row and target."""
+
+    @abstractmethod
+    def _learner(self, targets: Targets, vectorizer: QWLVectorizer, seed: int) -> Learner: ...
+
+    def _adopt(self, stored: Stored) -> None:
+        self.vectorizer_, self.targets_, self.predictor_, self.feature_importances_ = stored
+        self.logic_, self.depth_ = Logic(stored.vectorizer.logic), stored.vectorizer.depth

@@ -1,0 +1,167 @@
+"""Learns measurements as a linear part plus a forest.
+
+The linear part carries what adds up over a graph's worlds, and goes on past the training graphs'
+sizes. The forest learns what the linear part leaves: thresholds, and types that act together.
+"""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import scipy.sparse
+from numpy.typing import NDArray
+
+from qlogic.learn.forest import Forest, TrainedForest, train_forest
+from qlogic.learn.ridge import cross_validate, fit_ridge
+from qlogic.learn.vectorizer import QWLVectorizer
+from qlogic.progress import task
+
+__all__ = ["FORMS", "Linear", "Regression", "RegressionLearner", "world_columns"]
+
+FORMS = ("count", "square root", "share")
+DECAY = 0.6  # a column of depth d is scaled by DECAY**d, so the penalty favors shallow types
+BLENDS = np.array([1, 0.75, 0.5, 0])  # how much of the ridge model to keep
+BLEND_TREES = 25
+FOREST_COLUMNS = 1_000
+DRAWN_SHARE = 0.2
+
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
+
+def world_columns(vectorizer: QWLVectorizer) -> Mask:
+    """The columns that count the types of depth 0, and so add up to a graph's size."""
+    is_type: Mask = vectorizer.depths_ == 0
+    return is_type
+
+
+def _forms(table: Any, worlds: Mask) -> list[Any]:
+    """Each count, its square root, and its share of the graph's worlds."""
+    counts = scipy.sparse.csr_matrix(table, dtype=np.float64)
+    return [counts, counts.sqrt(), scipy.sparse.diags(1 / (counts @ worlds).clip(1)) @ counts]
+
+
+class Linear(NamedTuple):
+    """A sum with a term for each column, which is linear in the `FORMS` of its count."""
+
+    intercepts: Floats  # by target
+    coefficients: Floats  # by form, column and target
+    worlds: Mask
+
+    def values(self, table: Any) -> Floats:
+        """By row and target."""
+        forms = zip(_forms(table, self.worlds), self.coefficients, strict=True)
+        values: Floats = self.intercepts + sum(form @ weights for form, weights in forms)
+        return values
+
+    def terms(self, table: Any, target: int) -> Any:
+        """What each column adds to the intercept, as a sparse table. A count of 0 adds nothing."""
+        forms = zip(_forms(table, self.worlds), self.coefficients[:, :, target], strict=True)
+        return scipy.sparse.csr_matrix(sum(form.multiply(weights) for form, weights in forms))
+
+
+class Regression(NamedTuple):
+    """Both parts read the same table, and are in the targets' own units."""
+
+    linear: Linear
+    forest: Forest
+
+    def values(self, table: Any) -> Floats:
+        """By row and target."""
+        return self.linear.values(table) + self.forest.means(table)[:, :, 0]
+
+
+@dataclass(frozen=True)
+class RegressionLearner:
+    """Learns from the vectorizer's table, or its first columns. NaN in `y` is a missing value."""
+
+    vectorizer: QWLVectorizer
+    seed: int
+    trees: int
+
+    def loss(self, table: Any, y: Floats, weights: Floats) -> float:
+        """The share of a target's variance that ridge leaves in cross-validation, on average."""
+        design, _ = self._design(table)
+        _, held_out = self._cross_validate(design, y, weights)
+        return float(np.mean(_mean((y - held_out) ** 2, weights) / _variance(y, weights)))
+
+    def train(self, table: Any, y: Floats, weights: Floats) -> tuple[Regression, Floats]:
+        """What was learned, and the importance of each column.
+
+        A ridge model leaves almost nothing of its own training rows for a forest to learn. So only
+        a blend of it is kept: for each target, the one with the least error on held-out rows.
+        """
+        ridge, held_out = self._ridge(table, y, weights)
+        fitted, errors = ridge.values(table), []
+        common = np.sort(np.argsort(-table.getnnz(axis=0), kind="stable")[:FOREST_COLUMNS])
+        narrow = table[:, common]
+
+        def rest(blend: Any, trees: int) -> tuple[Floats, TrainedForest]:
+            left, drawn = y - blend * fitted, round(DRAWN_SHARE * len(common))
+            mean = _mean(left, weights)
+            return mean, train_forest(narrow, left - mean, None, trees, self.seed, weights, drawn)
+
+        with task("Blending the models", len(BLENDS)) as progress:
+            for blend in BLENDS:
+                mean, trial = rest(blend, BLEND_TREES)
+                predicted = blend * held_out + mean + trial.out_of_bag[:, :, 0]
+                errors.append(_mean((y - predicted) ** 2, weights))
+                progress.advance()
+        blend = BLENDS[np.argmin(errors, axis=0)]
+        mean, (forest, out_of_bag, gains) = rest(blend, self.trees)
+        linear = Linear(blend * ridge.intercepts + mean, blend * ridge.coefficients, ridge.worlds)
+        tested = np.append(common, -1).astype(np.int32)[forest.columns]
+
+        importances, variances = np.zeros(table.shape[1]), _variance(y, weights)
+        importances[common] = gains * (_mean(out_of_bag[:, :, 0] ** 2, weights) / variances).sum()
+        for target, variance in enumerate(variances):
+            terms, shares = linear.terms(table, target).T, weights / weights.sum()
+            importances += (terms.power(2) @ shares - (terms @ shares) ** 2).clip(0) / variance
+        importances /= importances.sum() or 1
+        return Regression(linear, forest._replace(columns=tested)), importances
+
+    def _design(self, table: Any) -> tuple[Any, Floats]:
+        """The forms side by side, and what each was scaled by, by form and column."""
+        columns = table.shape[1]
+        worlds = world_columns(self.vectorizer)[:columns]
+        scales = np.outer(
+            [1, 1, np.mean(table @ worlds)], DECAY ** self.vectorizer.depths_[:columns]
+        )
+        design = scipy.sparse.hstack(_forms(table, worlds), format="csr")
+        design.data *= scales.ravel()[design.indices]
+        return design, scales
+
+    def _cross_validate(self, design: Any, y: Floats, weights: Floats) -> tuple[list[int], Floats]:
+        penalties, held_out = [], np.full(y.shape, np.nan)
+        for target, known in enumerate(~np.isnan(y.T)):
+            given = design[known], y[known, target], weights[known]
+            penalty, held_out[known, target] = cross_validate(*given, self.seed)
+            penalties.append(penalty)
+        return penalties, held_out
+
+    def _ridge(self, table: Any, y: Floats, weights: Floats) -> tuple[Linear, Floats]:
+        """A ridge model for each target, and its predictions in cross-validation."""
+        design, scales = self._design(table)
+        penalties, held_out = self._cross_validate(design, y, weights)
+        intercepts, coefficients = np.zeros(y.shape[1]), np.zeros((*scales.shape, y.shape[1]))
+        for target, known in enumerate(~np.isnan(y.T)):
+            ridge, penalty = (
+                fit_ridge(design[known], y[known, target], weights[known]),
+                penalties[target],
+            )
+            intercepts[target] = ridge.intercepts[penalty]
+            coefficients[:, :, target] = ridge.coefficients(penalty).reshape(scales.shape) * scales
+        return Linear(intercepts, coefficients, world_columns(self.vectorizer)), held_out
+
+
+def _mean(values: Floats, weights: Floats) -> Floats:
+    """The weighted mean of each column, over the rows that are not NaN; 0 if there are none."""
+    known = weights @ ~np.isnan(values)
+    means: Floats = weights @ np.nan_to_num(values) / np.where(known > 0, known, 1)
+    return means
+
+
+def _variance(y: Floats, weights: Floats) -> Floats:
+    """To divide by: that of a constant target is 1."""
+    variances = _mean((y - _mean(y, weights)) ** 2, weights)
+    return np.where(variances > 0, variances, 1)
