@@ -13,4 +13,5 @@ from .predictors import load_predictor as load_predictor
 from .regressor import QWLRegressor as QWLRegressor
 from .rules import Rule as Rule
 from .rules import RuleClassifier as RuleClassifier
+from .rules import RuleRegressor as RuleRegressor
 from .vectorizer import QWLVectorizer as QWLVectorizer

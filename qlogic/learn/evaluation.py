@@ -1,4 +1,4 @@
-"""Scores a classifier on graphs that it has not seen: by cross-validation, or on a given split."""
+"""Scores an estimator on graphs that it has not seen: by cross-validation, or on a given split."""
 
 import math
 import time
@@ -17,11 +17,13 @@ from qlogic.learn.batches import assignment_counts
 from qlogic.learn.candidates import candidate_logics
 from qlogic.learn.classifier import QWLClassifier
 from qlogic.learn.data import Dataset, Split
-from qlogic.learn.labeled import Labeled
-from qlogic.learn.metrics import check_metric
+from qlogic.learn.labeled import Labeled, Scores
+from qlogic.learn.metrics import MEASURED_METRICS, check_metric, figure, fit_of
+from qlogic.learn.regressor import QWLRegressor
+from qlogic.model.arrays import Ints
 from qlogic.progress import task
 
-__all__ = ["Evaluation", "Run", "evaluate"]
+__all__ = ["Evaluation", "Run", "evaluate", "held_out_scores"]
 
 # Below this many worlds, starting processes takes longer than the folds do.
 PARALLEL_WORLDS = 10_000
@@ -86,8 +88,8 @@ class Evaluation(Displayed):
         return float(np.mean(defined)) if defined else None
 
     def __str__(self) -> str:
-        spread = f" ± {self.std:.3f}" if len(self.values(self.metric)) > 1 else ""
-        return f"{self.name}: {self.metric} {self.score:.3f}{spread} ({self.protocol})"
+        spread = f" ± {figure(self.std)}" if len(self.values(self.metric)) > 1 else ""
+        return f"{self.name}: {self.metric} {figure(self.score)}{spread} ({self.protocol})"
 
     def __repr__(self) -> str:
         return f"<Evaluation of {self}>"
@@ -95,7 +97,7 @@ class Evaluation(Displayed):
 
 def evaluate(
     data: Dataset,
-    classifier: QWLClassifier | None = None,
+    classifier: QWLClassifier | QWLRegressor | None = None,
     *,
     metric: str | None = None,
     positive: object = None,
@@ -107,13 +109,22 @@ def evaluate(
 ) -> Evaluation:
     """Score a classifier on the data's own split or, without one, by stratified cross-validation.
 
-    Each run learns its vocabulary, chooses its depth and trains on its training rows alone.
+    Measured data takes a regressor, and plain folds. Each run learns its vocabulary, chooses its
+    depth and trains on its training rows alone.
     `seed` fixes the folds and the forest, and `repeats` adds runs with the seeds that follow it.
     `positive` is the class that ROC-AUC and average precision rank; by default 1 or the like,
     or else the rarer of two.
     """
-    start, metric = time.perf_counter(), check_metric(metric or data.metric)
-    classifier = QWLClassifier() if classifier is None else classifier
+    start, metric = time.perf_counter(), check_metric(metric or data.metric, data.measured)
+    if classifier is None:
+        classifier = QWLRegressor() if data.measured else QWLClassifier()
+    if isinstance(classifier, QWLClassifier if data.measured else QWLRegressor):
+        kind = "measurements" if data.measured else "classes; read it with measured=True"
+        raise ArgumentError(
+            f"a {type(classifier).__name__} cannot learn {data.name}, which has {kind}"
+        )
+    if data.measured and positive is not None:
+        raise ArgumentError(f"measurements have no classes, so leave out {option('positive')}")
     logics = candidate_logics(classifier.logic)
     labeled = Labeled.of(data, logics, positive)
     seeds = range(whole_number(seed, "seed"), seed + whole_number(repeats, "repeats", 1))
@@ -135,6 +146,8 @@ def evaluate(
         runs = list(
             run_jobs(partial(_quietly, run), plans, "Folds", jobs=jobs, scheduler=scheduler)
         )
+    if all(math.isnan(each.test[metric]) for each in runs):
+        raise ArgumentError(f"{metric} needs test graphs whose values differ, and no run has them")
     notes = list(_notes(labeled, folds))
     if undefined:
         notes.append(f"{metric} leaves out {len(undefined)} folds that test a single class")
@@ -145,11 +158,25 @@ def evaluate(
     )
 
 
-def _run(labeled: Labeled, classifier: QWLClassifier, plan: tuple[int, Split]) -> Run:
+def held_out_scores(labeled: Labeled, fitted: Any, rows: Ints, train: Ints) -> Scores:
+    """How a classifier or a regressor that was trained on `train` does on these rows."""
+    if not labeled.data.measured:
+        return labeled.scores(fitted, rows, train)
+    values, predicted = labeled.codes[rows], fitted.values(labeled.data.graphs[rows])
+    has_twin = np.isin(labeled.groups[rows], labeled.groups[train])
+    overall, without_twins = (
+        {metric: fit_of(metric, values[part], predicted[part]) for metric in MEASURED_METRICS}
+        for part in (slice(None), ~has_twin)
+    )
+    return Scores(overall, without_twins, int(has_twin.sum()))
+
+
+def _run(labeled: Labeled, classifier: Any, plan: tuple[int, Split]) -> Run:
     seed, split = plan
     fitted = labeled.fit(clone(classifier).set_params(random_state=seed), split.train)
-    valid = labeled.scores(fitted, split.valid, split.train).overall if len(split.valid) else None
-    test, without_twins, twins = labeled.scores(fitted, split.test, split.train)
+    scores = partial(held_out_scores, labeled, fitted, train=split.train)
+    valid = scores(split.valid).overall if len(split.valid) else None
+    test, without_twins, twins = scores(split.test)
     chosen = str(fitted.logic_), fitted.depth_
     return Run(seed, *chosen, test, valid, len(split.test), twins, without_twins)
 
@@ -163,7 +190,7 @@ def _notes(labeled: Labeled, folds: int) -> Iterator[str]:
     if (split := labeled.data.split) is not None:
         if unlisted := len(labeled.data) - sum(map(len, split)):
             yield f"{unlisted:,} of the {len(labeled.data):,} rows are in no part of the split"
-    elif not labeled.targets.is_multilabel:
+    elif not (labeled.targets.is_multilabel or labeled.data.measured):
         sizes = np.bincount(labeled.codes[labeled.codes >= 0])
         if sizes.min() < folds:
             smallest = labeled.targets.classes.tolist()[sizes.argmin()]

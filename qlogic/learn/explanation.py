@@ -9,10 +9,12 @@ from qlogic.display import Displayed
 from qlogic.errors import whole_number
 from qlogic.learn.classifier import QWLClassifier
 from qlogic.learn.data import Dataset
+from qlogic.learn.evaluation import held_out_scores
 from qlogic.learn.labeled import Labeled
-from qlogic.learn.metrics import check_metric
-from qlogic.learn.rules import RuleClassifier
-from qlogic.learn.rules.classifier import logic_of_rules
+from qlogic.learn.metrics import check_metric, figure
+from qlogic.learn.regressor import QWLRegressor
+from qlogic.learn.rules import RuleClassifier, RuleRegressor
+from qlogic.learn.rules.rule_list import logic_of_rules
 from qlogic.logic import Formula, LogicLike
 from qlogic.progress import time_limit
 
@@ -22,7 +24,8 @@ HELD_OUT_PARTS = 5
 
 
 class ImportantType(NamedTuple):
-    """`importance` is the type's share of all that the forest's splits tell about the classes.
+    """`importance` is the type's share of all that the forest's splits tell about the classes,
+    or of the variance that a regressor's parts account for.
 
     `formula` holds at exactly the training worlds of that type.
     """
@@ -36,11 +39,12 @@ class ImportantType(NamedTuple):
 class Explanation(Displayed):
     """Rules and a forest, trained on the same graphs, and scored on the same `held_out` rows.
 
-    `twins` of those have a twin in training, and `positive` is as in `Evaluation`.
+    `twins` of those have a twin in training, and `positive` is as in `Evaluation`. For measured
+    data, `forest` is the whole regressor, with its linear part.
     """
 
-    rules: RuleClassifier
-    forest: QWLClassifier
+    rules: RuleClassifier | RuleRegressor
+    forest: QWLClassifier | QWLRegressor
     metric: str
     rule_score: float
     forest_score: float
@@ -50,18 +54,22 @@ class Explanation(Displayed):
     twins: int
 
     def __str__(self) -> str:
+        model = "regressor" if isinstance(self.forest, QWLRegressor) else "forest"
         lines = [
             self.rules.describe(),
             "",
             f"{self.metric} on {len(self.held_out):,} held-out graphs: "
-            f"rules {self.rule_score:.3f}, forest {self.forest_score:.3f}",
+            f"rules {figure(self.rule_score)}, {model} {figure(self.forest_score)}",
         ]
         if self.positive is not None and self.metric != "accuracy":
             lines.append(f"positive class: {self.positive}")
         if self.twins:
             lines.append(f"held-out graphs with a twin in training: {self.twins:,}")
         if self.types:
-            lines += ["", "The forest's most important types, by what sets each apart in training:"]
+            lines += [
+                "",
+                f"The {model}'s most important types, by what sets each apart in training:",
+            ]
             lines += [f"{each.importance:6.1%}  {each.formula}" for each in self.types]
         return "\n".join(lines)
 
@@ -85,22 +93,29 @@ def explain(
 
     Without a `depth`, the rules' formulas are at most 2 deep, and the forest chooses its own.
     """
-    metric, logic = check_metric(metric or data.metric), logic_of_rules(logic)
-    rules = RuleClassifier(logic, 2 if depth is None else depth, max_rules, random_state=seed)
-    forest = QWLClassifier(logic, depth, random_state=seed)
+    metric, logic = check_metric(metric or data.metric, data.measured), logic_of_rules(logic)
+    rules: RuleClassifier | RuleRegressor = (RuleRegressor if data.measured else RuleClassifier)(
+        logic, 2 if depth is None else depth, max_rules, random_state=seed
+    )
+    forest: QWLClassifier | QWLRegressor = (QWLRegressor if data.measured else QWLClassifier)(
+        logic, depth, random_state=seed
+    )
     with time_limit(timeout):
         labeled = Labeled.of(data, [logic], positive)
         train, _, test = labeled.splits(HELD_OUT_PARTS, whole_number(seed, "seed"))[0]
-        scores = [labeled.scores(labeled.fit(each, train), test, train) for each in (rules, forest)]
+        scores = [
+            held_out_scores(labeled, labeled.fit(each, train), test, train)
+            for each in (rules, forest)
+        ]
         important = _important_types(forest, whole_number(types, "types"))
-    if not labeled.is_defined(metric, test):  # the held-out graphs are of one class
-        metric = "accuracy"
+    if np.isnan(scores[0].overall[metric]):  # the held-out graphs all have one label
+        metric = "rmse" if data.measured else "accuracy"
     rule_score, forest_score = (each.overall[metric] for each in scores)
     facts = tuple(test.tolist()), important, labeled.positive_name, scores[0].twins
     return Explanation(rules, forest, metric, rule_score, forest_score, *facts)
 
 
-def _important_types(forest: QWLClassifier, most: int) -> tuple[ImportantType, ...]:
+def _important_types(forest: QWLClassifier | QWLRegressor, most: int) -> tuple[ImportantType, ...]:
     """A type that the next round did not split has two columns, but is listed once."""
     importances, vectorizer = forest.feature_importances_, forest.vectorizer_
     found: dict[Formula, ImportantType] = {}

@@ -109,18 +109,21 @@ def _denies(other: str, name: str) -> bool:
 
 
 def score(
-    metric: str, codes: Ints, probabilities: NDArray[Any], positive: int | None = None
+    metric: str, codes: NDArray[Any], probabilities: NDArray[Any], positive: int | None = None
 ) -> float:
     """The metric, for class numbers by row and target, and probabilities by row, target and class.
 
     The `positive` class is ranked against the rest or, if there is none, each class is. ROC-AUC
     and average precision are the mean over the rankings that have both positives and negatives,
     and NaN if there is none. A missing label, or a NaN for a probability, is left out.
+    For measurements it is `fit_of`.
 
     >>> probabilities = np.array([[[0.9, 0.1]], [[0.6, 0.4]], [[0, 1]]])
     >>> score("roc_auc", np.array([[0], [1], [-1]]), probabilities)
     1.0
     """
+    if metric in MEASURED_METRICS:
+        return fit_of(metric, codes, probabilities.reshape(codes.shape))
     known = (codes >= 0) & ~np.isnan(probabilities[:, :, 0])
     if metric == "accuracy":
         right = (probabilities.argmax(axis=2) == codes)[known]

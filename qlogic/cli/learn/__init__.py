@@ -1,4 +1,4 @@
-"""The commands that learn from data: classify, predict, tabulate, explain and audit."""
+"""The commands that learn from data: classify, regress, predict, tabulate, explain and audit."""
 
 import typer
 
@@ -6,10 +6,11 @@ from qlogic.cli.learn.audit import audit
 from qlogic.cli.learn.classify import classify
 from qlogic.cli.learn.explain import explain
 from qlogic.cli.learn.predict import predict
+from qlogic.cli.learn.regress import regress
 from qlogic.cli.learn.tabulate import tabulate
 
 __all__ = ["commands"]
 
 commands = typer.Typer()
-for command in (classify, predict, tabulate, explain, audit):
+for command in (classify, regress, predict, tabulate, explain, audit):
     commands.command()(command)

@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from qlogic.cli.learn.data import Data, DataOptions, Metric, Positive, SplitPath, reads_data
+from qlogic.cli.learn.data import Data, DataOptions, Positive, SplitPath, reads_data
+from qlogic.cli.learn.either import load_either
 from qlogic.cli.options import Json, LogicText, Seed
 from qlogic.cli.output import say, say_json
 
@@ -25,22 +26,29 @@ def explain(
     rules: Annotated[int, typer.Option(metavar="N", min=1, help="The most rules to find.")] = 5,
     types: Annotated[int, typer.Option(metavar="N", min=0, help="How many types to list.")] = 10,
     split: SplitPath = None,
-    metric: Metric = None,
+    metric: Annotated[
+        str | None, typer.Option(metavar="NAME", help="As for classify, or regress.")
+    ] = None,
     positive: Positive = None,
     seed: Seed = 0,
     as_json: Json = False,
     *,
     options: DataOptions,
 ) -> None:
-    """Explain the classes by a few formulas.
+    """Explain the classes, or a measurement, by a few formulas.
 
     It prints a list of rules, its score on held-out graphs beside the forest's, and the types that
     the forest relies on most. In a rule, @* ranges over the worlds of one graph.
     """
     from qlogic import learn
+    from qlogic.learn.metrics import MEASURED_METRICS
     from qlogic.logic import Logic
 
-    chosen, dataset = Logic(logic), options.load(data, split)
+    chosen = Logic(logic)
+    if metric in MEASURED_METRICS:
+        dataset = options.load(data, split, measured=True)
+    else:
+        dataset = load_either(options, data, split)
     result = learn.explain(
         dataset,
         chosen,
@@ -58,14 +66,16 @@ def explain(
 
 
 def _summary(result: "Explanation") -> dict[str, Any]:
+    targets = result.rules.targets_
+    label = "mean" if targets.is_measured else "class"
     return {
         "logic": str(result.forest.logic_),
         "metric": result.metric,
         "score": result.rule_score,
         "forest_score": result.forest_score,
-        "classes": result.rules.classes_.tolist(),
+        "classes": targets.classes.tolist(),
         "rules": [
-            {"formula": str(rule.formula), "class": rule.label, "counts": rule.counts}
+            {"formula": str(rule.formula), label: rule.label, "counts": rule.counts}
             for rule in result.rules.rules_
         ],
         "types": [{**each._asdict(), "formula": str(each.formula)} for each in result.types],

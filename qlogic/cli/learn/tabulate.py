@@ -11,6 +11,7 @@ from qlogic.cli.learn.data import (
     reads_data,
     write_sheet,
 )
+from qlogic.cli.learn.either import load_either
 from qlogic.cli.options import Json, LogicText, Output
 from qlogic.cli.output import note, say_json
 from qlogic.errors import ArgumentError
@@ -47,7 +48,7 @@ def tabulate(
     if output and not sparse and suffix_of(output) not in (".csv", ""):
         raise ArgumentError(f"{output}: a table is written as .csv, .csv.gz or .npz")
     files = [output, *(TypeTable.companions(sparse) if sparse else ())]
-    table = TypeTable(options.load(data, labeled=False if no_labels else None), vectorizer)
+    table = TypeTable(load_either(options, data, labeled=False if no_labels else None), vectorizer)
     if sparse:
         table.write_sparse(sparse)
     elif output or not as_json:

@@ -1,43 +1,18 @@
-"""A list of rules: the first whose formula holds in a graph gives the graph its class."""
+"""Rules that give a graph its class."""
 
-from collections.abc import Iterator
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from qlogic.errors import ArgumentError, listing, option, whole_number
 from qlogic.learn.base import GraphClassifier, check_fitted
-from qlogic.learn.featurization import Featurization
-from qlogic.learn.folds import RandomState, seed_of, stratified_folds
-from qlogic.learn.inputs import read_graphs
-from qlogic.learn.rules.patterns import PatternSpace
-from qlogic.learn.rules.search import best_test, entropy
+from qlogic.learn.rules.rule_list import Rule, RuleList
 from qlogic.learn.targets import encode_labels
-from qlogic.logic import TRUE, Diamond, Formula, Logic, LogicLike, Not, Scope
-from qlogic.logic.builtin import atmost
-from qlogic.logic.families import at_least
-from qlogic.model import GraphCollection
-from qlogic.model.arrays import Ints
-from qlogic.model.kripke import Attribute
-from qlogic.progress import task
-from qlogic.semantics import truth_values
 
-__all__ = ["Rule", "RuleClassifier", "logic_of_rules"]
-
-# The search for formulas looks at a stratified sample of about this many worlds.
-MAX_WORLDS = 150_000
+__all__ = ["RuleClassifier"]
 
 
-class Rule(NamedTuple):
-    """`counts` has, by class, the training graphs for which this was the first rule to hold."""
-
-    formula: Formula
-    label: Any
-    counts: tuple[int, ...]
-
-
-class RuleClassifier(GraphClassifier):
+class RuleClassifier(GraphClassifier, RuleList):
     """At most `max_rules` rules, each of which counts a graph's worlds that satisfy one formula.
 
     The formula is of the logic and at most `depth` deep, and is built from propositions, negation,
@@ -52,95 +27,24 @@ class RuleClassifier(GraphClassifier):
     else 0  (12 of 12 training graphs)
     """
 
-    def __init__(
-        self,
-        logic: LogicLike = "graded",
-        depth: int = 2,
-        max_rules: int = 5,
-        node_label: Attribute = None,
-        edge_label: Attribute = None,
-        *,
-        random_state: RandomState = 0,
-    ) -> None:
-        self.logic = logic
-        self.depth = depth
-        self.max_rules = max_rules
-        self.node_label = node_label
-        self.edge_label = edge_label
-        self.random_state = random_state
-
     def fit(self, X: Any, y: Any) -> Self:
         """Find the rules. Graphs without a label, and unread molecules, are left out."""
-        graphs = read_graphs(X, Featurization(None, self.node_label, self.edge_label))
-        targets, codes = encode_labels(y, len(graphs))
-        if targets.is_multilabel:
-            raise ArgumentError(
-                f"rules explain one target at a time; choose among {listing(targets.names, 12)} "
-                f"with {option('target', 'NAME')}"
-            )
-        labeled = np.flatnonzero((codes[:, 0] >= 0) & ~graphs.is_unread)
-        found = self._find_rules(graphs[labeled], codes[labeled, 0], targets.classes.tolist())
-        self.rules_ = _without_idle_end(list(found))
-        self.targets_, self.classes_ = targets, targets.classes
-        self.featurization_ = graphs.featurization
+        graphs, classes = self._training(X, y, encode_labels)
+        labels, rules = self.targets_.classes.tolist(), []
+        for formula, chosen in self._find_rules(graphs, classes):
+            counts = np.bincount(classes[chosen], minlength=len(labels))
+            rules.append(Rule(formula, labels[counts.argmax()], tuple(counts.tolist())))
+        self.rules_, self.classes_ = _without_idle_end(rules), self.targets_.classes
         return self
 
     def probabilities(self, X: Any) -> NDArray[np.float64]:
         """By graph, target and class: the shares among the training graphs of the graph's rule."""
         check_fitted(self, "rules_")
-        graphs = read_graphs(X, self.featurization_, fitted=True)
-        first = np.argmax([_holds_in(graphs, rule.formula) for rule in self.rules_], axis=0)
         counts = np.array([rule.counts for rule in self.rules_])
-        shares = counts / counts.sum(axis=1, keepdims=True)
-        return np.where(graphs.is_unread[:, None], np.nan, shares[first])[:, None]
+        return self._follow(X, counts / counts.sum(axis=1, keepdims=True))[:, None]
 
-    def describe(self) -> str:
-        """The rules as text. Each formula in it parses back to the one that is evaluated."""
-        check_fitted(self, "rules_")
-
-        def verdict(rule: Rule) -> str:
-            return f"{rule.label}  ({max(rule.counts):,} of {sum(rule.counts):,} training graphs)"
-
-        *rules, last = self.rules_
-        lines = [f"if {rule.formula}\n  then {verdict(rule)}" for rule in rules]
-        return "\nelse ".join([*lines, verdict(last) if rules else f"always {verdict(last)}"])
-
-    def _find_rules(
-        self, graphs: GraphCollection, classes: Ints, labels: list[Any]
-    ) -> Iterator[Rule]:
-        def rule_of(formula: Formula, chosen: NDArray[np.bool_]) -> Rule:
-            counts = np.bincount(classes[chosen], minlength=len(labels))
-            return Rule(formula, labels[counts.argmax()], tuple(counts.tolist()))
-
-        most, left = whole_number(self.max_rules, "max_rules", 1), np.ones(len(graphs), dtype=bool)
-        logic = logic_of_rules(self.logic)
-        parts = max(1, round(len(graphs.union.worlds) / MAX_WORLDS))
-        _, sample = stratified_folds(classes[:, None], parts, seed_of(self.random_state))[0]
-        space = PatternSpace(graphs[sample], logic, whole_number(self.depth, "depth"))
-        with task("Finding rules", most) as progress:
-            for _ in range(most):
-                rows = np.flatnonzero(left[sample])
-                if (test := best_test(space, rows, classes[sample[rows]])) is None:
-                    break
-                enough, too_few = _counting(space.formula(test.pattern), test.least)
-                holds = _holds_in(graphs, enough)
-                sides = [(enough, left & holds), (too_few, left & ~holds)]
-                # Settle the side that leaves less to explain, and search on in the other.
-                formula, settled = min(sides, key=lambda s: entropy(np.bincount(classes[s[1]])))
-                yield rule_of(formula, settled)
-                left &= ~settled
-                progress.advance()
-        yield rule_of(TRUE, left)
-
-
-def logic_of_rules(given: LogicLike) -> Logic:
-    """Refuses variables: a pattern is a formula about one world, and not about an assignment."""
-    if (logic := Logic(given)).modalities.variables:
-        raise ArgumentError(
-            f"the search for rules cannot take a logic 'with {logic.modalities}': a rule's formula "
-            f"is modal, as in '{logic.plain} with converse, global'"
-        )
-    return logic
+    def _verdict(self, rule: Rule) -> str:
+        return f"{rule.label}  ({max(rule.counts):,} of {sum(rule.counts):,} training graphs)"
 
 
 def _without_idle_end(rules: list[Rule]) -> list[Rule]:
@@ -149,19 +53,3 @@ def _without_idle_end(rules: list[Rule]) -> list[Rule]:
     while kept and kept[-1].label == last.label:
         last = last._replace(counts=tuple(np.add(kept.pop().counts, last.counts).tolist()))
     return [*kept, last]
-
-
-def _counting(body: Formula, count: int) -> tuple[Formula, Formula]:
-    """That at least so many worlds of a graph satisfy the body, and that fewer do."""
-    enough = Diamond(at_least(count), body, relation=Scope.ALL_WORLDS)
-    too_few = Diamond(atmost(count - 1), body, relation=Scope.ALL_WORLDS)
-    return enough, Not(enough) if count == 1 else too_few
-
-
-def _holds_in(graphs: GraphCollection, formula: Formula) -> NDArray[np.bool_]:
-    """Whether a rule's formula holds in each graph, by the model checker."""
-    # The model checker needs a world to stand at. In an empty graph, @* counts 0 of 0.
-    holds = np.full(len(graphs), not isinstance(formula, Diamond) or formula.quantifier(n=0, k=0))
-    filled = graphs.sizes > 0
-    holds[filled] = truth_values(graphs, formula)[graphs.offsets[:-1][filled]]
-    return holds
