@@ -9,6 +9,7 @@ from .evaluation import evaluate as evaluate
 from .explanation import Explanation as Explanation
 from .explanation import explain as explain
 from .molecules import read_smiles as read_smiles
+from .nodes import QWLNodeClassifier as QWLNodeClassifier
 from .predictors import load_predictor as load_predictor
 from .regressor import QWLRegressor as QWLRegressor
 from .rules import Rule as Rule

@@ -94,10 +94,14 @@ class QWLClassifier(GraphClassifier, TableEstimator):
     def _encode(self, y: Any, usable: NDArray[np.bool_]) -> tuple[Targets, Ints]:
         return encode_labels(y, len(usable))
 
-    def _learner(self, targets: Targets, vectorizer: QWLVectorizer, seed: int) -> Learner:
+    def _learner(
+        self, targets: Targets, vectorizer: QWLVectorizer, seed: int, groups: Any
+    ) -> Learner:
         if self.estimator is None:
-            return ForestLearner(len(targets.classes), seed, whole_number(self.trees, "trees", 1))
-        return EstimatorLearner(targets.classes, seed % 2**32, self.estimator)
+            return ForestLearner(
+                len(targets.classes), seed, whole_number(self.trees, "trees", 1), groups
+            )
+        return EstimatorLearner(targets.classes, seed % 2**32, self.estimator, groups)
 
     def _adopt(self, stored: Stored) -> None:
         super()._adopt(stored)

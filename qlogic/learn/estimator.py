@@ -55,14 +55,16 @@ class TableEstimator(GraphEstimator, ABC):
         check_frames(graphs, logics)
 
         def loss(vectorizer: QWLVectorizer, table: Any) -> float:
-            return self._learner(targets, vectorizer, seed).loss(table, labels, weights)
+            return self._learner(targets, vectorizer, seed, graphs.groups).loss(
+                table, labels, weights
+            )
 
         logic, depth, trials = logics[0], depths[0], []
         if len(logics) * len(depths) > 1:
             trials = try_tables(graphs, logics, depths, self.min_graphs, loss)
             logic, depth, *_ = min(trials, key=lambda trial: trial.loss)
         vectorizer = QWLVectorizer(logic, depth, self.min_graphs, self.node_label, self.edge_label)
-        learner = self._learner(targets, vectorizer, seed)
+        learner = self._learner(targets, vectorizer, seed, graphs.groups)
         learned = learner.train(vectorizer.fit_counts(graphs), labels, weights)
         self._adopt(Stored(vectorizer, targets, *learned))
         self.trials_ = trials
@@ -101,7 +103,9 @@ class TableEstimator(GraphEstimator, ABC):
         """The targets, and the labels by row and target."""
 
     @abstractmethod
-    def _learner(self, targets: Targets, vectorizer: QWLVectorizer, seed: int) -> Learner: ...
+    def _learner(
+        self, targets: Targets, vectorizer: QWLVectorizer, seed: int, groups: Any
+    ) -> Learner: ...
 
     def _adopt(self, stored: Stored) -> None:
         self.vectorizer_, self.targets_, self.predictor_, self.feature_importances_ = stored

@@ -199,7 +199,4 @@ def _notes(labeled: Labeled, folds: int) -> Iterator[str]:
 
 def _protocol(data: Dataset, splits: list[Split], seeds: range) -> str:
     seeded = f"seed {seeds[0]}" if len(seeds) == 1 else f"seeds {seeds[0]} to {seeds[-1]}"
-    if data.split is None:
-        return f"{len(splits)}-fold cross-validation, {seeded}"
-    train, _, test = splits[0]
-    return f"its own split, {len(train):,} to train and {len(test):,} to test, {seeded}"
+    return f"{data.protocol(splits)}, {seeded}"

@@ -63,6 +63,7 @@ class ForestLearner(_ClassLearner):
     classes: int
     seed: int
     trees: int
+    groups: Ints | None = None  # rows with one number are held out together
 
     def train(self, table: Any, codes: Ints, weights: Floats) -> tuple[Predictor, Floats | None]:
         """What was learned, and the importance of each column."""
@@ -72,7 +73,10 @@ class ForestLearner(_ClassLearner):
     def held_out(self, table: Any, codes: Ints, weights: Floats) -> Floats:
         """Probabilities for each row from the trees of a small forest that did not see it."""
         trees = min(self.trees, TRIAL_TREES)
-        return train_forest(table, codes, self.classes, trees, self.seed, weights).out_of_bag
+        trial = train_forest(
+            table, codes, self.classes, trees, self.seed, weights, groups=self.groups
+        )
+        return trial.out_of_bag
 
 
 @dataclass(frozen=True)
@@ -80,6 +84,7 @@ class EstimatorLearner(_ClassLearner):
     labels: NDArray[Any]  # the classes by name, which a class_weight refers to
     seed: int
     estimator: Any
+    groups: Ints | None = None
 
     def __post_init__(self) -> None:
         given = self.estimator
@@ -97,8 +102,8 @@ class EstimatorLearner(_ClassLearner):
 
     def held_out(self, table: Any, codes: Ints, weights: Floats) -> Floats:
         """Probabilities for each row from the fold of a cross-validation that did not see it."""
-        probabilities = np.empty((*codes.shape, len(self.labels)))
-        for train, test in stratified_folds(codes, TRIAL_FOLDS, self.seed):
+        probabilities = np.full((*codes.shape, len(self.labels)), np.nan)
+        for train, test in stratified_folds(codes, TRIAL_FOLDS, self.seed, self.groups):
             predictor, _ = self.train(table[train], codes[train], weights[train])
             probabilities[test] = predictor.probabilities(table[test])
         return probabilities

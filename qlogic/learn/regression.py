@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from qlogic.learn.forest import Forest, TrainedForest, train_forest
 from qlogic.learn.ridge import cross_validate, fit_ridge
 from qlogic.learn.vectorizer import QWLVectorizer
+from qlogic.model.arrays import Ints
 from qlogic.progress import task
 
 __all__ = ["FORMS", "Linear", "Regression", "RegressionLearner", "world_columns"]
@@ -78,6 +79,7 @@ class RegressionLearner:
     vectorizer: QWLVectorizer
     seed: int
     trees: int
+    groups: Ints | None = None  # rows with one number are held out together
 
     def loss(self, table: Any, y: Floats, weights: Floats) -> float:
         """The share of a target's variance that ridge leaves in cross-validation, on average."""
@@ -96,14 +98,16 @@ class RegressionLearner:
         common = np.sort(np.argsort(-table.getnnz(axis=0), kind="stable")[:FOREST_COLUMNS])
         narrow = table[:, common]
 
-        def rest(blend: Any, trees: int) -> tuple[Floats, TrainedForest]:
+        def rest(blend: Any, trees: int, groups: Any = None) -> tuple[Floats, TrainedForest]:
             left, drawn = y - blend * fitted, round(DRAWN_SHARE * len(common))
             mean = _mean(left, weights)
-            return mean, train_forest(narrow, left - mean, None, trees, self.seed, weights, drawn)
+            return mean, train_forest(
+                narrow, left - mean, None, trees, self.seed, weights, drawn, groups
+            )
 
         with task("Blending the models", len(BLENDS)) as progress:
             for blend in BLENDS:
-                mean, trial = rest(blend, BLEND_TREES)
+                mean, trial = rest(blend, BLEND_TREES, self.groups)
                 predicted = blend * held_out + mean + trial.out_of_bag[:, :, 0]
                 errors.append(_mean((y - predicted) ** 2, weights))
                 progress.advance()
@@ -135,7 +139,8 @@ class RegressionLearner:
         penalties, held_out = [], np.full(y.shape, np.nan)
         for target, known in enumerate(~np.isnan(y.T)):
             given = design[known], y[known, target], weights[known]
-            penalty, held_out[known, target] = cross_validate(*given, self.seed)
+            groups = None if self.groups is None else self.groups[known]
+            penalty, held_out[known, target] = cross_validate(*given, self.seed, groups)
             penalties.append(penalty)
         return penalties, held_out
 

@@ -83,5 +83,7 @@ class QWLRegressor(GraphRegressor, TableEstimator):
             raise ArgumentError(f"no training graph has a value for {names}")
         return targets, values
 
-    def _learner(self, targets: Targets, vectorizer: QWLVectorizer, seed: int) -> RegressionLearner:
-        return RegressionLearner(vectorizer, seed, whole_number(self.trees, "trees", 1))
+    def _learner(
+        self, targets: Targets, vectorizer: QWLVectorizer, seed: int, groups: Any
+    ) -> RegressionLearner:
+        return RegressionLearner(vectorizer, seed, whole_number(self.trees, "trees", 1), groups)

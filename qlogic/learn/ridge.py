@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from qlogic.learn.folds import stratified_folds
+from qlogic.model.arrays import Ints
 from qlogic.progress import checkpoint
 
 __all__ = ["Ridge", "cross_validate", "fit_ridge"]
@@ -63,13 +65,15 @@ def fit_ridge(table: Any, y: Floats, weights: Floats) -> Ridge:
     return Ridge(table, duals, mean - table @ (table.T @ shares) @ duals)
 
 
-def cross_validate(table: Any, y: Floats, weights: Floats, seed: int) -> tuple[int, Floats]:
+def cross_validate(
+    table: Any, y: Floats, weights: Floats, seed: int, groups: Ints | None
+) -> tuple[int, Floats]:
     """The number of the best penalty, and its prediction for each row from the other folds."""
-    folds = np.random.default_rng(seed).permutation(len(y)) % FOLDS
+    groups = groups if groups is not None and np.ptp(groups) else None
+    folds = stratified_folds(np.zeros((len(y), 1), dtype=np.int32), FOLDS, seed, groups)
     held_out = np.tile(y[:, None], len(PENALTIES))
-    for fold in range(min(FOLDS, len(y)) if len(y) > 1 else 0):
-        test = folds == fold
-        seen, duals, intercepts = fit_ridge(table[~test], y[~test], weights[~test])
+    for train, test in folds if len(y) > 1 else []:
+        seen, duals, intercepts = fit_ridge(table[train], y[train], weights[train])
         held_out[test] = table[test] @ (seen.T @ duals) + intercepts
     best = int((weights @ (held_out - y[:, None]) ** 2).argmin())
     return best, held_out[:, best]

@@ -1,5 +1,9 @@
 """qlogic classify"""
 
+from typing import Annotated, Any
+
+import typer
+
 from qlogic.cli.learn.data import (
     Data,
     DataOptions,
@@ -10,10 +14,19 @@ from qlogic.cli.learn.data import (
     SplitPath,
     reads_data,
 )
-from qlogic.cli.learn.scoring import Depth, Folds, Repeats, Save, Trees, score_and_save
+from qlogic.cli.learn.nodes import (
+    NodeTable,
+    NodeTarget,
+    Predictions,
+    Undirected,
+    classify_nodes,
+    is_node_task,
+)
+from qlogic.cli.learn.scoring import Depth, Folds, Repeats, Save, _print, _summary, score_and_save
 from qlogic.cli.options import Jobs, Json, Scheduler, Seed
+from qlogic.errors import ArgumentError
 
-__all__ = ["classify"]
+__all__ = ["_print", "_summary", "classify"]
 
 
 @reads_data
@@ -27,8 +40,15 @@ def classify(
     positive: Positive = None,
     folds: Folds = 10,
     repeats: Repeats = 1,
-    trees: Trees = 500,
+    trees: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, help="The size of the forest. By default 500 for graphs."),
+    ] = None,
     min_graphs: MinGraphs = 2,
+    node_target: NodeTarget = None,
+    nodes: NodeTable = None,
+    undirected: Undirected = False,
+    predictions: Predictions = None,
     seed: Seed = 0,
     jobs: Jobs = -1,
     scheduler: Scheduler = None,
@@ -40,22 +60,22 @@ def classify(
 
     It uses the data's own split, or else stratified cross-validation. The depth, and the logic if
     several are given, are chosen on the training graphs alone. The default logic is graded.
+    With --node-target, or an .npz file, it classifies the worlds of one graph instead.
     """
+    shared: dict[str, Any] = {
+        "split": split, "save": save, "metric": metric, "positive": positive, "folds": folds,
+        "repeats": repeats, "seed": seed, "jobs": jobs, "scheduler": scheduler, "as_json": as_json,
+        "options": options,
+    }  # fmt: skip
+    if is_node_task(data, node_target):
+        shared |= {"nodes": nodes, "undirected": undirected, "predictions": predictions}
+        shared |= {"logic": logic, "depth": depth, "trees": trees, "min_graphs": min_graphs}
+        return classify_nodes(data, node_target, **shared)
+    if nodes or undirected or predictions:
+        raise ArgumentError("--nodes, --undirected and --predictions need --node-target")
     from qlogic.learn import QWLClassifier
 
-    estimator = QWLClassifier(logic or "graded", depth, min_graphs, trees=trees, random_state=seed)
-    score_and_save(
-        estimator,
-        data,
-        split,
-        options,
-        save=save,
-        as_json=as_json,
-        metric=metric,
-        positive=positive,
-        folds=folds,
-        seed=seed,
-        repeats=repeats,
-        jobs=jobs,
-        scheduler=scheduler,
+    classifier = QWLClassifier(
+        logic or "graded", depth, min_graphs, trees=trees or 500, random_state=seed
     )
+    return score_and_save(classifier, data, **shared)

@@ -1,5 +1,6 @@
 """Reads a data set for the commands that take classes and measurements alike."""
 
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from qlogic.cli.learn.data import DataOptions, SplitPath
@@ -25,4 +26,7 @@ def load_either(
     y = dataset.y
     if y is not None and y.dtype.kind == "f" and (y % 1 > 0).any():
         return options.load(data, split, labeled, measured=True)
+    if y is None and labeled is None and dataset.smiles:
+        with suppress(QLogicError):  # no one column is plainly the target
+            return options.load(data, split, measured=True)
     return dataset

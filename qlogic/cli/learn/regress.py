@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from qlogic.cli.learn.data import Data, DataOptions, Logics, MinGraphs, SplitPath, reads_data
-from qlogic.cli.learn.scoring import Depth, Folds, Repeats, Save, Trees, score_and_save
+from qlogic.cli.learn.scoring import Depth, Folds, Repeats, Save, score_and_save
 from qlogic.cli.options import Jobs, Json, Scheduler, Seed
 
 __all__ = ["regress"]
@@ -22,7 +22,7 @@ def regress(
     positive: Annotated[str | None, typer.Option(hidden=True)] = None,
     folds: Folds = 10,
     repeats: Repeats = 1,
-    trees: Trees = 200,
+    trees: Annotated[int, typer.Option(metavar="N", min=1, help="The size of the forest.")] = 200,
     min_graphs: MinGraphs = 2,
     seed: Seed = 0,
     jobs: Jobs = -1,

@@ -15,7 +15,7 @@ from qlogic.cli.output import note, say, say_json
 if TYPE_CHECKING:
     from qlogic.learn import Evaluation, QWLClassifier, QWLRegressor
 
-__all__ = ["Depth", "Folds", "Repeats", "Save", "Trees", "score_and_save"]
+__all__ = ["Depth", "Folds", "Repeats", "Save", "score_and_save"]
 
 Depth = Annotated[
     int | None,
@@ -27,7 +27,6 @@ Save = Annotated[
     Path | None,
     typer.Option(metavar="FILE", help="Then train on all labeled rows, and store the result."),
 ]
-Trees = Annotated[int, typer.Option(metavar="N", min=1, help="The size of the forest.")]
 
 
 def score_and_save(
