@@ -4,7 +4,7 @@ import io
 import re
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -28,6 +28,7 @@ from qlogic.model.arrays import (
 )
 from qlogic.model.attributes import choose_attribute, refuse_measurements
 from qlogic.model.kripke import Attribute
+from qlogic.model.measurements import Measurements, vector_of
 from qlogic.progress import checkpoint
 
 __all__ = ["TUDataset", "read", "read_tu"]
@@ -44,6 +45,7 @@ class TUDataset:
     name: str
     graphs: GraphCollection
     y: NDArray[Any] | None
+    measurements: Measurements = field(default_factory=dict)
 
 
 def read_tu(
@@ -52,12 +54,14 @@ def read_tu(
     edge_label: Attribute = None,
     *,
     measured: bool = False,
+    real_valued: bool = False,
 ) -> TUDataset:
     """The data set in a zip or a folder.
 
     Each node's row of labels is one proposition, and each edge's is its relation. `node_label`
     and `edge_label` may be "labels", "attributes" or False. Edges run only as they are listed.
     If `measured`, `y` is real numbers: the graphs' attributes or, without any, their labels.
+    If `real_valued`, the nodes' attributes are their `measurements`, and never their labels.
     """
     path = as_path(path)
     with blaming(path), open_bundle(path) as bundle:
@@ -66,6 +70,14 @@ def read_tu(
         y = _targets(files, part, measured)
         graph_of = _graph_indicator(files, y, part)
         sources, targets = _edges(files, graph_of)
+        reals = np.zeros((len(graph_of), 0))
+        if real_valued and files.has("node_attributes"):
+            reals = files.reals("node_attributes")
+            _check_rows(files, "node_attributes", len(reals), len(graph_of), "node")
+            if (node_label or "").casefold() == "attributes" or not (
+                node_label or files.has("node_labels")
+            ):
+                node_label = False
         label_ids, labels = _labels(files, "node", node_label, len(graph_of))
         relation_ids, relations = _labels(files, "edge", edge_label, len(sources))
         order = np.argsort(graph_of, kind="stable")
@@ -76,7 +88,8 @@ def read_tu(
             pack_edges(len(order), place[sources], place[targets], relation_ids, relations),
         )
         sizes = np.bincount(graph_of, minlength=0 if y is None else len(y))
-        return TUDataset(files.name, GraphCollection(union, offsets_of(sizes)), y)
+        graphs = GraphCollection(union, offsets_of(sizes))
+        return TUDataset(files.name, graphs, y, vector_of("attributes", reals[order]))
 
 
 def read(path: Path, options: Options) -> GraphCollection:
@@ -209,11 +222,15 @@ def _labels(
     if (name := choose_attribute(kind, present, chosen, defaults=["labels"])) is None:
         return np.zeros(count, dtype=np.int32), [None]
     ids, values = _distinct_rows(files, part := f"{kind}_{name}")
-    if len(ids) != count:
-        raise FormatError(f"{files.file(part)} has {len(ids):,} rows for {count:,} {kind}s")
+    _check_rows(files, part, len(ids), count, kind)
     if kind == "node":
         refuse_measurements(name, values)
     return ids, values
+
+
+def _check_rows(files: _Files, part: str, rows: int, count: int, kind: str) -> None:
+    if rows != count:
+        raise FormatError(f"{files.file(part)} has {rows:,} rows for {count:,} {kind}s")
 
 
 def _distinct_rows(files: _Files, part: str) -> tuple[Ints, list[str]]:

@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 from qlogic.errors import ArgumentError
 from qlogic.learn.version_1 import Names, respelled
 from qlogic.model import GraphCollection, KripkeModel
-from qlogic.model.arrays import Ints
+from qlogic.model.arrays import Ints, ranges
 from qlogic.model.hiding import hide_relations
 from qlogic.model.kripke import Attribute
+from qlogic.model.measurements import Measurements
 
 __all__ = ["Featurization", "FeaturizedGraphs", "FeaturizedModel"]
 
@@ -21,6 +22,7 @@ __all__ = ["Featurization", "FeaturizedGraphs", "FeaturizedModel"]
 class Featurization:
     """Where propositions and relations come from. `atom_features` is None unless from SMILES.
 
+    `real_valued` names the attributes that are measurements, and is None until that is decided.
     `version_1_names` are the propositions and relations of a saved classifier of that version.
     """
 
@@ -30,13 +32,22 @@ class Featurization:
     merge_relations: bool = False
     hide: tuple[str, ...] = ()
     version_1_names: Names | None = None
+    real_valued: tuple[str, ...] | None = None
 
     @property
     def is_version_1(self) -> bool:
         return self.version_1_names is not None
 
+    @property
+    def is_undecided(self) -> bool:
+        """Whether the graphs must show which of their attributes are measurements."""
+        return self.real_valued is None and self.node_label is not False and not self.is_version_1
+
     def finish(
-        self, graphs: GraphCollection, notify: Callable[[str], None] | None = None
+        self,
+        graphs: GraphCollection,
+        notify: Callable[[str], None] | None = None,
+        measurements: Measurements | None = None,
     ) -> "FeaturizedGraphs":
         """The graphs as read, without the labels that are to be ignored or hidden."""
         union = graphs.union
@@ -47,7 +58,13 @@ class Featurization:
             union = union.without_propositions()
         if union.has_named_edges and (self.merge_relations or self.edge_label is False):
             union = union.merge_relations()
-        return FeaturizedGraphs(union, graphs.offsets, self, getattr(graphs, "groups", None))
+        if self.node_label is False or self.real_valued == ():
+            measurements = {}
+        elif measurements is None:
+            measurements = getattr(graphs, "measurements", {})
+        return FeaturizedGraphs(
+            union, graphs.offsets, self, measurements, getattr(graphs, "groups", None)
+        )
 
     def check_same_atoms(self, other: "Featurization") -> None:
         """Refuse molecules whose atoms are described otherwise than in training."""
@@ -60,18 +77,22 @@ class Featurization:
 
 
 class FeaturizedModel(KripkeModel):
-    """A graph that knows its featurization. A model that is made from it does not."""
+    """A graph that knows its featurization and measurements. A model made from it does not."""
 
-    featurization: Featurization | None = None
+    featurization: Featurization
+    measurements: Measurements
 
     @classmethod
-    def of(cls, model: KripkeModel, featurization: Featurization | None) -> KripkeModel:
+    def of(
+        cls, model: KripkeModel, featurization: Featurization, measurements: Measurements
+    ) -> KripkeModel:
         copy = cls.from_packed(model.worlds, model.labels, model.adjacency, model.start)
-        vars(copy)["featurization"] = featurization
+        vars(copy).update(featurization=featurization, measurements=measurements)
         return copy
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return *super().__reduce__(), {"featurization": self.featurization}
+        known = {"featurization": self.featurization, "measurements": self.measurements}
+        return *super().__reduce__(), known
 
 
 class FeaturizedGraphs(GraphCollection):
@@ -86,13 +107,16 @@ class FeaturizedGraphs(GraphCollection):
         union: KripkeModel,
         offsets: Ints,
         featurization: Featurization,
+        measurements: Measurements,
         groups: Ints | None = None,
     ) -> None:
-        super().__init__(FeaturizedModel.of(union, featurization), offsets)
-        self.featurization, self.groups = featurization, groups
+        super().__init__(FeaturizedModel.of(union, featurization, measurements), offsets)
+        self.featurization, self.measurements, self.groups = featurization, measurements, groups
 
     def grouped(self, groups: Ints) -> "FeaturizedGraphs":
-        return FeaturizedGraphs(self.union, self.offsets, self.featurization, groups)
+        return FeaturizedGraphs(
+            self.union, self.offsets, self.featurization, self.measurements, groups
+        )
 
     @property
     def is_unread(self) -> NDArray[np.bool_]:
@@ -106,4 +130,8 @@ class FeaturizedGraphs(GraphCollection):
     def _select(self, graphs: Ints) -> "FeaturizedGraphs":
         chosen = super()._select(graphs)
         groups = None if self.groups is None else self.groups[graphs]
-        return FeaturizedGraphs(chosen.union, chosen.offsets, self.featurization, groups)
+        worlds = ranges(self.offsets[graphs], chosen.sizes) if self.measurements else []
+        measurements = {name: values[worlds] for name, values in self.measurements.items()}
+        return FeaturizedGraphs(
+            chosen.union, chosen.offsets, self.featurization, measurements, groups
+        )

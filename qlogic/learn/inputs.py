@@ -1,4 +1,5 @@
-"""What an estimator takes as graphs: a collection, models, networkx graphs or molecules."""
+"""What an estimator takes as graphs: a collection, models, networkx graphs, molecules
+or data objects."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -7,12 +8,16 @@ import numpy as np
 import pandas as pd
 
 from qlogic.errors import ArgumentError, ModelError
+from qlogic.learn.data_objects import is_data_object, read_data_objects
 from qlogic.learn.featurization import Featurization, FeaturizedGraphs, FeaturizedModel
 from qlogic.learn.molecules import is_rdkit_molecule, read_molecules
+from qlogic.learn.real_valued import with_real_valued
 from qlogic.learn.version_1 import with_numbers_as_text
 from qlogic.model import GraphCollection, KripkeModel
+from qlogic.model.measurements import Measurements, joined, measurements_of, setting_aside
+from qlogic.model.networkx_graphs import nodes_of
 
-__all__ = ["read_graphs"]
+__all__ = ["listed", "read_graphs"]
 
 
 def read_graphs(graphs: Any, asked: Featurization, *, fitted: bool = False) -> FeaturizedGraphs:
@@ -22,21 +27,37 @@ def read_graphs(graphs: Any, asked: Featurization, *, fitted: bool = False) -> F
         return _combined(graphs.featurization, asked).finish(graphs)
     if isinstance(graphs, GraphCollection):
         return asked.finish(graphs)
-    items = _listed(graphs)
+    items = listed(graphs)
     if _are_molecules(items):
         return read_graphs(_molecules(items, asked, fitted), asked)
-    models = [_model(item, i, asked) for i, item in enumerate(items)]
-    return _shared(models, asked).finish(GraphCollection.of(models))
+    if items and is_data_object(items[0]):
+        return read_data_objects(items, asked)
+    if asked.is_undecided and (nodes := [nodes_of(g) for g in items if _is_networkx(g)]):
+        asked = with_real_valued(asked, nodes)
+    read = [_model(item, i, asked) for i, item in enumerate(items)]
+    models = [model for model, _ in read]
+    measurements = joined([each for _, each in read], [len(model.worlds) for model in models])
+    return _shared(models, asked).finish(GraphCollection.of(models), measurements=measurements)
 
 
-def _listed(graphs: Any) -> list[Any]:
+def listed(graphs: Any) -> list[Any]:
     if len(shape := getattr(graphs, "shape", ())) > 1:
         if shape[1:] != (1,) or not hasattr(graphs, "__array__"):
             raise ArgumentError("expected a list of graphs, not a table; pass one column of it")
         return list(np.asarray(graphs)[:, 0])
-    if isinstance(graphs, str) or hasattr(graphs, "adj") or not isinstance(graphs, Iterable):
+    if isinstance(graphs, Iterable):
+        items = None if isinstance(graphs, str | dict) or _is_networkx(graphs) else list(graphs)
+    else:  # OGB's data sets can only be indexed
+        is_indexed = hasattr(graphs, "__getitem__") and hasattr(graphs, "__len__")
+        items = [graphs[i] for i in range(len(graphs))] if is_indexed else None
+    # A data set of PyG has the fields of a graph too, but does not iterate over them.
+    if items is None or (items and not is_data_object(items[0]) and is_data_object(graphs)):
         raise ArgumentError(f"expected a list of graphs, not one {type(graphs).__name__}")
-    return list(graphs)
+    return items
+
+
+def _is_networkx(item: object) -> bool:
+    return hasattr(item, "adj") and hasattr(item, "nodes")
 
 
 def _combined(read: Featurization, asked: Featurization) -> Featurization:
@@ -48,6 +69,7 @@ def _combined(read: Featurization, asked: Featurization) -> Featurization:
         read.merge_relations or asked.merge_relations,
         tuple(dict.fromkeys(read.hide + asked.hide)),
         asked.version_1_names,
+        read.real_valued if asked.real_valued is None else asked.real_valued,
     )
 
 
@@ -84,12 +106,18 @@ def _molecules(smiles: list[Any], asked: Featurization, fitted: bool) -> Featuri
     return graphs
 
 
-def _model(graph: Any, index: int, featurization: Featurization) -> KripkeModel:
+def _model(
+    graph: Any, index: int, featurization: Featurization
+) -> tuple[KripkeModel, Measurements]:
     if isinstance(graph, KripkeModel):
-        return graph
+        return graph, getattr(graph, "measurements", {})
     if featurization.is_version_1:
         graph = with_numbers_as_text(graph, featurization.node_label)
     try:
-        return KripkeModel.from_networkx(graph, featurization.node_label, featurization.edge_label)
+        with setting_aside(names := featurization.real_valued or ()) as nodes:
+            model = KripkeModel.from_networkx(
+                graph, featurization.node_label, featurization.edge_label
+            )
+        return model, measurements_of(nodes, names)
     except ModelError as error:
         raise ModelError(f"graph {index}: {error}") from None

@@ -1,6 +1,7 @@
 """Finds the graphs that are labeled so unlike the training data that no type can match."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -15,16 +16,21 @@ __all__ = ["mismatches"]
 def mismatches(vectorizer: QWLVectorizer, graphs: FeaturizedGraphs) -> dict[int, str]:
     """By row, why a graph seems to be read otherwise than in training. Each is judged alone.
 
-    It has no known type of depth 0, or has edges of the other kind. A molecule that is read as in
-    training is no mismatch, however new its atoms are.
+    It has no known type of depth 0, has edges of the other kind, or lacks the measurements. A
+    molecule that is read as in training is no mismatch, however new its atoms are.
     """
     vocabulary, read = vectorizer.vocabulary_, graphs.featurization
-    if read.atom_features and read == vectorizer.featurization_:
+    if read.atom_features and replace(read, real_valued=()) == vectorizer.featurization_:
         return {}
     union, offsets, problems = graphs.union, graphs.offsets, {}
     if fault := _edge_fault(vocabulary.relations, union.relations):
         edges = np.diff(union.adjacency.offsets[offsets])
         problems = dict.fromkeys(np.flatnonzero(edges).tolist(), fault)
+    for row in np.flatnonzero(vectorizer.thresholds_.lacking(graphs)).tolist():
+        problems[row] = (
+            f"every training graph had values of {listing(vectorizer.thresholds_.names, 4)} on its "
+            "nodes, and this one has none"
+        )
     trained, (ids, labels) = set(vocabulary.labels), union.labels
     is_known = np.array([label in trained for label in labels], dtype=bool)
     known_worlds = np.diff(offsets_of(is_known[ids])[offsets])

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from qlogic.errors import ArgumentError
 from qlogic.learn.featurization import Featurization
 from qlogic.learn.molecules import check_atom_features
+from qlogic.learn.thresholds import ANY_LABEL, NO_THRESHOLDS, Thresholds
 from qlogic.learn.vectorizer import QWLVectorizer
 from qlogic.learn.version_1 import Names
 from qlogic.logic import Family, Logic, Quantifier
@@ -23,6 +24,8 @@ from qlogic.wl import Vocabulary
 __all__ = ["Arrays", "field", "is_list_of", "table_contents", "table_from", "under"]
 
 Arrays = dict[str, NDArray[Any]]
+
+_THRESHOLD_ARRAYS = ("attributes", "labels", "cuts")
 
 
 def table_contents(vectorizer: QWLVectorizer) -> tuple[dict[str, Any], Arrays]:
@@ -37,6 +40,9 @@ def table_contents(vectorizer: QWLVectorizer) -> tuple[dict[str, Any], Arrays]:
     }
     arrays: Arrays = {"types": vectorizer.types_.astype(np.int64)}
     arrays |= {f"vocabulary/{k}": v for k, v in vectorizer.vocabulary_.to_arrays().items()}
+    if len(thresholds := vectorizer.thresholds_):
+        header["thresholds"] = {"names": thresholds.names, "optional": thresholds.optional}
+        arrays |= {f"thresholds/{name}": getattr(thresholds, name) for name in _THRESHOLD_ARRAYS}
     return header, arrays
 
 
@@ -65,7 +71,7 @@ def table_from(header: dict[str, Any], arrays: Arrays) -> QWLVectorizer:
         how = dataclasses.replace(how, version_1_names=names)
     least = field(header, "min_graphs", lambda v: type(v) is int and v > 0)
     vectorizer = QWLVectorizer(logic, vocabulary.depth, least, how.node_label, how.edge_label)
-    return vectorizer.adopt(vocabulary, types, how)
+    return vectorizer.adopt(vocabulary, types, how, _thresholds(header, arrays, vocabulary))
 
 
 def under(folder: str, arrays: Arrays) -> Arrays:
@@ -107,4 +113,26 @@ def _featurization(fields: dict[str, Any]) -> Featurization:
         field(fields, "edge_label", is_attribute),
         field(fields, "merge_relations", lambda v: isinstance(v, bool)),
         tuple(field({"hide": []} | fields, "hide", lambda v: v == [] or is_list_of(v, str))),
+        real_valued=tuple(
+            field(
+                {"real_valued": []} | fields, "real_valued", lambda v: v == [] or is_list_of(v, str)
+            )
+        ),
     )
+
+
+def _thresholds(header: dict[str, Any], arrays: Arrays, vocabulary: Vocabulary) -> Thresholds:
+    if "thresholds" not in header:
+        return NO_THRESHOLDS
+    names = field(header["thresholds"], "names", lambda v: is_list_of(v, str))
+    optional = field(header["thresholds"], "optional", lambda v: isinstance(v, bool))
+    attributes, labels, cuts = (arrays[f"thresholds/{name}"] for name in _THRESHOLD_ARRAYS)
+    if not (
+        attributes.shape == labels.shape == cuts.shape == (cuts.size,)
+        and attributes.dtype == labels.dtype == np.int64
+        and (np.diff(attributes, prepend=0, append=len(names) - 1) >= 0).all()
+        and ((labels >= ANY_LABEL) & (labels < vocabulary.sizes[0])).all()
+        and np.isfinite(cuts).all()
+    ):
+        raise ValueError("its thresholds do not match its attributes and labels")
+    return Thresholds(tuple(names), attributes, labels, cuts, optional)

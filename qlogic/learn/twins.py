@@ -28,7 +28,7 @@ def twin_groups(graphs: GraphCollection, logics: Iterable[Logic] = ()) -> Ints:
     """Numbers the graphs so that twins, and only they, share a number.
 
     Twins have equal rows under `graded` at every depth, as all copies of one graph do; and also
-    under `graded` with the `with` of each of these logics.
+    under `graded` with the `with` of each of these logics. They have the same measurements too.
 
     >>> from qlogic.learn import read_smiles
     >>> twin_groups(read_smiles(["CCO", "COC", "OCC"])[0]).tolist()
@@ -39,4 +39,9 @@ def twin_groups(graphs: GraphCollection, logics: Iterable[Logic] = ()) -> Ints:
     extended = (logic.with_members("graded") for logic in logics)
     for logic in dict.fromkeys([Logic("graded"), *extended]):
         groups = split_groups(graphs, groups, logic)
+    if measurements := getattr(graphs, "measurements", None):
+        rows = np.column_stack(list(measurements.values())).astype(np.float32) + 0  # -0 is 0
+        worlds = encode(map(bytes, rows))[0]
+        alike = equal_rows(graphs.offsets, worlds, int(worlds.max(initial=0)) + 1)
+        groups = encode(zip(groups.tolist(), alike.tolist(), strict=True))[0]
     return groups

@@ -1,24 +1,27 @@
 """The table of Q-WL types: a row for each graph, and a column for each type."""
 
+import dataclasses
 import numbers
 import warnings
 from collections.abc import Iterable
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+import scipy.sparse
 from numpy.typing import NDArray
 from sklearn import get_config
 from sklearn.base import TransformerMixin
 
-from qlogic.errors import ArgumentError, LimitError, counted, whole_number
+from qlogic.errors import ArgumentError, LimitError, counted, listing, whole_number
 from qlogic.learn.base import GraphEstimator, check_fitted
 from qlogic.learn.batches import assignment_counts, batches, oversized
 from qlogic.learn.featurization import Featurization
 from qlogic.learn.inputs import read_graphs
 from qlogic.learn.molecules import atom_denials
-from qlogic.logic import Formula, Logic, LogicLike
-from qlogic.model import GraphCollection
-from qlogic.model.arrays import Ints, offsets_of
+from qlogic.learn.thresholds import ANY_LABEL, NO_THRESHOLDS, Thresholds
+from qlogic.logic import Formula, Logic, LogicLike, Prop
+from qlogic.model import GraphCollection, KripkeModel
+from qlogic.model.arrays import Ints, encode, offsets_of, pack_labels
 from qlogic.model.kripke import Attribute
 from qlogic.progress import task
 from qlogic.wl import Vocabulary, count_table
@@ -61,9 +64,13 @@ class QWLVectorizer(TransformerMixin, GraphEstimator):  # type: ignore[misc]
     whose type was not seen in training is counted in no column of that depth, so a graph's row
     never depends on the graphs that it is transformed with.
 
+    If nodes have real-valued attributes, the first columns, of depth 0, are `thresholds_`: each is
+    the share of a graph's worlds that have a label and a value above a training quantile.
+
     Graphs are a `GraphCollection`, or a list or one column of `KripkeModel`s, networkx graphs,
-    SMILES strings or RDKit molecules. `node_label` and `edge_label` are those of
-    `KripkeModel.from_networkx`. The table is sparse, unless `set_output` asks for a DataFrame.
+    SMILES strings, RDKit molecules, or data objects of PyTorch Geometric or OGB. `node_label` and
+    `edge_label` are those of `KripkeModel.from_networkx`. The table is sparse, unless `set_output`
+    asks for a DataFrame.
 
     >>> import networkx as nx
     >>> vectorizer = QWLVectorizer("graded", depth=1)
@@ -98,7 +105,7 @@ class QWLVectorizer(TransformerMixin, GraphEstimator):  # type: ignore[misc]
         return self._output(self.fit_counts(X))
 
     def fit_counts(self, X: Any) -> Any:
-        """`fit_transform` as a sparse table of integers, whatever output is configured."""
+        """`fit_transform` as a sparse table, of integers unless it has thresholds."""
         logic, depth = Logic(self.logic), whole_number(self.depth, "depth")
         least = whole_number(self.min_graphs, "min_graphs", 1)
         graphs = read_graphs(X, Featurization(None, self.node_label, self.edge_label))
@@ -109,13 +116,26 @@ class QWLVectorizer(TransformerMixin, GraphEstimator):  # type: ignore[misc]
         types = np.arange(table.shape[1])
         if least > 1:
             types = types[np.bincount(table.indices, minlength=len(types)) >= least]
-        self.adopt(vocabulary, types, graphs.featurization)
-        return self._kept(table)
+        thresholds = Thresholds.learn(graphs, colors[0])
+        shares = thresholds.shares(graphs, colors[0])
+        common = shares.getnnz(axis=0) >= least
+        read = graphs.featurization
+        read = dataclasses.replace(read, real_valued=read.real_valued or tuple(graphs.measurements))
+        self.adopt(vocabulary, types, read, thresholds.keeping(common))
+        return self._columns(shares[:, common], table)
 
-    def adopt(self, vocabulary: Vocabulary, types: Ints, featurization: Featurization) -> Self:
-        """Become fitted, with a column for each of these types, numbered by depth and color."""
+    def adopt(
+        self,
+        vocabulary: Vocabulary,
+        types: Ints,
+        featurization: Featurization,
+        thresholds: Thresholds = NO_THRESHOLDS,
+    ) -> Self:
+        """Become fitted, with a column for each threshold and then each of these types, which are
+        numbered by depth and color."""
         self.vocabulary_, self.types_, self.featurization_ = vocabulary, types, featurization
-        self.depths_ = np.searchsorted(offsets_of(vocabulary.sizes), types, side="right") - 1
+        depths = np.searchsorted(offsets_of(vocabulary.sizes), types, side="right") - 1
+        self.thresholds_, self.depths_ = thresholds, np.pad(depths, (len(thresholds), 0))
         self._names: list[str] = []
         return self
 
@@ -138,14 +158,34 @@ class QWLVectorizer(TransformerMixin, GraphEstimator):  # type: ignore[misc]
         return self.rows(X).unseen
 
     def rows(self, X: Any) -> Rows:
-        """Both `transform`, as a sparse table of integers, and `unseen_share`, by one coloring."""
+        """Both `transform`, as a sparse table, and `unseen_share`, by one coloring."""
         check_fitted(self, "vocabulary_")
         graphs = read_graphs(X, self.featurization_, fitted=True)
         colors = self._colors(graphs)
         table = count_table(graphs.offsets, colors, self.vocabulary_.sizes)
         types = graphs.sizes * len(colors)
         unseen = (types - np.ravel(table.sum(axis=1))) / np.maximum(types, 1)
-        return Rows(self._kept(table), np.where(graphs.is_unread, np.nan, unseen), graphs.is_unread)
+        if lacking := int(self.thresholds_.lacking(graphs).sum()):
+            warnings.warn(
+                f"every training graph had values of {listing(self.thresholds_.names, 4)}. Without "
+                f"any, as in {counted(lacking, 'graph')} here, no world is above a threshold",
+                stacklevel=3,
+            )
+        columns = self._columns(self.thresholds_.shares(graphs, colors[0]), table)
+        return Rows(columns, np.where(graphs.is_unread, np.nan, unseen), graphs.is_unread)
+
+    def models(self, X: Any) -> GraphCollection:
+        """The graphs as `formula` speaks of them: with propositions such as `"x > 1.5"`."""
+        check_fitted(self, "vocabulary_")
+        graphs = read_graphs(X, self.featurization_, fitted=True)
+        if not (holding := dict(self.thresholds_.extensions(graphs))):
+            return graphs
+        union, names = graphs.union, np.array(list(holding), dtype=object)
+        truths = np.column_stack(list(holding.values()))
+        own = (union.labels.sets[i] for i in union.labels.ids)
+        labels = encode(label.union(names[row]) for label, row in zip(own, truths, strict=True))
+        union = KripkeModel.from_packed(union.worlds, pack_labels(*labels), union.adjacency)
+        return GraphCollection(union, graphs.offsets)
 
     def formula(self, column: int, short: bool = False) -> Formula:
         """A formula that holds at the worlds that this column counts, also in unseen graphs.
@@ -154,12 +194,21 @@ class QWLVectorizer(TransformerMixin, GraphEstimator):  # type: ignore[misc]
         at others in other graphs. It takes passes over all the types.
         """
         check_fitted(self, "vocabulary_")
-        count = len(self.types_)
+        count, first_type = len(self.depths_), len(self.thresholds_)
         if not isinstance(column, numbers.Integral) or not -count <= column < count:
             raise ArgumentError(f"there is no column {column!r}: the table has {count:,}")
+        if (column := column % count) < first_type:
+            above, label = (
+                Prop(self.thresholds_.proposition(column)),
+                self.thresholds_.labels[column],
+            )
+            return above if label == ANY_LABEL else self._of_type(0, int(label), short) & above
         depth = int(self.depths_[column])
+        color = int(self.types_[column - first_type]) - sum(self.vocabulary_.sizes[:depth])
+        return self._of_type(depth, color, short)
+
+    def _of_type(self, depth: int, color: int, short: bool) -> Formula:
         vocabulary, features = self.vocabulary_, self.featurization_.atom_features
-        color = int(self.types_[column]) - sum(vocabulary.sizes[:depth])
         if short:
             return vocabulary.short_formula(depth, color)
         denied = atom_denials(features, vocabulary.propositions) if features else None
@@ -174,8 +223,8 @@ class QWLVectorizer(TransformerMixin, GraphEstimator):  # type: ignore[misc]
         check_fitted(self, "vocabulary_")
         if not self._names:
             texts = []
-            with task("Writing formulas", len(self.types_)) as progress:
-                for column in range(len(self.types_)):
+            with task("Writing formulas", len(self.depths_)) as progress:
+                for column in range(len(self.depths_)):
                     texts.append(str(self.formula(column)))
                     progress.advance()
             self._names += distinct_names(texts)
@@ -214,5 +263,6 @@ class QWLVectorizer(TransformerMixin, GraphEstimator):  # type: ignore[misc]
             )
         return table.toarray()
 
-    def _kept(self, table: Any) -> Any:
-        return table if len(self.types_) == table.shape[1] else table[:, self.types_]
+    def _columns(self, shares: Any, counts: Any) -> Any:
+        kept = counts if len(self.types_) == counts.shape[1] else counts[:, self.types_]
+        return scipy.sparse.hstack([shares, kept], format="csr") if shares.shape[1] else kept

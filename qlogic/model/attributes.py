@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from qlogic.errors import ModelError, listing, option, suggestion
 from qlogic.model.arrays import label_text, propositions_of, real_valued
 from qlogic.model.drawn import ACCEPTING, Columns, accepting_nodes, drawn_marks, is_shaded
+from qlogic.model.measurements import Nodes, set_aside
 
 if TYPE_CHECKING:
     from qlogic.model.kripke import Attribute
@@ -98,6 +99,8 @@ def read_labels(
     or `relation`. On a node it is one more proposition. On an edge it would rename a relation, so
     there it stops the reading, and so do shades of color.
     """
+    if kind == "node":
+        columns, chosen = set_aside(Nodes(count, columns), chosen)
     if chosen is False or not count:
         return {}
     names = _chosen_columns(kind, columns, chosen, incidental)

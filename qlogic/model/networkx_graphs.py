@@ -6,14 +6,15 @@ from typing import TYPE_CHECKING, Any
 
 from qlogic.errors import ModelError
 from qlogic.model.attributes import incidental_attributes, is_absent, read_labels
-from qlogic.model.drawn import unpack_drawing
+from qlogic.model.drawn import Columns, unpack_drawing
+from qlogic.model.measurements import Nodes
 
 if TYPE_CHECKING:
     import networkx as nx
 
     from qlogic.model.kripke import Attribute, KripkeModel
 
-__all__ = ["read_networkx", "write_networkx"]
+__all__ = ["nodes_of", "read_networkx", "write_networkx"]
 
 
 def read_networkx(
@@ -51,6 +52,10 @@ def write_networkx(model: "KripkeModel") -> "nx.DiGraph":
     return graph
 
 
+def nodes_of(graph: "nx.Graph") -> Nodes:
+    return Nodes(len(graph), _columns(graph, "node", [data for _, data in graph.nodes(data=True)]))
+
+
 def _labels(
     graph: "nx.Graph",
     kind: str,
@@ -58,8 +63,14 @@ def _labels(
     chosen: "Attribute",
     nodes: Sequence[Any],
 ) -> Mapping[int, Any]:
-    if not records or chosen is False:
-        return {}
+    columns = {} if chosen is False else _columns(graph, kind, records)
+    if isinstance(chosen, str) and chosen not in columns and any(chosen in r for r in records):
+        chosen = False  # in one graph of a data set, every value may be absent
+    incidental = incidental_attributes(kind, columns, nodes) if chosen is None else ()
+    return read_labels(kind, columns, len(records), chosen, incidental, notify=lambda note: None)
+
+
+def _columns(graph: "nx.Graph", kind: str, records: list[dict[Any, Any]]) -> Columns:
     # networkx's readers leave a file's defaults beside the graph.
     if isinstance(defaults := graph.graph.get(f"{kind}_default"), dict):
         defaults = {name: value for name, value in defaults.items() if str(value)}
@@ -69,8 +80,5 @@ def _labels(
         for name, value in record.items():
             if type(value) is str or not is_absent(value):
                 columns[name][i] = value
-    if isinstance(chosen, str) and chosen not in columns and any(chosen in r for r in records):
-        return {}  # in one graph of a data set, every value may be absent
     unpack_drawing(kind, columns)
-    incidental = incidental_attributes(kind, columns, nodes) if chosen is None else ()
-    return read_labels(kind, columns, len(records), chosen, incidental, notify=lambda note: None)
+    return columns

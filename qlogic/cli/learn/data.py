@@ -99,6 +99,9 @@ class DataOptions(GraphOptions):
     group_column: Annotated[
         str | None, typer.Option(metavar="C", help="Keep rows that agree in this column together.")
     ] = None
+    no_attributes: Annotated[
+        bool, typer.Option("--no-attributes", help="Ignore the real-valued attributes of nodes.")
+    ] = False
     atom_features: Annotated[
         str | None,
         typer.Option(
@@ -128,6 +131,7 @@ class DataOptions(GraphOptions):
             split_column=self.split_column,
             group_column=self.group_column,
             atom_features=self.atom_features,
+            attributes=not self.no_attributes,
             merge_relations=self.merge_relations,
             hide=self.hide,
             labeled=labeled,

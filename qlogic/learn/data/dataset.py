@@ -10,9 +10,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from qlogic.errors import ArgumentError, option
-from qlogic.learn.data.splits import Split
+from qlogic.learn.data.splits import Split, split_of
+from qlogic.learn.data_objects import as_array, targets_of
 from qlogic.learn.featurization import Featurization, FeaturizedGraphs
-from qlogic.learn.inputs import read_graphs
+from qlogic.learn.inputs import listed, read_graphs
 from qlogic.learn.targets import encode_labels
 from qlogic.model.arrays import Ints, encode
 from qlogic.model.kripke import Attribute
@@ -52,23 +53,36 @@ class Dataset:
     def from_graphs(
         cls,
         graphs: Any,
-        y: Any,
+        y: Any = None,
         node_label: Attribute = None,
         edge_label: Attribute = None,
         *,
         measured: bool = False,
+        split: Mapping[str, Any] | None = None,
+        groups: Any = None,
+        attributes: bool = True,
     ) -> "Dataset":
-        """The data set of a list of networkx graphs or models, and their labels."""
-        collection = read_graphs(graphs, Featurization(None, node_label, edge_label))
+        """The data set of any graphs that `QWLVectorizer` takes, and their labels.
+
+        Without `y`, data objects give their own. `split` has the rows of "train", "test" and
+        perhaps "valid", and `groups` a group for each graph. The rest is as in `load_dataset`.
+        """
+        if y is None:
+            y = targets_of(graphs := listed(graphs))
+        asked = Featurization(None, node_label, edge_label, real_valued=None if attributes else ())
+        collection = read_graphs(graphs, asked)
+        if measured:
+            (names, values), metric = _measurements(y, len(collection)), "rmse"
+        else:
+            targets, codes = encode_labels(y, len(collection))
+            names, values = targets.names, targets.decode(codes, missing=np.nan)
+            metric = "average_precision" if targets.is_multilabel else "accuracy"
+        named = [(name, as_array(rows).tolist()) for name, rows in (split or {}).items()]
+        parts = None if split is None else split_of(named, len(collection))
         unread = np.flatnonzero(collection.is_unread).tolist()
         problems = dict.fromkeys(unread, "the molecule could not be read")
-        if measured:
-            names, values = _measurements(y, len(collection))
-            return cls("graphs", collection, values, names, "rmse", None, problems, measured=True)
-        targets, codes = encode_labels(y, len(collection))
-        values = targets.decode(codes, missing=np.nan)
-        metric = "average_precision" if targets.is_multilabel else "accuracy"
-        return cls("graphs", collection, values, targets.names, metric, problems=problems)
+        data = cls("graphs", collection, values, names, metric, parts, problems, measured=measured)
+        return data if groups is None else data.grouped(groups)
 
     def grouped(self, groups: Any, by: str = "group") -> "Dataset":
         """The data with a group for each row, such as a patient. None may span a split."""

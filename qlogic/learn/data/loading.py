@@ -27,11 +27,13 @@ from qlogic.learn.data.folders import (
 from qlogic.learn.data.label_columns import Wanted
 from qlogic.learn.data.smiles_table import read_smiles_table
 from qlogic.learn.data.splits import read_split
-from qlogic.learn.featurization import Featurization
+from qlogic.learn.featurization import Featurization, FeaturizedGraphs
 from qlogic.learn.molecules import check_atom_features, read_molecules
+from qlogic.learn.real_valued import with_real_valued
 from qlogic.model import GraphCollection
 from qlogic.model.arrays import offsets_of
 from qlogic.model.kripke import Attribute
+from qlogic.model.measurements import Nodes, joined, measurements_of, setting_aside
 
 __all__ = ["load_dataset", "load_like"]
 
@@ -49,6 +51,7 @@ def load_dataset(
     split_column: str | None = None,
     group_column: str | None = None,
     atom_features: str | Sequence[str] | None = None,
+    attributes: bool = True,
     merge_relations: bool = False,
     hide: str | Sequence[str] | None = None,
     labeled: bool | None = None,
@@ -70,9 +73,11 @@ def load_dataset(
     `atom_features` chooses among element, degree,
     hydrogens, charge, ring and aromatic. With `labeled=False`, no labels or split are looked for;
     with `labeled=True`, data without labels is an error. `hide` renames the relations that match
-    its globs to `tau`, and `notify` is told of a glob that matches none.
+    its globs to `tau`, and `notify` is told of a glob that matches none. Real-valued attributes of
+    nodes are kept for thresholds, unless `attributes` is False.
     """
     featurization = Featurization(None, node_label, edge_label, merge_relations, _listed(hide))
+    featurization = dataclasses.replace(featurization, real_valued=None if attributes else ())
     wanted = Wanted(_listed(target), labeled, as_classes, measured)
     if measured and as_classes:
         raise ArgumentError(f"{option('as_classes')} is for classes, and these are measurements")
@@ -90,6 +95,8 @@ def load_dataset(
             )
         else:
             data = _graphs([place, *others], featurization, split, measured)
+            real_valued = data.graphs.featurization.real_valued
+            featurization = dataclasses.replace(featurization, real_valued=real_valued)
             if as_classes and data.y is not None and data.y.dtype.kind == "f":
                 texts = np.where(np.isnan(data.y), np.array(None), data.y.astype(str))
                 data = dataclasses.replace(data, y=texts)
@@ -210,19 +217,19 @@ def _graphs(
     attributes = featurization.node_label, edge_label
     path, files = paths[0], [file for each in paths for file in graph_files(each) or [each]]
     ids: dict[str, Sequence[str]] = {}
-    if files != [path]:
-        name = path.resolve().name if len(paths) == 1 else f"{len(files):,} files"
-        read = [load_graphs(file, *attributes) for file in files]
-        graphs, y = _joined(read), None
-        names = [str(file) if len(paths) > 1 else file.name for file in files]
-        ids["file"] = np.repeat(names, list(map(len, read))).tolist()
-    elif path.is_dir() or suffix_of(path) == ".zip":
-        tu = read_tu(path, *attributes, measured=measured)
-        name, graphs, y = tu.name, tu.graphs, tu.y
+    if files == [path] and (path.is_dir() or suffix_of(path) == ".zip"):
+        is_wanted = featurization.is_undecided or bool(featurization.real_valued)
+        tu = read_tu(path, *attributes, measured=measured, real_valued=is_wanted)
+        read = Featurization(real_valued=("attributes",) if tu.measurements else ())
+        name, graphs, y = tu.name, read.finish(tu.graphs, measurements=tu.measurements), tu.y
     else:
-        name, graphs, y = path.stem, load_graphs(path, *attributes), None
+        (graphs, counts), name, y = _in_files(files, featurization, edge_label), path.stem, None
+        if files != [path]:
+            name = path.resolve().name if len(paths) == 1 else f"{len(files):,} files"
+            names = [str(file) if len(paths) > 1 else file.name for file in files]
+            ids["file"] = np.repeat(names, counts).tolist()
     parts = None if split is None else read_split(as_path(split), len(graphs))
-    data = Dataset(name, Featurization().finish(graphs), y, split=parts, ids=ids)
+    data = Dataset(name, graphs, y, split=parts, ids=ids)
     if y is None or y.ndim == 1:
         return dataclasses.replace(
             data, targets=() if y is None else ("target" if measured else "class",)
@@ -231,6 +238,35 @@ def _graphs(
     return dataclasses.replace(data, targets=targets, metric="average_precision")
 
 
+def _in_files(
+    files: Sequence[Path], asked: Featurization, edge_label: Attribute
+) -> tuple[FeaturizedGraphs, list[int]]:
+    """The graphs of all the files, and how many each has."""
+
+    def read(names: Sequence[str] | None) -> list[tuple[GraphCollection, list[Nodes]]]:
+        found = []
+        for file in files:
+            with setting_aside(names) as nodes:
+                found.append((load_graphs(file, asked.node_label, edge_label), nodes))
+        return found
+
+    found = read(None if asked.is_undecided else asked.real_valued or ())
+    if asked.is_undecided and (nodes := [each for _, of_file in found for each in of_file]):
+        asked = with_real_valued(asked, nodes)
+        if asked.node_label or any(columns for _, columns in nodes):  # labels were not yet read
+            found = read(asked.real_valued)
+    names = asked.real_valued or ()
+    collections = [graphs for graphs, _ in found]
+    parts = [measurements_of(of_file, names) for _, of_file in found]
+    measurements = joined(parts, [len(each.union.worlds) for each in collections])
+    graphs = Featurization(real_valued=names).finish(
+        _joined(collections), measurements=measurements
+    )
+    return graphs, list(map(len, collections))
+
+
 def _joined(collections: Sequence[GraphCollection]) -> GraphCollection:
+    if len(collections) == 1:
+        return collections[0]
     union = GraphCollection.of(each.union for each in collections).union
     return GraphCollection(union, offsets_of(np.concatenate([each.sizes for each in collections])))
