@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from qlogic.display import Displayed
 from qlogic.errors import ArgumentError, counted, whole_number
@@ -22,7 +23,7 @@ from qlogic.model.arrays import Ints, offsets_of
 from qlogic.progress import task
 from qlogic.wl import Vocabulary
 
-__all__ = ["Audit", "Ceiling", "ClassCount", "PairCount", "audit"]
+__all__ = ["Audit", "Ceiling", "ClassCount", "Floor", "PairCount", "aligned", "audit"]
 
 LOGICS = ("basic", "majority", "ratio", "graded")
 TABLE_DEPTH = 3
@@ -37,6 +38,17 @@ class Ceiling(NamedTuple):
     types: int
     distinct_rows: int
     best_accuracy: float
+    conflicts: list[list[int]]
+
+
+class Floor(NamedTuple):
+    """A `Ceiling` for measurements. With several targets, `best_rmse` is the mean of theirs."""
+
+    logic: str
+    depth: int
+    types: int
+    distinct_rows: int
+    best_rmse: float
     conflicts: list[list[int]]
 
 
@@ -65,18 +77,16 @@ class Audit(Displayed):
     """It has `ceilings` for data with labels, `classes` for data without, or else `pairs`."""
 
     name: str
-    ceilings: tuple[Ceiling, ...] = ()
+    ceilings: tuple[Ceiling | Floor, ...] = ()
     classes: tuple[ClassCount, ...] = ()
     pairs: tuple[PairCount, ...] = ()
 
     def __str__(self) -> str:
         rows: list[tuple[Any, ...]]
         if self.ceilings:
-            header = ["depth", "    types", "distinct rows", "best accuracy", "in conflict"]
-            rows = [
-                (*c[:4], f"{c.best_accuracy:.4f}", sum(map(len, c.conflicts)))
-                for c in self.ceilings
-            ]
+            best = self.ceilings[0]._fields[4].replace("_", " ")
+            header = ["depth", "    types", "distinct rows", best, "in conflict"]
+            rows = [(*c[:4], f"{c[4]:.4f}", sum(map(len, c.conflicts))) for c in self.ceilings]
         elif self.classes:
             header, rows = (
                 ["graphs", "classes", "pairs not told apart"],
@@ -87,7 +97,7 @@ class Audit(Displayed):
             for count in self.pairs:
                 rows.append(count[:3])
                 rows += [(f"  {f['file']}", f["pairs"], f["told_apart"]) for f in count.files]
-        return _aligned([("logic", *header), *rows])
+        return aligned([("logic", *header), *rows])
 
     def __repr__(self) -> str:
         if self.ceilings:
@@ -108,7 +118,7 @@ def audit(
     With labels: for each depth from 0 to `depth`, by default 3, the best that any classifier on its
     table could do. Graphs with equal rows get one prediction, so at best their most common label is
     right. The bound is on this data, with nothing held out. With several targets it is over all
-    known labels.
+    known labels. Measurements get at best their mean, which bounds the RMSE.
 
     Without labels, it counts the classes of whole graphs, as `compare` judges them, at any depth
     unless one is given. With `pairs`, it counts the consecutive pairs that are told apart.
@@ -175,18 +185,20 @@ def _files_of(data: Dataset) -> Sequence[str]:
     return () if data.smiles else data.ids.get("file", ())
 
 
-def _ceilings(data: Dataset, logics: Sequence[Logic], depth: int) -> Iterator[Ceiling]:
+def _ceilings(data: Dataset, logics: Sequence[Logic], depth: int) -> Iterator[Ceiling | Floor]:
     rows = data.require_usable()
     check_frames(graphs := data.graphs[rows], logics)
-    _, codes = encode_labels(data.labels(rows), len(rows))
+    labels = data.labels(rows)
+    known = labels.to_numpy(float) if data.measured else encode_labels(labels, len(rows))[1]
+    kind, best_of = (Floor, _best_rmse) if data.measured else (Ceiling, _best_accuracy)
     with task("Auditing", len(logics)) as progress:
         for logic in logics:
             vocabulary, colors = Vocabulary.learn(graphs, logic, depth)
             for d, types in enumerate(vocabulary.sizes):
                 groups = equal_rows(graphs.offsets, colors[d], types)
-                best, is_mixed = _best_accuracy(groups, codes)
+                best, is_mixed = best_of(groups, known)
                 conflicts = _members(groups, is_mixed, rows)
-                yield Ceiling(str(logic), d, types, len(is_mixed), best, conflicts)
+                yield kind(str(logic), d, types, len(is_mixed), best, conflicts)
             progress.advance()
 
 
@@ -199,12 +211,19 @@ def _best_accuracy(groups: Ints, codes: Ints) -> tuple[float, np.ndarray]:
     return float(right.sum() / len(rows)), (right < counts.sum(axis=2)).any(axis=1)
 
 
+def _best_rmse(groups: Ints, values: np.ndarray) -> tuple[float, np.ndarray]:
+    """The least RMSE, and whether each group has different values."""
+    by_group = pd.DataFrame(values).groupby(groups)
+    errors = ((values - by_group.transform("mean")) ** 2).mean() ** 0.5
+    return float(errors.mean()), (by_group.nunique() > 1).any(axis=1).to_numpy()
+
+
 def _members(groups: Ints, chosen: np.ndarray, rows: Ints) -> list[list[int]]:
     by_group, starts = rows[np.argsort(groups, kind="stable")], offsets_of(np.bincount(groups))
     return [by_group[starts[g] : starts[g + 1]].tolist() for g in np.flatnonzero(chosen)]
 
 
-def _aligned(rows: Sequence[Sequence[Any]]) -> str:
+def aligned(rows: Sequence[Sequence[Any]]) -> str:
     """The first column to the left, and the others to the right."""
     texts = [[cell if isinstance(cell, str) else f"{cell:,}" for cell in row] for row in rows]
     first, *widths = (max(map(len, column)) for column in zip(*texts, strict=True))

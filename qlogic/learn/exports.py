@@ -16,7 +16,7 @@ from qlogic.learn.data import Dataset
 from qlogic.learn.mismatch import mismatches
 from qlogic.learn.vectorizer import MAX_DENSE_CELLS, QWLVectorizer, distinct_names
 
-__all__ = ["Sheet", "TypeTable", "predictions"]
+__all__ = ["Sheet", "TypeTable", "predictions", "unpredictable"]
 
 
 class Sheet(NamedTuple):
@@ -27,13 +27,10 @@ class Sheet(NamedTuple):
 def predictions(classifier: QWLClassifier, data: Dataset) -> Sheet:
     """A row for each row of the data: its prediction, or why it has none, and then its ids.
 
-    No row depends on the others. If none has a prediction, that is an error.
+    No row depends on the others.
     """
     vectorizer, targets = classifier.vectorizer_, classifier.targets_
-    too_large = oversized(data.graphs, classifier.logic_)
-    problems = {**data.problems, **too_large, **mismatches(vectorizer, data.graphs)}
-    if problems and len(problems) == len(data):
-        raise ArgumentError(f"no row of {data.name} can be predicted. Row 0: {problems[0]}")
+    problems = unpredictable(vectorizer, data)
     kept = np.setdiff1d(np.arange(len(data)), list(problems))
     rows = vectorizer.rows(data.graphs[kept] if problems else data.graphs)
     results = zip(classifier.probabilities_of(rows), rows.unseen.round(4).tolist(), strict=True)
@@ -61,6 +58,15 @@ def predictions(classifier: QWLClassifier, data: Dataset) -> Sheet:
         for row in range(len(data))
     )
     return Sheet(header, lines)
+
+
+def unpredictable(vectorizer: QWLVectorizer, data: Dataset) -> dict[int, str]:
+    """By row, why it gets no prediction. If none gets one, that is an error."""
+    too_large = oversized(data.graphs, vectorizer.vocabulary_.logic)
+    problems = {**data.problems, **too_large, **mismatches(vectorizer, data.graphs)}
+    if problems and len(problems) == len(data):
+        raise ArgumentError(f"no row of {data.name} can be predicted. Row 0: {problems[0]}")
+    return problems
 
 
 class TypeTable:

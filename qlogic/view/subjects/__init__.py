@@ -14,7 +14,7 @@ from qlogic.view.picture import Picture
 
 __all__ = ["NotDrawableError", "html_of", "load_subject", "picture_of", "text_of"]
 
-_PACKAGES = ("wl", "game", "lab")
+_PACKAGES = ("wl", "game", "lab", "learn")
 
 
 class NotDrawableError(ArgumentError):

@@ -1,0 +1,117 @@
+"""qlogic study"""
+
+import math
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from qlogic.cli.learn.data import (
+    Data,
+    DataOptions,
+    Logics,
+    Metric,
+    MinGraphs,
+    Positive,
+    SplitPath,
+    reads_data,
+)
+from qlogic.cli.options import Jobs, Json, Scheduler, Seed
+from qlogic.cli.output import note, say, say_json
+
+if TYPE_CHECKING:
+    from qlogic.learn.study import Study
+
+__all__ = ["study"]
+
+
+@reads_data
+def study(
+    data: Data,
+    logic: Logics = None,
+    depth: Annotated[
+        int | None, typer.Option(metavar="D", min=0, help="One depth for all. Else each chooses.")
+    ] = None,
+    split: SplitPath = None,
+    cross_validate: Annotated[
+        bool, typer.Option("--cross-validate", help="Use folds, and not the data's own split.")
+    ] = False,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write a chart: .png, .svg or .pdf.")
+    ] = None,
+    metric: Metric = None,
+    positive: Positive = None,
+    folds: Annotated[int, typer.Option(metavar="K", min=2, help="Folds for each seed.")] = 10,
+    repeats: Annotated[int, typer.Option(metavar="N", min=1, help="Seeds for each logic.")] = 1,
+    trees: Annotated[int, typer.Option(metavar="N", min=1, help="Trees in each forest.")] = 500,
+    min_graphs: MinGraphs = 2,
+    seed: Seed = 0,
+    jobs: Jobs = -1,
+    scheduler: Scheduler = None,
+    as_json: Json = False,
+    *,
+    options: DataOptions,
+) -> None:
+    """Score several logics on the same folds, and test their differences.
+
+    Each pair gets the corrected resampled t-test or, on a fixed split, a jackknife over the test
+    graphs; then Holm's correction. The default logics are basic, majority, ratio and graded.
+    """
+    from qlogic.learn import QWLClassifier
+    from qlogic.learn.auditing import LOGICS
+    from qlogic.learn.candidates import candidate_logics
+    from qlogic.learn.study import study as compare
+
+    logics = candidate_logics(logic or LOGICS)
+    if plot is not None:
+        from qlogic.view import plots
+
+        plots.check_plot_name(plot)
+    dataset = options.load(data, split)
+    result = compare(
+        replace(dataset, split=None) if cross_validate else dataset,
+        logics,
+        QWLClassifier(depth=depth, min_graphs=min_graphs, trees=trees),
+        metric=metric,
+        positive=positive,
+        folds=folds,
+        seed=seed,
+        repeats=repeats,
+        jobs=jobs,
+        scheduler=scheduler,
+    )
+    for text in result.notes:
+        note(f"note: {text}")
+    if as_json:
+        say_json(_summary(result))
+    else:
+        say(result)
+    if plot is not None:
+        plots.plot(result).save(plot)
+        note(f"wrote {plot}")
+
+
+def _summary(result: "Study") -> dict[str, Any]:
+    logics = [
+        {
+            "logic": logic,
+            "score": evaluation.score,
+            "std": evaluation.std,
+            "seconds": evaluation.seconds,
+            "ceiling": ceiling[4],
+            "targets": {name: _number(score) for name, score in targets.items()},
+            "runs": [
+                {"seed": run.seed, "depth": run.depth, "score": _number(run.test[result.metric])}
+                for run in evaluation.runs
+            ],
+        }
+        for logic, evaluation, ceiling, targets in result.scores
+    ]
+    pairs = [each._asdict() | {"significant": each.is_significant} for each in result.differences]
+    facts = {"metric": result.metric, "protocol": result.protocol, "test": result.test}
+    return facts | {"logics": logics, "differences": pairs, "notes": result.notes}
+
+
+def _number(score: float) -> float | None:
+    return None if math.isnan(score) else score

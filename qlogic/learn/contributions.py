@@ -1,0 +1,56 @@
+"""A prediction as a base value plus a contribution from each column of the table.
+
+On a row's path through a tree, each test changes the prediction from its node's to that of a child.
+The change is credited to the tested column (Saabas's method), so the changes add up to the leaf's
+prediction less the root's.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qlogic.errors import ArgumentError
+from qlogic.jit import Kernel
+from qlogic.learn.forest import Forest
+
+__all__ = ["Contributions"]
+
+Floats = NDArray[np.float64]
+
+
+class Contributions:
+    """Those of a fitted estimator's `predictor_`. `base` is by target and class."""
+
+    def __init__(self, predictor: Any) -> None:
+        if not isinstance(predictor, Forest):
+            raise ArgumentError("only the default forest gives reasons, and not another estimator")
+        self._forest, shares = predictor, predictor.node_shares()
+        self.base: Floats = shares[predictor.roots].mean(axis=0)
+        self._shares = shares.reshape(len(shares), -1)
+
+    def of(self, row: Floats, cells: list[int]) -> Floats:
+        """For one dense row, by column and then by these cells of the flattened `base`."""
+        trees, sums = len(self._forest.roots), np.zeros((len(row), len(cells)))
+        walk = _credit.sized(trees * 50 * len(cells))
+        walk(*self._forest[:4], self._shares, np.array(cells), row.astype(np.float32), sums)
+        return sums / trees
+
+
+@Kernel
+def _credit(
+    roots: Any,
+    columns: Any,
+    thresholds: Any,
+    children: Any,
+    shares: Any,
+    cells: Any,
+    row: Any,
+    sums: Any,
+) -> None:
+    for node in roots:
+        while columns[node] >= 0:
+            child = children[node] + int(row[columns[node]] >= thresholds[node])
+            for i in range(len(cells)):
+                sums[columns[node], i] += shares[child, cells[i]] - shares[node, cells[i]]
+            node = child

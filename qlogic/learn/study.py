@@ -1,0 +1,266 @@
+"""Does the choice of quantifiers matter? Several logics on the same folds, with paired tests."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import combinations
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.base import clone
+
+from qlogic.display import Displayed
+from qlogic.errors import ArgumentError, counted, option, whole_number
+from qlogic.jobs import run_jobs
+from qlogic.learn.auditing import LOGICS, Ceiling, Floor, aligned, audit
+from qlogic.learn.candidates import candidate_depths, candidate_logics
+from qlogic.learn.classifier import QWLClassifier
+from qlogic.learn.data import Dataset, Split
+from qlogic.learn.evaluation import Evaluation, evaluate
+from qlogic.learn.labeled import Labeled
+from qlogic.learn.metrics import score
+from qlogic.learn.significance import LEVEL, Estimate, corrected_t_test, holm, jackknife_test
+from qlogic.logic import Logic, LogicLike
+from qlogic.model.arrays import Ints
+
+__all__ = ["Difference", "LogicScore", "Study", "study"]
+
+ERRORS = ("rmse", "mae")
+JACKKNIFE_PARTS = 100
+MAX_TARGETS_SHOWN = 30
+
+
+class LogicScore(NamedTuple):
+    """`ceiling` is at the greatest depth tried. `targets` has each one's score, if several."""
+
+    logic: str
+    evaluation: Evaluation
+    ceiling: Ceiling | Floor
+    targets: dict[str, float]
+
+
+class Difference(NamedTuple):
+    """The score of `first` less that of `second`, which did no better.
+
+    `low` to `high` is a 95% confidence interval and `p` a p-value, each for this pair alone.
+    `p_holm` allows for all the pairs that were tested.
+    """
+
+    first: str
+    second: str
+    difference: float
+    low: float
+    high: float
+    p: float
+    p_holm: float
+
+    @property
+    def is_significant(self) -> bool:
+        return self.p_holm < LEVEL
+
+
+@dataclass(frozen=True, repr=False)
+class Study(Displayed):
+    """Each logic's score, and a difference for each pair of logics, by the `test` that it names."""
+
+    name: str
+    metric: str
+    protocol: str
+    scores: tuple[LogicScore, ...]
+    test: str
+    differences: tuple[Difference, ...]
+    notes: tuple[str, ...]
+
+    @property
+    def heading(self) -> str:
+        return f"{self.name}: {self.metric} ({self.protocol})"
+
+    @property
+    def conclusion(self) -> str:
+        """What the tests support, in words."""
+        beaten: dict[str, list[str]] = {}
+        for each in self.differences:
+            if each.is_significant:
+                beaten.setdefault(each.first, []).append(each.second)
+        if not beaten:
+            return f"No difference is significant at {LEVEL:.0%}. That does not show there is none."
+        found = (f"{first} beats {' and '.join(others)}" for first, others in beaten.items())
+        return f"Significant at {LEVEL:.0%}: {'; '.join(found)}."
+
+    def __str__(self) -> str:
+        bound = self.scores[0].ceiling._fields[4].replace("_", " ")
+        scores = [("logic", self.metric, "std", bound, "seconds")] + [
+            (logic, f"{e.score:.3f}", f"{e.std:.3f}", f"{ceiling[4]:.3f}", f"{e.seconds:.1f}")
+            for logic, e, ceiling, _ in self.scores
+        ]
+        pairs = [("pair", "difference", "95% interval", "p", "Holm's p")] + [
+            (f"{a} - {b}", f"{d:+.3f}", f"{low:+.3f} to {high:+.3f}", *map(p_text, ps))
+            for a, b, d, low, high, *ps in self.differences
+        ]
+        parts = [f"{self.heading}\n{aligned(scores)}"]
+        if names := list(self.scores[0].targets):
+            rows = [(n, *(f"{each.targets[n]:.3f}" for each in self.scores)) for n in names]
+            header = ("target", *(each.logic for each in self.scores))
+            more = len(rows) - MAX_TARGETS_SHOWN
+            parts.append(aligned([header, *rows[:MAX_TARGETS_SHOWN]]))
+            parts[-1] += f"\nand {counted(more, 'more target')}" * (more > 0)
+        return "\n\n".join([*parts, f"By {self.test}:\n{aligned(pairs)}", self.conclusion])
+
+    def __repr__(self) -> str:
+        return f"<Study of {self.name}: {counted(len(self.scores), 'logic')}>"
+
+
+def p_text(p: float) -> str:
+    return "<0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def study(
+    data: Dataset,
+    logic: LogicLike = LOGICS,
+    estimator: Any = None,
+    *,
+    metric: str | None = None,
+    positive: object = None,
+    folds: int = 10,
+    seed: int = 0,
+    repeats: int = 1,
+    jobs: int = 1,
+    scheduler: str | None = None,
+) -> Study:
+    """`evaluate` the estimator under each logic, on the same folds, and test each pair of logics.
+
+    Under cross-validation the test is the corrected resampled t-test. The data's own split cannot
+    be resampled, so there it is a jackknife over the test graphs, which says nothing of other
+    training sets. The p-values get Holm's correction.
+    """
+    if len(logics := candidate_logics(logic)) < 2:
+        raise ArgumentError(f"a study compares logics; give {option('logic')} two that differ")
+    estimator = QWLClassifier() if estimator is None else estimator
+    depth, labeled = max(candidate_depths(estimator.depth)), Labeled.of(data, logics, positive)
+    seeds = range(whole_number(seed, "seed"), seed + whole_number(repeats, "repeats", 1))
+    splits = [split for each in seeds for split in labeled.splits(folds, each)]
+    run = partial(
+        evaluate, metric=metric, positive=positive, folds=folds, seed=seed, repeats=repeats
+    )
+    entrants = [clone(estimator).set_params(logic=each) for each in logics]
+    if data.split is None and len(data.targets) < 2:
+        results = [(run(data, each, jobs=jobs, scheduler=scheduler), []) for each in entrants]
+    else:
+        watched = partial(_with_predictions, run, labeled, splits)
+        results = list(run_jobs(watched, entrants, "Logics", jobs=jobs, scheduler=scheduler))
+    evaluations, predictions = zip(*results, strict=True)
+    first = evaluations[0]
+    if data.split is None:
+        test, estimates = "the corrected resampled t-test", _over_folds(evaluations, splits)
+    else:
+        test = "a jackknife over the test graphs"
+        estimates = _over_test_graphs(evaluations, predictions, labeled, splits[0].test)
+    ceilings = [each for each in audit(data, logics, depth).ceilings if each.depth == depth]
+    targets = (_by_target(first.metric, labeled, splits, each) for each in predictions)
+    scores = tuple(map(LogicScore, map(str, logics), evaluations, ceilings, targets))
+    differences = tuple(_differences(logics, list(estimates), first.metric))
+    notes = (*first.notes, *_notes(data))
+    return Study(data.name, first.metric, first.protocol, scores, test, differences, notes)
+
+
+class _Watched:
+    """Stands in for an estimator in `evaluate`, and keeps what each run's copy predicts."""
+
+    def __init__(self, estimator: Any, labeled: Labeled, splits: Sequence[Split]) -> None:
+        self.logic, self._estimator = estimator.logic, estimator
+        self._labeled, self._splits, self._copy = labeled, splits, None
+        self.predictions: list[np.ndarray] = []
+
+    def __sklearn_clone__(self) -> Any:
+        self.record()
+        self._copy = clone(self._estimator)
+        return self._copy
+
+    def record(self) -> None:
+        if (fitted := self._copy) is not None:
+            rows, classes = self._splits[len(self.predictions)].test, self._labeled.targets.classes
+            found = np.zeros((*self._labeled.codes[rows].shape, len(classes)))
+            seen = np.searchsorted(classes, fitted.targets_.classes)
+            found[:, :, seen] = fitted.probabilities(self._labeled.data.graphs[rows])
+            self.predictions.append(found)
+
+
+def _with_predictions(
+    run: Any, labeled: Labeled, splits: Sequence[Split], estimator: Any
+) -> tuple[Evaluation, list[np.ndarray]]:
+    evaluation = run(labeled.data, watched := _Watched(estimator, labeled, splits))
+    watched.record()
+    return evaluation, watched.predictions
+
+
+def _over_folds(evaluations: Sequence[Evaluation], splits: Sequence[Split]) -> Iterator[Estimate]:
+    scores = np.array([[run.test[e.metric] for run in e.runs] for e in evaluations])
+    ratio = sum(len(each.test) for each in splits) / sum(len(each.train) for each in splits)
+    for a, b in combinations(_defined(scores, evaluations[0].metric), 2):
+        yield corrected_t_test(a - b, ratio)
+
+
+def _over_test_graphs(
+    evaluations: Sequence[Evaluation], predictions: Sequence[Any], labeled: Labeled, rows: Ints
+) -> Iterator[Estimate]:
+    """Twins are one observation, and so are left out together."""
+    _, twins = np.unique(labeled.groups[rows], return_inverse=True)
+    parts = np.random.default_rng(0).permutation(twins.max() + 1)[twins] % JACKKNIFE_PARTS
+    metric, codes = evaluations[0].metric, labeled.codes[rows]
+
+    def without(part: int, runs: Sequence[np.ndarray]) -> float:
+        kept = parts != part
+        return float(np.mean([score(metric, codes[kept], r[kept], labeled.positive) for r in runs]))
+
+    scores = np.array([[without(part, runs) for part in np.unique(parts)] for runs in predictions])
+    for (a, but_a), (b, but_b) in combinations(
+        zip(evaluations, _defined(scores, metric), strict=True), 2
+    ):
+        yield jackknife_test(a.score - b.score, but_a - but_b)
+
+
+def _defined(scores: np.ndarray, metric: str) -> np.ndarray:
+    """Of scores by logic and sample, those of the samples on which the metric is defined."""
+    if (kept := ~np.isnan(scores).any(axis=0)).sum() < 2:
+        raise ArgumentError(f"too few of the test graphs have the labels for a test of {metric}")
+    return scores[:, kept]
+
+
+def _differences(
+    logics: Sequence[Logic], estimates: Sequence[Estimate], metric: str
+) -> Iterator[Difference]:
+    pairs, corrected = combinations(map(str, logics), 2), holm([each.p for each in estimates])
+    for (a, b), (d, low, high, p), p_holm in zip(pairs, estimates, corrected, strict=True):
+        if d > 0 if metric in ERRORS else d < 0:
+            a, b, d, low, high = b, a, -d, -high, -low
+        yield Difference(a, b, d, low, high, p, p_holm)
+
+
+def _by_target(
+    metric: str, labeled: Labeled, splits: Sequence[Split], runs: Sequence[np.ndarray]
+) -> dict[str, float]:
+    """Each target's mean score over the runs in which it is defined."""
+    names, means = labeled.data.targets, {}
+    for target, name in enumerate(names if len(names) > 1 else ()):
+        scores = [
+            score(
+                metric, labeled.codes[split.test][:, [target]], run[:, [target]], labeled.positive
+            )
+            for split, run in zip(splits, runs, strict=True)
+        ]
+        means[name] = math.nan if np.isnan(scores).all() else float(np.nanmean(scores))
+    return means
+
+
+def _notes(data: Dataset) -> Iterator[str]:
+    if data.split is not None:
+        yield (
+            "one fixed split cannot be resampled, so the test is about these trained models on "
+            "other test graphs, and says nothing of other training sets"
+        )
+    if {"degree", "hydrogens"} & set(data.graphs.featurization.atom_features or ()):
+        yield (
+            "an atom's degree and hydrogens are counts, which hides the difference between logics; "
+            f"{option('atom_features', 'element')} leaves them out"
+        )
