@@ -17,9 +17,10 @@ from qlogic.learn.data import Dataset
 from qlogic.learn.featurization import Featurization
 from qlogic.learn.inputs import read_graphs
 from qlogic.learn.targets import encode_labels
+from qlogic.learn.thresholds import Thresholds
 from qlogic.learn.twins import equal_rows
 from qlogic.logic import Logic, LogicLike
-from qlogic.model.arrays import Ints, offsets_of
+from qlogic.model.arrays import Ints, encode, offsets_of
 from qlogic.progress import task
 from qlogic.wl import Vocabulary
 
@@ -194,8 +195,11 @@ def _ceilings(data: Dataset, logics: Sequence[Logic], depth: int) -> Iterator[Ce
     with task("Auditing", len(logics)) as progress:
         for logic in logics:
             vocabulary, colors = Vocabulary.learn(graphs, logic, depth)
+            shares = Thresholds.learn(graphs, colors[0]).shares(graphs, colors[0])
+            by_shares, _ = encode(row.tobytes() for row in shares.toarray())
             for d, types in enumerate(vocabulary.sizes):
-                groups = equal_rows(graphs.offsets, colors[d], types)
+                by_types = equal_rows(graphs.offsets, colors[d], types)
+                groups, _ = encode(zip(by_types.tolist(), by_shares.tolist(), strict=True))
                 best, is_mixed = best_of(groups, known)
                 conflicts = _members(groups, is_mixed, rows)
                 yield kind(str(logic), d, types, len(is_mixed), best, conflicts)

@@ -2,7 +2,8 @@
 
 On a row's path through a tree, each test changes the prediction from its node's to that of a child.
 The change is credited to the tested column (Saabas's method), so the changes add up to the leaf's
-prediction less the root's.
+prediction less the root's. A regressor's linear part adds its intercept to the base, and its term
+to each column.
 """
 
 from typing import Any
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 from qlogic.errors import ArgumentError
 from qlogic.jit import Kernel
 from qlogic.learn.forest import Forest
+from qlogic.learn.regression import Regression
 
 __all__ = ["Contributions"]
 
@@ -23,10 +25,13 @@ class Contributions:
     """Those of a fitted estimator's `predictor_`. `base` is by target and class."""
 
     def __init__(self, predictor: Any) -> None:
-        if not isinstance(predictor, Forest):
+        self._linear, forest = predictor if isinstance(predictor, Regression) else (None, predictor)
+        if not isinstance(forest, Forest):
             raise ArgumentError("only the default forest gives reasons, and not another estimator")
-        self._forest, shares = predictor, predictor.node_shares()
-        self.base: Floats = shares[predictor.roots].mean(axis=0)
+        self._forest, shares = forest, forest.node_shares()
+        self.base: Floats = shares[forest.roots].mean(axis=0)
+        if self._linear is not None:
+            self.base += self._linear.intercepts[:, None]
         self._shares = shares.reshape(len(shares), -1)
 
     def of(self, row: Floats, cells: list[int]) -> Floats:
@@ -34,7 +39,11 @@ class Contributions:
         trees, sums = len(self._forest.roots), np.zeros((len(row), len(cells)))
         walk = _credit.sized(trees * 50 * len(cells))
         walk(*self._forest[:4], self._shares, np.array(cells), row.astype(np.float32), sums)
-        return sums / trees
+        sums /= trees
+        if self._linear is not None:
+            for i, target in enumerate(cells):
+                sums[:, i] += self._linear.terms(row[None], target).toarray()[0]
+        return sums
 
 
 @Kernel

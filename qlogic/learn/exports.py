@@ -14,9 +14,10 @@ from qlogic.learn.batches import oversized
 from qlogic.learn.classifier import QWLClassifier
 from qlogic.learn.data import Dataset
 from qlogic.learn.mismatch import mismatches
-from qlogic.learn.vectorizer import MAX_DENSE_CELLS, QWLVectorizer, distinct_names
+from qlogic.learn.regressor import QWLRegressor
+from qlogic.learn.vectorizer import MAX_DENSE_CELLS, QWLVectorizer, Rows, distinct_names
 
-__all__ = ["Sheet", "TypeTable", "predictions", "unpredictable"]
+__all__ = ["Sheet", "TypeTable", "predicted_for", "predictions", "unpredictable"]
 
 
 class Sheet(NamedTuple):
@@ -24,18 +25,20 @@ class Sheet(NamedTuple):
     rows: Iterator[list[Any]]
 
 
-def predictions(classifier: QWLClassifier, data: Dataset) -> Sheet:
+def predictions(estimator: QWLClassifier | QWLRegressor, data: Dataset) -> Sheet:
     """A row for each row of the data: its prediction, or why it has none, and then its ids.
 
     No row depends on the others.
     """
-    vectorizer, targets = classifier.vectorizer_, classifier.targets_
+    vectorizer, targets = estimator.vectorizer_, estimator.targets_
     problems = unpredictable(vectorizer, data)
     kept = np.setdiff1d(np.arange(len(data)), list(problems))
     rows = vectorizer.rows(data.graphs[kept] if problems else data.graphs)
-    results = zip(classifier.probabilities_of(rows), rows.unseen.round(4).tolist(), strict=True)
+    results = zip(predicted_for(estimator, rows), rows.unseen.round(4).tolist(), strict=True)
     predicted, classes = dict(zip(kept.tolist(), results, strict=True)), targets.classes.tolist()
-    if targets.is_multilabel:
+    if targets.is_measured:
+        names = list(targets.names)
+    elif targets.is_multilabel:
         names = [column for name in targets.names for column in (f"class({name})", f"p({name})")]
     else:
         names = ["class", "probability", *(f"p({label})" for label in classes)]
@@ -43,9 +46,11 @@ def predictions(classifier: QWLClassifier, data: Dataset) -> Sheet:
     def cells(row: int) -> list[Any]:
         if row in problems:
             return [None] * (len(names) + 1) + [problems[row]]
-        probabilities, unseen = predicted[row]
-        best, shares = probabilities.argmax(axis=1), probabilities.round(6).tolist()
-        if targets.is_multilabel:
+        numbers, unseen = predicted[row]
+        best, shares = numbers.argmax(axis=1), numbers.round(6).tolist()
+        if targets.is_measured:
+            found = [float(f"{value:.9g}") for value in numbers.ravel()]
+        elif targets.is_multilabel:
             found = [x for i, p in zip(best, shares, strict=True) for x in (classes[i], p[1])]
         else:
             found = [classes[best[0]], max(shares[0]), *shares[0]]
@@ -58,6 +63,13 @@ def predictions(classifier: QWLClassifier, data: Dataset) -> Sheet:
         for row in range(len(data))
     )
     return Sheet(header, lines)
+
+
+def predicted_for(estimator: QWLClassifier | QWLRegressor, rows: Rows) -> np.ndarray:
+    """Probabilities by row, target and class. A measurement is its target's only class."""
+    if isinstance(estimator, QWLRegressor):
+        return estimator.values_of(rows)[:, :, None]
+    return estimator.probabilities_of(rows)
 
 
 def unpredictable(vectorizer: QWLVectorizer, data: Dataset) -> dict[int, str]:

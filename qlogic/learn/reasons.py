@@ -1,5 +1,6 @@
 """Why a graph got its prediction: the formulas that moved it, and the worlds where they hold."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, partial
@@ -14,9 +15,10 @@ from qlogic.learn.base import check_fitted
 from qlogic.learn.batches import assignment_counts, batches
 from qlogic.learn.contributions import Contributions, Floats
 from qlogic.learn.data import Dataset
-from qlogic.learn.exports import unpredictable
+from qlogic.learn.exports import predicted_for, unpredictable
 from qlogic.learn.inputs import read_graphs
 from qlogic.learn.molecules import is_rdkit_molecule
+from qlogic.learn.thresholds import ANY_LABEL
 from qlogic.learn.vectorizer import BATCH_ASSIGNMENTS
 from qlogic.logic import Formula
 from qlogic.model import KripkeModel, World
@@ -34,7 +36,8 @@ class Reason(NamedTuple):
     """A formula's contribution. `worlds` are all those of the graph at which it holds.
 
     `value` is what the graph has in the `columns`: the number of `worlds`, less the `uncounted`.
-    Those satisfy the formula, but are of a type that training did not have.
+    Those satisfy the formula, but are of a type that training did not have. For a threshold on an
+    attribute, it `is_share` of all the graph's worlds.
     """
 
     formula: Formula
@@ -43,13 +46,15 @@ class Reason(NamedTuple):
     uncounted: tuple[World, ...]
     columns: tuple[int, ...]
     value: float
+    is_share: bool
 
     @property
     def where(self) -> str:
         if not self.worlds:
             return "nowhere"
         new = f" (not counted, being of a new type: {_some(self.uncounted)})"
-        return f"at {_some(self.worlds)}{new if self.uncounted else ''}"
+        share = f" (a share of {self.value:.3g})" if self.is_share else ""
+        return f"at {_some(self.worlds)}{new if self.uncounted else ''}{share}"
 
 
 class Breakdown(NamedTuple):
@@ -70,7 +75,7 @@ class Breakdown(NamedTuple):
     @property
     def heading(self) -> str:
         name = self.target if self.label is None else f"p({self.target} = {self.label})"
-        return f"{name} = {self.prediction:.{self._decimals}f}"
+        return f"{name} = {self.prediction:z.{self._decimals}f}"
 
     def lines(self) -> list[tuple[str, str]]:
         """The base, each reason and the rest, as an amount and a text. The amounts add up too."""
@@ -89,18 +94,20 @@ class Breakdown(NamedTuple):
     def _decimals(self) -> int:
         """Three, or more for small units."""
         scale = max(abs(self.base), abs(self.prediction)) if self.label is None else 1
-        return max(3, 3 - int(np.floor(np.log10(scale or 1))))
+        return max(3, 2 - int(np.floor(np.log10(scale or 1))))
 
 
 @dataclass(frozen=True, repr=False)
 class Reasons(Displayed):
     """A breakdown for each target of one row or, if it has no prediction, the `problem`.
 
+    The formulas speak of the `model`: the `graph`, with any propositions such as `"x > 1.5"`.
     `molecule` is the row's SMILES or RDKit molecule, if it was given as one.
     """
 
     row: int
     graph: KripkeModel
+    model: KripkeModel
     molecule: Any
     breakdowns: tuple[Breakdown, ...] = ()
     problem: str | None = None
@@ -140,14 +147,16 @@ def why(estimator: Any, X: Any, top: int = 5, of: object = None) -> list[Reasons
     problems, found = unpredictable(vectorizer, data), {}
     kept = np.setdiff1d(np.arange(len(data)), list(problems))
     costs = assignment_counts(data.graphs, estimator.logic_)[kept]
+    models = vectorizer.models(data.graphs)
     with task("Explaining", len(kept)) as progress:
         for rows in (kept[run] for run in batches(costs, BATCH_ASSIGNMENTS)):
-            for row, each in zip(rows.tolist(), explainer.explain(data.graphs[rows]), strict=True):
+            breakdowns = explainer.explain(data.graphs[rows], models[rows])
+            for row, each in zip(rows.tolist(), breakdowns, strict=True):
                 found[row] = each
                 progress.advance()
     return [
-        Reasons(row, data.graphs[row], molecules[row], found.get(row, ()), problems.get(row))
-        for row in range(len(data))
+        Reasons(row, data.graphs[row], models[row], molecule, found.get(row, ()), problems.get(row))
+        for row, molecule in enumerate(molecules)
     ]
 
 
@@ -170,14 +179,14 @@ class _Explainer:
         self._names, self._classes = estimator.targets_.names, estimator.targets_.classes.tolist()
         self._cells = self._asked(of)
 
-    def explain(self, graphs: Any) -> Iterator[tuple[Breakdown, ...]]:
+    def explain(self, graphs: Any, models: Any) -> Iterator[tuple[Breakdown, ...]]:
         rows, vocabulary = self._vectorizer.rows(graphs), self._vectorizer.vocabulary_
         colors, firsts = np.array(vocabulary.color(graphs)), offsets_of(vocabulary.sizes)
         types = np.where(colors < 0, -1, colors + firsts[:-1, None])
-        for i, predicted in enumerate(self._estimator.probabilities_of(rows)):
+        for i, predicted in enumerate(predicted_for(self._estimator, rows)):
             cells, row = self._cells or [int(predicted.argmax())], rows.counts[i].toarray()[0]
             own = types[:, graphs.offsets[i] : graphs.offsets[i + 1]]
-            reason = cache(partial(self._reason, graphs[i], own, row))
+            reason = cache(partial(self._reason, models[i], own, row))
             yield tuple(
                 self._breakdown(cell, predicted.item(cell), moves, reason)
                 for cell, moves in zip(cells, self._contributions.of(row, cells).T, strict=True)
@@ -217,14 +226,20 @@ class _Explainer:
     def _reason(self, graph: KripkeModel, types: Ints, row: Floats, column: int) -> Reason:
         """A column's formula and worlds, once the model checker agrees with the table."""
         formula, own = self._formula(column), types[self._vectorizer.depths_[column]]
-        holds, is_counted = truth_values(graph, formula), own == self._vectorizer.types_[column]
-        if ((holds & (own >= 0)) != is_counted).any() or is_counted.sum() != row[column]:
+        holds, first_type = truth_values(graph, formula), len(self._vectorizer.thresholds_)
+        if is_share := column < first_type:
+            label = self._vectorizer.thresholds_.labels[column]
+            is_counted = holds if label == ANY_LABEL else holds & (own == label)
+        else:
+            is_counted = own == self._vectorizer.types_[column - first_type]
+        value = is_counted.sum() / (len(own) if is_share else 1)
+        if ((holds != is_counted) & (own >= 0)).any() or not math.isclose(value, row[column]):
             raise SelfCheckError(f"the model checker and the table disagree on {formula!r}")
         worlds, uncounted = (
             tuple(graph.worlds[i] for i in np.flatnonzero(mask).tolist())
             for mask in (holds, holds & ~is_counted)
         )
-        return Reason(formula, 0.0, worlds, uncounted, (), row.item(column))
+        return Reason(formula, 0.0, worlds, uncounted, (), row.item(column), is_share)
 
 
 def _some(worlds: tuple[World, ...]) -> str:

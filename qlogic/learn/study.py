@@ -19,14 +19,14 @@ from qlogic.learn.classifier import QWLClassifier
 from qlogic.learn.data import Dataset, Split
 from qlogic.learn.evaluation import Evaluation, evaluate
 from qlogic.learn.labeled import Labeled
-from qlogic.learn.metrics import score
+from qlogic.learn.metrics import ERRORS, figure, score
+from qlogic.learn.regressor import QWLRegressor
 from qlogic.learn.significance import LEVEL, Estimate, corrected_t_test, holm, jackknife_test
 from qlogic.logic import Logic, LogicLike
 from qlogic.model.arrays import Ints
 
 __all__ = ["Difference", "LogicScore", "Study", "study"]
 
-ERRORS = ("rmse", "mae")
 JACKKNIFE_PARTS = 100
 MAX_TARGETS_SHOWN = 30
 
@@ -91,16 +91,16 @@ class Study(Displayed):
     def __str__(self) -> str:
         bound = self.scores[0].ceiling._fields[4].replace("_", " ")
         scores = [("logic", self.metric, "std", bound, "seconds")] + [
-            (logic, f"{e.score:.3f}", f"{e.std:.3f}", f"{ceiling[4]:.3f}", f"{e.seconds:.1f}")
+            (logic, figure(e.score), _spread(e), figure(ceiling[4]), f"{e.seconds:.1f}")
             for logic, e, ceiling, _ in self.scores
         ]
         pairs = [("pair", "difference", "95% interval", "p", "Holm's p")] + [
-            (f"{a} - {b}", f"{d:+.3f}", f"{low:+.3f} to {high:+.3f}", *map(p_text, ps))
+            (f"{a} - {b}", figure(d), f"{figure(low)} to {figure(high)}", *map(p_text, ps))
             for a, b, d, low, high, *ps in self.differences
         ]
         parts = [f"{self.heading}\n{aligned(scores)}"]
         if names := list(self.scores[0].targets):
-            rows = [(n, *(f"{each.targets[n]:.3f}" for each in self.scores)) for n in names]
+            rows = [(n, *(figure(each.targets[n]) for each in self.scores)) for n in names]
             header = ("target", *(each.logic for each in self.scores))
             more = len(rows) - MAX_TARGETS_SHOWN
             parts.append(aligned([header, *rows[:MAX_TARGETS_SHOWN]]))
@@ -109,6 +109,10 @@ class Study(Displayed):
 
     def __repr__(self) -> str:
         return f"<Study of {self.name}: {counted(len(self.scores), 'logic')}>"
+
+
+def _spread(evaluation: Evaluation) -> str:
+    return figure(evaluation.std) if len(evaluation.runs) > 1 else "-"
 
 
 def p_text(p: float) -> str:
@@ -136,7 +140,9 @@ def study(
     """
     if len(logics := candidate_logics(logic)) < 2:
         raise ArgumentError(f"a study compares logics; give {option('logic')} two that differ")
-    estimator = QWLClassifier() if estimator is None else estimator
+    kind = QWLRegressor if data.measured else QWLClassifier
+    if not isinstance(estimator := kind() if estimator is None else estimator, kind):
+        raise ArgumentError(f"{data.name} takes a {kind.__name__}, not {estimator!r}")
     depth, labeled = max(candidate_depths(estimator.depth)), Labeled.of(data, logics, positive)
     seeds = range(whole_number(seed, "seed"), seed + whole_number(repeats, "repeats", 1))
     splits = [split for each in seeds for split in labeled.splits(folds, each)]
@@ -152,7 +158,8 @@ def study(
     evaluations, predictions = zip(*results, strict=True)
     first = evaluations[0]
     if data.split is None:
-        test, estimates = "the corrected resampled t-test", _over_folds(evaluations, splits)
+        test = "the corrected resampled t-test"
+        estimates = _over_folds(evaluations, splits, 1 if data.folds is None else repeats)
     else:
         test = "a jackknife over the test graphs"
         estimates = _over_test_graphs(evaluations, predictions, labeled, splits[0].test)
@@ -178,12 +185,17 @@ class _Watched:
         return self._copy
 
     def record(self) -> None:
-        if (fitted := self._copy) is not None:
-            rows, classes = self._splits[len(self.predictions)].test, self._labeled.targets.classes
-            found = np.zeros((*self._labeled.codes[rows].shape, len(classes)))
-            seen = np.searchsorted(classes, fitted.targets_.classes)
-            found[:, :, seen] = fitted.probabilities(self._labeled.data.graphs[rows])
-            self.predictions.append(found)
+        if (fitted := self._copy) is None:
+            return
+        data, targets, codes, *_ = self._labeled
+        rows = self._splits[len(self.predictions)].test
+        if data.measured:
+            found = fitted.values(data.graphs[rows])
+        else:
+            found = np.zeros((*codes[rows].shape, len(targets.classes)))
+            seen = np.searchsorted(targets.classes, fitted.targets_.classes)
+            found[:, :, seen] = fitted.probabilities(data.graphs[rows])
+        self.predictions.append(found)
 
 
 def _with_predictions(
@@ -194,8 +206,12 @@ def _with_predictions(
     return evaluation, watched.predictions
 
 
-def _over_folds(evaluations: Sequence[Evaluation], splits: Sequence[Split]) -> Iterator[Estimate]:
+def _over_folds(
+    evaluations: Sequence[Evaluation], splits: Sequence[Split], alike: int
+) -> Iterator[Estimate]:
+    """So many runs are `alike` in their rows, as given folds make them. They count as one."""
     scores = np.array([[run.test[e.metric] for run in e.runs] for e in evaluations])
+    scores = scores.reshape(len(scores), alike, -1).mean(axis=1)
     ratio = sum(len(each.test) for each in splits) / sum(len(each.train) for each in splits)
     for a, b in combinations(_defined(scores, evaluations[0].metric), 2):
         yield corrected_t_test(a - b, ratio)
@@ -204,9 +220,10 @@ def _over_folds(evaluations: Sequence[Evaluation], splits: Sequence[Split]) -> I
 def _over_test_graphs(
     evaluations: Sequence[Evaluation], predictions: Sequence[Any], labeled: Labeled, rows: Ints
 ) -> Iterator[Estimate]:
-    """Twins are one observation, and so are left out together."""
-    _, twins = np.unique(labeled.groups[rows], return_inverse=True)
-    parts = np.random.default_rng(0).permutation(twins.max() + 1)[twins] % JACKKNIFE_PARTS
+    """The data's groups or else twins are not independent, and so are left out together."""
+    groups = labeled.groups if labeled.data.groups is None else labeled.data.groups
+    _, group = np.unique(groups[rows], return_inverse=True)
+    parts = np.random.default_rng(0).permutation(group.max() + 1)[group] % JACKKNIFE_PARTS
     metric, codes = evaluations[0].metric, labeled.codes[rows]
 
     def without(part: int, runs: Sequence[np.ndarray]) -> float:

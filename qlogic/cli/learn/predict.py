@@ -20,7 +20,7 @@ MAX_PICTURES = 1_000
 
 @option_group(GraphOptions, "options")
 def predict(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="From qlogic classify --save.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="From classify or regress --save.")],
     data: Annotated[str, typer.Argument(metavar="DATA", help="A table of SMILES, or graphs.")],
     output: Output = None,
     why: Annotated[
@@ -40,26 +40,28 @@ def predict(
     *,
     options: GraphOptions,
 ) -> None:
-    """Predict with a saved classifier.
+    """Predict with a saved classifier or regressor.
 
-    It writes CSV with a row for each row of DATA: the class, its probability and the share of
-    types that training never saw, or else the error; and then the row's ids. DATA is read as the
-    training data was, unless an option says otherwise.
+    It writes CSV with a row for each row of DATA: the class and its probability, or each target's
+    value, and the share of types that training never saw, or else the error; and then the row's
+    ids. DATA is read as the training data was, unless an option says otherwise.
 
     With --why it prints, in place of the CSV, contributions that add up to each prediction.
     --top, --of and --draw imply --why.
     """
-    from qlogic.learn import QWLClassifier, reasons
+    from qlogic.learn import QWLClassifier, QWLRegressor, reasons
     from qlogic.learn.data.loading import load_like
     from qlogic.learn.exports import predictions
+    from qlogic.learn.storage import read_stored
     from qlogic.learn.vectorizer import distinct_names
 
     if as_json and output:
         raise ArgumentError("--json prints to stdout, and -o writes CSV; choose one")
-    classifier = QWLClassifier.load(file)
+    stored = read_stored(file)
+    estimator = (QWLRegressor if stored.targets.is_measured else QWLClassifier).restore(stored)
     dataset = load_like(
         data,
-        classifier.vectorizer_.featurization_,
+        estimator.vectorizer_.featurization_,
         *options.attributes(),
         smiles_column=options.smiles_column,
         merge_relations=options.merge_relations,
@@ -68,9 +70,9 @@ def predict(
     report_problems(dataset)
     if draw is not None:
         _check_pictures(draw, len(dataset))
-    sheet, explained = predictions(classifier, dataset), None
+    sheet, explained = predictions(estimator, dataset), None
     if why or any(each is not None for each in (top, of, draw)):
-        explained = reasons.why(classifier, dataset, 5 if top is None else top, of)
+        explained = reasons.why(estimator, dataset, 5 if top is None else top, of)
     if as_json:
         rows = [dict(zip(sheet.header, row, strict=True)) for row in sheet.rows]
         for row, each in zip(rows, explained or [], strict=False):

@@ -11,14 +11,16 @@ from qlogic.cli.learn.data import (
     Data,
     DataOptions,
     Logics,
-    Metric,
     MinGraphs,
     Positive,
     SplitPath,
     reads_data,
 )
+from qlogic.cli.learn.either import load_either
+from qlogic.cli.learn.scoring import Depth, Folds, Repeats
 from qlogic.cli.options import Jobs, Json, Scheduler, Seed
 from qlogic.cli.output import note, say, say_json
+from qlogic.errors import ArgumentError
 
 if TYPE_CHECKING:
     from qlogic.learn.study import Study
@@ -30,9 +32,7 @@ __all__ = ["study"]
 def study(
     data: Data,
     logic: Logics = None,
-    depth: Annotated[
-        int | None, typer.Option(metavar="D", min=0, help="One depth for all. Else each chooses.")
-    ] = None,
+    depth: Depth = None,
     split: SplitPath = None,
     cross_validate: Annotated[
         bool, typer.Option("--cross-validate", help="Use folds, and not the data's own split.")
@@ -40,11 +40,15 @@ def study(
     plot: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write a chart: .png, .svg or .pdf.")
     ] = None,
-    metric: Metric = None,
+    metric: Annotated[
+        str | None, typer.Option(metavar="NAME", help="One of classify's, or of regress's.")
+    ] = None,
     positive: Positive = None,
-    folds: Annotated[int, typer.Option(metavar="K", min=2, help="Folds for each seed.")] = 10,
-    repeats: Annotated[int, typer.Option(metavar="N", min=1, help="Seeds for each logic.")] = 1,
-    trees: Annotated[int, typer.Option(metavar="N", min=1, help="Trees in each forest.")] = 500,
+    folds: Folds = 10,
+    repeats: Repeats = 1,
+    trees: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="By default as in classify or regress.")
+    ] = None,
     min_graphs: MinGraphs = 2,
     seed: Seed = 0,
     jobs: Jobs = -1,
@@ -58,21 +62,29 @@ def study(
     Each pair gets the corrected resampled t-test or, on a fixed split, a jackknife over the test
     graphs; then Holm's correction. The default logics are basic, majority, ratio and graded.
     """
-    from qlogic.learn import QWLClassifier
+    from qlogic.learn import QWLClassifier, QWLRegressor
     from qlogic.learn.auditing import LOGICS
     from qlogic.learn.candidates import candidate_logics
+    from qlogic.learn.metrics import MEASURED_METRICS
     from qlogic.learn.study import study as compare
 
+    if cross_validate and (split or options.split_column):
+        raise ArgumentError("--cross-validate sets a split aside, so give it none")
     logics = candidate_logics(logic or LOGICS)
     if plot is not None:
         from qlogic.view import plots
 
         plots.check_plot_name(plot)
-    dataset = options.load(data, split)
+    if metric in MEASURED_METRICS:
+        dataset = options.load(data, split, measured=True)
+    else:
+        dataset = load_either(options, data, split)
+    kind = QWLRegressor if dataset.measured else QWLClassifier
+    estimator = kind(depth=depth, min_graphs=min_graphs)
     result = compare(
-        replace(dataset, split=None) if cross_validate else dataset,
+        replace(dataset, split=None, split_by=None) if cross_validate else dataset,
         logics,
-        QWLClassifier(depth=depth, min_graphs=min_graphs, trees=trees),
+        estimator if trees is None else estimator.set_params(trees=trees),
         metric=metric,
         positive=positive,
         folds=folds,
