@@ -1,11 +1,11 @@
 """Why a graph got its prediction: the formulas that moved it, and the worlds where they hold."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -116,6 +116,20 @@ class Reasons(Displayed):
     def heading(self) -> str:
         return f"row {self.row}" + (f": {self.molecule}" if isinstance(self.molecule, str) else "")
 
+    def with_names(self, names: Sequence[World]) -> "Reasons":
+        """With these names for the worlds, which a collection of graphs only numbers."""
+
+        def named(reason: Reason) -> Reason:
+            worlds, uncounted = (tuple(names[cast(int, w)] for w in each) for each in reason[2:4])
+            return reason._replace(worlds=worlds, uncounted=uncounted)
+
+        graph, model = (
+            KripkeModel.from_packed(names, each.labels, each.adjacency)
+            for each in (self.graph, self.model)
+        )
+        found = tuple(b._replace(reasons=tuple(map(named, b.reasons))) for b in self.breakdowns)
+        return replace(self, graph=graph, model=model, breakdowns=found)
+
     def __str__(self) -> str:
         return "\n".join([self.heading, *map(str, self.breakdowns or [self.problem])])
 
@@ -143,7 +157,7 @@ def why(estimator: Any, X: Any, top: int = 5, of: object = None) -> list[Reasons
         _Explainer(estimator, whole_number(top, "top"), of),
         estimator.vectorizer_,
     )
-    data, molecules = _read(X, vectorizer.featurization_)
+    data, items = _read(X, vectorizer.featurization_)
     problems, found = unpredictable(vectorizer, data), {}
     kept = np.setdiff1d(np.arange(len(data)), list(problems))
     costs = assignment_counts(data.graphs, estimator.logic_)[kept]
@@ -154,21 +168,25 @@ def why(estimator: Any, X: Any, top: int = 5, of: object = None) -> list[Reasons
             for row, each in zip(rows.tolist(), breakdowns, strict=True):
                 found[row] = each
                 progress.advance()
-    return [
-        Reasons(row, data.graphs[row], models[row], molecule, found.get(row, ()), problems.get(row))
-        for row, molecule in enumerate(molecules)
-    ]
+    reasons = []
+    for row, item in enumerate(items):
+        molecule = item if isinstance(item, str) or is_rdkit_molecule(item) else None
+        graphs = data.graphs[row], models[row]
+        own = Reasons(row, *graphs, molecule, found.get(row, ()), problems.get(row))
+        names = tuple(item) if hasattr(item, "adj") else getattr(item, "worlds", None)
+        reasons.append(own if names is None else own.with_names(names))
+    return reasons
 
 
 def _read(X: Any, featurization: Any) -> tuple[Dataset, list[Any]]:
+    """The graphs, and each one as it was given."""
     if isinstance(X, Dataset):
         graphs = read_graphs(X.graphs, featurization, fitted=True)
         return Dataset(X.name, graphs, problems=X.problems), list(X.smiles or [None] * len(X))
     graphs = read_graphs(X := list(X) if isinstance(X, Iterator) else X, featurization, fitted=True)
     unread = dict.fromkeys(np.flatnonzero(graphs.is_unread).tolist(), "it could not be read")
-    items = np.ravel(X) if hasattr(X, "__array__") else X
-    molecules = [m if isinstance(m, str) or is_rdkit_molecule(m) else None for m in items]
-    return Dataset("the graphs", graphs, problems=unread), molecules
+    items = list(np.ravel(X) if hasattr(X, "__array__") else X)
+    return Dataset("the graphs", graphs, problems=unread), items
 
 
 class _Explainer:
