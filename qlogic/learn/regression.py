@@ -17,29 +17,43 @@ from qlogic.learn.vectorizer import QWLVectorizer
 from qlogic.model.arrays import Ints
 from qlogic.progress import task
 
-__all__ = ["FORMS", "Linear", "Regression", "RegressionLearner", "world_columns"]
+__all__ = ["FORMS", "Columns", "Linear", "Regression", "RegressionLearner"]
 
 FORMS = ("count", "square root", "share")
 DECAY = 0.6  # a column of depth d is scaled by DECAY**d, so the penalty favors shallow types
+THRESHOLD_SCALE = 0.25  # an attribute has many thresholds, whose columns say much the same
 BLENDS = np.array([1, 0.75, 0.5, 0])  # how much of the ridge model to keep
 BLEND_TREES = 25
-FOREST_COLUMNS = 1_000
+FOREST_TYPES = 1_000  # the forest reads only the commonest
 DRAWN_SHARE = 0.2
 
 Floats = NDArray[np.float64]
-Mask = NDArray[np.bool_]
 
 
-def world_columns(vectorizer: QWLVectorizer) -> Mask:
-    """The columns that count the types of depth 0, and so add up to a graph's size."""
-    is_type: Mask = vectorizer.depths_ == 0
-    return is_type
+class Columns(NamedTuple):
+    """A table starts with the shares of thresholds, and then the counts of the types of depth 0."""
 
+    thresholds: int
+    labels: int
 
-def _forms(table: Any, worlds: Mask) -> list[Any]:
-    """Each count, its square root, and its share of the graph's worlds."""
-    counts = scipy.sparse.csr_matrix(table, dtype=np.float64)
-    return [counts, counts.sqrt(), scipy.sparse.diags(1 / (counts @ worlds).clip(1)) @ counts]
+    @classmethod
+    def of(cls, vectorizer: QWLVectorizer) -> "Columns":
+        thresholds = len(vectorizer.thresholds_)
+        return cls(thresholds, int((vectorizer.depths_ == 0).sum()) - thresholds)
+
+    def sizes(self, table: Any) -> Floats:
+        """How many worlds of each graph the table counts; at least 1."""
+        sizes: Floats = np.ravel(table[:, self.thresholds : sum(self)].sum(axis=1)).clip(1)
+        return sizes
+
+    def forms(self, table: Any) -> list[Any]:
+        """Each column as a count of worlds, as its square root, and as a share of the worlds."""
+        counts = scipy.sparse.csr_matrix(table, dtype=np.float64, copy=True)
+        sizes = np.repeat(self.sizes(counts), np.diff(counts.indptr))
+        counts.data *= np.where(counts.indices < self.thresholds, sizes, 1)
+        shares = counts.copy()
+        shares.data /= sizes
+        return [counts, counts.sqrt(), shares]
 
 
 class Linear(NamedTuple):
@@ -47,17 +61,17 @@ class Linear(NamedTuple):
 
     intercepts: Floats  # by target
     coefficients: Floats  # by form, column and target
-    worlds: Mask
+    columns: Columns
 
     def values(self, table: Any) -> Floats:
         """By row and target."""
-        forms = zip(_forms(table, self.worlds), self.coefficients, strict=True)
+        forms = zip(self.columns.forms(table), self.coefficients, strict=True)
         values: Floats = self.intercepts + sum(form @ weights for form, weights in forms)
         return values
 
     def terms(self, table: Any, target: int) -> Any:
         """What each column adds to the intercept, as a sparse table. A count of 0 adds nothing."""
-        forms = zip(_forms(table, self.worlds), self.coefficients[:, :, target], strict=True)
+        forms = zip(self.columns.forms(table), self.coefficients[:, :, target], strict=True)
         return scipy.sparse.csr_matrix(sum(form.multiply(weights) for form, weights in forms))
 
 
@@ -95,7 +109,9 @@ class RegressionLearner:
         """
         ridge, held_out = self._ridge(table, y, weights)
         fitted, errors = ridge.values(table), []
-        common = np.sort(np.argsort(-table.getnnz(axis=0), kind="stable")[:FOREST_COLUMNS])
+        first_type, graphs = ridge.columns.thresholds, table.getnnz(axis=0)
+        types = first_type + np.argsort(-graphs[first_type:], kind="stable")[:FOREST_TYPES]
+        common = np.append(np.arange(first_type), np.sort(types))
         narrow = table[:, common]
 
         def rest(blend: Any, trees: int, groups: Any = None) -> tuple[Floats, TrainedForest]:
@@ -113,7 +129,7 @@ class RegressionLearner:
                 progress.advance()
         blend = BLENDS[np.argmin(errors, axis=0)]
         mean, (forest, out_of_bag, gains) = rest(blend, self.trees)
-        linear = Linear(blend * ridge.intercepts + mean, blend * ridge.coefficients, ridge.worlds)
+        linear = Linear(blend * ridge.intercepts + mean, blend * ridge.coefficients, ridge.columns)
         tested = np.append(common, -1).astype(np.int32)[forest.columns]
 
         importances, variances = np.zeros(table.shape[1]), _variance(y, weights)
@@ -126,12 +142,11 @@ class RegressionLearner:
 
     def _design(self, table: Any) -> tuple[Any, Floats]:
         """The forms side by side, and what each was scaled by, by form and column."""
-        columns = table.shape[1]
-        worlds = world_columns(self.vectorizer)[:columns]
-        scales = np.outer(
-            [1, 1, np.mean(table @ worlds)], DECAY ** self.vectorizer.depths_[:columns]
-        )
-        design = scipy.sparse.hstack(_forms(table, worlds), format="csr")
+        columns = Columns.of(self.vectorizer)
+        by_column = DECAY ** self.vectorizer.depths_[: table.shape[1]]
+        by_column[: columns.thresholds] = THRESHOLD_SCALE
+        scales = np.outer([1, 1, columns.sizes(table).mean()], by_column)
+        design = scipy.sparse.hstack(columns.forms(table), format="csr")
         design.data *= scales.ravel()[design.indices]
         return design, scales
 
@@ -156,7 +171,7 @@ class RegressionLearner:
             )
             intercepts[target] = ridge.intercepts[penalty]
             coefficients[:, :, target] = ridge.coefficients(penalty).reshape(scales.shape) * scales
-        return Linear(intercepts, coefficients, world_columns(self.vectorizer)), held_out
+        return Linear(intercepts, coefficients, Columns.of(self.vectorizer)), held_out
 
 
 def _mean(values: Floats, weights: Floats) -> Floats:

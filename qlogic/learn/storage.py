@@ -17,7 +17,7 @@ from qlogic.errors import ArgumentError, FormatError, LimitError
 from qlogic.formats.files import PathLike, as_path, blaming, check_unpacked
 from qlogic.formats.writing import atomic_write
 from qlogic.learn.forest import Forest
-from qlogic.learn.regression import FORMS, Linear, Regression, world_columns
+from qlogic.learn.regression import FORMS, Columns, Linear, Regression
 from qlogic.learn.table_storage import Arrays, field, is_list_of, table_contents, table_from, under
 from qlogic.learn.targets import Targets
 from qlogic.learn.vectorizer import QWLVectorizer
@@ -146,7 +146,7 @@ def _assemble(header: dict[str, Any], arrays: Arrays) -> Stored:
         raise ValueError("its linear part does not match its columns and targets")
     if not (np.isfinite(intercepts).all() and np.isfinite(coefficients).all()):
         raise ValueError("its linear part has a coefficient that is no number")
-    linear = Linear(intercepts, coefficients, world_columns(vectorizer))
+    linear = Linear(intercepts, coefficients, Columns.of(vectorizer))
     return Stored(vectorizer, targets, Regression(linear, forest), importances)
 
 

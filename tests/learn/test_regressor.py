@@ -173,3 +173,13 @@ def test_the_checks_of_scikit_learn():
     )
     assert {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"} == {}
     assert sum(result["status"] == "passed" for result in results) > 35
+
+
+def test_a_real_valued_attribute_adds_up(tmp_path):
+    random = np.random.default_rng(0)
+    graphs = [nx.path_graph(int(size)) for size in random.integers(3, 20, 150)]
+    for graph in graphs:
+        nx.set_node_attributes(graph, {node: random.normal() for node in graph}, "mass")
+    y = [sum(mass for _, mass in graph.nodes(data="mass")) for graph in graphs]
+    quick().fit(graphs[:120], y[:120]).save(tmp_path / "model")
+    assert load_predictor(tmp_path / "model").score(graphs[120:], y[120:]) > 0.9
