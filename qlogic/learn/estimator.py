@@ -12,7 +12,7 @@ from qlogic.formats.files import PathLike, as_path, blaming
 from qlogic.learn.base import GraphEstimator, check_fitted
 from qlogic.learn.batches import check_frames
 from qlogic.learn.candidates import candidate_depths, candidate_logics
-from qlogic.learn.featurization import Featurization
+from qlogic.learn.featurization import Featurization, FeaturizedGraphs
 from qlogic.learn.folds import RandomState, seed_of
 from qlogic.learn.inputs import read_graphs
 from qlogic.learn.learners import Learner
@@ -54,6 +54,12 @@ class TableEstimator(GraphEstimator, ABC):
             labels, weights = labels[used], weights[used]
         check_frames(graphs, logics)
 
+        def tabulate(logic: Logic, depth: int) -> tuple[QWLVectorizer, Any]:
+            vectorizer = QWLVectorizer(
+                logic, depth, self.min_graphs, self.node_label, self.edge_label
+            )
+            return vectorizer, self._fit_table(vectorizer, graphs)
+
         def loss(vectorizer: QWLVectorizer, table: Any) -> float:
             return self._learner(targets, vectorizer, seed, graphs.groups).loss(
                 table, labels, weights
@@ -61,11 +67,11 @@ class TableEstimator(GraphEstimator, ABC):
 
         logic, depth, trials = logics[0], depths[0], []
         if len(logics) * len(depths) > 1:
-            trials = try_tables(graphs, logics, depths, self.min_graphs, loss)
+            trials = try_tables(logics, depths, tabulate, loss)
             logic, depth, *_ = min(trials, key=lambda trial: trial.loss)
-        vectorizer = QWLVectorizer(logic, depth, self.min_graphs, self.node_label, self.edge_label)
+        vectorizer, table = tabulate(logic, depth)
         learner = self._learner(targets, vectorizer, seed, graphs.groups)
-        learned = learner.train(vectorizer.fit_counts(graphs), labels, weights)
+        learned = learner.train(table, labels, weights)
         self._adopt(Stored(vectorizer, targets, *learned))
         self.trials_ = trials
         return self
@@ -106,6 +112,9 @@ class TableEstimator(GraphEstimator, ABC):
     def _learner(
         self, targets: Targets, vectorizer: QWLVectorizer, seed: int, groups: Any
     ) -> Learner: ...
+
+    def _fit_table(self, vectorizer: QWLVectorizer, graphs: FeaturizedGraphs) -> Any:
+        return vectorizer.fit_counts(graphs)
 
     def _adopt(self, stored: Stored) -> None:
         self.vectorizer_, self.targets_, self.predictor_, self.feature_importances_ = stored

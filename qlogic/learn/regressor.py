@@ -9,8 +9,10 @@ from numpy.typing import NDArray
 from qlogic.errors import ArgumentError, listing, whole_number
 from qlogic.learn.base import GraphRegressor, check_fitted
 from qlogic.learn.estimator import TableEstimator
+from qlogic.learn.featurization import FeaturizedGraphs
 from qlogic.learn.folds import RandomState
 from qlogic.learn.regression import Regression, RegressionLearner
+from qlogic.learn.rings import with_ring_sizes
 from qlogic.learn.targets import Targets, read_measurements
 from qlogic.learn.vectorizer import QWLVectorizer, Rows
 from qlogic.logic import LogicLike
@@ -24,7 +26,8 @@ class QWLRegressor(GraphRegressor, TableEstimator):
 
     A prediction is the sum of a linear part and that of a random forest of `trees` trees. The
     other arguments are as in `QWLClassifier`; candidates for the logic and the depth are judged by
-    5-fold cross-validation of the linear part, on the training graphs alone.
+    5-fold cross-validation of the linear part, on the training graphs alone. Molecules with the
+    atom feature `ring` also get columns for the sizes of their rings.
 
     `y` has a number for each graph or, for several targets, a row of numbers. None or NaN is a
     missing value. A molecule that could not be read is predicted as NaN.
@@ -82,6 +85,9 @@ class QWLRegressor(GraphRegressor, TableEstimator):
             names = listing(np.array(targets.names)[is_empty].tolist())
             raise ArgumentError(f"no training graph has a value for {names}")
         return targets, values
+
+    def _fit_table(self, vectorizer: QWLVectorizer, graphs: FeaturizedGraphs) -> Any:
+        return with_ring_sizes(vectorizer, graphs, vectorizer.fit_counts(graphs))
 
     def _learner(
         self, targets: Targets, vectorizer: QWLVectorizer, seed: int, groups: Any

@@ -7,7 +7,6 @@ import numpy as np
 
 from qlogic.learn.vectorizer import QWLVectorizer
 from qlogic.logic import Logic
-from qlogic.model import GraphCollection
 from qlogic.progress import task
 
 __all__ = ["Trial", "try_tables"]
@@ -26,18 +25,17 @@ class Trial(NamedTuple):
 
 
 def try_tables(
-    graphs: GraphCollection,
     logics: Sequence[Logic],
     depths: Sequence[int],
-    min_graphs: int,
+    tabulate: Callable[[Logic, int], tuple[QWLVectorizer, Any]],
     loss: Callable[[QWLVectorizer, Any], float],
 ) -> list[Trial]:
     """A trial of each logic at each depth that tells more worlds apart than the one before."""
     trials = []
     with task("Choosing the depth", len(logics) * len(depths)) as progress:
         for logic in logics:
-            vectorizer = QWLVectorizer(logic, max(depths), min_graphs)
-            whole, types = vectorizer.fit_counts(graphs).tocsc(), None
+            vectorizer, whole = tabulate(logic, max(depths))
+            whole, types = whole.tocsc(), None
             for depth in depths:
                 # Skip, and do not stop: with variables, types can pause and then split again.
                 if types != (types := vectorizer.vocabulary_.sizes[depth]):

@@ -18,6 +18,7 @@ from qlogic.formats.files import PathLike, as_path, blaming, check_unpacked
 from qlogic.formats.writing import atomic_write
 from qlogic.learn.forest import Forest
 from qlogic.learn.regression import FORMS, Columns, Linear, Regression
+from qlogic.learn.rings import RingSizes
 from qlogic.learn.table_storage import Arrays, field, is_list_of, table_contents, table_from, under
 from qlogic.learn.targets import Targets
 from qlogic.learn.vectorizer import QWLVectorizer
@@ -131,6 +132,8 @@ def _read_header(archive: zipfile.ZipFile) -> dict[str, Any]:
 
 def _assemble(header: dict[str, Any], arrays: Arrays) -> Stored:
     vectorizer, targets = table_from(header, arrays), _targets(header)
+    if vectorizer.featurization_.atom_features and len(vectorizer.thresholds_):
+        vectorizer.thresholds_ = RingSizes(**vars(vectorizer.thresholds_))  # atoms have no others
     columns, count = len(vectorizer.depths_), len(targets.names)
     if (importances := arrays["importances"]).shape != (columns,):
         raise ValueError("its importances do not match its columns")

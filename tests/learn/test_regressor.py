@@ -24,6 +24,7 @@ from qlogic.learn import (
 from qlogic.learn.forest import train_forest
 from qlogic.learn.metrics import fit_of
 from qlogic.learn.ridge import PENALTIES, fit_ridge
+from qlogic.learn.rings import ring_sizes
 from tests.learn.samples import molecules, planted
 from tests.learn.test_scikit_learn import DEPARTURES, OnNumbers
 
@@ -183,3 +184,22 @@ def test_a_real_valued_attribute_adds_up(tmp_path):
     y = [sum(mass for _, mass in graph.nodes(data="mass")) for graph in graphs]
     quick().fit(graphs[:120], y[:120]).save(tmp_path / "model")
     assert load_predictor(tmp_path / "model").score(graphs[120:], y[120:]) > 0.9
+
+
+def test_ring_sizes_are_those_of_rdkit():
+    from rdkit import Chem
+
+    smiles = ["C1CC2CCC1C2", "C12C3C4C1C5C2C3C45", "c1ccc2cccc2cc1", "C1CC1C1CCCCCCCC1", "CCO"]
+    rings = [(m.GetRingInfo(), m.GetNumAtoms()) for m in map(Chem.MolFromSmiles, smiles)]
+    expected = [info.MinAtomRingSize(atom) for info, atoms in rings for atom in range(atoms)]
+    assert ring_sizes(read_smiles(smiles)[0]).tolist() == expected
+
+
+def test_one_large_ring_is_told_from_two_small_ones_also_after_saving(tmp_path):
+    one, two = "C1CCCCC1", "C1CC1.C1CC1"
+    quick().fit([one, two] * 10, [1.5, 0] * 10).save(tmp_path / "model")
+    assert load_predictor(tmp_path / "model").predict([one, two]) == pytest.approx(
+        [1.5, 0], abs=0.01
+    )
+    blind = quick().fit(read_smiles([one, two] * 10, "element")[0], [1.5, 0] * 10)
+    assert np.ptp(blind.predict([one, two])) == 0
