@@ -36,7 +36,7 @@ def test_held_out_labels_are_never_seen(tmp_path, monkeypatch):
 
     def watched(self, X, y):
         seen.append([row for row, label in enumerate(y) if label is not None])
-        assert (X.matrix.names, X.attributes) == (("x0", "x1"), {})
+        assert (X.matrix.names, X.attributes) == (("x[0]", "x[1]"), {})
         return fit(self, X, y)
 
     monkeypatch.setattr(QWLNodeClassifier, "fit", watched)
@@ -91,11 +91,12 @@ def test_a_file_that_is_no_npz_is_named(tmp_path):
 def test_the_target_of_a_graph_file_is_no_feature(tmp_path):
     graph = nx.path_graph(6)
     for w in graph:
-        graph.add_node(w, hue="rg"[w % 2], **({"kind": w // 3} if w else {}))
+        graph.add_node(w, hue="rg"[w % 2], age=w / 4, **({"kind": w // 3} if w else {}))
     nx.write_graphml(graph, path := tmp_path / "g.graphml")
     data = load_nodes(path, "kind", "hue")
     assert data.labels() == [None, 0, 0, 1, 1, 1]
     assert data.graph.features([]).names == ("hue=g", "hue=r")
+    assert load_nodes(path, "kind").graph.features([]).names == ("hue=g", "hue=r", "age")
     with pytest.raises(ArgumentError, match="cannot be a feature"):
         load_nodes(path, "kind", "hue,kind")
 

@@ -77,8 +77,8 @@ def test_every_column_is_what_its_name_says(kind):
             name = atom.strip('"')
             if name.startswith("class="):
                 return y[v] == name[-1] and (y[w] is None or groups[v] != groups[w])
-            if name.startswith("x0"):
-                return numbers[v] if name == "x0" else numbers[v] > float(name[3:])
+            if name.startswith("x"):
+                return numbers[v] if name == "x" else numbers[v] > float(name[2:])
             return name == "true" or name in model.propositions(v)
 
         expected = [meaning(name, w, holds, along) for name in columns]
@@ -142,6 +142,13 @@ def test_labels_of_others_are_used_unless_refused():
     assert not any(
         "class" in n for n in names(tabulated(nx.Graph(graph.edges), known, use_labels=False))
     )
+
+
+@pytest.mark.parametrize("known", [(0, 33), (0, 1, 32, 33), (0, 5, 33)])
+def test_a_handful_of_labels_spreads_to_the_worlds_nearby(known):
+    club = nx.karate_club_graph()
+    fitted = QWLNodeClassifier(trees=10).fit(club, {w: club.nodes[w]["club"] for w in known})
+    assert fitted.score(club, "club") > 0.8
 
 
 def test_every_form_of_a_graph_and_of_labels_gives_one_table():

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from qlogic.cli.learn.data import DataOptions, write_sheet
+from qlogic.cli.learn.scoring import _print, _summary
 from qlogic.cli.output import note, say_json
 from qlogic.errors import ArgumentError, counted, option
 
@@ -75,7 +76,6 @@ def classify_nodes(
 
     Worlds have a smaller forest than graphs by default, so `trees` is None unless it was typed.
     """
-    from qlogic.cli.learn.classify import _print, _summary
     from qlogic.learn.nodes import QWLNodeClassifier, evaluate_nodes, load_nodes
 
     start = time.perf_counter()

@@ -18,6 +18,7 @@ from qlogic.learn.nodes.graphs import NodeGraph, read_graph
 from qlogic.learn.nodes.layout import Layout, choose_layout
 from qlogic.learn.nodes.neighbors import Neighbors
 from qlogic.learn.nodes.table import hiding_groups, table_with_labels, table_without_labels
+from qlogic.learn.nodes.vote import Vote, are_few
 from qlogic.learn.targets import check_weights
 from qlogic.model import World
 from qlogic.model.arrays import label_text
@@ -151,9 +152,15 @@ class QWLNodeClassifier(ClassifierMixin, GraphEstimator):  # type: ignore[misc]
 
     def _train(self, table: Table, layout: Layout) -> tuple[Predictor, Floats | None]:
         codes, weights = self._codes, self._weights
-        if self.estimator is None:
-            trees = whole_number(self.trees, "trees", 1)
-            forest = ForestLearner(len(self.classes_), self._seed, trees)
-            return train_blend(table, layout.blocks, codes, weights, forest)
-        learner = EstimatorLearner(self.classes_, self._seed % 2**32, self.estimator)
-        return learner.train(table, codes[:, None], weights)
+        if self.estimator is not None:
+            learner = EstimatorLearner(self.classes_, self._seed % 2**32, self.estimator)
+            return learner.train(table, codes[:, None], weights)
+        classes, is_plain = len(self.classes_), ~layout.is_about_labels
+        if are_few(codes, classes) and not is_plain.all():
+            importances = np.zeros(len(is_plain))
+            learned, importances[is_plain] = self._train(
+                table[:, is_plain], layout.without_labels()
+            )
+            return Vote.of(table, layout, learned), importances
+        forest = ForestLearner(classes, self._seed, whole_number(self.trees, "trees", 1))
+        return train_blend(table, layout.blocks, codes, weights, forest)

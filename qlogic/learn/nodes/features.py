@@ -11,9 +11,11 @@ import pandas as pd
 import scipy.sparse
 from numpy.typing import NDArray
 
-from qlogic.errors import ArgumentError, listing
+from qlogic.errors import ArgumentError, ModelError, listing
+from qlogic.learn.data_objects import as_array
 from qlogic.model import KripkeModel
 from qlogic.model.arrays import encode, label_text, propositions_of
+from qlogic.model.measurements import Measurements, Nodes, measurements_of, vector_of
 
 __all__ = [
     "Atom",
@@ -135,7 +137,7 @@ def matrix_features(given: Any, name: str = "x") -> Features:
         return Features.joining([matrix_features(np.zeros((len(given), 0))), *parts])
     try:
         with np.errstate(over="ignore"):
-            values = given if scipy.sparse.issparse(given) else np.asarray(given, dtype=np.float32)
+            values = given if scipy.sparse.issparse(given) else as_array(given).astype(np.float32)
             values = values[:, None] if values.ndim == 1 else values
             values = scipy.sparse.csc_array(values, dtype=np.float32, copy=True)
     except (TypeError, ValueError):
@@ -146,36 +148,26 @@ def matrix_features(given: Any, name: str = "x") -> Features:
         raise ArgumentError(f"the features {name!r} hold a number that is infinite, or past 3e38")
     values.sum_duplicates()
     values.eliminate_zeros()
-    return Features(tuple(f"{name}{i}" for i in range(values.shape[1])), values)
+    return Features(tuple(vector_of(name, np.zeros((0, values.shape[1])))), values)
 
 
 def attribute_features(name: str, values: Mapping[int, Any], worlds: int) -> Features:
     """A number is one feature, and a vector several. Any other value v is the proposition
     `name=v`, or just `v` under `props`."""
-    if name != "props" and (numbers := numbers_in(list(values.values()))) is not None:
-        table = np.full((worlds, *numbers.shape[1:]), np.nan)
-        table[list(values)] = numbers
-        features = matrix_features(table, name)
-        return features if table.ndim > 1 else Features((name,), features.values)
+    if name != "props" and (numbers := numbers_in(name, values, worlds)):
+        table = np.column_stack(list(numbers.values()))
+        return Features(tuple(numbers), matrix_features(table, name).values)
     prefix, source = "" if name == "props" else f"{name}=", f"the nodes' {name!r}"
     ids, sets = encode(propositions_of(values.get(i), source) for i in range(worlds))
     return _of_sets(ids, [frozenset(prefix + each for each in held) for held in sets])
 
 
-def numbers_in(values: Sequence[Any]) -> NDArray[np.float64] | None:
-    """The numbers or equally long vectors that all the values are or spell; else None."""
-
-    def spelled(value: Any) -> Any:
-        if not isinstance(value, str):
-            return value
-        items = value.strip("[]() ").replace(",", " ").split()
-        return items if len(items) > 1 else "nan" if value in ("NA", "N/A", "null") else value
-
+def numbers_in(name: str, values: Mapping[int, Any], worlds: int) -> Measurements:
+    """The columns of numbers that an attribute's values are or spell. None, unless all do."""
     try:
-        numbers = np.array([spelled(value) for value in values], dtype=np.float64)
-    except (TypeError, ValueError):
-        return None
-    return numbers if values and numbers.ndim <= 2 else None
+        return measurements_of([Nodes(worlds, {name: dict(values)})], [name])
+    except ModelError:
+        return {}
 
 
 def _of_sets(ids: Any, sets: Sequence[frozenset[str]]) -> Features:

@@ -18,7 +18,9 @@ from qlogic.learn.nodes.features import numbers_in
 from qlogic.learn.nodes.graphs import NodeGraph, read_graph
 from qlogic.learn.targets import Targets
 from qlogic.model.arrays import Ints
+from qlogic.model.attributes import find_attribute
 from qlogic.model.kripke import Attribute
+from qlogic.model.measurements import setting_aside
 
 __all__ = ["NodeData", "load_nodes"]
 
@@ -71,41 +73,39 @@ def load_nodes(
     elif target is None:
         raise ArgumentError(f"name the attribute to predict with {option('node_target', 'NAME')}")
     else:
-        graph = _read_attributed(path, target, node_label, edge_label, notify=notify, **reading)
+        graph = _read_attributed(path, edge_label, notify=notify, **reading)
         graph = read_graph(graph, target=target)
     with blaming(path):
-        targets, codes = graph.labels(y)
+        targets, codes = graph.labels(_as_numbers(graph, y) if isinstance(y, str) else y)
         features = graph.features(graph.readable(node_label, y), node_label is not False)
     if isinstance(y, str):
-        notify(f"the features are {listing(features.names)}" if features.names else "no features")
-        targets, codes = _as_numbers(graph, targets, codes)
+        notify(
+            f"the features are {listing(features.names)}"
+            if features.names
+            else "the worlds have no features"
+        )
     bare = NodeGraph(graph.model.without_propositions(), {}, features)
     return NodeData(path.name.partition(".")[0], bare, targets, codes, tuple(splits))
 
 
-def _read_attributed(
-    path: Path, target: str, node_label: Attribute, edge_label: Attribute, **reading: Any
-) -> NodeGraph:
-    """The file's model, with the target and the attributes of `node_label`."""
-    model, attributes = load(path, target, edge_label, **reading), {}
-    reading["notify"] = quietly
-    if target in model.propositions():
-        return NodeGraph(model, {})
-    for name in [target, *(map(str.strip, node_label.split(",")) if node_label else [])]:
-        labeled = load(path, name, edge_label, **reading)
-        values = (sorted(labeled.propositions_at(i)) for i in range(len(model.worlds)))
-        attributes[name] = {i: v[0] if len(v) == 1 else v for i, v in enumerate(values) if v}
-    return NodeGraph(model.without_propositions(), attributes)
+def _read_attributed(path: Path, edge_label: Attribute, **reading: Any) -> NodeGraph:
+    """The file's model, with the attributes of its nodes in place of labels from them."""
+    with setting_aside(None) as graphs:
+        model = load(path, False if reading.get("nodes") else None, edge_label, **reading)
+    if len(graphs) > 1:
+        raise FormatError(f"{path} has {len(graphs):,} graphs; worlds are classified in one")
+    names = {"1", str(reading.get("world_name")).casefold()}  # 1 is a table's unnamed index
+    columns = graphs[0].columns if graphs else {}
+    return NodeGraph(model, {n: v for n, v in columns.items() if str(n).casefold() not in names})
 
 
-def _as_numbers(graph: NodeGraph, targets: Targets, codes: Ints) -> tuple[Targets, Ints]:
+def _as_numbers(graph: NodeGraph, target: str) -> Any:
     """Where a file's labels all spell numbers, 1 and 1.0 are one class, and NA is none."""
-    classes = targets.classes.tolist()
-    numbers = numbers_in(classes) if isinstance(classes[0], str) else None
-    if numbers is None or numbers.ndim > 1:
-        return targets, codes
-    labels = [int(n) if n.is_integer() else n for n in numbers.tolist()]
-    return graph.labels([labels[code] if code >= 0 else None for code in codes.tolist()])
+    values = graph.attributes[find_attribute("node", graph.attributes, target)]
+    numbers = numbers_in(target, values, len(graph))
+    if list(numbers) != [target] or any(isinstance(value, bool) for value in values.values()):
+        return target
+    return [int(n) if n.is_integer() else n for n in numbers[target].tolist()]
 
 
 def _read_arrays(path: Path, required: tuple[str, ...]) -> dict[str, NDArray[Any]]:

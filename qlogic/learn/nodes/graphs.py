@@ -1,7 +1,6 @@
 """One graph whose worlds have features, and its labels, from whatever form they come in."""
 
-from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,12 +10,14 @@ import scipy.sparse
 from numpy.typing import NDArray
 
 from qlogic.errors import ArgumentError, listing, option
+from qlogic.learn.data_objects import as_array
 from qlogic.learn.nodes.features import Features, attribute_features, matrix_features, of_model
 from qlogic.learn.targets import Targets, encode_labels
 from qlogic.model import KripkeModel
 from qlogic.model.arrays import Ints, label_text
-from qlogic.model.attributes import find_attribute, incidental_attributes, is_absent
+from qlogic.model.attributes import find_attribute, incidental_attributes
 from qlogic.model.kripke import Attribute
+from qlogic.model.networkx_graphs import nodes_of
 
 __all__ = ["NodeGraph", "read_graph"]
 
@@ -122,7 +123,8 @@ def read_graph(X: Any, edge_label: Attribute = None, target: object = None) -> N
     if not isinstance(target, str) or target not in model.propositions():
         return graph
     truth = {i: target in model.propositions_at(i) for i in range(len(graph))}
-    return NodeGraph(model.with_proposition(target, []), {target: truth}, graph.matrix)
+    attributes = {target: truth, **graph.attributes}
+    return NodeGraph(model.with_proposition(target, []), attributes, graph.matrix)
 
 
 def _read(X: Any, edge_label: Attribute) -> NodeGraph:
@@ -130,7 +132,7 @@ def _read(X: Any, edge_label: Attribute) -> NodeGraph:
     if is_stored:
         X = X["edges"], X["node_features"]
     elif getattr(X, "edge_index", None) is not None:
-        X = np.asarray(X.edge_index).T, np.zeros((X.num_nodes, 0)) if X.x is None else X.x
+        X = as_array(X.edge_index).T, np.zeros((X.num_nodes, 0)) if X.x is None else X.x
     graph, given = X if isinstance(X, tuple) and len(X) == 2 else (X, None)
     matrix = None if given is None else matrix_features(given)
     attributes: Mapping[Any, Mapping[int, Any]] = {}
@@ -138,7 +140,10 @@ def _read(X: Any, edge_label: Attribute) -> NodeGraph:
         model = graph.merge_relations() if edge_label is False else graph
     elif hasattr(graph, "is_directed") and hasattr(graph, "nodes"):
         model = KripkeModel.from_networkx(graph, False, edge_label)
-        attributes = _attributes([data for _, data in graph.nodes(data=True)], graph.graph)
+        attributes = {
+            name: {i: v for i, v in values.items() if not (isinstance(v, str) and not v)}
+            for name, values in nodes_of(graph).columns.items()
+        }
     elif scipy.sparse.issparse(graph):
         if graph.shape != (graph.shape[0], graph.shape[0]):
             raise ArgumentError(f"an adjacency matrix must be square, not of shape {graph.shape}")
@@ -166,14 +171,3 @@ def _edges(given: Any) -> NDArray[Any]:
     if edges.ndim != 2 or 2 not in edges.shape:
         raise ArgumentError(f"the edges must be an array of pairs, not of shape {edges.shape}")
     return edges if edges.shape[1] == 2 else edges.T
-
-
-def _attributes(
-    records: Sequence[Mapping[Any, Any]], about: Mapping[str, Any]
-) -> dict[Any, dict[int, Any]]:
-    columns: dict[Any, dict[int, Any]] = defaultdict(dict)
-    for i, record in enumerate(records):
-        for name, value in {**about.get("node_default", {}), **record}.items():
-            if not is_absent(value) and not (isinstance(value, str) and not value):
-                columns[name][i] = value
-    return dict(columns)
