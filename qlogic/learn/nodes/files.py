@@ -79,11 +79,7 @@ def load_nodes(
         targets, codes = graph.labels(_as_numbers(graph, y) if isinstance(y, str) else y)
         features = graph.features(graph.readable(node_label, y), node_label is not False)
     if isinstance(y, str):
-        notify(
-            f"the features are {listing(features.names)}"
-            if features.names
-            else "the worlds have no features"
-        )
+        notify(f"the features are {listing(features.names) or 'none'}")
     bare = NodeGraph(graph.model.without_propositions(), {}, features)
     return NodeData(path.name.partition(".")[0], bare, targets, codes, tuple(splits))
 
@@ -110,10 +106,10 @@ def _as_numbers(graph: NodeGraph, target: str) -> Any:
 
 def _read_arrays(path: Path, required: tuple[str, ...]) -> dict[str, NDArray[Any]]:
     try:
-        with zipfile.ZipFile(path) as archive, np.lib.npyio.NpzFile(path) as stored:
+        with path.open("rb") as file, np.lib.npyio.NpzFile(file) as stored:
             if lacking := [name for name in required if name not in stored]:
                 raise FormatError(f"it lacks {listing(lacking)}, and has {listing(stored.files)}")
-            if (size := sum(entry.file_size for entry in archive.infolist())) > MAX_BYTES:
+            if (size := sum(e.file_size for e in zipfile.ZipFile(file).infolist())) > MAX_BYTES:
                 raise LimitError(f"{size:,} bytes of arrays are past the limit of {MAX_BYTES:,}")
             return {name: _array(stored, name) for name in (*required, *_MASKS) if name in stored}
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:

@@ -44,7 +44,7 @@ class NodeGraph:
             y = [given.get(i) for i in range(len(self))]
         elif np.ma.isMaskedArray(y):
             y = y.tolist()
-        if np.asarray(y, dtype=object).ndim != 1:
+        if (cells := np.asarray(y, dtype=object)).ndim != 1:
             raise ArgumentError(
                 "y must have a label for each world, map worlds to labels, or name an attribute"
             )
@@ -52,8 +52,13 @@ class NodeGraph:
             raise ArgumentError(
                 f"there are {len(y):,} labels for {len(self):,} worlds; None is a missing label"
             )
-        if pd.isna(np.asarray(y, dtype=object)).all():
+        if not (known := cells[~pd.isna(cells)].tolist()):
             raise ArgumentError("no world has a label")
+        if strays := [label for label in known if isinstance(label, float) and label % 1]:
+            raise ArgumentError(
+                f"a label such as {strays[0]} is a measurement, and worlds are only classified. "
+                "Turn the labels into names or whole numbers first"
+            )
         targets, codes = encode_labels(y, len(self))
         return targets, codes[:, 0]
 
