@@ -147,3 +147,12 @@ def test_the_command(cli, tmp_path, command, column):
     assert [each.name for each in tmp_path.glob("*.png")] == ["w-1.png"]
     written = list(csv.DictReader((tmp_path / "p.csv").read_text("utf-8").splitlines()))
     assert float(written[1][column]) == good[column]
+
+
+def test_a_file_names_its_worlds(cli, tmp_path):
+    graphs = [make(n) for n in range(3, 9) for make in (nx.path_graph, nx.cycle_graph)]
+    QWLClassifier(depth=1, trees=20).fit(graphs, [0, 1] * 6).save(tmp_path / "c.qlc")
+    nx.write_graphml(nx.path_graph(["z", "$m$", "<a>"]), tmp_path / "g.graphml")
+    files = (tmp_path / name for name in ("c.qlc", "g.graphml"))
+    assert "at z, <a>: " in cli("predict", *files, "--draw", tmp_path / "g.svg").stdout
+    assert "$m$" in (tmp_path / "g.svg").read_text("utf-8")

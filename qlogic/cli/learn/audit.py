@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from qlogic.cli.learn.data import DataOptions, Logics, reads_data, report_unlabeled
+from qlogic.cli.learn.either import load_either
 from qlogic.cli.options import Jobs, Json
 from qlogic.cli.output import note, say, say_json
 
@@ -52,7 +53,7 @@ def audit(
     from qlogic.learn.candidates import candidate_logics
 
     logics = candidate_logics(logic or auditing.LOGICS)
-    dataset = options.load(data, labeled=False if pairs else None)
+    dataset = load_either(options, data, labeled=False if pairs else None)
     if dataset.y is not None and not pairs:
         report_unlabeled(dataset)
     elif dataset.smiles and not pairs:

@@ -73,6 +73,7 @@ def predict(
     sheet, explained = predictions(estimator, dataset), None
     if why or any(each is not None for each in (top, of, draw)):
         explained = reasons.why(estimator, dataset, 5 if top is None else top, of)
+        explained = explained if dataset.smiles else _with_names(explained, Path(data))
     if as_json:
         rows = [dict(zip(sheet.header, row, strict=True)) for row in sheet.rows]
         for row, each in zip(rows, explained or [], strict=False):
@@ -85,6 +86,17 @@ def predict(
         write_sheet(sheet, output)
     if draw is not None and explained:
         _draw(explained, draw)
+
+
+def _with_names(explained: "list[Reasons]", path: Path) -> "list[Reasons]":
+    """A data set numbers its worlds. Where each graph has a file, they get that file's names."""
+    from qlogic.formats import load
+    from qlogic.learn.data.folders import graph_files
+
+    if len(files := graph_files(path) or [path]) != len(explained):
+        return explained
+    names = (load(file, node_label=False, edge_label=False).worlds for file in files)
+    return [each.with_names(own) for each, own in zip(explained, names, strict=True)]
 
 
 def _json(breakdown: "Breakdown") -> dict[str, Any]:
