@@ -188,7 +188,8 @@ def _files_of(data: Dataset) -> Sequence[str]:
 
 def _ceilings(data: Dataset, logics: Sequence[Logic], depth: int) -> Iterator[Ceiling | Floor]:
     rows = data.require_usable()
-    check_frames(graphs := data.graphs[rows], logics)
+    graphs = read_graphs(data.graphs[rows], data.graphs.featurization)
+    check_frames(graphs, logics)
     labels = data.labels(rows)
     known = labels.to_numpy(float) if data.measured else encode_labels(labels, len(rows))[1]
     kind, best_of = (Floor, _best_rmse) if data.measured else (Ceiling, _best_accuracy)

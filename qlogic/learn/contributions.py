@@ -25,7 +25,8 @@ class Contributions:
     """Those of a fitted estimator's `predictor_`. `base` is by target and class."""
 
     def __init__(self, predictor: Any) -> None:
-        self._linear, forest = predictor if isinstance(predictor, Regression) else (None, predictor)
+        self._linear = predictor.linear if isinstance(predictor, Regression) else None
+        forest = predictor if self._linear is None else predictor.forest
         if not isinstance(forest, Forest):
             raise ArgumentError("only the default forest gives reasons, and not another estimator")
         self._forest, shares = forest, forest.node_shares()

@@ -150,9 +150,12 @@ def study(
         evaluate, metric=metric, positive=positive, folds=folds, seed=seed, repeats=repeats
     )
     entrants = [clone(estimator).set_params(logic=each) for each in logics]
+    results: list[tuple[Evaluation, list[np.ndarray]]]
     if data.split is None and len(data.targets) < 2:
         results = [(run(data, each, jobs=jobs, scheduler=scheduler), []) for each in entrants]
     else:
+        if jobs == -1 and any(each.modalities.variables for each in logics):
+            jobs = 1  # each may take gigabytes
         watched = partial(_with_predictions, run, labeled, splits)
         results = list(run_jobs(watched, entrants, "Logics", jobs=jobs, scheduler=scheduler))
     evaluations, predictions = zip(*results, strict=True)

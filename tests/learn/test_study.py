@@ -109,3 +109,10 @@ def test_the_command(cli, tmp_path):
     assert "--atom-features element" in result.stderr
     assert "basic − majority" in (tmp_path / "chart.svg").read_text("utf-8")
     assert ".png" in cli(*command, "--plot", tmp_path / "chart.txt").stderr
+
+
+def test_repeats_on_given_folds_are_no_new_evidence():
+    data = replace(Dataset.from_graphs(*planted("p & <atleast(2)>q")), folds=np.arange(60) % 3)
+    result = study(data, ["basic", "graded"], SMALL, repeats=2)
+    a, b = (np.reshape(each.evaluation.values("accuracy"), (2, 3)) for each in result.scores)
+    assert result.differences[0].p == pytest.approx(corrected_t_test((a - b).mean(axis=0), 1 / 2).p)

@@ -53,7 +53,11 @@ def audit(
     from qlogic.learn.candidates import candidate_logics
 
     logics = candidate_logics(logic or auditing.LOGICS)
-    dataset = load_either(options, data, labeled=False if pairs else None)
+    dataset = (
+        load_either(options, data[0], labeled=None)
+        if len(data) == 1 and not pairs
+        else options.load(data, labeled=False if pairs else None)
+    )
     if dataset.y is not None and not pairs:
         report_unlabeled(dataset)
     elif dataset.smiles and not pairs:
