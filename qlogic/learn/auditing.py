@@ -14,8 +14,9 @@ from qlogic.learn.batches import check_frames
 from qlogic.learn.candidates import candidate_logics
 from qlogic.learn.classes import split_groups
 from qlogic.learn.data import Dataset
-from qlogic.learn.featurization import Featurization
+from qlogic.learn.featurization import Featurization, FeaturizedGraphs
 from qlogic.learn.inputs import read_graphs
+from qlogic.learn.rings import MAX_RING, ring_sizes
 from qlogic.learn.targets import encode_labels
 from qlogic.learn.thresholds import Thresholds
 from qlogic.learn.twins import equal_rows
@@ -196,15 +197,22 @@ def _ceilings(data: Dataset, logics: Sequence[Logic], depth: int) -> Iterator[Ce
     with task("Auditing", len(logics)) as progress:
         for logic in logics:
             vocabulary, colors = Vocabulary.learn(graphs, logic, depth)
-            shares = Thresholds.learn(graphs, colors[0]).shares(graphs, colors[0])
-            by_shares, _ = encode(row.tobytes() for row in shares.toarray())
+            beside = _other_columns(graphs, colors[0], data.measured)
             for d, types in enumerate(vocabulary.sizes):
                 by_types = equal_rows(graphs.offsets, colors[d], types)
-                groups, _ = encode(zip(by_types.tolist(), by_shares.tolist(), strict=True))
+                groups, _ = encode(zip(by_types.tolist(), beside.tolist(), strict=True))
                 best, is_mixed = best_of(groups, known)
                 conflicts = _members(groups, is_mixed, rows)
                 yield kind(str(logic), d, types, len(is_mixed), best, conflicts)
             progress.advance()
+
+
+def _other_columns(graphs: FeaturizedGraphs, labels: Ints, measured: bool) -> Ints:
+    """Numbers the graphs by their columns that are no types: thresholds, or a regressor's rings."""
+    if measured and graphs.featurization.atom_features:
+        return equal_rows(graphs.offsets, ring_sizes(graphs), MAX_RING + 1)
+    shares = Thresholds.learn(graphs, labels).shares(graphs, labels)
+    return encode(row.tobytes() for row in shares.toarray())[0]
 
 
 def _best_accuracy(groups: Ints, codes: Ints) -> tuple[float, np.ndarray]:

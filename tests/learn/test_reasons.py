@@ -156,3 +156,10 @@ def test_a_file_names_its_worlds(cli, tmp_path):
     files = (tmp_path / name for name in ("c.qlc", "g.graphml"))
     assert "at z, <a>: " in cli("predict", *files, "--draw", tmp_path / "g.svg").stdout
     assert "$m$" in (tmp_path / "g.svg").read_text("utf-8")
+
+
+def test_the_size_of_a_ring_is_a_reason():
+    smiles = [ring + "C" * n for ring in ("C1CCCCC1.", "C1CC1.C1CC1.") for n in range(1, 9)]
+    regressor = QWLRegressor(depth=0, trees=5).fit(smiles, [9.5] * 8 + [0.5] * 8)
+    first = why(regressor, ["C.C1CCCCC1"])[0].breakdowns[0].reasons[0]
+    assert (str(first.formula), first.worlds) == ('"ring_size > 3"', (1, 2, 3, 4, 5, 6))

@@ -116,3 +116,12 @@ def test_repeats_on_given_folds_are_no_new_evidence():
     result = study(data, ["basic", "graded"], SMALL, repeats=2)
     a, b = (np.reshape(each.evaluation.values("accuracy"), (2, 3)) for each in result.scores)
     assert result.differences[0].p == pytest.approx(corrected_t_test((a - b).mean(axis=0), 1 / 2).p)
+
+
+def test_the_ceiling_knows_the_columns_that_are_no_types():
+    rings = Dataset.from_graphs(["C1CCCCC1", "C1CC1.C1CC1"], [0.5, 2.5], measured=True)
+    graphs = [nx.path_graph(2), nx.path_graph(2)]
+    for graph, x in zip(graphs, [0.1, 0.9], strict=True):
+        nx.set_node_attributes(graph, x, "x")
+    assert audit(rings, "graded", 0).ceilings[0].best_rmse == 0
+    assert audit(Dataset.from_graphs(graphs, [0, 1]), "graded", 0).ceilings[0].best_accuracy == 1
