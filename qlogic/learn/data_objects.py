@@ -44,7 +44,8 @@ def is_data_object(item: Any) -> bool:
 
 def as_array(values: Any) -> NDArray[Any]:
     """Also of a tensor that is sparse, has a gradient, or is on another device."""
-    for method in ("detach", "cpu", "to_dense", "numpy"):
+    values = values.to_dense() if getattr(values, "is_sparse", False) else values
+    for method in ("detach", "cpu", "numpy"):
         values = getattr(values, method)() if hasattr(values, method) else values
     return np.asarray(values)
 
@@ -91,11 +92,11 @@ def read_data_objects(items: Sequence[Any], asked: Featurization) -> FeaturizedG
         frozenset(f"{name}={label_text(v + 0)}" for name, v in row.items() if v or name == "x")
         for row in labels
     ]
-    names = [row_text(row.values()) or None for row in relations]
+    relation_names = [row_text(row.values()) or None for row in relations]
     union = KripkeModel.from_packed(
         range(size),
         pack_labels(label_ids, sets),
-        pack_edges(size, ends[0], ends[1], relation_ids, names),
+        pack_edges(size, ends[0], ends[1], relation_ids, relation_names),
     )
     measurements = {name: nodes[name].astype(np.float64) for name in nodes if name in real}
     read = dataclasses.replace(asked, real_valued=real)

@@ -130,7 +130,7 @@ class FeaturizedGraphs(GraphCollection):
     def _select(self, graphs: Ints) -> "FeaturizedGraphs":
         chosen = super()._select(graphs)
         groups = None if self.groups is None else self.groups[graphs]
-        worlds = ranges(self.offsets[graphs], chosen.sizes) if self.measurements else []
+        worlds = ranges(self.offsets[graphs], chosen.sizes) if self.measurements else None
         measurements = {name: values[worlds] for name, values in self.measurements.items()}
         return FeaturizedGraphs(
             chosen.union, chosen.offsets, self.featurization, measurements, groups

@@ -1,6 +1,5 @@
 """Columns for real-valued attributes: the share of a graph's worlds with a label and x > t."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,7 +8,8 @@ import scipy.sparse
 from numpy.typing import NDArray
 
 from qlogic.learn.featurization import FeaturizedGraphs
-from qlogic.model.arrays import Ints, label_text
+from qlogic.model import GraphCollection, KripkeModel
+from qlogic.model.arrays import Ints, encode, label_text, pack_labels
 
 __all__ = ["ANY_LABEL", "NO_THRESHOLDS", "Thresholds"]
 
@@ -64,10 +64,19 @@ class Thresholds:
         """Its name has every digit of the threshold."""
         return f"{self.names[self.attributes[column]]} > {label_text(self.cuts[column])}"
 
-    def extensions(self, graphs: FeaturizedGraphs) -> Iterator[tuple[str, NDArray[np.bool_]]]:
-        """Each proposition once, with the worlds where it holds."""
-        for name, column in {self.proposition(c): c for c in range(len(self))}.items():
-            yield name, self._values(graphs, self.attributes[column]) > self.cuts[column]
+    def added_to(self, graphs: FeaturizedGraphs) -> GraphCollection:
+        """The graphs, with each threshold's proposition at the worlds where it holds."""
+        if not (columns := {self.proposition(column): column for column in range(len(self))}):
+            return graphs
+        values = {each: self._values(graphs, each) for each in np.unique(self.attributes)}
+        holds = np.column_stack(
+            [values[self.attributes[c]] > self.cuts[c] for c in columns.values()]
+        )
+        union, names = graphs.union, np.array(list(columns), dtype=object)
+        own = (union.labels.sets[i] for i in union.labels.ids)
+        labels = encode(label.union(names[row]) for label, row in zip(own, holds, strict=True))
+        union = KripkeModel.from_packed(union.worlds, pack_labels(*labels), union.adjacency)
+        return GraphCollection(union, graphs.offsets)
 
     def shares(self, graphs: FeaturizedGraphs, labels: Ints) -> Any:
         """The sparse table. A world's label is negative if training did not have it."""

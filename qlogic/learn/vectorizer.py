@@ -20,8 +20,8 @@ from qlogic.learn.inputs import read_graphs
 from qlogic.learn.molecules import atom_denials
 from qlogic.learn.thresholds import ANY_LABEL, NO_THRESHOLDS, Thresholds
 from qlogic.logic import Formula, Logic, LogicLike, Prop
-from qlogic.model import GraphCollection, KripkeModel
-from qlogic.model.arrays import Ints, encode, offsets_of, pack_labels
+from qlogic.model import GraphCollection
+from qlogic.model.arrays import Ints, offsets_of
 from qlogic.model.kripke import Attribute
 from qlogic.progress import task
 from qlogic.wl import Vocabulary, count_table
@@ -177,15 +177,7 @@ class QWLVectorizer(TransformerMixin, GraphEstimator):  # type: ignore[misc]
     def models(self, X: Any) -> GraphCollection:
         """The graphs as `formula` speaks of them: with propositions such as `"x > 1.5"`."""
         check_fitted(self, "vocabulary_")
-        graphs = read_graphs(X, self.featurization_, fitted=True)
-        if not (holding := dict(self.thresholds_.extensions(graphs))):
-            return graphs
-        union, names = graphs.union, np.array(list(holding), dtype=object)
-        truths = np.column_stack(list(holding.values()))
-        own = (union.labels.sets[i] for i in union.labels.ids)
-        labels = encode(label.union(names[row]) for label, row in zip(own, truths, strict=True))
-        union = KripkeModel.from_packed(union.worlds, pack_labels(*labels), union.adjacency)
-        return GraphCollection(union, graphs.offsets)
+        return self.thresholds_.added_to(read_graphs(X, self.featurization_, fitted=True))
 
     def formula(self, column: int, short: bool = False) -> Formula:
         """A formula that holds at the worlds that this column counts, also in unseen graphs.

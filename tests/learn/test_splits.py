@@ -137,6 +137,11 @@ def test_an_unclear_measurement_is_refused(table, cells, message):
         load_dataset(table(y=cells), measured=True)
 
 
+def test_the_whole_column_decides_what_a_point_means(table):
+    assert load_dataset(table(y=["1.000", "２,５"]), measured=True).y.tolist() == [1000, 2.5]
+    assert load_dataset(table(y=["1.000", "２．５"]), measured=True).y.tolist() == [1, 2.5]
+
+
 def test_one_of_two_measurements_is_not_guessed(table):
     path = table(a=[0.5, 1], b=[2.5, ""])
     with pytest.raises(ArgumentError, match="cannot tell which column"):

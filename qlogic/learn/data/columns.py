@@ -19,6 +19,7 @@ __all__ = [
     "id_columns",
     "is_fraction",
     "measurement_in",
+    "plain",
     "role_of",
     "words_of",
 ]
@@ -37,6 +38,7 @@ _WHOLE = re.compile(r"([+-]?[0-9]{1,15})(?:\.0*|,00?)?(?:[eE]\+?0+)?")
 _QUANTITY = re.compile(
     r"[<>=~≤≥ ]*+[+-]?[.,]?[0-9][0-9.,]*+(?:[eE][+-]?[0-9]++)?(?:[^0-9]{0,8}|[ ±+(].*)"
 )
+_NARROW = {ord(mark) + 0xFEE0: mark for mark in "0123456789+-.,eE"}  # from full-width forms
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 # These are matched against a name's words, in lower case and with spaces between them.
@@ -124,14 +126,17 @@ def find_column(name: str, columns: Columns) -> str:
 
 def clean(cell: str) -> str:
     """One spelling for a missing label, for each whole number, and for each truth value."""
+    if whole := _WHOLE.fullmatch(cell := plain(cell)):
+        return str(int(whole[1]))
+    return folded if (folded := cell.casefold()) in ("true", "false") else cell
+
+
+def plain(cell: str) -> str:
+    """Empty for a missing value, and a number in ASCII."""
     if not cell.isascii():
         cell = unicodedata.normalize("NFC", cell.replace("−", "-"))
-        cell = unicodedata.normalize("NFKC", cell) if is_number(cell) else cell  # full-width digits
-    if (folded := cell.casefold()) in _MISSING:
-        return ""
-    if whole := _WHOLE.fullmatch(cell):
-        return str(int(whole[1]))
-    return folded if folded in ("true", "false") else cell
+        cell = narrow if is_number(narrow := cell.translate(_NARROW)) else cell
+    return "" if cell.casefold() in _MISSING else cell
 
 
 def are_bits(cells: Sequence[str]) -> bool:

@@ -63,7 +63,10 @@ def read_labels(columns: Columns, lines: Sequence[int], wanted: Wanted) -> Label
     """
     cleaned = {name: list(map(clean, cells)) for name, cells in columns.items()}
     if wanted.measured:
-        return _measurements(cleaned, lines, wanted)
+        # Text cannot be a measurement, so beside numbers it is no rival for the target.
+        numeric = {name: cells for name, cells in cleaned.items() if has_quantities(cells)}
+        chosen = [find_column(name, columns) for name in wanted.targets]
+        return _measurements(columns, chosen or _guess(numeric or cleaned, {}, wanted), lines)
     lists = {name: bits for name, cells in cleaned.items() if (bits := _unpack(name, cells, lines))}
     every = cleaned | {name: cells for bits in lists.values() for name, cells in bits.items()}
     chosen = [find_column(name, every) for name in wanted.targets] or _guess(cleaned, lists, wanted)
@@ -78,11 +81,8 @@ def read_labels(columns: Columns, lines: Sequence[int], wanted: Wanted) -> Label
     return LabelColumns(names, y, bool(lists.keys() & chosen))
 
 
-def _measurements(columns: Columns, lines: Sequence[int], wanted: Wanted) -> LabelColumns | None:
-    """Text cannot be a measurement, so beside numbers it is no rival for the target."""
-    numeric = {name: cells for name, cells in columns.items() if has_quantities(cells)}
-    chosen = [find_column(name, columns) for name in wanted.targets]
-    if not (names := tuple(dict.fromkeys(chosen or _guess(numeric or columns, {}, wanted)))):
+def _measurements(columns: Columns, chosen: list[str], lines: Sequence[int]) -> LabelColumns | None:
+    if not (names := tuple(dict.fromkeys(chosen))):
         return None
     y = np.column_stack([real_numbers(name, columns[name], lines) for name in names])
     return LabelColumns(names, y[:, 0] if len(names) == 1 else y, False)

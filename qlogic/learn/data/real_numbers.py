@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from qlogic.errors import FormatError
 from qlogic.formats.files import excerpt
+from qlogic.learn.data.columns import plain
 
 __all__ = ["real_numbers"]
 
@@ -33,6 +34,7 @@ def real_numbers(name: str, cells: Sequence[str], lines: Sequence[int]) -> NDArr
             f"line {lines[cells.index(value)]}: {excerpt(value)} in {name!r} {problem}"
         )
 
+    cells = list(map(plain, cells))
     if not (values := list(dict.fromkeys(filter(None, cells)))):
         raise FormatError(f"the column {name!r} has no values")
     misfits = {p: [v for v in values if not n.fullmatch(v)] for p, n in _NOTATIONS.items()}
@@ -45,8 +47,8 @@ def real_numbers(name: str, cells: Sequence[str], lines: Sequence[int]) -> NDArr
         )
     if not any(misfits.values()) and (unclear := [value for value in values if "," in value]):
         raise fault(unclear[0], "may have a decimal comma, or count thousands. Write it without")
-    plain = {v: re.sub(rf"[^0-9eE+{point}-]", "", v).replace(",", ".") for v in values}
-    numbers = {value: float(text) for value, text in plain.items()}
+    texts = {v: re.sub(rf"[^0-9eE+{point}-]", "", v).replace(",", ".") for v in values}
+    numbers = {value: float(text) for value, text in texts.items()}
     if huge := [value for value in values if math.isinf(numbers[value])]:
         raise fault(huge[0], "is too large")
     return np.array([numbers.get(cell, np.nan) for cell in cells])
