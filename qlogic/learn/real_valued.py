@@ -18,8 +18,9 @@ def with_real_valued(asked: Featurization, graphs: Sequence[Nodes]) -> Featuriza
     for _, columns in graphs:
         for name, column in columns.items():
             values[str(name)] += column.values()
-    real = sorted(name for name in values if is_real_valued(values[name]))
-    if not (chosen := chosen_among(real, asked.node_label or "")) and real:
+    named = chosen_among(values, asked.node_label or "")
+    real = sorted(name for name in values if is_real_valued(values[name], ragged=name in named))
+    if not (chosen := [name for name in real if name in named]) and real:
         drawing = incidental_attributes("node", {n: dict(enumerate(values[n])) for n in real})
         chosen = [name for name in real if name not in drawing or name.casefold() == "weight"]
     return dataclasses.replace(asked, real_valued=tuple(chosen))

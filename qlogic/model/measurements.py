@@ -32,7 +32,7 @@ __all__ = [
 # By name, a number for each world, or NaN. Entry i of a vector x has the name x[i].
 Measurements = Mapping[str, NDArray[np.float64]]
 
-_MISSING = frozenset(["na", "n/a", "null", "none", "?"])
+_MISSING = frozenset(["", "na", "<na>", "n/a", "null", "none", "?"])
 _SEPARATOR = re.compile(r"[\s,;]+")
 
 
@@ -81,20 +81,24 @@ def chosen_among(names: Collection[str], chosen: str) -> list[str]:
     return [name for name in names if name.casefold() in parts]
 
 
-def is_real_valued(values: Collection[Any]) -> bool:
+def is_real_valued(values: Collection[Any], ragged: bool = False) -> bool:
     """Whether all values are numbers or vectors, perhaps as text, and not all of them whole.
+
+    The vectors must be equally long, unless they may be `ragged`.
 
     >>> is_real_valued([1, "2.5"]), is_real_valued([[0.0, 1.0]]), is_real_valued([0.5, "low"])
     (True, False, False)
     """
     if {int, bool}.issuperset(map(type, values)):
         return False
-    has_fraction = False
+    has_fraction, widths = False, set()
     for value in values:
         if (numbers := _numbers(value)) is None:
             return False
         has_fraction = has_fraction or any(n % 1 > 0 for n in numbers)
-    return has_fraction
+        if not all(map(math.isnan, numbers)):
+            widths.add(len(numbers))
+    return has_fraction and (ragged or len(widths) == 1)
 
 
 def measurements_of(graphs: Sequence[Nodes], names: Collection[str]) -> Measurements:
@@ -149,8 +153,6 @@ def _numbers(value: Any) -> list[float] | None:
 
 
 def _number(item: Any) -> float:
-    if item is None or (isinstance(item, str) and item.casefold() in _MISSING):
-        return math.nan
-    if not isinstance(item, float | str | Real):
-        raise ValueError
-    return float(item)
+    if isinstance(item, float | Real):
+        return float(item)
+    return math.nan if str(item).casefold() in _MISSING else float(str(item))

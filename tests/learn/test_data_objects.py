@@ -105,6 +105,8 @@ def test_new_graphs_are_read_as_in_training():
     assert classifier.predict([objects[0], objects[-1]]).tolist() == [0, 1]
     with pytest.raises(ModelError, match="as it was in training"):
         QWLVectorizer().fit(objects[:1]).transform(objects)
+    plain = QWLVectorizer(depth=0).fit(read(*objects, attributes=False))
+    assert plain.transform(objects[1:2]).toarray().tolist() == [[2]]
 
 
 def test_a_data_set_brings_its_targets():

@@ -97,6 +97,7 @@ def test_which_attributes_are_measurements():
     assert names([graph], node_label="atom") == ("q", "weight")
     assert names([graph], node_label="atom, Pos") == ("pos[0]", "pos[1]")
     assert names([graph], node_label=False) == ()
+    assert names([path(props="ab", history=[[0.5], [0.5, 1]], x=["", "0.5"], z=reals)]) == ("z",)
     plain = Dataset.from_graphs([graph], [0], "atom", attributes=False)
     assert names(plain.graphs) == ()
 
@@ -111,7 +112,7 @@ def test_constant_missing_and_extreme_values():
 
 def test_bad_values_are_named():
     with pytest.raises(ModelError, match="2 numbers on one node and 3 on another"):
-        names([path(v=[[0.5, 1], [0.5, 1, 2]])])
+        names([path(v=[[0.5, 1], [0.5, 1, 2]])], node_label="v")
     with pytest.raises(ModelError, match=r"graph 0: .* one has 'high'"):
         QWLVectorizer().fit([path(x=[0.5, 1])]).transform([path(x=["high"])])
 
@@ -134,6 +135,13 @@ def test_many_labels_keep_within_the_budget():
 def test_twins_have_the_same_measurements():
     graphs = [path(x=[0.5, 1]), path(x=[0.5, 2]), path(x=[1, 0.5])]
     assert twin_groups(Dataset.from_graphs(graphs, [0, 1, 0]).graphs).tolist() == [0, 1, 0]
+
+
+def test_a_saved_classifier_predicts_the_same(tmp_path):
+    classifier = QWLClassifier(trees=10).fit(sample(6), [0, 1] * 6)
+    classifier.save(tmp_path / "c.qlc")
+    loaded, unseen = QWLClassifier.load(tmp_path / "c.qlc"), sample(7)
+    assert np.array_equal(loaded.predict_proba(unseen), classifier.predict_proba(unseen))
 
 
 def test_thresholds_are_stored_and_checked():

@@ -20,6 +20,8 @@ from qlogic.model.kripke import Attribute
 
 __all__ = ["Dataset"]
 
+_GIVEN = "the given groups"
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
@@ -47,7 +49,7 @@ class Dataset:
     measured: bool = False  # `y` holds real numbers, and not classes
     folds: Ints | None = None
     split_by: str | None = None
-    grouped_by: str | None = None
+    grouped_by: str = _GIVEN
 
     @classmethod
     def from_graphs(
@@ -69,8 +71,9 @@ class Dataset:
         """
         if y is None:
             y = targets_of(graphs := listed(graphs))
-        asked = Featurization(None, node_label, edge_label, real_valued=None if attributes else ())
-        collection = read_graphs(graphs, asked)
+        collection = read_graphs(graphs, Featurization(None, node_label, edge_label))
+        if not attributes:
+            collection = collection.featurization.finish(collection, measurements={})
         if measured:
             (names, values), metric = _measurements(y, len(collection)), "rmse"
         else:
@@ -84,7 +87,7 @@ class Dataset:
         data = cls("graphs", collection, values, names, metric, parts, problems, measured=measured)
         return data if groups is None else data.grouped(groups)
 
-    def grouped(self, groups: Any, by: str = "group") -> "Dataset":
+    def grouped(self, groups: Any, by: str = _GIVEN) -> "Dataset":
         """The data with a group for each row, such as a patient. None may span a split."""
         values = np.asarray(groups, dtype=object)
         if values.shape != (len(self),) or pd.isna(values).any():
@@ -96,7 +99,9 @@ class Dataset:
         first: dict[int, int] = {}
         for row in np.flatnonzero(side >= 0).tolist():
             if side[other := first.setdefault(numbers[row], row)] != side[row]:
-                raise ArgumentError(f"the split parts rows {other} and {row}, which {by} joins")
+                raise ArgumentError(
+                    f"the split parts rows {other} and {row}, though by {by} they belong together"
+                )
         return dataclasses.replace(self, graphs=self.graphs.grouped(numbers), grouped_by=by)
 
     @property
@@ -112,7 +117,7 @@ class Dataset:
         name = f"{len(splits)}-fold cross-validation"
         if self.folds is not None:
             return f"{name} on the folds of {self.split_by}"
-        return f"{name} grouped by {self.grouped_by}" if self.grouped_by else name
+        return name if self.groups is None else f"{name} grouped by {self.grouped_by}"
 
     @property
     def readable(self) -> Ints:

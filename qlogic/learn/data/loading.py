@@ -70,11 +70,11 @@ def load_dataset(
     `split` is a JSON file or a folder of row numbers, or "scaffold". `split_column` names a column
     of parts or folds, and `group_column` one whose equal cells stay on one side of every split.
 
-    `atom_features` chooses among element, degree,
-    hydrogens, charge, ring and aromatic. With `labeled=False`, no labels or split are looked for;
-    with `labeled=True`, data without labels is an error. `hide` renames the relations that match
-    its globs to `tau`, and `notify` is told of a glob that matches none. Real-valued attributes of
-    nodes are kept for thresholds, unless `attributes` is False.
+    `atom_features` chooses among element, degree, hydrogens, charge, ring and aromatic. Real-valued
+    attributes of nodes are kept for thresholds, unless `attributes` is False. With `labeled=False`,
+    no labels or split are looked for; with `labeled=True`, data without labels is an error. `hide`
+    renames the relations that match its globs to `tau`, and `notify` is told of a glob that matches
+    none.
     """
     featurization = Featurization(None, node_label, edge_label, merge_relations, _listed(hide))
     featurization = dataclasses.replace(featurization, real_valued=None if attributes else ())
