@@ -23,7 +23,7 @@ FORMS = ("count", "square root", "share")
 DECAY = 0.6  # a column of depth d is scaled by DECAY**d, so the penalty favors shallow types
 THRESHOLD_SCALE = 0.25  # an attribute has many thresholds, whose columns say much the same
 BLENDS = np.array([1, 0.75, 0.5, 0])  # how much of the ridge model to keep
-BLEND_TREES = 25
+BLEND_TREES = 15
 FOREST_TYPES = 1_000  # the forest reads only the commonest
 DRAWN_SHARE = 0.2
 
@@ -114,25 +114,32 @@ class RegressionLearner:
         common = np.append(np.arange(first_type), np.sort(types))
         narrow = table[:, common]
 
-        def rest(blend: Any, trees: int, groups: Any = None) -> tuple[Floats, TrainedForest]:
+        def rest(blend: Any, trees: int, seed: int, groups: Any) -> tuple[Floats, TrainedForest]:
             left, drawn = y - blend * fitted, round(DRAWN_SHARE * len(common))
             mean = _mean(left, weights)
             return mean, train_forest(
-                narrow, left - mean, None, trees, self.seed, weights, drawn, groups
+                narrow, left - mean, None, trees, seed, weights, drawn, groups
             )
+
+        def misses(blend: float, seed: int) -> Any:
+            mean, trial = rest(blend, BLEND_TREES, seed, self.groups)
+            return y - blend * held_out - mean - trial.out_of_bag[:, :, 0]
 
         with task("Blending the models", len(BLENDS)) as progress:
             for blend in BLENDS:
-                mean, trial = rest(blend, BLEND_TREES, self.groups)
-                predicted = blend * held_out + mean + trial.out_of_bag[:, :, 0]
-                errors.append(_mean((y - predicted) ** 2, weights))
+                # Two small forests have independent noise, which drops out of the product.
+                errors.append(
+                    _mean(misses(blend, self.seed) * misses(blend, self.seed + 1), weights)
+                )
                 progress.advance()
-        blend = BLENDS[np.argmin(errors, axis=0)]
-        mean, (forest, out_of_bag, gains) = rest(blend, self.trees)
+        # Of blends that tie, the most linear goes on best past the training graphs.
+        variances = _variance(y, weights)
+        blend = BLENDS[(errors <= np.min(errors, axis=0) + 1e-9 * variances).argmax(axis=0)]
+        mean, (forest, out_of_bag, gains) = rest(blend, self.trees, self.seed, None)
         linear = Linear(blend * ridge.intercepts + mean, blend * ridge.coefficients, ridge.columns)
         tested = np.append(common, -1).astype(np.int32)[forest.columns]
 
-        importances, variances = np.zeros(table.shape[1]), _variance(y, weights)
+        importances = np.zeros(table.shape[1])
         importances[common] = gains * (_mean(out_of_bag[:, :, 0] ** 2, weights) / variances).sum()
         for target, variance in enumerate(variances):
             terms, shares = linear.terms(table, target).T, weights / weights.sum()

@@ -18,7 +18,7 @@ from qlogic.model.arrays import Ints
 
 __all__ = ["RingSizes", "ring_sizes", "with_ring_sizes"]
 
-MAX_RING = 24  # a larger ring counts as one of this size
+MAX_RING = 8  # larger rings are too rare to learn from, and count as of this size
 
 
 class RingSizes(Thresholds):
@@ -55,7 +55,7 @@ def ring_sizes(graphs: FeaturizedGraphs) -> Ints:
     sizes = np.array([MAX_RING * ("ring" in label) for label in labels], dtype=np.int32)[ids]
     scratch = np.zeros((3, len(sizes)), dtype=np.int32)
     offsets, targets = edges.offsets.astype(np.int64), edges.targets.astype(np.int32)
-    _shorten.sized(20 * np.count_nonzero(sizes))(offsets, targets, sizes, *scratch)
+    _shorten.sized(20 * int(np.count_nonzero(sizes)))(offsets, targets, sizes, *scratch)
     return sizes
 
 

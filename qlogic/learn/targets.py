@@ -89,9 +89,9 @@ def read_measurements(y: Any, rows: int) -> tuple[Targets, NDArray[np.float64]]:
         raise ArgumentError(f"each measurement must be a real number: {error}") from None
     if np.isnan(values).all():
         raise ArgumentError("no graph has a label")
-    if len(huge := np.argwhere(abs(values) > MAX_MEASUREMENT)):
+    for row, target in np.argwhere(abs(values) > MAX_MEASUREMENT)[:1].tolist():
         raise ArgumentError(
-            f"graph {huge[0, 0]} measures {values[tuple(huge[0])]:g}, which is infinite or past "
+            f"graph {row} measures {values[row, target]:g}, which is infinite or past "
             f"the limit of {MAX_MEASUREMENT:g}"
         )
     return Targets(_names(y, values.shape[1], "target", "target"), np.zeros(0)), values

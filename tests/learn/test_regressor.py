@@ -191,7 +191,9 @@ def test_ring_sizes_are_those_of_rdkit():
 
     smiles = ["C1CC2CCC1C2", "C12C3C4C1C5C2C3C45", "c1ccc2cccc2cc1", "C1CC1C1CCCCCCCC1", "CCO"]
     rings = [(m.GetRingInfo(), m.GetNumAtoms()) for m in map(Chem.MolFromSmiles, smiles)]
-    expected = [info.MinAtomRingSize(atom) for info, atoms in rings for atom in range(atoms)]
+    expected = [
+        min(info.MinAtomRingSize(atom), 8) for info, atoms in rings for atom in range(atoms)
+    ]
     assert ring_sizes(read_smiles(smiles)[0]).tolist() == expected
 
 
