@@ -1,6 +1,6 @@
-"""The default classifier on eight public data sets, over three seeds; or each logic, over one.
+"""The default classifier or regressor on public data sets, over three seeds.
 
-python -m benchmarks.classification [--logics] [NAME ...]
+python -m benchmarks.classification [NAME ...]
 
 QLOGIC_DATA names the folder of data sets. Times are CPU seconds on one thread.
 """
@@ -14,7 +14,7 @@ from collections import Counter
 from pathlib import Path
 from statistics import fmean, stdev
 
-from qlogic.learn import QWLClassifier, evaluate, load_dataset
+from qlogic.learn import evaluate, load_dataset
 
 DATA_SETS = {
     "NCI1": "tu/NCI1.zip",
@@ -25,8 +25,11 @@ DATA_SETS = {
     "ENZYMES": "tu/ENZYMES.zip",
     "IMDB-BINARY": "tu/IMDB-BINARY.zip",
     "ogbg-molbace": "molecules/ogbg_molbace",
+    "ESOL": "molecules/ogbg_molesol",
+    "Lipophilicity": "molecules/lipophilicity",
+    "ZINC-stand-in": "molecules/zinc12k_standin.csv.gz",
 }
-LOGICS = ("basic", "majority", "ratio", "graded")
+REGRESSION_METRICS = {"ESOL": "rmse", "Lipophilicity": "rmse", "ZINC-stand-in": "mae"}
 SEEDS = (0, 1, 2)
 
 
@@ -40,27 +43,21 @@ def data_path(name: str) -> Path:
 
 
 def with_defaults(name: str) -> None:
-    data = load_dataset(data_path(name))
+    path, metric = data_path(name), REGRESSION_METRICS.get(name)
+    split_column = "split" if path.name.endswith(".csv.gz") else None
+    data = load_dataset(path, measured=metric is not None, split_column=split_column)
     start = time.process_time()
-    results = [evaluate(data, seed=seed) for seed in SEEDS]
+    results = [evaluate(data, metric=metric, seed=seed) for seed in SEEDS]
     seconds = (time.process_time() - start) / len(SEEDS)
     scores = [result.score for result in results]
     depths = Counter(run.depth for result in results for run in result.runs)
     print(
-        f"{name}: {data.metric} {fmean(scores):.4f} ± {stdev(scores):.4f} "
+        f"{name}: {results[0].metric} {fmean(scores):.4f} ± {stdev(scores):.4f} "
         f"({', '.join(f'{score:.4f}' for score in scores)}); "
         f"depths {dict(sorted(depths.items()))}; "
         f"{seconds:.0f} s a seed; peak memory so far {peak_gigabytes():.2f} GB",
         flush=True,
     )
-
-
-def by_logic(name: str) -> None:
-    # Degree and hydrogens are counts, which would lend every logic the power of graded.
-    path = data_path(name)
-    data = load_dataset(path, atom_features="element" if path.is_dir() else None)
-    scores = [f"{logic} {evaluate(data, QWLClassifier(logic)).score:.4f}" for logic in LOGICS]
-    print(f"{name}: {data.metric}", *scores, sep="  ", flush=True)
 
 
 def peak_gigabytes() -> float:
@@ -71,12 +68,11 @@ def peak_gigabytes() -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(DATA_SETS))
-    parser.add_argument("--logics", action="store_true", help="compare " + ", ".join(LOGICS))
     arguments = parser.parse_args()
     if unknown := set(arguments.names) - set(DATA_SETS):
         parser.error(f"no such data set: {', '.join(unknown)}")
     for name in arguments.names or DATA_SETS:
-        (by_logic if arguments.logics else with_defaults)(name)
+        with_defaults(name)
 
 
 if __name__ == "__main__":

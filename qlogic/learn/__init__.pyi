@@ -11,6 +11,8 @@ from .explanation import explain as explain
 from .molecules import read_smiles as read_smiles
 from .nodes import QWLNodeClassifier as QWLNodeClassifier
 from .predictors import load_predictor as load_predictor
+from .reasons import Reasons as Reasons
+from .reasons import why as why
 from .regressor import QWLRegressor as QWLRegressor
 from .rules import Rule as Rule
 from .rules import RuleClassifier as RuleClassifier

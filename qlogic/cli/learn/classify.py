@@ -22,11 +22,11 @@ from qlogic.cli.learn.nodes import (
     classify_nodes,
     is_node_task,
 )
-from qlogic.cli.learn.scoring import Depth, Folds, Repeats, Save, _print, _summary, score_and_save
+from qlogic.cli.learn.scoring import Depth, Folds, Repeats, Save, score_and_save
 from qlogic.cli.options import Jobs, Json, Scheduler, Seed
 from qlogic.errors import ArgumentError
 
-__all__ = ["_print", "_summary", "classify"]
+__all__ = ["classify"]
 
 
 @reads_data
