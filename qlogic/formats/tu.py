@@ -54,7 +54,7 @@ def read_tu(
     edge_label: Attribute = None,
     *,
     measured: bool = False,
-    real_valued: bool = False,
+    real_valued: bool | None = False,
 ) -> TUDataset:
     """The data set in a zip or a folder.
 
@@ -62,6 +62,7 @@ def read_tu(
     and `edge_label` may be "labels", "attributes" or False. Edges run only as they are listed.
     If `measured`, `y` is real numbers: the graphs' attributes or, without any, their labels.
     If `real_valued`, the nodes' attributes are their `measurements`, and never their labels.
+    If it is None, they are unless they are all 0 and 1, or are whole and chosen as the labels.
     """
     path = as_path(path)
     with blaming(path), open_bundle(path) as bundle:
@@ -70,14 +71,10 @@ def read_tu(
         y = _targets(files, part, measured)
         graph_of = _graph_indicator(files, y, part)
         sources, targets = _edges(files, graph_of)
-        reals = np.zeros((len(graph_of), 0))
-        if real_valued and files.has("node_attributes"):
-            reals = files.reals("node_attributes")
-            _check_rows(files, "node_attributes", len(reals), len(graph_of), "node")
-            if (node_label or "").casefold() == "attributes" or not (
-                node_label or files.has("node_labels")
-            ):
-                node_label = False
+        is_chosen = (node_label or "").casefold() == "attributes"
+        reals = _measurements(files, len(graph_of), real_valued, is_chosen)
+        if reals.size and (is_chosen or not (node_label or files.has("node_labels"))):
+            node_label = False
         label_ids, labels = _labels(files, "node", node_label, len(graph_of))
         relation_ids, relations = _labels(files, "edge", edge_label, len(sources))
         order = np.argsort(graph_of, kind="stable")
@@ -213,6 +210,18 @@ def _edges(files: _Files, graph_of: Ints) -> tuple[Ints, Ints]:
     if (crossing := graph_of[sources] != graph_of[targets]).any():
         raise files.fault("A", int(crossing.argmax()), "the edge joins two different graphs")
     return sources, targets
+
+
+def _measurements(
+    files: _Files, count: int, real_valued: bool | None, is_chosen: bool
+) -> NDArray[np.float64]:
+    if real_valued is not False and files.has("node_attributes"):
+        reals = files.reals("node_attributes")
+        _check_rows(files, "node_attributes", len(reals), count, "node")
+        are_labels = reals == reals.round() if is_chosen else np.isin(reals, (0, 1))
+        if real_valued or not are_labels.all():
+            return reals
+    return np.zeros((count, 0))
 
 
 def _labels(

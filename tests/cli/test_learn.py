@@ -174,7 +174,7 @@ def test_the_measurements_of_a_tu_set_are_classes_only_on_request(cli, tmp_path)
     assert "--as-classes" in cli(*command).stderr and cli(*command, "--as-classes").exit_code == 0
 
 
-def test_one_hot_vectors_are_labels_and_real_numbers_are_refused(cli, tmp_path):
+def test_one_hot_vectors_are_labels_and_real_numbers_give_thresholds(cli, tmp_path):
     graphs, y = planted("p & <>p", 30)
     labels = [min(graph.propositions(w)) for graph in graphs for w in graph.worlds]
 
@@ -187,8 +187,9 @@ def test_one_hot_vectors_are_labels_and_real_numbers_are_refused(cli, tmp_path):
     one_hot = classify(lambda _, label: [float(label == each) for each in "rqp"])
     named = cli("classify", tmp_path / "A.zip", *QUICK, "--depth", 1, "--json")
     assert json.loads(one_hot.stdout)["test"] == json.loads(named.stdout)["test"]
-    refused = classify(lambda i, _: [i / 7])
-    assert refused.exit_code == 2 and "real numbers" in refused.stderr
+    class_of = [k for graph, k in zip(graphs, y, strict=True) for _ in graph.worlds]
+    measured = classify(lambda i, _: [9 * class_of[i] + i % 7 / 7])
+    assert json.loads(measured.stdout)["score"] > 0.9
 
 
 def test_a_saved_classifier_hides_what_training_hid(cli, table, tmp_path):

@@ -183,6 +183,10 @@ def test_attributes_of_a_tu_data_set_follow_their_nodes(tmp_path):
     assert len(chosen.measurements) == 2
     assert not chosen.union.propositions()
     assert not load_dataset(tmp_path, attributes=False).graphs.measurements
+    (tmp_path / "T_node_attributes.txt").write_text("1, 2\n2, 2\n3, 4\n")
+    assert load_dataset(tmp_path).graphs.measurements
+    assert load_dataset(tmp_path, "attributes").graphs[0].propositions(0) == {"2,2"}
+    assert load_like(tmp_path, chosen.featurization).graphs.measurements
     (tmp_path / "T_node_attributes.txt").write_text("1, 2\n2, x\n3, 4\n")
     with pytest.raises(ql.FormatError, match="line 2: expected 2 numbers"):
         load_dataset(tmp_path)

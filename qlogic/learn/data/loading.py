@@ -218,8 +218,8 @@ def _graphs(
     path, files = paths[0], [file for each in paths for file in graph_files(each) or [each]]
     ids: dict[str, Sequence[str]] = {}
     if files == [path] and (path.is_dir() or suffix_of(path) == ".zip"):
-        is_wanted = featurization.is_undecided or bool(featurization.real_valued)
-        tu = read_tu(path, *attributes, measured=measured, real_valued=is_wanted)
+        are_real = None if featurization.is_undecided else bool(featurization.real_valued)
+        tu = read_tu(path, *attributes, measured=measured, real_valued=are_real)
         read = Featurization(real_valued=("attributes",) if tu.measurements else ())
         name, graphs, y = tu.name, read.finish(tu.graphs, measurements=tu.measurements), tu.y
     else:
