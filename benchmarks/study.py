@@ -1,4 +1,4 @@
-"""Does the choice of quantifiers matter? The tables of docs/study.md.
+"""Does the choice of quantifiers matter? The table of docs/study.md.
 
 python -m benchmarks.study [--repeats N] [--trees N] [--jobs N] [NAME ...]
 
@@ -12,7 +12,7 @@ from pathlib import Path
 from qlogic.learn import QWLClassifier, load_dataset
 from qlogic.learn.study import study
 
-NAMES = ("MUTAG", "PTC_MR", "IMDB-BINARY", "ENZYMES", "PROTEINS", "NCI1", "Mutagenicity")
+NAMES = ("MUTAG", "PTC_MR", "IMDB-BINARY", "ENZYMES", "PROTEINS", "NCI1")
 
 
 def main() -> None:

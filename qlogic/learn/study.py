@@ -94,8 +94,10 @@ class Study(Displayed):
             (logic, figure(e.score), _spread(e), figure(ceiling[4]), f"{e.seconds:.1f}")
             for logic, e, ceiling, _ in self.scores
         ]
+        scale = max(abs(each.evaluation.score) for each in self.scores) or 1
+        gap = f"+z.{max(3, 2 - math.floor(math.log10(scale)))}f"  # as many digits as the scores
         pairs = [("pair", "difference", "95% interval", "p", "Holm's p")] + [
-            (f"{a} - {b}", figure(d), f"{figure(low)} to {figure(high)}", *map(p_text, ps))
+            (f"{a} - {b}", f"{d:{gap}}", f"{low:{gap}} to {high:{gap}}", *map(p_text, ps))
             for a, b, d, low, high, *ps in self.differences
         ]
         parts = [f"{self.heading}\n{aligned(scores)}"]
