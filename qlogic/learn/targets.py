@@ -94,7 +94,7 @@ def read_measurements(y: Any, rows: int) -> tuple[Targets, NDArray[np.float64]]:
             f"graph {row} measures {values[row, target]:g}, which is infinite or past "
             f"the limit of {MAX_MEASUREMENT:g}"
         )
-    return Targets(_names(y, values.shape[1], "target", "target"), np.zeros(0)), values
+    return Targets(_names(y, given.shape[1], "target", "target"), np.zeros(0)), values
 
 
 def check_weights(sample_weight: Any, rows: int) -> NDArray[np.float64]:
