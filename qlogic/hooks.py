@@ -8,6 +8,7 @@ import pkgutil
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from qlogic.learn.reasons import why
     from qlogic.logic.latex import latex_text
     from qlogic.logic.parser import as_quantifier, parse
     from qlogic.logic.printing import ascii_text, unicode_text
@@ -22,6 +23,7 @@ __all__ = [
     "parse",
     "truth_values",
     "unicode_text",
+    "why",
 ]
 
 _PROVIDERS = {
@@ -32,6 +34,7 @@ _PROVIDERS = {
     "parse": "qlogic.logic.parser",
     "truth_values": "qlogic.semantics",
     "mime_bundle": "qlogic.view.rich_display",
+    "why": "qlogic.learn.reasons",
 }
 
 

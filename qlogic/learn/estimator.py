@@ -2,11 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from qlogic import hooks
 from qlogic.errors import FormatError
 from qlogic.formats.files import PathLike, as_path, blaming
 from qlogic.learn.base import GraphEstimator, check_fitted
@@ -22,6 +23,9 @@ from qlogic.learn.targets import Targets, check_weights
 from qlogic.learn.vectorizer import QWLVectorizer
 from qlogic.logic import Logic, LogicLike
 from qlogic.model.kripke import Attribute
+
+if TYPE_CHECKING:
+    from qlogic.learn.reasons import Reasons
 
 __all__ = ["TableEstimator"]
 
@@ -75,6 +79,10 @@ class TableEstimator(GraphEstimator, ABC):
         self._adopt(Stored(vectorizer, targets, *learned))
         self.trials_ = trials
         return self
+
+    def why(self, X: Any, top: int = 5, of: object = None) -> list["Reasons"]:
+        """For each graph, the `top` formulas that moved its prediction most; see `learn.why`."""
+        return hooks.why(self, X, top, of)
 
     def save(self, path: PathLike) -> None:
         """Store the model, its vocabulary and its featurization in a file that holds no code."""

@@ -23,7 +23,7 @@ from qlogic.learn.regressor import QWLRegressor
 from qlogic.model.arrays import Ints
 from qlogic.progress import task
 
-__all__ = ["Evaluation", "Run", "evaluate", "held_out_scores"]
+__all__ = ["Evaluation", "Run", "check_positive", "evaluate", "held_out_scores"]
 
 # Below this many worlds, starting processes takes longer than the folds do.
 PARALLEL_WORLDS = 10_000
@@ -88,8 +88,9 @@ class Evaluation(Displayed):
         return float(np.mean(defined)) if defined else None
 
     def __str__(self) -> str:
-        spread = f" ± {figure(self.std)}" if len(self.values(self.metric)) > 1 else ""
-        return f"{self.name}: {self.metric} {figure(self.score)}{spread} ({self.protocol})"
+        score, std = figure(self.score, self.metric), figure(self.std, self.metric)
+        spread = f" ± {std}" if len(self.values(self.metric)) > 1 else ""
+        return f"{self.name}: {self.metric} {score}{spread} ({self.protocol})"
 
     def __repr__(self) -> str:
         return f"<Evaluation of {self}>"
@@ -123,8 +124,7 @@ def evaluate(
         raise ArgumentError(
             f"a {type(classifier).__name__} cannot learn {data.name}, which has {kind}"
         )
-    if data.measured and positive is not None:
-        raise ArgumentError(f"measurements have no classes, so leave out {option('positive')}")
+    check_positive(data, positive)
     logics = candidate_logics(classifier.logic)
     labeled = Labeled.of(data, logics, positive)
     seeds = range(whole_number(seed, "seed"), seed + whole_number(repeats, "repeats", 1))
@@ -156,6 +156,11 @@ def evaluate(
     return Evaluation(
         data.name, metric, protocol, tuple(runs), seconds, tuple(notes), labeled.positive_name
     )
+
+
+def check_positive(data: Dataset, positive: object) -> None:
+    if data.measured and positive is not None:
+        raise ArgumentError(f"measurements have no classes, so leave out {option('positive')}")
 
 
 def held_out_scores(labeled: Labeled, fitted: Any, rows: Ints, train: Ints) -> Scores:

@@ -9,7 +9,7 @@ from qlogic.display import Displayed
 from qlogic.errors import whole_number
 from qlogic.learn.classifier import QWLClassifier
 from qlogic.learn.data import Dataset
-from qlogic.learn.evaluation import held_out_scores
+from qlogic.learn.evaluation import check_positive, held_out_scores
 from qlogic.learn.labeled import Labeled
 from qlogic.learn.metrics import check_metric, figure
 from qlogic.learn.regressor import QWLRegressor
@@ -39,8 +39,8 @@ class ImportantType(NamedTuple):
 class Explanation(Displayed):
     """Rules and a forest, trained on the same graphs, and scored on the same `held_out` rows.
 
-    `twins` of those have a twin in training, and `positive` is as in `Evaluation`. For measured
-    data, `forest` is the whole regressor, with its linear part.
+    `twins` of those have a twin in training; `positive` and `protocol` are as in `Evaluation`. For
+    measured data, `forest` is the whole regressor, with its linear part.
     """
 
     rules: RuleClassifier | RuleRegressor
@@ -52,6 +52,7 @@ class Explanation(Displayed):
     types: tuple[ImportantType, ...]
     positive: Any
     twins: int
+    protocol: str
 
     def __str__(self) -> str:
         model = "regressor" if isinstance(self.forest, QWLRegressor) else "forest"
@@ -59,7 +60,9 @@ class Explanation(Displayed):
             self.rules.describe(),
             "",
             f"{self.metric} on {len(self.held_out):,} held-out graphs: "
-            f"rules {figure(self.rule_score)}, {model} {figure(self.forest_score)}",
+            f"rules {figure(self.rule_score, self.metric)}, "
+            f"{model} {figure(self.forest_score, self.metric)}",
+            f"protocol: {self.protocol}",
         ]
         if self.positive is not None and self.metric != "accuracy":
             lines.append(f"positive class: {self.positive}")
@@ -94,6 +97,7 @@ def explain(
     Without a `depth`, the rules' formulas are at most 2 deep, and the forest chooses its own.
     """
     metric, logic = check_metric(metric or data.metric, data.measured), logic_of_rules(logic)
+    check_positive(data, positive)
     rules: RuleClassifier | RuleRegressor = (RuleRegressor if data.measured else RuleClassifier)(
         logic, 2 if depth is None else depth, max_rules, random_state=seed
     )
@@ -102,7 +106,8 @@ def explain(
     )
     with time_limit(timeout):
         labeled = Labeled.of(data, [logic], positive)
-        train, _, test = labeled.splits(HELD_OUT_PARTS, whole_number(seed, "seed"))[0]
+        splits = labeled.splits(HELD_OUT_PARTS, whole_number(seed, "seed"))
+        train, _, test = splits[0]
         scores = [
             held_out_scores(labeled, labeled.fit(each, train), test, train)
             for each in (rules, forest)
@@ -111,7 +116,9 @@ def explain(
     if np.isnan(scores[0].overall[metric]):  # the held-out graphs all have one label
         metric = "rmse" if data.measured else "accuracy"
     rule_score, forest_score = (each.overall[metric] for each in scores)
-    facts = tuple(test.tolist()), important, labeled.positive_name, scores[0].twins
+    fold = "the first fold of " if len(splits) > 1 else ""
+    protocol = f"{fold}{data.protocol(splits)}, seed {seed}"
+    facts = tuple(test.tolist()), important, labeled.positive_name, scores[0].twins, protocol
     return Explanation(rules, forest, metric, rule_score, forest_score, *facts)
 
 

@@ -41,13 +41,14 @@ def check_metric(metric: str, measured: bool = False) -> str:
     raise ArgumentError(f"there is no metric {metric!r}{hint}")
 
 
-def figure(value: float) -> str:
-    """A score as text. An error in small units keeps its digits.
+def figure(value: float, metric: str | None = None) -> str:
+    """A score as text. An error keeps three digits at least, whatever its unit.
 
-    >>> figure(0.91234), figure(0.000012345)
-    ('0.912', '1.23e-05')
+    >>> figure(0.91234), figure(0.0014), figure(0.00141, "rmse"), figure(1.4e20, "mae")
+    ('0.912', '0.001', '0.00141', '1.4e+20')
     """
-    return f"{value:.3g}" if 0 < abs(value) < 0.001 else f"{value:.3f}"
+    least = 0.1 if metric in ERRORS else 0.001
+    return f"{value:.3f}" if not value or least <= abs(value) < 1e6 else f"{value:.3g}"
 
 
 def fit_of(

@@ -13,7 +13,7 @@ from qlogic.learn.featurization import FeaturizedGraphs
 from qlogic.learn.folds import RandomState
 from qlogic.learn.regression import Regression, RegressionLearner
 from qlogic.learn.rings import with_ring_sizes
-from qlogic.learn.targets import Targets, read_measurements
+from qlogic.learn.targets import MIN_SCALE, Targets, read_measurements
 from qlogic.learn.vectorizer import QWLVectorizer, Rows
 from qlogic.logic import LogicLike
 from qlogic.model.kripke import Attribute
@@ -84,6 +84,11 @@ class QWLRegressor(GraphRegressor, TableEstimator):
         if (is_empty := np.isnan(values[usable]).all(axis=0)).any():
             names = listing(np.array(targets.names)[is_empty].tolist())
             raise ArgumentError(f"no training graph has a value for {names}")
+        for name, scale in zip(targets.names, np.nanmax(abs(values[usable]), axis=0), strict=True):
+            if 0 < scale < MIN_SCALE:
+                raise ArgumentError(
+                    f"every value of {name!r} is within {MIN_SCALE:g} of 0; use a smaller unit"
+                )
         return targets, values
 
     def _fit_table(self, vectorizer: QWLVectorizer, graphs: FeaturizedGraphs) -> Any:

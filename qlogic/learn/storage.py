@@ -122,7 +122,8 @@ def _read_header(archive: zipfile.ZipFile) -> dict[str, Any]:
     header = json.loads(archive.read(_HEADER)) if _HEADER in archive.namelist() else None
     if not isinstance(header, dict) or header.get("format") not in (CLASSIFIER, REGRESSOR):
         raise FormatError("this is not a saved classifier or regressor")
-    if field(header, "version", lambda v: type(v) is int and v > 0) > VERSION:
+    first = 2 if header["format"] == REGRESSOR else 1
+    if field(header, "version", lambda v: type(v) is int and v >= first) > VERSION:
         raise FormatError(
             f"this file is in version {header['version']} of the format, and this qlogic "
             f"reads up to version {VERSION}; upgrade qlogic"
@@ -135,7 +136,8 @@ def _assemble(header: dict[str, Any], arrays: Arrays) -> Stored:
     if vectorizer.featurization_.atom_features and len(vectorizer.thresholds_):
         vectorizer.thresholds_ = RingSizes(**vars(vectorizer.thresholds_))  # atoms have no others
     columns, count = len(vectorizer.depths_), len(targets.names)
-    if (importances := arrays["importances"]).shape != (columns,):
+    importances = arrays["importances"]
+    if importances.shape != (columns,) or not np.isfinite(importances).all():
         raise ValueError("its importances do not match its columns")
     trees = under("forest/", arrays)
     if header["version"] == 1:  # its thresholds are counts, and it does not tell its leaves' sizes

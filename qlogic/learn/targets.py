@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 from qlogic.errors import ArgumentError, LimitError, listing, option
 from qlogic.model.arrays import Ints
 
-__all__ = ["Targets", "check_weights", "encode_labels", "read_measurements", "strata"]
+__all__ = ["MIN_SCALE", "Targets", "check_weights", "encode_labels", "read_measurements", "strata"]
 
 MAX_CLASSES = 1_000
-MAX_MEASUREMENT = 1e30  # leaves hold 32-bit numbers
+MIN_SCALE, MAX_MEASUREMENT = 1e-30, 1e30  # leaves hold 32-bit numbers
 
 
 @dataclass(frozen=True, eq=False)

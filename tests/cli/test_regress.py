@@ -3,6 +3,7 @@ import json
 import pytest
 
 from qlogic.learn import QWLRegressor
+from qlogic.learn.data import loading
 from tests.learn.samples import molecules, write_table
 
 QUICK = ["--trees", 10, "--folds", 3, "--depth", 1]
@@ -31,3 +32,26 @@ def test_explain_and_tabulate_take_a_measurement(cli, table):
     for named in ([], ["--target", "logp"]):
         lines = cli("tabulate", table, "--depth", 0, *named).stdout.splitlines()
         assert lines[0].startswith("row,smiles,logp,") and lines[1].startswith("0,CC=O,1.75,")
+
+
+def test_tabulate_parses_the_molecules_once(cli, table, monkeypatch):
+    calls, read = [], loading.read_molecules
+    monkeypatch.setattr(loading, "read_molecules", lambda *args: calls.append(1) or read(*args))
+    assert cli("tabulate", table, "--depth", 0).stdout.startswith("row,smiles,logp,")
+    assert len(calls) == 1
+
+
+def test_explain_names_its_protocol(cli, tmp_path):
+    rows = [(smiles, label, f"lab{i % 3}") for i, (smiles, label) in enumerate(molecules())]
+    table = write_table(tmp_path / "labs.csv", ["smiles", "active", "lab"], rows)
+    command = "explain", table, "--depth", 1, "--types", 0, "--group-column", "lab"
+    protocol = "the first fold of 3-fold cross-validation grouped by column 'lab', seed 0"
+    assert json.loads(cli(*command, "--json").stdout)["protocol"] == protocol
+    assert f"protocol: {protocol}" in cli(*command).stdout
+
+
+def test_an_error_in_small_units_keeps_its_digits(cli, tmp_path):
+    rows = [(smiles, 0.0013 * (i * i % 7)) for i, (smiles, _) in enumerate(molecules())]
+    command = "regress", write_table(tmp_path / "small.csv", ["smiles", "molar"], rows), *QUICK
+    score = json.loads(cli(*command, "--json").stdout)["score"]
+    assert 0.001 < score < 0.01 and cli(*command).stdout.count(f"rmse {score:.3g}") >= 2

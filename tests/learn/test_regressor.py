@@ -1,3 +1,4 @@
+import io
 import pickle
 import zipfile
 
@@ -15,14 +16,17 @@ from qlogic.learn import (
     Dataset,
     QWLClassifier,
     QWLRegressor,
+    RuleClassifier,
     RuleRegressor,
     evaluate,
     explain,
     load_predictor,
     read_smiles,
+    why,
 )
 from qlogic.learn.forest import train_forest
 from qlogic.learn.metrics import fit_of
+from qlogic.learn.regression import Columns
 from qlogic.learn.ridge import PENALTIES, fit_ridge
 from qlogic.learn.rings import ring_sizes
 from tests.learn.samples import molecules, planted
@@ -111,6 +115,7 @@ def test_an_unread_molecule_is_left_out_and_not_predicted():
         ([1, np.inf], "graph 1 measures inf"),
         ([None, np.nan], "no graph has a label"),
         ([[1, None], [2, None]], "no training graph has a value for .?target1"),
+        ([1e-170, -3e-170], "smaller unit"),
         ([1], "1 labels for 2 graphs"),
     ],
 )
@@ -205,3 +210,54 @@ def test_one_large_ring_is_told_from_two_small_ones_also_after_saving(tmp_path):
     )
     blind = quick().fit(read_smiles([one, two] * 10, "element")[0], [1.5, 0] * 10)
     assert np.ptp(blind.predict([one, two])) == 0
+
+
+def test_the_size_of_a_molecule_leaves_out_the_thresholds():
+    smiles = ["C1CCCCC1", "C1CC1.C1CC1C", "CCC"] * 3
+    vectorizer = quick().fit(smiles, range(9)).vectorizer_
+    columns = Columns.of(vectorizer)
+    assert columns.thresholds == 2
+    assert columns.sizes(vectorizer.transform(smiles[:3])).tolist() == [6, 7, 3]
+
+
+@pytest.mark.parametrize("kind", [QWLClassifier, QWLRegressor])
+def test_an_estimator_tells_why(kind):
+    fitted = kind(depth=1, trees=10).fit(SMILES, OXYGENS > 0)
+    (reasons,) = fitted.why(["CCCO"], top=1)
+    assert len(reasons.breakdowns[0].reasons) == 1
+    assert str(reasons) == str(why(fitted, ["CCCO"], 1)[0])
+    with pytest.raises(QLogicError, match="nothing"):
+        fitted.why(["CCCO"], of="nothing")
+
+
+@pytest.mark.parametrize("kind", [RuleClassifier, RuleRegressor])
+def test_rules_see_real_valued_attributes(kind):
+    random = np.random.default_rng(0)
+    graphs, y = [nx.path_graph(4) for _ in range(60)], np.arange(60) % 2
+    for graph, high in zip(graphs, y, strict=True):
+        nx.set_node_attributes(graph, {node: random.random() + 2 * high for node in graph}, "x")
+    rules = kind(depth=0, node_label="x").fit(graphs[:40], y[:40])
+    assert '"x > ' in rules.describe() and np.mean(rules.predict(graphs[40:]) == y[40:]) >= 0.9
+    with pytest.warns(UserWarning, match="every training graph had values"):
+        kind(depth=0).fit(graphs, y).predict([nx.path_graph(4)])
+
+
+def test_measurements_have_no_positive_class_to_explain():
+    with pytest.raises(QLogicError, match="no classes"):
+        explain(Dataset.from_graphs(SMILES, OXYGENS, measured=True), positive=1)
+
+
+@pytest.mark.parametrize("member", ["forest/thresholds.npy", "importances.npy", "header.json"])
+def test_damage_that_fits_the_shapes_is_refused(member, tmp_path):
+    quick().fit(SMILES, OXYGENS).save(path := tmp_path / "model")
+    with zipfile.ZipFile(path) as whole, zipfile.ZipFile(tmp_path / "damaged", "w") as damaged:
+        for name in whole.namelist():
+            content = whole.read(name)
+            if name == member == "header.json":
+                content = content.replace(b'"version": 2', b'"version": 1')
+            elif name == member:
+                np.save(stream := io.BytesIO(), np.load(io.BytesIO(content)) * np.nan)
+                content = stream.getvalue()
+            damaged.writestr(name, content)
+    with pytest.raises(FormatError, match=r"thresholds|importances|version"):
+        load_predictor(tmp_path / "damaged")

@@ -5,7 +5,6 @@ from typing import Annotated, Any
 import typer
 
 from qlogic.cli.learn.data import (
-    Data,
     DataOptions,
     Logics,
     Metric,
@@ -22,7 +21,7 @@ from qlogic.cli.learn.nodes import (
     classify_nodes,
     is_node_task,
 )
-from qlogic.cli.learn.scoring import Depth, Folds, Repeats, Save, score_and_save
+from qlogic.cli.learn.scoring import Folds, Repeats, Save, score_and_save
 from qlogic.cli.options import Jobs, Json, Scheduler, Seed
 from qlogic.errors import ArgumentError
 
@@ -31,9 +30,23 @@ __all__ = ["classify"]
 
 @reads_data
 def classify(
-    data: Data,
+    data: Annotated[
+        str,
+        typer.Argument(
+            metavar="DATA",
+            help="A TU zip, folder or name; a table of SMILES or an SDF; OGB's folder or zip; "
+            "or, for worlds, a graph file or .npz.",
+        ),
+    ],
     logic: Logics = None,
-    depth: Depth = None,
+    depth: Annotated[
+        int | None,
+        typer.Option(
+            metavar="D",
+            min=0,
+            help="Count types up to this depth. By default 1 to 4; 4 for worlds.",
+        ),
+    ] = None,
     split: SplitPath = None,
     save: Save = None,
     metric: Metric = None,
@@ -42,7 +55,9 @@ def classify(
     repeats: Repeats = 1,
     trees: Annotated[
         int | None,
-        typer.Option(metavar="N", min=1, help="The size of the forest. By default 500 for graphs."),
+        typer.Option(
+            metavar="N", min=1, help="The size of the forest. By default 500; 100 for worlds."
+        ),
     ] = None,
     min_graphs: MinGraphs = 2,
     node_target: NodeTarget = None,

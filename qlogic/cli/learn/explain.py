@@ -73,6 +73,7 @@ def _summary(result: "Explanation") -> dict[str, Any]:
         "metric": result.metric,
         "score": result.rule_score,
         "forest_score": result.forest_score,
+        "protocol": result.protocol,
         "classes": targets.classes.tolist(),
         "rules": [
             {"formula": str(rule.formula), label: rule.label, "counts": rule.counts}

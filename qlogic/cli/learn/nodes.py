@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from qlogic.cli.learn.data import DataOptions, write_sheet
-from qlogic.cli.learn.scoring import _print, _summary
-from qlogic.cli.output import note, say_json
+from qlogic.cli.learn.scoring import report
+from qlogic.cli.output import note
 from qlogic.errors import ArgumentError, counted, option
 
 if TYPE_CHECKING:
@@ -111,13 +111,7 @@ def classify_nodes(
         jobs=jobs,
         scheduler=scheduler,
     )
-    for text in result.notes:
-        note(f"note: {text}")
-    if as_json:
-        summary = _summary(result, time.perf_counter() - start)
-        say_json(summary | {"graphs": 1, "problems": {}})
-    else:
-        _print(result)
+    report(result, as_json, start, graphs=1, problems={})
     if predictions is not None:
         _write_predictions(labeled, classifier, predictions)
 

@@ -3,6 +3,7 @@
 import math
 import time
 from collections import Counter
+from collections.abc import Mapping
 from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING, Annotated, Any
@@ -15,7 +16,7 @@ from qlogic.cli.output import note, say, say_json
 if TYPE_CHECKING:
     from qlogic.learn import Evaluation, QWLClassifier, QWLRegressor
 
-__all__ = ["Depth", "Folds", "Repeats", "Save", "score_and_save"]
+__all__ = ["Depth", "Folds", "Repeats", "Save", "report", "score_and_save"]
 
 Depth = Annotated[
     int | None,
@@ -53,18 +54,25 @@ def score_and_save(
     if save is not None:
         check_frames(dataset.graphs[dataset.usable], logics)
     result = evaluate(dataset, estimator, metric=metric, **protocol)
-    for text in result.notes:
-        note(f"note: {text}")
-    if as_json:
-        summary = _summary(result, time.perf_counter() - start)
-        say_json(summary | {"graphs": len(dataset), "problems": dict(dataset.problems)})
-    else:
-        _print(result)
+    report(result, as_json, start, len(dataset), dataset.problems)
     if save is not None:
         rows = dataset.usable
         estimator.fit(dataset.graphs[rows], dataset.labels(rows)).save(save)
         chosen = f"{estimator.logic_} at depth {estimator.depth_}"
         note(f"saved {save}: {chosen}, trained on all {len(rows):,} labeled graphs")
+
+
+def report(
+    result: "Evaluation", as_json: bool, start: float, graphs: int, problems: Mapping[int, str]
+) -> None:
+    """The notes and the scores, of a command that began when `perf_counter` was at `start`."""
+    for text in result.notes:
+        note(f"note: {text}")
+    if as_json:
+        summary = _summary(result, time.perf_counter() - start)
+        say_json(summary | {"graphs": graphs, "problems": dict(problems)})
+    else:
+        _print(result)
 
 
 def _means(scores: list[dict[str, float]]) -> dict[str, float]:
@@ -111,7 +119,7 @@ def _print(result: "Evaluation") -> None:
         if means:
             say(
                 f"{part}: "
-                + ", ".join(f"{metric} {figure(mean)}" for metric, mean in means.items())
+                + ", ".join(f"{metric} {figure(mean, metric)}" for metric, mean in means.items())
             )
     choices = Counter(f"{run.logic} at depth {run.depth}" for run in result.runs)
     counted = (f"{choice} ({n} of {len(result.runs)})" for choice, n in choices.most_common())
@@ -123,6 +131,6 @@ def _print(result: "Evaluation") -> None:
         without = (
             "too few others to score"
             if rest is None
-            else f"{result.metric} {figure(rest)} without them"
+            else f"{result.metric} {figure(rest, result.metric)} without them"
         )
         say(f"twins: {result.twins:,} of {tested:,} test graphs have one in training; {without}")

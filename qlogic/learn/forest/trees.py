@@ -116,7 +116,7 @@ class Forest(NamedTuple):
         roots, columns, thresholds, children, shares, sizes = self
         if any(a.dtype != np.int32 or a.ndim != 1 for a in (roots, columns, children, sizes)):
             return "nodes that are not lists of 32-bit integers"
-        if thresholds.dtype != np.float32 or thresholds.ndim != 1:
+        if thresholds.dtype != np.float32 or thresholds.ndim != 1 or np.isnan(thresholds).any():
             return "thresholds that are not a list of 32-bit numbers"
         if shares.dtype != np.float32 or shares.shape[1:] != (targets, classes or 1):
             return "leaves that do not match the classes"

@@ -1,5 +1,6 @@
 """A list of rules: the first whose formula holds in a graph gives the graph its label."""
 
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -15,6 +16,7 @@ from qlogic.learn.inputs import read_graphs
 from qlogic.learn.rules.patterns import PatternSpace
 from qlogic.learn.rules.search import best_test, entropy
 from qlogic.learn.targets import Targets
+from qlogic.learn.thresholds import Thresholds
 from qlogic.logic import TRUE, Diamond, Formula, Logic, LogicLike, Not, Scope
 from qlogic.logic.builtin import atmost
 from qlogic.logic.families import at_least
@@ -86,12 +88,19 @@ class RuleList(GraphEstimator, ABC):
         self.targets_: Targets = targets
         self.featurization_ = graphs.featurization
         labeled = np.flatnonzero(targets.known(labels[:, 0]) & ~graphs.is_unread)
-        return graphs[labeled], labels[labeled, 0]
+        graphs = read_graphs(graphs[labeled], graphs.featurization)
+        self.thresholds_ = Thresholds.learn(graphs, graphs.union.labels.ids)
+        return self.thresholds_.added_to(graphs), labels[labeled, 0]
 
     def _follow(self, X: Any, outcomes: Any) -> NDArray[np.float64]:
         """For each graph, the row of `outcomes` of its first rule; NaN for an unread molecule."""
         graphs = read_graphs(X, self.featurization_, fitted=True)
-        first = np.argmax([_holds_in(graphs, rule.formula) for rule in self.rules_], axis=0)
+        if self.thresholds_.lacking(graphs).any():
+            names = listing(self.thresholds_.names, 4)
+            text = f"every training graph had values of {names}, and some graph here has none"
+            warnings.warn(text, stacklevel=4)
+        models = self.thresholds_.added_to(graphs)
+        first = np.argmax([_holds_in(models, rule.formula) for rule in self.rules_], axis=0)
         return np.where(graphs.is_unread[:, None], np.nan, outcomes[first])
 
     def _find_rules(
