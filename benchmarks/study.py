@@ -10,7 +10,7 @@ import os
 from pathlib import Path
 
 from qlogic.learn import QWLClassifier, load_dataset
-from qlogic.learn.study import study
+from qlogic.learn.studies import study
 
 NAMES = ("MUTAG", "PTC_MR", "IMDB-BINARY", "ENZYMES", "PROTEINS", "NCI1")
 

@@ -13,7 +13,7 @@ from PIL import Image
 from qlogic.errors import ArgumentError, FormatError
 from qlogic.learn.molecules import import_rdkit
 from qlogic.learn.reasons import Reasons
-from qlogic.learn.study import Study, p_text
+from qlogic.learn.studies import Study, p_text
 from qlogic.view.drawing import draw
 from qlogic.view.palette import ACCENT, FAINT, INK, MUTED, WHITE
 from qlogic.view.picture import Tag

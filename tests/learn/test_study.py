@@ -10,7 +10,7 @@ import scipy.stats
 from qlogic.errors import ArgumentError, FormatError
 from qlogic.learn import Dataset, QWLClassifier, QWLRegressor, Split, audit, evaluate
 from qlogic.learn.significance import corrected_t_test, holm, jackknife_test
-from qlogic.learn.study import study
+from qlogic.learn.studies import study
 from qlogic.view.plots import plot
 from tests.learn.samples import molecules, planted, write_table
 

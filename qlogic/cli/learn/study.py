@@ -23,7 +23,7 @@ from qlogic.cli.output import note, say, say_json
 from qlogic.errors import ArgumentError
 
 if TYPE_CHECKING:
-    from qlogic.learn.study import Study
+    from qlogic.learn.studies import Study
 
 __all__ = ["study"]
 
@@ -66,7 +66,7 @@ def study(
     from qlogic.learn.auditing import LOGICS
     from qlogic.learn.candidates import candidate_logics
     from qlogic.learn.metrics import MEASURED_METRICS
-    from qlogic.learn.study import study as compare
+    from qlogic.learn.studies import study as compare
 
     if cross_validate and (split or options.split_column):
         raise ArgumentError("--cross-validate sets a split aside, so give it none")

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from qlogic.learn.reasons import Reasons
-from qlogic.learn.study import Study
+from qlogic.learn.studies import Study
 from qlogic.view import markup
 from qlogic.view.excerpt import excerpt
 from qlogic.view.options import Options
