@@ -17,7 +17,7 @@ from qlogic.progress import command_limit
 __all__ = ["supervise"]
 
 # Parameters that name files to write. These are checked before the work; any other, on writing.
-OUTPUTS = frozenset({"output", "out", "save", "export"})
+OUTPUTS = frozenset({"output", "out", "save", "export", "predictions", "plot", "draw"})
 
 
 def supervise(app: typer.Typer) -> None:

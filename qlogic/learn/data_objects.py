@@ -24,7 +24,7 @@ from qlogic.model.arrays import (
 from qlogic.model.inputs import endpoints
 from qlogic.model.measurements import vector_of
 
-__all__ = ["as_array", "is_data_object", "read_data_objects", "targets_of"]
+__all__ = ["as_array", "field_of", "is_data_object", "read_data_objects", "targets_of"]
 
 Features = dict[str, NDArray[Any]]
 
@@ -39,7 +39,7 @@ class _Graph(NamedTuple):
 def is_data_object(item: Any) -> bool:
     """Whether this is a graph of either library, perhaps in a pair with its target, as in OGB."""
     graph = _unpaired(item)
-    return any(_field(graph, name) is not None for name in ("edge_index", "num_nodes"))
+    return any(field_of(graph, name) is not None for name in ("edge_index", "num_nodes"))
 
 
 def as_array(values: Any) -> NDArray[Any]:
@@ -52,7 +52,7 @@ def as_array(values: Any) -> NDArray[Any]:
 
 def targets_of(items: Sequence[Any]) -> NDArray[Any]:
     """The target, or the row of targets, that each graph carries."""
-    found = [item[1] if item is not _unpaired(item) else _field(item, "y") for item in items]
+    found = [item[1] if item is not _unpaired(item) else field_of(item, "y") for item in items]
     if not found or any(y is None for y in found):
         raise ArgumentError("pass y: not every graph carries its own")
     rows = [as_array(y).ravel() for y in found]
@@ -78,6 +78,7 @@ def read_data_objects(items: Sequence[Any], asked: Featurization) -> FeaturizedG
     check_size(size := int(offsets[-1]), sum(edge_counts))
     ends = np.hstack([graph.ends for graph in graphs]) + np.repeat(offsets[:-1], edge_counts)
     nodes = {} if asked.node_label is False else _features("x", [g.x for g in graphs], sizes)
+    asked.check_same_features(Featurization(width=len(nodes)))
     edges = {}
     if asked.edge_label is not False and not asked.merge_relations:
         edges = _features("edge_attr", [g.edge_attr for g in graphs], edge_counts)
@@ -99,7 +100,7 @@ def read_data_objects(items: Sequence[Any], asked: Featurization) -> FeaturizedG
         pack_edges(size, ends[0], ends[1], relation_ids, relation_names),
     )
     measurements = {name: nodes[name].astype(np.float64) for name in nodes if name in real}
-    read = dataclasses.replace(asked, real_valued=real)
+    read = dataclasses.replace(asked, real_valued=real, width=len(nodes))
     return read.finish(GraphCollection(union, offsets), measurements=measurements)
 
 
@@ -107,7 +108,7 @@ def _unpaired(item: Any) -> Any:
     return item[0] if type(item) in (tuple, list) and len(item) == 2 else item
 
 
-def _field(graph: Any, *names: str) -> Any:
+def field_of(graph: Any, *names: str) -> Any:
     found = (graph.get(n) if isinstance(graph, Mapping) else getattr(graph, n, None) for n in names)
     return next((value for value in found if value is not None), None)
 
@@ -118,16 +119,19 @@ def _graph(graph: Any, index: int) -> _Graph:
             raise ModelError(
                 f"expected a data object like the others, not a {type(graph).__name__}"
             )
-        if _field(graph, "edge_index") is None:
-            if _field(graph, "adj", "adj_t", "edge_types", "edge_index_dict", "ndata") is not None:
+        if field_of(graph, "edge_index") is None:
+            if (
+                field_of(graph, "adj", "adj_t", "edge_types", "edge_index_dict", "ndata")
+                is not None
+            ):
                 raise ModelError("its edges must be in one edge_index")
             ends = np.zeros((2, 0), dtype=np.int64)
         else:
-            ends = as_array(_field(graph, "edge_index"))
+            ends = as_array(field_of(graph, "edge_index"))
         if ends.size and (ends.ndim != 2 or len(ends) != 2):
             raise ModelError(f"edge_index must have two rows, and its shape is {ends.shape}")
-        x, edge_attr = _field(graph, "x", "node_feat"), _field(graph, "edge_attr", "edge_feat")
-        if (size := _field(graph, "num_nodes")) is None:
+        x, edge_attr = field_of(graph, "x", "node_feat"), field_of(graph, "edge_attr", "edge_feat")
+        if (size := field_of(graph, "num_nodes")) is None:
             size = int(ends.max(initial=-1)) + 1 if x is None else len(as_array(x))
         size = whole_number(as_array(size).item(), "num_nodes")
         ends = endpoints(ends.ravel(), size, "edge_index").reshape(2, -1)

@@ -24,6 +24,7 @@ class Featurization:
 
     `real_valued` names the attributes that are measurements, and is None until that is decided.
     `version_1_names` are the propositions and relations of a saved classifier of that version.
+    `width` is the number of features that a node of a data object has, and otherwise 0.
     """
 
     atom_features: tuple[str, ...] | None = None
@@ -33,6 +34,7 @@ class Featurization:
     hide: tuple[str, ...] = ()
     version_1_names: Names | None = None
     real_valued: tuple[str, ...] | None = None
+    width: int = 0
 
     @property
     def is_version_1(self) -> bool:
@@ -66,8 +68,12 @@ class Featurization:
             union, graphs.offsets, self, measurements, getattr(graphs, "groups", None)
         )
 
-    def check_same_atoms(self, other: "Featurization") -> None:
-        """Refuse molecules whose atoms are described otherwise than in training."""
+    def check_same_features(self, other: "Featurization") -> None:
+        """Refuse molecules or data objects whose nodes are described otherwise than in training."""
+        if self.node_label is not False and self.width and other.width not in (0, self.width):
+            raise ArgumentError(
+                f"x was {self.width} wide in training, and is {other.width} wide in these graphs"
+            )
         trained, given = self.atom_features, other.atom_features
         if trained and given and trained != given:
             raise ArgumentError(

@@ -23,7 +23,7 @@ __all__ = ["listed", "read_graphs"]
 def read_graphs(graphs: Any, asked: Featurization, *, fitted: bool = False) -> FeaturizedGraphs:
     """The graphs as one collection. Once `fitted`, what is `asked` is how training was read."""
     if isinstance(graphs, FeaturizedGraphs):
-        asked.check_same_atoms(graphs.featurization)
+        asked.check_same_features(graphs.featurization)
         return _combined(graphs.featurization, asked).finish(graphs)
     if isinstance(graphs, GraphCollection):
         return asked.finish(graphs)
@@ -70,6 +70,7 @@ def _combined(read: Featurization, asked: Featurization) -> Featurization:
         tuple(dict.fromkeys(read.hide + asked.hide)),
         asked.version_1_names,
         read.real_valued if asked.real_valued is None else asked.real_valued,
+        read.width,
     )
 
 
@@ -82,7 +83,7 @@ def _shared(models: list[KripkeModel], asked: Featurization) -> Featurization:
             f"these molecules were read with different atom features: {'; '.join(sorted(atoms))}"
         )
     for each in known:
-        asked.check_same_atoms(each)
+        asked.check_same_features(each)
     return _combined(known[0], asked) if len(found) == len(known) == 1 else asked
 
 

@@ -250,7 +250,7 @@ class _Explainer:
             is_counted = holds if label == ANY_LABEL else holds & (own == label)
         else:
             is_counted = own == self._vectorizer.types_[column - first_type]
-        value = is_counted.sum() / (len(own) if is_share else 1)
+        value = is_counted.sum() / (max(len(own), 1) if is_share else 1)
         if ((holds != is_counted) & (own >= 0)).any() or not math.isclose(value, row[column]):
             raise SelfCheckError(f"the model checker and the table disagree on {formula!r}")
         worlds, uncounted = (

@@ -118,6 +118,7 @@ def _featurization(fields: dict[str, Any]) -> Featurization:
                 {"real_valued": []} | fields, "real_valued", lambda v: v == [] or is_list_of(v, str)
             )
         ),
+        width=field({"width": 0} | fields, "width", lambda v: type(v) is int and v >= 0),
     )
 
 

@@ -75,3 +75,8 @@ def test_what_cannot_be_done_is_named(cli, tmp_path, monkeypatch, graph, argumen
     assert result.exit_code == 2
     assert message in " ".join(result.stderr.split())
     assert len(nx.read_graphml("g.graphml")) == 40
+
+
+def test_attributes_are_not_silently_kept(cli):
+    result = cli("classify", "a.npz", "--no-attributes")
+    assert "--no-attributes is for classifying graphs" in result.stderr

@@ -108,6 +108,13 @@ def test_an_output_that_cannot_be_written_is_refused_before_the_work():
     assert (result.exit_code, done) == (2, [])
 
 
+@pytest.mark.parametrize(
+    "command", ["classify a.npz --predictions", "study a.csv --plot", "predict a b --draw"]
+)
+def test_the_outputs_of_learning_are_checked_before_the_data(cli, command):
+    assert "there is no folder" in cli(*command.split(), "nowhere/a.png").stderr
+
+
 def test_other_files_are_replaced_and_python_may_save_in_place(cli):
     Path("old.json").write_text("old")
     assert cli("convert", "m.json", "old.json").exit_code == 0

@@ -137,3 +137,16 @@ def test_a_malformed_graph_is_named(second, message):
 def test_one_graph_is_no_data_set(one):
     with pytest.raises(ArgumentError, match="a list of graphs, not one"):
         QWLVectorizer().fit(one)
+
+
+def test_features_of_another_width_are_refused(tmp_path):
+    def objects(width):
+        return [Data(edge_index=[[0], [1]], x=np.eye(width)[[0, i % 2]]) for i in range(4)]
+
+    data = Dataset.from_graphs(objects(3), Tensor([0, 1, 0, 1]))
+    QWLClassifier(depth=0, trees=9).fit(data.graphs, data.y).save(tmp_path / "a.qlc")
+    classifier = QWLClassifier.load(tmp_path / "a.qlc")
+    assert classifier.predict(objects(3)).tolist() == [0, 1, 0, 1]
+    for graphs in (objects(2), read(*objects(2))):
+        with pytest.raises(ArgumentError, match="x was 3 wide in training, and is 2 wide"):
+            classifier.predict(graphs)

@@ -201,6 +201,53 @@ def test_the_attribute_with_the_labels_is_no_feature():
     assert "count(p)" not in names(fitted)
 
 
+@pytest.mark.parametrize("form", ["model", "props", "frame"])
+def test_the_source_of_the_labels_gives_no_held_out_one_away(form):
+    def table(kinds):
+        graph = nx.cycle_graph(12)
+        if form == "frame":
+            X = graph, pd.DataFrame({"kind": list(kinds), "id": np.arange(12) % 3})
+        else:
+            nx.set_node_attributes(graph, {w: [kinds[w], f"p{w % 3}"] for w in graph}, "props")
+            X = graph if form == "props" else ql.KripkeModel.from_networkx(graph)
+        fitted = tabulated(X, dict(enumerate(kinds[:6])), depth=1)
+        assert np.array_equal(fitted.predict_proba(X), fitted.predict_proba())
+        assert {"id", "p0"} & set(names(fitted))
+        return fitted.table_
+
+    assert np.array_equal(table("aabbab" + "aaabbb"), table("aabbab" + "bbabaa"))
+
+
+def test_a_column_or_a_listed_proposition_can_be_the_target():
+    graph, bits = nx.path_graph(40), np.arange(40) % 2
+    frame = pd.DataFrame({"odd": bits, "low": np.arange(40) < 9})
+    assert names(tabulated((graph, frame), "odd", depth=0)) == ["low"]
+    assert "odd" in names(tabulated((graph, frame), {0: "a", 1: "b"}, depth=0))
+    with pytest.raises(ArgumentError, match="'odd' is the labels under other names"):
+        tabulated((graph, frame), ["a", "b"] * 20)
+    nx.set_node_attributes(graph, {w: ["p"] * (w % 2) + ["q"] * (w < 9) for w in graph}, "props")
+    fitted = tabulated(graph, "p", depth=0)
+    assert (fitted.classes_.tolist(), names(fitted)) == ([False, True], ["q"])
+
+
+def test_tensors_and_masks_are_taken():
+    def tensor(values):
+        return SimpleNamespace(numpy=lambda: np.asarray(values))
+
+    ends, x = np.array([[0, 1, 1, 2, 3], [1, 0, 2, 1, 2]]), np.eye(2)[[0, 1, 1, 0, 1, 0]]
+    y, mask = np.array([0, 1, 1, 0, 0, 1]), np.arange(6) > 3
+    expected = QWLNodeClassifier(trees=3).fit((ends.T, x), y).predict_proba()[4:]
+    for X, labels, worlds in [
+        (SimpleNamespace(edge_index=tensor(ends), x=tensor(x)), tensor(y), tensor(mask)),
+        ({"edge_index": ends, "node_feat": x, "num_nodes": 6}, y[:, None], mask),
+        ((tensor(ends), tensor(x)), y, tensor([4, 5])),
+    ]:
+        fitted = QWLNodeClassifier(trees=3).fit(X, labels)
+        assert fitted.predict_proba(worlds=worlds) == pytest.approx(expected)
+    with pytest.raises(ArgumentError, match="mask has 2 entries for 6 worlds"):
+        fitted.predict(worlds=[True, False])
+
+
 def test_it_keeps_the_estimator_contract():
     graph, y = nx.barbell_graph(5, 1), {0: "a", 1: "a", 9: "b", 10: "b"}
     classifier = QWLNodeClassifier(trees=10)

@@ -163,3 +163,12 @@ def test_the_size_of_a_ring_is_a_reason():
     regressor = QWLRegressor(depth=0, trees=5).fit(smiles, [9.5] * 8 + [0.5] * 8)
     first = why(regressor, ["C.C1CCCCC1"])[0].breakdowns[0].reasons[0]
     assert (str(first.formula), first.worlds) == ('"ring_size > 3"', (1, 2, 3, 4, 5, 6))
+
+
+def test_a_graph_without_worlds_has_no_share_above_a_threshold():
+    graphs = [nx.path_graph(2) for _ in range(8)]
+    for i, graph in enumerate(graphs):
+        nx.set_node_attributes(graph, i + 0.5, "charge")
+    classifier = QWLClassifier(depth=0, trees=5).fit(graphs, [0] * 4 + [1] * 4)
+    [breakdown] = why(classifier, [nx.Graph()])[0].breakdowns
+    assert {(r.worlds, r.value, r.is_share) for r in breakdown.reasons} == {((), 0, True)}

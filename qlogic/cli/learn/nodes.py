@@ -42,6 +42,7 @@ _FOR_GRAPHS = (
     "atom_features",
     "split_column",
     "group_column",
+    "no_attributes",
 )
 
 

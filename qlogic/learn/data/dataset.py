@@ -71,6 +71,7 @@ class Dataset:
         """
         if y is None:
             y = targets_of(graphs := listed(graphs))
+        y = as_array(y) if hasattr(y, "numpy") else y
         collection = read_graphs(graphs, Featurization(None, node_label, edge_label))
         if not attributes:
             collection = collection.featurization.finish(collection, measurements={})

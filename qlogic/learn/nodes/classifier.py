@@ -83,9 +83,12 @@ class QWLNodeClassifier(ClassifierMixin, GraphEstimator):  # type: ignore[misc]
             raise ArgumentError("every world that has a label has the weight 0")
         self._graph, self._seed = graph, seed_of(self.random_state)
         self._attributes = graph.readable(self.node_label, y)
-        self._features = graph.features(self._attributes, self.node_label is not False)
         self.classes_, self.worlds_ = self.targets_.classes, graph.model.worlds
-        classes = [f"class={label_text(each)}" for each in self.classes_.tolist()]
+        texts = [label_text(each) for each in self.classes_.tolist()]
+        features = graph.features(self._attributes, self.node_label is not False)
+        # If y was copied from propositions, they have the held-out labels too.
+        self._copied = features.spelling(texts, codes)
+        self._features, classes = features.without(self._copied), [f"class={t}" for t in texts]
         while not set(classes).isdisjoint(self._features.names):
             classes = [f"known {name}" for name in classes]
         neighbors, groups = Neighbors(graph.model), hiding_groups(len(graph), self._seed)
@@ -101,6 +104,8 @@ class QWLNodeClassifier(ClassifierMixin, GraphEstimator):  # type: ignore[misc]
 
     def predict_proba(self, X: Any = None, worlds: Worlds = None) -> Floats:
         """A row for each world, or each of `worlds`, and a column for each of `classes_`.
+
+        `worlds` may also be a mask, with true or false for each world.
 
         `X` is by default the graph that was fitted. No label is known in any other graph, so there
         a second learner predicts, which is trained without the columns about labels.
@@ -136,11 +141,12 @@ class QWLNodeClassifier(ClassifierMixin, GraphEstimator):  # type: ignore[misc]
         if X is not None:
             graph = read_graph(X, self.edge_label, self._target)
             features = graph.features(self._attributes, self.node_label is not False)
+            features = features.without(self._copied)
             if graph.model != self._graph.model or not features.equals(self._features):
                 layout, predictor = self._without_labels
                 table = table_without_labels(layout, Neighbors(graph.model), features)
         if worlds is not None:
-            table = table[[graph.model.index(world) for world in worlds]]
+            table = table[graph.rows(worlds)]
         return graph, predictor, table
 
     @cached_property

@@ -1,20 +1,19 @@
 """The features of worlds as named columns of numbers, and the propositions that they give."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
-import pandas as pd
 import scipy.sparse
 from numpy.typing import NDArray
 
 from qlogic.errors import ArgumentError, ModelError, listing
 from qlogic.learn.data_objects import as_array
 from qlogic.model import KripkeModel
-from qlogic.model.arrays import encode, label_text, propositions_of
+from qlogic.model.arrays import Ints, encode, label_text, propositions_of
 from qlogic.model.measurements import Measurements, Nodes, measurements_of, vector_of
 
 __all__ = [
@@ -88,6 +87,19 @@ class Features:
         """By world, `true` and then the atoms."""
         return np.stack([np.ones(self.values.shape[0]), *map(self.at, atoms)], 1, dtype=np.float32)
 
+    def spelling(self, classes: Sequence[str], codes: Ints) -> list[str]:
+        """The propositions that are named after a class, and hold where it is the known label."""
+        known = codes >= 0
+        return [
+            name
+            for code, name in enumerate(classes)
+            if name in self._places and (self.at(Atom(name)) == (codes == code))[known].all()
+        ]
+
+    def without(self, names: Collection[str]) -> "Features":
+        kept = [i for i, name in enumerate(self.names) if name not in names]
+        return Features(tuple(self.names[i] for i in kept), self.values[:, kept])
+
     def equals(self, other: "Features") -> bool:
         mine, theirs = self.values, other.values
         return (self.names, mine.shape) == (other.names, theirs.shape) and all(
@@ -130,11 +142,7 @@ def of_model(model: KripkeModel) -> Features:
 
 
 def matrix_features(given: Any, name: str = "x") -> Features:
-    """A row for each world. The columns of a DataFrame keep their names, and may hold text."""
-    if isinstance(given, pd.DataFrame):
-        cells = {str(name): given[name].reset_index(drop=True).dropna() for name in given}
-        parts = [attribute_features(n, c.to_dict(), len(given)) for n, c in cells.items()]
-        return Features.joining([matrix_features(np.zeros((len(given), 0))), *parts])
+    """A row of numbers for each world."""
     try:
         with np.errstate(over="ignore"):
             values = given if scipy.sparse.issparse(given) else as_array(given).astype(np.float32)

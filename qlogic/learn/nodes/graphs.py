@@ -1,7 +1,7 @@
 """One graph whose worlds have features, and its labels, from whatever form they come in."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,11 +10,11 @@ import scipy.sparse
 from numpy.typing import NDArray
 
 from qlogic.errors import ArgumentError, listing, option
-from qlogic.learn.data_objects import as_array
+from qlogic.learn.data_objects import as_array, field_of
 from qlogic.learn.nodes.features import Features, attribute_features, matrix_features, of_model
 from qlogic.learn.targets import Targets, encode_labels
-from qlogic.model import KripkeModel
-from qlogic.model.arrays import Ints, label_text
+from qlogic.model import KripkeModel, World
+from qlogic.model.arrays import Ints, label_text, propositions_of
 from qlogic.model.attributes import find_attribute, incidental_attributes
 from qlogic.model.kripke import Attribute
 from qlogic.model.networkx_graphs import nodes_of
@@ -22,18 +22,34 @@ from qlogic.model.networkx_graphs import nodes_of
 __all__ = ["NodeGraph", "read_graph"]
 
 _FORMS = "a KripkeModel, a networkx graph, or a pair of edges and features"
+# With fewer labels, one column of a wide table may well agree with them all by chance.
+_TELLING_LABELS = 30
 
 
 @dataclass(frozen=True, eq=False)
 class NodeGraph:
-    """A model, with attributes by name and world index, and a matrix of features if any came."""
+    """A model, with attributes by name and world index, and a matrix of features if any came.
+
+    The attributes that are `given` came as features, so none of them is taken for an id or a style.
+    """
 
     model: KripkeModel
     attributes: Mapping[Any, Mapping[int, Any]]
     matrix: Features | None = None
+    given: Collection[str] = ()
 
     def __len__(self) -> int:
         return len(self.model.worlds)
+
+    def rows(self, worlds: Iterable[World]) -> Ints:
+        """The indices of some worlds, or of those that a mask marks."""
+        listed: Any = as_array(worlds).tolist() if hasattr(worlds, "numpy") else list(worlds)
+        is_mask = listed and all(isinstance(each, bool | np.bool_) for each in listed)
+        if not is_mask or isinstance(self.model.worlds[0], bool):
+            return np.array([self.model.index(world) for world in listed], dtype=np.int64)
+        if len(listed) != len(self):
+            raise ArgumentError(f"the mask has {len(listed):,} entries for {len(self):,} worlds")
+        return np.flatnonzero(listed)
 
     def labels(self, y: Any) -> tuple[Targets, Ints]:
         """The classes, and each world's number among them, or -1."""
@@ -44,6 +60,8 @@ class NodeGraph:
             y = [given.get(i) for i in range(len(self))]
         elif np.ma.isMaskedArray(y):
             y = y.tolist()
+        elif hasattr(y, "numpy") or isinstance(y, np.ndarray):
+            y = y[:, 0] if (y := as_array(y)).shape[1:] == (1,) else y
         if (cells := np.asarray(y, dtype=object)).ndim != 1:
             raise ArgumentError(
                 "y must have a label for each world, map worlds to labels, or name an attribute"
@@ -76,7 +94,7 @@ class NodeGraph:
         columns = {name: dict(values) for name, values in self.attributes.items()}
         # A place or a size draws a node, but may as well predict its class.
         incidental = incidental_attributes("node", columns, self.model.worlds)
-        incidental -= {"x", "y", "z", "size", "weight", "width", "height"}
+        incidental -= {"x", "y", "z", "size", "weight", "width", "height", *self.given}
         names = [name for name in columns if name != target and name not in incidental]
         if target is not None:
             return names
@@ -107,6 +125,8 @@ class NodeGraph:
             return False
         if all(value == label for value, label in pairs):
             return True
+        if name in self.given and len(known) < _TELLING_LABELS:
+            return False
         if len(set(map(label_text, values.values()))) == len(dict(pairs)) == len(classes) > 1:
             raise ArgumentError(
                 f"the attribute {name!r} is the labels under other names, so it would give away "
@@ -117,28 +137,41 @@ class NodeGraph:
 
 
 def read_graph(X: Any, edge_label: Attribute = None, target: object = None) -> NodeGraph:
-    """A model, a networkx graph, PyTorch Geometric's data, or a pair of a graph and its features.
+    """A model, a networkx graph, a data object, or a pair of a graph and its features.
 
     In a pair, the graph may also be a sparse adjacency matrix, or an array with a row for each
     edge. A mapping with `edges` and `node_features` has undirected edges, as an .npz file does.
-    If `target` names one of the model's propositions, that becomes an attribute, true or false.
+    If `target` names a proposition, that becomes an attribute, true or false.
     """
     graph = X if isinstance(X, NodeGraph) else _read(X, edge_label)
     model = graph.model
-    if not isinstance(target, str) or target not in model.propositions():
+    if not isinstance(target, str):
         return graph
-    truth = {i: target in model.propositions_at(i) for i in range(len(graph))}
-    attributes = {target: truth, **graph.attributes}
-    return NodeGraph(model.with_proposition(target, []), attributes, graph.matrix)
+    props = {
+        i: propositions_of(value, "the nodes' 'props'")
+        for i, value in graph.attributes.get("props", {}).items()
+    }
+    if target not in model.propositions() and not any(target in each for each in props.values()):
+        return graph
+    truth = {
+        i: target in model.propositions_at(i).union(props.get(i, ())) for i in range(len(graph))
+    }
+    others = {"props": {i: sorted(each - {target}) for i, each in props.items()}} if props else {}
+    attributes = {target: truth, **graph.attributes, **others}
+    return replace(graph, model=model.with_proposition(target, []), attributes=attributes)
 
 
 def _read(X: Any, edge_label: Attribute) -> NodeGraph:
     is_stored = isinstance(X, Mapping) and {"edges", "node_features"} <= X.keys()
     if is_stored:
         X = X["edges"], X["node_features"]
-    elif getattr(X, "edge_index", None) is not None:
-        X = as_array(X.edge_index).T, np.zeros((X.num_nodes, 0)) if X.x is None else X.x
+    elif (ends := field_of(X, "edge_index")) is not None:
+        ends, x = as_array(ends).T, field_of(X, "x", "node_feat")
+        X = ends, np.zeros((field_of(X, "num_nodes") or ends.max() + 1, 0)) if x is None else x
     graph, given = X if isinstance(X, tuple) and len(X) == 2 else (X, None)
+    frame = given if isinstance(given, pd.DataFrame) else None
+    if frame is not None:
+        given = np.zeros((len(frame), 0))
     matrix = None if given is None else matrix_features(given)
     attributes: Mapping[Any, Mapping[int, Any]] = {}
     if isinstance(graph, KripkeModel):
@@ -161,14 +194,22 @@ def _read(X: Any, edge_label: Attribute) -> NodeGraph:
         raise ArgumentError(f"expected {_FORMS}, not a {type(X).__name__}")
     if matrix is not None and (rows := matrix.values.shape[0]) != len(model.worlds):
         raise ArgumentError(f"there are {rows:,} rows of features for {len(model.worlds):,} worlds")
-    if isinstance(given, pd.DataFrame) and set(given.index) == set(model.worlds):
-        matrix = matrix_features(given.loc[list(model.worlds)])
-    return NodeGraph(model, attributes, matrix)
+    columns = {} if frame is None else _columns(frame, model)
+    return NodeGraph(model, {**attributes, **columns}, matrix, tuple(columns))
+
+
+def _columns(frame: pd.DataFrame, model: KripkeModel) -> dict[str, dict[Any, Any]]:
+    """As attributes. The rows are in the order of the worlds, unless the index names those."""
+    if len(repeated := frame.columns[frame.columns.duplicated()]):
+        raise ArgumentError(f"two features have one name: {listing(repeated.tolist())}")
+    if set(frame.index) == set(model.worlds):
+        frame = frame.loc[list(model.worlds)]
+    return {str(name): c.dropna().to_dict() for name, c in frame.reset_index(drop=True).items()}
 
 
 def _edges(given: Any) -> NDArray[Any]:
     try:
-        edges = np.asarray(given)
+        edges = as_array(given)
     except ValueError:
         raise ArgumentError("each edge must have a source and a target") from None
     if not edges.size:
