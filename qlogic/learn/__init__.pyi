@@ -17,4 +17,6 @@ from .regressor import QWLRegressor as QWLRegressor
 from .rules import Rule as Rule
 from .rules import RuleClassifier as RuleClassifier
 from .rules import RuleRegressor as RuleRegressor
+from .studies import Study as Study
+from .studies import study as study
 from .vectorizer import QWLVectorizer as QWLVectorizer
