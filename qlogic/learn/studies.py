@@ -91,7 +91,7 @@ class Study(Displayed):
     def __str__(self) -> str:
         bound = self.scores[0].ceiling._fields[4].replace("_", " ")
         scores = [("logic", self.metric, "std", bound, "seconds")] + [
-            (logic, figure(e.score), _spread(e), figure(ceiling[4]), f"{e.seconds:.1f}")
+            (logic, figure(e.score, e.metric), _spread(e), figure(ceiling[4]), f"{e.seconds:.1f}")
             for logic, e, ceiling, _ in self.scores
         ]
         scale = max(abs(each.evaluation.score) for each in self.scores) or 1
@@ -102,7 +102,7 @@ class Study(Displayed):
         ]
         parts = [f"{self.heading}\n{aligned(scores)}"]
         if names := list(self.scores[0].targets):
-            rows = [(n, *(figure(each.targets[n]) for each in self.scores)) for n in names]
+            rows = [(n, *(figure(e.targets[n], e.metric) for e in self.scores)) for n in names]
             header = ("target", *(each.logic for each in self.scores))
             more = len(rows) - MAX_TARGETS_SHOWN
             parts.append(aligned([header, *rows[:MAX_TARGETS_SHOWN]]))
@@ -114,7 +114,7 @@ class Study(Displayed):
 
 
 def _spread(evaluation: Evaluation) -> str:
-    return figure(evaluation.std) if len(evaluation.runs) > 1 else "-"
+    return figure(evaluation.std, evaluation.metric) if len(evaluation.runs) > 1 else "-"
 
 
 def p_text(p: float) -> str:
