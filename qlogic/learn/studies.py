@@ -102,7 +102,7 @@ class Study(Displayed):
         ]
         parts = [f"{self.heading}\n{aligned(scores)}"]
         if names := list(self.scores[0].targets):
-            rows = [(n, *(figure(e.targets[n], e.metric) for e in self.scores)) for n in names]
+            rows = [(n, *(figure(e.targets[n], self.metric) for e in self.scores)) for n in names]
             header = ("target", *(each.logic for each in self.scores))
             more = len(rows) - MAX_TARGETS_SHOWN
             parts.append(aligned([header, *rows[:MAX_TARGETS_SHOWN]]))
