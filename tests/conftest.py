@@ -1,4 +1,5 @@
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -6,6 +7,11 @@ from typer.testing import CliRunner
 
 from qlogic.cli import app
 from qlogic.cli.status import Status
+
+
+def pytest_configure():
+    # A shell's background job ignores Ctrl-C, and the tests that press it would never end.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
