@@ -195,7 +195,8 @@ def test_ring_sizes_are_those_of_rdkit():
     from rdkit import Chem
 
     smiles = ["C1CC2CCC1C2", "C12C3C4C1C5C2C3C45", "c1ccc2cccc2cc1", "C1CC1C1CCCCCCCC1", "CCO"]
-    rings = [(m.GetRingInfo(), m.GetNumAtoms()) for m in map(Chem.MolFromSmiles, smiles)]
+    molecules = list(map(Chem.MolFromSmiles, smiles))  # their ring info dies with them
+    rings = [(m.GetRingInfo(), m.GetNumAtoms()) for m in molecules]
     expected = [
         min(info.MinAtomRingSize(atom), 8) for info, atoms in rings for atom in range(atoms)
     ]

@@ -135,7 +135,7 @@ def test_a_frame_has_the_index_and_names_that_lightgbm_accepts():
     column = pd.Series(["CC(=O)[O-]", "CC(=O)O", "CC[NH3+]", "CC"], index=list("wxyz"))
     vectorizer = QWLVectorizer("basic, {k == 2}", 2)
     sparse, formulas = vectorizer.fit_transform(column), vectorizer.get_feature_names_out()
-    frame = vectorizer.set_output(transform="pandas").transform(column)
+    frame = vectorizer.set_output(transform="pandas").transform(column.to_frame())
     assert sparse.dtype == float and np.array_equal(frame, sparse.toarray())
     assert list(frame.index) == list("wxyz") and list(frame) == list(
         vectorizer.get_feature_names_out()
