@@ -25,7 +25,6 @@ __all__ = [
     "decode",
     "excerpt",
     "is_gzipped",
-    "line_at",
     "read_bytes",
     "read_text",
     "read_utf8",
@@ -169,10 +168,6 @@ def watched(items: Iterable[T]) -> Iterator[T]:
             yield batch
 
     return chain.from_iterable(batches())
-
-
-def line_at(text: str, position: int) -> int:
-    return text.count("\n", 0, position) + 1
 
 
 def excerpt(text: str) -> str:
