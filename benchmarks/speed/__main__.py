@@ -3,16 +3,10 @@
 import argparse
 import os
 import tempfile
-from collections.abc import Iterable
 from pathlib import Path
 
 from benchmarks.speed import comparisons, scaling
-
-
-def print_table(header: list[str], rows: Iterable[list[str]]) -> None:
-    print(f"\n| {' | '.join(header)} |\n{'|---' * len(header)}|")
-    for row in rows:
-        print(f"| {' | '.join(row)} |", flush=True)
+from benchmarks.speed.measure import print_table
 
 
 def main() -> None:
