@@ -56,6 +56,11 @@ class Positions:
                     self._restart()  # half a stage would give wrong answers later
                     raise
 
+    def solved(self) -> dict[Pair, int | None]:
+        """The pairs that are solved, each for so many rounds; None stands for every number."""
+        distances = self._reach.distance.items()
+        return {pair: None if self.settled else self._stage - far for pair, far in distances}
+
     def winner(self, w: int, v: int, attacker: int, rounds: int) -> int:
         """Who wins from a position that a game already solved can reach."""
         return attacker if attacker in self._values.of(w, v, rounds) else 3 - attacker

@@ -1,6 +1,6 @@
 """Solving a game, and all that follows from its solution."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from qlogic import asp
@@ -99,6 +99,19 @@ class Solution(Displayed):
         with time_limit(self._timeout):
             self._positions.solve(self.least_rounds)
             return distinguishing_formula(self._positions)
+
+    def solved_positions(self) -> Mapping[tuple[int, int], int | None]:
+        """Each pair of points that was solved, with the most rounds for which its winner is known.
+
+        None stands for every number of rounds.
+        """
+        return self._positions.solved()
+
+    def winner_at(self, w: int, v: int, rounds: int | None) -> int:
+        """Who wins from one of the `solved_positions`, within its bound, when Player 1 attacks."""
+        if rounds is None:
+            return 1 if isinstance(self._positions.least_rounds(w, v, 1), int) else 2
+        return self._positions.winner(w, v, 1, rounds)
 
     def referee(self, rounds: int | None = None) -> Referee:
         """A new play, of this game's rounds unless others are announced.
