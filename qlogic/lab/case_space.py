@@ -1,20 +1,19 @@
 """The numbered cases on which `find_counterexample` tries a claim."""
 
-from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import islice, pairwise, product
 from math import isqrt
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from qlogic.errors import LimitError
 from qlogic.lab.enumeration import all_sketches
 from qlogic.lab.frames import Frames
-from qlogic.lab.hard_pairs import hard_pair
-from qlogic.lab.random_models import random_model, random_tree
+from qlogic.lab.hard_pairs import hard_sketches
+from qlogic.lab.random_models import random_sketch, tree_sketch
 from qlogic.lab.shrinking import Sketches
 from qlogic.lab.sketch import Sketch
 from qlogic.lab.sweeps import case_random
-from qlogic.model import KripkeModel
+from qlogic.logic import Logic
 
 __all__ = ["CaseSpace", "Over"]
 
@@ -22,6 +21,8 @@ __all__ = ["CaseSpace", "Over"]
 EXHAUSTIVE_CASES, EXHAUSTIVE_WORLDS = 6_000, 6
 # So many of the smallest models are inflated, to at most so many worlds.
 INFLATED_MODELS, INFLATED_WORLDS = 40, 12
+
+_PLAIN = Logic("graded")
 
 Over = Literal["pairs", "models", "frames"]
 
@@ -51,17 +52,16 @@ class CaseSpace(NamedTuple):
         return tuple(map(self.frames.closed, self._random_case(number)))
 
     def _random_case(self, number: int) -> Sketches:
-        rng, relations = case_random(self.seed, number), self.frames.relations
-        shape: dict[str, Any] = {"props": self.props}
-        shape["relations"] = 1 if relations == (None,) else relations
-        shape["max_degree"] = rng.randint(min(2, self.max_worlds), self.max_worlds)
+        rng, frames = case_random(self.seed, number), self.frames
+        degree = rng.randint(min(2, self.max_worlds), self.max_worlds)
         if self.over == "pairs" and rng.random() < 0.8:
-            return tuple(map(Sketch.of, hard_pair(rng, max_worlds=self.max_worlds, **shape)))
-        in_class = partial(random_model, frame=self.frames.kind)
-        kinds: list[Callable[..., KripkeModel]] = [in_class, random_tree]
-        makers = rng.choices(kinds, [3, 1], k=1 + (self.over == "pairs"))
+            return hard_sketches(rng, self.max_worlds, degree, self.props, frames.relations, _PLAIN)
+        makers = rng.choices([random_sketch, tree_sketch], [3, 1], k=1 + (self.over == "pairs"))
         sizes = [max(rng.choices(range(1, self.max_worlds + 1), k=2)) for _ in makers]
-        return tuple(Sketch.of(m(n, rng, **shape)) for m, n in zip(makers, sizes, strict=True))
+        return tuple(
+            make(size, rng, degree, self.props, frames)
+            for make, size in zip(makers, sizes, strict=True)
+        )
 
 
 @lru_cache(maxsize=4)

@@ -7,10 +7,12 @@ here takes a pointed model, and returns one on the worlds v0, v1, .. that is muc
 from collections.abc import Sequence
 from random import Random
 
+from qlogic.decide import FrameClass
 from qlogic.errors import LimitError, whole_number
 from qlogic.frame import looks_only_forward
 from qlogic.lab.arguments import Names, Seed, proposition_names, random_from, relation_names
-from qlogic.lab.random_models import random_model, random_tree
+from qlogic.lab.frames import Frames
+from qlogic.lab.random_models import random_sketch, tree_sketch
 from qlogic.lab.ranges import named_in
 from qlogic.lab.sketch import Edge, Pair, Sketch, pair_of
 from qlogic.lab.unraveling import paths_from
@@ -21,6 +23,7 @@ __all__ = [
     "cover",
     "duplicate_successors",
     "hard_pair",
+    "hard_sketches",
     "near_miss",
     "relations_for",
     "shuffled_copy",
@@ -73,18 +76,29 @@ def hard_pair(
     looks backward or at the whole graph, the points need not reach every world, both models may be
     covers of a third, and a change may be to predecessors or keep all degrees.
     """
-    rng, logic = random_from(seed), Logic(logic)
-    whole_number(max_worlds, "max_worlds", least=1)
-    whole_number(max_degree, "max_degree", least=1)
-    names, forward = (
-        (proposition_names(props), relation_names(relations)),
-        looks_only_forward(logic),
+    bounds = (
+        whole_number(max_worlds, "max_worlds", least=1),
+        whole_number(max_degree, "max_degree", least=1),
     )
-    hidden = [name for name in logic.modalities.hidden if name in names[1]]
+    names = proposition_names(props), relation_names(relations)
+    return pair_of(hard_sketches(random_from(seed), *bounds, *names, Logic(logic)))
+
+
+def hard_sketches(
+    rng: Random,
+    max_worlds: int,
+    max_degree: int,
+    props: tuple[str, ...],
+    relations: tuple[str | None, ...],
+    logic: Logic,
+) -> tuple[Sketch, ...]:
+    """`hard_pair`, as sketches."""
+    frames, forward = Frames(FrameClass(), relations), looks_only_forward(logic)
+    hidden = [name for name in logic.modalities.hidden if name in relations]
     while True:
-        make = rng.choice([random_model, random_model, random_tree])
+        make = rng.choice([random_sketch, random_sketch, tree_sketch])
         size, degree = rng.randint(min(2, max_worlds), max_worlds), rng.randint(1, max_degree)
-        base = Sketch.of(make(size, rng, max_degree=degree, props=props, relations=relations))
+        base = make(size, rng, degree, props, frames)
         first = base.reachable() if forward else base.pointed_at(rng.choice(base.worlds))
         if not first.edges and rng.random() < 0.9:
             continue
@@ -95,15 +109,14 @@ def hard_pair(
         for _ in range(rng.randint(1, 2) if hidden else 0):
             second = _with_hidden_step(second, rng, hidden)
         if forward:
-            second = _disturbed(second, rng, *names).reachable()
+            second = _disturbed(second, rng, props, relations).reachable()
         else:
-            second = _disturbed_anywhere(second, rng, *names)
+            second = _disturbed_anywhere(second, rng, props, relations)
         sketches = [first, _shuffled(second, rng)]
         if len(second.labels) <= max_worlds and first.labels[0] == second.labels[0]:
             rng.shuffle(sketches)
-            pair = pair_of(sketches)
-            if all(point.model.max_degree <= max_degree for point in pair):
-                return pair
+            if all(sketch.max_degree <= max_degree for sketch in sketches):
+                return tuple(sketches)
 
 
 def relations_for(logic: Logic, rng: Random) -> Names:

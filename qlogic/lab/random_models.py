@@ -11,7 +11,7 @@ from qlogic.lab.frames import FrameLike, Frames
 from qlogic.lab.sketch import Edge, Sketch
 from qlogic.model import KripkeModel
 
-__all__ = ["random_model", "random_regular_graph", "random_tree"]
+__all__ = ["random_model", "random_regular_graph", "random_sketch", "random_tree", "tree_sketch"]
 
 # Where labels are sparse, worlds part by their successors and not at round 0.
 LABEL_CHANCE = 0.3
@@ -34,15 +34,9 @@ def random_model(
     True
     """
     rng, size = random_from(seed), whole_number(worlds, "worlds", least=1)
-    most = min(size, whole_number(max_degree, "max_degree"))
-    edges = [
-        (world, target, relation)
-        for relation in relation_names(relations)
-        for world in range(size)
-        for target in rng.sample(range(size), rng.randint(0, most))
-    ]
+    degree, names = whole_number(max_degree, "max_degree"), proposition_names(props)
     frames = Frames(FrameClass.of(frame), relation_names(relations))
-    return _labeled(size, _led_into(frames, size, edges, rng), props, rng)
+    return random_sketch(size, rng, degree, names, frames).model()
 
 
 def random_tree(
@@ -50,13 +44,9 @@ def random_tree(
 ) -> KripkeModel:
     """A tree whose edges lead away from w0, and whose worlds have at most `max_degree` children."""
     rng, size = random_from(seed), whole_number(worlds, "worlds", least=1)
-    most = min(size, whole_number(max_degree, "max_degree", least=1))
-    names = relation_names(relations)
-    vacancies, edges = [0] * most, []
-    for child in range(1, size):
-        edges.append((vacancies.pop(rng.randrange(len(vacancies))), child, rng.choice(names)))
-        vacancies += [child] * most
-    return _labeled(size, edges, props, rng)
+    degree, names = whole_number(max_degree, "max_degree", least=1), proposition_names(props)
+    frames = Frames(FrameClass(), relation_names(relations))
+    return tree_sketch(size, rng, degree, names, frames).model()
 
 
 def random_regular_graph(
@@ -72,11 +62,39 @@ def random_regular_graph(
             "number of worlds, and their product even"
         )
     graph = nx.random_regular_graph(degree, size, seed=rng).to_directed()
-    return _labeled(size, [(s, t, None) for s, t in graph.edges], props, rng)
+    edges = [(s, t, None) for s, t in graph.edges]
+    return _labeled(size, edges, proposition_names(props), rng).model()
+
+
+def random_sketch(
+    size: int, rng: Random, max_degree: int, props: Sequence[str], frames: Frames
+) -> Sketch:
+    """`random_model`, as a sketch."""
+    edges = [
+        (world, target, relation)
+        for relation in frames.relations
+        for world in range(size)
+        for target in rng.sample(range(size), rng.randint(0, min(size, max_degree)))
+    ]
+    return _labeled(size, _led_into(frames, size, edges, rng), props, rng)
+
+
+def tree_sketch(
+    size: int, rng: Random, max_degree: int, props: Sequence[str], frames: Frames
+) -> Sketch:
+    """`random_tree`, as a sketch over the frames' relations. It need not lie in their class."""
+    most, names = min(size, max_degree), frames.relations
+    vacancies, edges = [0] * most, []
+    for child in range(1, size):
+        edges.append((vacancies.pop(rng.randrange(len(vacancies))), child, rng.choice(names)))
+        vacancies += [child] * most
+    return _labeled(size, edges, props, rng)
 
 
 def _led_into(frames: Frames, size: int, edges: Sequence[Edge], rng: Random) -> Sequence[Edge]:
     """The edges of a frame in the class, grown from some of these."""
+    if frames.unrestricted:
+        return edges
     if frames.kind.transitive or frames.kind.euclidean:
         # Closing would make one cluster of most graphs. So few edges stay, and few lead back.
         forth, back = rng.random(), rng.random() ** 3
@@ -88,7 +106,6 @@ def _led_into(frames: Frames, size: int, edges: Sequence[Edge], rng: Random) -> 
     return frames.closed(Sketch.new([()] * size, edges)).edges
 
 
-def _labeled(size: int, edges: Sequence[Edge], props: Names, rng: Random) -> KripkeModel:
-    names = proposition_names(props)
-    labels = [[name for name in names if rng.random() < LABEL_CHANCE] for _ in range(size)]
-    return Sketch.new(labels, edges).model()
+def _labeled(size: int, edges: Sequence[Edge], props: Sequence[str], rng: Random) -> Sketch:
+    labels = [[name for name in props if rng.random() < LABEL_CHANCE] for _ in range(size)]
+    return Sketch.new(labels, edges)

@@ -1,6 +1,7 @@
 """Small models in a form that is cheap to edit, for the generators and the shrinker."""
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -41,13 +42,18 @@ class Sketch:
         """The number of worlds, and then that of edges and labels."""
         return len(self.labels), len(self.edges) + sum(map(len, self.labels))
 
+    @property
+    def max_degree(self) -> int:
+        """The most successors that a world has in one relation."""
+        return max(Counter((s, r) for s, _, r in self.edges).values(), default=0)
+
     def edges_from(self, world: int) -> list[Edge]:
         first, last = (bisect_left(self.edges, (source,)) for source in (world, world + 1))
         return list(self.edges[first:last])
 
-    def distances(self) -> dict[int, int]:
-        """The steps from the point to each world that it reaches, nearest first."""
-        steps, queue = {0: 0}, [0]
+    def distances(self, start: int = 0) -> dict[int, int]:
+        """The steps from the point, or another start, to each world in reach, nearest first."""
+        steps, queue = {start: 0}, [start]
         for world in queue:
             for _, target, _ in self.edges_from(world):
                 if target not in steps:
