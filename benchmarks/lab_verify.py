@@ -1,63 +1,174 @@
 """A long run of `verify` over all built-in logics, random quantifiers and each kind of `with`.
 
-    python -m benchmarks.lab_verify [--models N] [--seed S]
+    python -m benchmarks.lab_verify [--games N] [--seed S] [--jobs J] [--output FILE]
 
-Small pairs are drawn more than once, so the target is held against the distinct games.
+It runs `qlogic verify --models 360` with the seeds S, S + 1, .. until so many distinct games have
+been checked. A game is a logic, two pointed models up to isomorphism, and a number of rounds. Each
+takes 8 bytes. The account so far replaces the file after every seed, so any stop leaves it.
 """
 
 import argparse
+import os
+import signal
 import sys
-import time
-from collections import Counter
-from collections.abc import Hashable, Iterator
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import NamedTuple
 
-from qlogic import Pointed
-from qlogic.lab import CHECKS, Case, verify
+import numpy as np
+from numpy.typing import NDArray
 
-LEAST_GAMES = 100_000
+from qlogic import KripkeModel, asp
+from qlogic.frame import looks_only_forward
+from qlogic.jobs import run_jobs
+from qlogic.lab import CHECKS, Case, Report, verify
+from qlogic.lab.sketch import Sketch
+from qlogic.lab.verification import BUILT_IN
+
+PAIRS_A_SEED = 360  # a whole number of turns through the logics, each `with` and the frame classes
+SHAPE_ROUNDS = 8
+
+Games = NDArray[np.int64]
 
 
-def shape(point: Pointed) -> int:
-    """A number that isomorphic pointed models share. A collision can only lower a count."""
-    model = point.model
-    worlds = range(len(model.worlds))
-    edges = [[(r, v) for r, vs in model.neighborhood_at(w).items() for v in vs] for w in worlds]
-    colors = [hash((model.propositions_at(w), w == point.index)) for w in worlds]
-    for _ in worlds:
-        seen = [Counter((relation, colors[v]) for relation, v in out) for out in edges]
-        colors = [hash((colors[w], frozenset(seen[w].items()))) for w in worlds]
-    return hash(tuple(sorted(colors)))
+class Row(NamedTuple):
+    """The games of one kind of logic, from a pair's points or from other worlds."""
+
+    kind: str
+    from_points: bool
+
+
+def number_of(text: object) -> int:
+    """Unlike a string's hash, it is the same in every process."""
+    return zlib.crc32(str(text).encode())
+
+
+def shapes(model: KripkeModel, looks_forward: bool) -> list[int]:
+    """For each world, a number that isomorphic pointed models share; a clash only lowers a count.
+
+    If the logic looks only forward, what a world does not reach makes no difference.
+    """
+    sketch = Sketch.of(model)
+    steps = [[(number_of(r), v) for _, v, r in sketch.edges_from(w)] for w in sketch.worlds]
+    colors = [number_of(sorted(label)) for label in sketch.labels]
+    for _ in range(SHAPE_ROUNDS):
+        seen = [sorted((r, colors[v]) for r, v in out) for out in steps]
+        colors = [hash((color, *out)) for color, out in zip(colors, seen, strict=True)]
+    parts = (sketch.distances(w) if looks_forward else sketch.worlds for w in sketch.worlds)
+    return [hash((colors[w], *sorted(colors[v] for v in part))) for w, part in enumerate(parts)]
 
 
 class Tally:
     """A last check, which finds no fault and notes the games that the others have played."""
 
     def __init__(self) -> None:
-        self.games: set[Hashable] = set()
+        self.games: defaultdict[Row, list[int]] = defaultdict(list)
 
     def __call__(self, case: Case) -> Iterator[str]:
-        pair = frozenset(map(shape, case.pair))
-        self.games.update((str(case.logic), pair, rounds) for rounds in case.played)
+        logic, forward = case.logic, looks_only_forward(case.logic)
+        shape = [number for point in case.pair for number in shapes(point.model, forward)]
+        kind = f"with {logic.modalities}"
+        if logic.is_plain:
+            kind = "plain, built-in" if str(logic) in BUILT_IN else "plain, random"
+        points, name = (case.model.index("w0"), case.model.index("v0")), number_of(logic)
+        for (w, v), lengths in {points: case.played, **case.games_elsewhere()}.items():
+            position = name, *sorted((shape[w], shape[v]))
+            games = (hash((*position, rounds or 0)) for rounds in lengths)
+            self.games[Row(kind, (w, v) == points)] += games
         return iter(())
+
+
+def run_seed(seed: int) -> tuple[Report, dict[Row, list[int]], float]:
+    """The report, its games, and the CPU time that it took with clingo's processes."""
+    tally, started = Tally(), cpu_seconds()
+    report = verify(models=PAIRS_A_SEED, seed=seed, checks=CHECKS | {"tally": tally})
+    return report, tally.games, cpu_seconds() - started
+
+
+def cpu_seconds() -> float:
+    asp.end_idle_children()  # their time counts once they have ended
+    return sum(os.times()[:4])
+
+
+class Account:
+    """The sum of the runs so far."""
+
+    def __init__(self, first_seed: int) -> None:
+        self.first_seed = self.last_seed = first_seed
+        self.seconds = 0.0
+        self.games: defaultdict[Row, Games] = defaultdict(lambda: np.zeros(0, dtype=np.int64))
+        self.counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self.kinds: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self.totals: Counter[str] = Counter()
+        self.failed: list[str] = []
+
+    def add(self, report: Report, games: dict[Row, list[int]], seconds: float) -> None:
+        self.last_seed, self.seconds = report.settings.seed, self.seconds + seconds
+        for row, numbers in games.items():
+            self.games[row] = np.union1d(self.games[row], np.array(numbers, dtype=np.int64))
+        self.totals.update(pairs=report.checked, games=report.games, wrong=report.disagreements)
+        for kind, coverage in report.kinds.items():
+            self.kinds[kind].update(vars(coverage))
+        for check, tally in report.tallies.items():
+            self.counts[check].update(tally)
+        quantifiers = (logic.partition(" with ")[0] for logic in report.logics.elements())
+        self.counts["pairs by quantifiers"].update(quantifiers)
+        self.failed += (f"Seed {self.last_seed}: {example}" for example in report.examples)
+
+    def distinct(self, kind: str = "") -> tuple[int, int]:
+        """The games of one kind, or of all; and how many of them start at a pair's points."""
+        kinds = {row.kind for row in self.games if kind in ("", row.kind)}
+        each = [(self.games[Row(name, True)], self.games[Row(name, False)]) for name in kinds]
+        return sum(len(np.union1d(*both)) for both in each), sum(len(own) for own, _ in each)
+
+    def __str__(self) -> str:
+        return "\n".join([*self._lines(), *self.failed, ""])
+
+    def _lines(self) -> Iterator[str]:
+        (games, from_points), totals = self.distinct(), self.totals
+        yield (
+            f"{totals['wrong']:,} disagreements in {totals['pairs']:,} pairs and at least "
+            f"{games:,} distinct games, of which {from_points:,} start at a pair's points."
+        )
+        yield (
+            f"Seeds {self.first_seed} to {self.last_seed}; {totals['games']:,} games with repeats; "
+            f"{self.seconds:,.0f} s of CPU time, child processes included."
+        )
+        yield f"\n{'':26}{'distinct games':>16}{'from the points':>17}"
+        for kind in sorted({row.kind for row in self.games}):
+            yield "{:26}{:16,}{:17,}".format(kind, *self.distinct(kind))
+        columns = "pairs", "equivalent", "parted_late", "changed"
+        yield f"\n{'':26}" + "".join(f"{column:>13}" for column in columns)
+        for kind, counts in sorted(self.kinds.items()):
+            yield f"{kind:26}" + "".join(f"{counts[column]:13,}" for column in columns)
+        for heading, counts in sorted(self.counts.items()):
+            yield f"\n{heading}: " + "; ".join(f"{n:,} {what}" for what, n in counts.items())
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--models", type=int, default=30_000)
+    parser.add_argument("--games", type=int, default=1_000_000)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("--output", type=Path)
     options = parser.parse_args()
-    tally = Tally()
-    report = verify(models=options.models, seed=options.seed, checks=CHECKS | {"tally": tally})
-    print(report)
-    print("\nPairs by quantifiers, with a `with` or without:")
-    by_quantifiers = Counter(logic.partition(" with ")[0] for logic in report.logics.elements())
-    for name, pairs in by_quantifiers.items():
-        print(f"  {name:28}{pairs:7,}")
-    print(f"\nGames that are distinct up to isomorphism: at least {len(tally.games):,}")
-    print(f"CPU time, not counting child processes: {time.process_time():,.0f} s")
-    if len(tally.games) < LEAST_GAMES:
-        print(f"This run is short of the target of {LEAST_GAMES:,} games.")
-    sys.exit(not report.passed)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    account, seeds = Account(options.seed), range(options.seed, options.seed + options.games)
+    runs = run_jobs(run_seed, seeds, "verifying", jobs=options.jobs)
+    with closing(runs), suppress(KeyboardInterrupt):
+        for report, games, seconds in runs:
+            account.add(report, games, seconds)
+            if options.output:
+                unfinished = options.output.with_name(f"{options.output.name}.part")
+                unfinished.write_text(str(account), encoding="utf-8")
+                unfinished.replace(options.output)
+            if report.stopped or account.distinct()[0] >= options.games:
+                break
+    print(account)
+    sys.exit(bool(account.totals["wrong"]))
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from qlogic.game import solve_game
+from qlogic.game import Game, Solution
 from qlogic.lab.classical import Points, points_of
 from qlogic.lab.ranges import neighborhoods, ranges_of, sees_whole_graph
 from qlogic.lab.report import Settings
@@ -16,7 +16,7 @@ from qlogic.semantics import Checker
 from qlogic.wl import Comparison, Refinement, compare, refine
 from qlogic.wl.refinement import refine_graphs
 
-__all__ = ["Case"]
+__all__ = ["Case", "parting_in_words"]
 
 
 @dataclass
@@ -24,8 +24,9 @@ class Case:
     """A pair of pointed models and a logic. What several checks need is computed once.
 
     The two models are two graphs: in `refinement` and `truth`, `@*` and variables see only one.
-    `played` has the lengths of the games solved so far, with None for the unbounded game. What a
-    check counts in `tally`, as `tally["its name", "what"] += 1`, is added up in the report.
+    `played` has the lengths of the games solved so far, with None for the unbounded game, and
+    `played_elsewhere` has those that were checked from other worlds, by their indices in `model`.
+    What a check counts in `tally`, as `tally["its name", "what"] += 1`, is added up in the report.
     """
 
     pair: Pair
@@ -34,19 +35,26 @@ class Case:
     seed: int
     number: int = 0
     played: set[int | None] = field(default_factory=set, init=False)
+    played_elsewhere: dict[tuple[int, int], set[int | None]] = field(
+        default_factory=dict, init=False
+    )
     tally: Counter[tuple[str, str]] = field(default_factory=Counter, init=False)
     _refined: dict[Logic, Refinement] = field(default_factory=dict, init=False, repr=False)
+    _rounds: dict[Refinement, list[list[int]]] = field(default_factory=dict, init=False, repr=False)
+    _solutions: dict[tuple[int | None, str], Solution] = field(
+        default_factory=dict, init=False, repr=False
+    )
 
     @cached_property
     def model(self) -> KripkeModel:
         """The disjoint union, in which the points are w0 and v0."""
         return side_by_side(self.pair)
 
-    @property
+    @cached_property
     def refinement(self) -> Refinement:
         return self.refined(self.logic)
 
-    @property
+    @cached_property
     def graded(self) -> Refinement:
         """The refinement under `graded`, with the same `with`."""
         return self.refined(self.logic.with_members("graded"))
@@ -57,6 +65,17 @@ class Case:
             self._refined[logic] = self._refine(logic)
         return self._refined[logic]
 
+    def colors(self, depth: int | None = None, of: Refinement | None = None) -> list[int]:
+        """Each world's color in a round of `refinement`, or of another; by default the last."""
+        rounds = self.rounds(of or self.refinement)
+        return rounds[-1 if depth is None else min(depth, len(rounds) - 1)]
+
+    def rounds(self, of: Refinement) -> list[list[int]]:
+        """The colors of each round of a refinement, until they are stable."""
+        if of not in self._rounds:
+            self._rounds[of] = [of.colors(d).tolist() for d in range(of.depth + 1)]
+        return self._rounds[of]
+
     @cached_property
     def parting_depth(self) -> int | None:
         """The round in which Q-WL parts the two points, if it does."""
@@ -65,9 +84,12 @@ class Case:
     @property
     def parting(self) -> str:
         """The same in words, for a check's message."""
-        if self.parting_depth is None:
-            return "Q-WL never parts the points"
-        return f"Q-WL parts the points at depth {self.parting_depth}"
+        return parting_in_words(self.parting_depth, "the points")
+
+    def parting_of(self, w: int, v: int) -> int | None:
+        """The round in which Q-WL parts the worlds of `model` with these indices, if it does."""
+        rounds = self.rounds(self.refinement)
+        return next((d for d, colors in enumerate(rounds) if colors[w] != colors[v]), None)
 
     @cached_property
     def comparison(self) -> Comparison:
@@ -81,8 +103,7 @@ class Case:
     @cached_property
     def max_degree(self) -> int:
         """The most worlds that a modality of the logic counts at once."""
-        sizes = (Counter(relation for relation, _ in out).values() for out in self.points.edges)
-        return max((size for of_point in sizes for size in of_point), default=0)
+        return max((len(seen) for sees in self.points.sees for seen in sees), default=0)
 
     @cached_property
     def quantifiers(self) -> set[Quantifier]:
@@ -94,7 +115,7 @@ class Case:
         """Whether it has only the logic's quantifiers and ranges, however a term is spelled."""
         ranges = ranges_of(self.logic, self.model.relations)
         return formula.quantifiers <= self.quantifiers and all(
-            any(self._meaning(relation) == self._meaning(known) for known in ranges)
+            self._meaning(relation) in map(self._meaning, ranges)
             for relation in formula.relations.difference(ranges)
         )
 
@@ -108,10 +129,37 @@ class Case:
 
     def winner(self, rounds: int | None, method: str = "auto") -> int:
         """The game solver's answer, under the rules of this run."""
-        self.played.add(rounds)
+        return self.solution(rounds, method).winner
+
+    def solution(self, rounds: int | None, method: str = "auto") -> Solution:
+        """The game from the two points, solved under the rules of this run."""
+        if (rounds, method) not in self._solutions:
+            self.played.add(rounds)
+            self._solutions[rounds, method] = Solution(self._game, rounds, method=method)
+        return self._solutions[rounds, method]
+
+    def games_elsewhere(self) -> dict[tuple[int, int], set[int | None]]:
+        """What counts of `played_elsewhere`: the games that add something to `played`.
+
+        Those from one world and itself, or from two dead ends, do not. Of the positions that
+        `graded` cannot tell apart only one does, so a copy of a world makes no new game.
+        """
+        if not self.played_elsewhere:
+            return {}
+        color, sees = self.colors(of=self.graded), self.points.sees
+        start = frozenset(color[self.model.index(point)] for point in ("w0", "v0"))
+        fullest_last = sorted(self.played_elsewhere.items(), key=lambda item: len(item[1]))
+        of_kind = {
+            frozenset((color[w], color[v])): ((w, v), lengths)
+            for (w, v), lengths in fullest_last
+            if w != v and any(sees[w] + sees[v])
+        }
+        return dict(found for kind, found in of_kind.items() if kind != start)
+
+    @cached_property
+    def _game(self) -> Game:
         rules = self.settings.rules
-        game = (*self.pair, self.logic, rounds, rules.without, rules.unfinished)
-        return solve_game(*game, method=method).winner
+        return Game(*self.pair, self.logic, rules.without, rules.unfinished)
 
     @property
     def _graphs(self) -> list[KripkeModel]:
@@ -131,3 +179,7 @@ class Case:
         if isinstance(relation, Variable):
             return relation
         return [neighborhoods(graph, relation) for graph in self._graphs]
+
+
+def parting_in_words(depth: int | None, whom: str) -> str:
+    return f"Q-WL never parts {whom}" if depth is None else f"Q-WL parts {whom} at depth {depth}"

@@ -1,7 +1,7 @@
 """Textbook 1-WL and bisimulation. They share no code with Q-WL, which is held against them."""
 
-from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
+from functools import cache
 from itertools import product
 from typing import NamedTuple
 
@@ -13,13 +13,14 @@ from qlogic.progress import checkpoint
 __all__ = ["Pairs", "Points", "alike", "bisimulation_rounds", "points_of", "wl_rounds"]
 
 Pairs = set[tuple[int, int]]
+Seen = frozenset[int]
 
 
 class Points(NamedTuple):
     """What a logic sees of some graphs, spelled out. The first `worlds` points are their worlds."""
 
     labels: list[Hashable]
-    edges: list[list[tuple[int, int]]]  # a range's number, and a point in that range
+    sees: list[list[Seen]]  # for each point, the points in each range
     worlds: int
 
 
@@ -29,13 +30,13 @@ def points_of(graphs: Sequence[KripkeModel], logic: Logic) -> Points:
         return _assignments(graphs, logic.modalities.variables)
     ranges = ranges_of(logic, list(dict.fromkeys(r for graph in graphs for r in graph.relations)))
     labels: list[Hashable] = []
-    edges = []
+    sees = []
     for graph in graphs:
-        first, sees = len(labels), [neighborhoods(graph, relation) for relation in ranges]
+        first, by_range = len(labels), [neighborhoods(graph, relation) for relation in ranges]
         for w in range(len(graph.worlds)):
             labels.append(graph.propositions_at(w))
-            edges.append([(r, first + v) for r in range(len(ranges)) for v in sees[r][w]])
-    return Points(labels, edges, len(labels))
+            sees.append([frozenset(first + v for v in seen[w]) for seen in by_range])
+    return Points(labels, sees, len(labels))
 
 
 def _assignments(graphs: Sequence[KripkeModel], count: int) -> Points:
@@ -47,23 +48,26 @@ def _assignments(graphs: Sequence[KripkeModel], count: int) -> Points:
     ]
     points.sort(key=lambda point: any(value is not None for value in point[1][1:]))
     number = {point: i for i, point in enumerate(points)}
-    edges = [
-        [
-            (x, number[g, (*values[:x], w, *values[x + 1 :])])
-            for x, w in product(range(count), range(len(graphs[g].worlds)))
-        ]
-        for g, values in points
-    ]
-    labels = [_atoms(graphs[g], values) for g, values in points]
-    return Points(labels, edges, sum(len(graph.worlds) for graph in graphs))
+
+    @cache
+    def moved(g: int, before: tuple[int | None, ...], after: tuple[int | None, ...]) -> Seen:
+        """The assignments that give any world to the variable between these values."""
+        return frozenset(number[g, (*before, w, *after)] for w in range(len(graphs[g].worlds)))
+
+    sees = [[moved(g, values[:x], values[x + 1 :]) for x in range(count)] for g, values in points]
+    edges = [list(map(graph.neighborhood_at, range(len(graph.worlds)))) for graph in graphs]
+    labels = [_atoms(graphs[g], edges[g], values) for g, values in points]
+    return Points(labels, sees, sum(len(graph.worlds) for graph in graphs))
 
 
-def _atoms(graph: KripkeModel, values: Sequence[int | None]) -> Hashable:
+def _atoms(
+    graph: KripkeModel, edges: list[dict[str | None, list[int]]], values: Sequence[int | None]
+) -> Hashable:
     """The atoms p(x), x = y and r(x, y) that are true of the variables with a value."""
     placed = [(x, w) for x, w in enumerate(values) if w is not None]
     true: set[Hashable] = {(p, x) for x, w in placed for p in graph.propositions_at(w)}
     for (x, w), (y, v) in product(placed, repeat=2):
-        true.update((r, x, y) for r, targets in graph.neighborhood_at(w).items() if v in targets)
+        true.update((r, x, y) for r, targets in edges[w].items() if v in targets)
         if w == v:
             true.add((x, y))
     return frozenset(true)
@@ -72,7 +76,10 @@ def _atoms(graph: KripkeModel, values: Sequence[int | None]) -> Hashable:
 def alike(colors: Iterable[Hashable]) -> Pairs:
     """The pairs of indices that have one color."""
     checkpoint()
-    return {(w, v) for (w, a), (v, b) in product(enumerate(colors), repeat=2) if a == b}
+    classes: dict[Hashable, list[int]] = {}
+    for index, color in enumerate(colors):
+        classes.setdefault(color, []).append(index)
+    return {pair for members in classes.values() for pair in product(members, repeat=2)}
 
 
 def wl_rounds(points: Points) -> list[Pairs]:
@@ -81,23 +88,34 @@ def wl_rounds(points: Points) -> list[Pairs]:
     while len(numbers := {key: i for i, key in enumerate(keys)}) > classes:
         colors, classes = [numbers[key] for key in keys], len(numbers)
         rounds.append(alike(colors[: points.worlds]))
-        seen = [Counter((r, colors[v]) for r, v in out) for out in points.edges]
-        keys = [(c, frozenset(counts.items())) for c, counts in zip(colors, seen, strict=True)]
+        keys = [
+            (color, *(tuple(sorted(map(colors.__getitem__, seen))) for seen in sees))
+            for color, sees in zip(colors, points.sees, strict=True)
+        ]
     return rounds
 
 
 def bisimulation_rounds(points: Points) -> list[Pairs]:
     """The d-bisimilar worlds for each d until it is stable: by atoms, forth and back."""
-    edges = points.edges
-
-    def forth(w: int, v: int, related: Pairs) -> bool:
-        checkpoint()
-        return all(any(r == s and (x, y) in related for s, y in edges[v]) for r, x in edges[w])
-
     rounds, related = [], alike(points.labels)
     while True:
         rounds.append({pair for pair in related if max(pair) < points.worlds})
-        matched = {(w, v) for w, v in related if w == v or forth(w, v, related)}
-        if matched == related:
+        if (kept := _forth_and_back(points, related)) == related:
             return rounds
-        related = {(w, v) for w, v in matched if (v, w) in matched}
+        related = kept
+
+
+def _forth_and_back(points: Points, related: Pairs) -> Pairs:
+    """The related pairs at which each step of either has a related step of the other."""
+    partners: list[set[int]] = [set() for _ in points.labels]
+    for x, y in related:
+        partners[x].add(y)
+
+    @cache
+    def forth(here: Seen, there: Seen) -> bool:
+        checkpoint()
+        return not any(there.isdisjoint(partners[x]) for x in here)
+
+    sees = points.sees
+    matched = {(w, v) for w, v in related if w == v or all(map(forth, sees[w], sees[v]))}
+    return {(w, v) for w, v in matched if (v, w) in matched}

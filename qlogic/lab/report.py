@@ -117,7 +117,8 @@ class Report(Displayed):
     `parted[d]` counts the pairs that Q-WL first tells apart at depth d, and `equivalent` those
     that it never does. `logics` counts pairs by logic. `failures` counts them by failed check, and
     `examples` has the first of each, shrunk. `disagreements` counts pairs that failed any check.
-    `games` counts each pair's game of each length once, however many methods solved it.
+    `games` counts the game of each length from each position once, however many methods solved
+    it. Of these, `games_elsewhere` start at other worlds than a pair's points.
     `kinds` has the coverage of the plain logics and of each `with`, and `tallies` what each check
     counted, such as the prover's answers.
     """
@@ -135,6 +136,7 @@ class Report(Displayed):
     stopped: Stop | None = None
     kinds: defaultdict[str, Coverage] = field(default_factory=lambda: defaultdict(Coverage))
     tallies: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    games_elsewhere: int = 0
 
     @property
     def passed(self) -> bool:
@@ -162,6 +164,8 @@ class Report(Displayed):
         yield "bounds", f"{size}, {counted(given.rounds, 'round')}"
         yield "rules", str(given.rules)
         yield "checks", ", ".join(self.checks)
+        if others := self.games_elsewhere:
+            yield "games", f"{self.games - others:,} from the points, {others:,} from other worlds"
         yield "equivalent", f"{self.equivalent:,}"
         for depth, count in sorted(self.parted.items()):
             yield f"parted at depth {depth}", f"{count:,}"
@@ -180,6 +184,7 @@ class Report(Displayed):
             "checked": self.checked,
             "disagreements": self.disagreements,
             "games": self.games,
+            "games_elsewhere": self.games_elsewhere,
             "equivalent": self.equivalent,
             "parted": {str(depth): count for depth, count in sorted(self.parted.items())},
             "stopped": self.stopped,

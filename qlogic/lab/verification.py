@@ -59,6 +59,7 @@ class _Outcome(NamedTuple):
     parting_depth: int | None
     changed: bool
     games: int
+    games_elsewhere: int
     tally: Counter[tuple[str, str]]
     complaints: dict[str, str]
 
@@ -191,6 +192,7 @@ def _run_batch(settings: Settings, checks: Mapping[str, Check], numbers: range) 
             parting_depth=parting,
             changed=parting != case.refined(logic.plain).parting_depth("w0", "v0"),
             games=len(case.played),
+            games_elsewhere=sum(map(len, case.games_elsewhere().values())),
             tally=case.tally,
             complaints=found,
         )
@@ -201,7 +203,8 @@ def _run_batch(settings: Settings, checks: Mapping[str, Check], numbers: range) 
 def _record(report: Report, outcome: _Outcome) -> list[str]:
     """Count an outcome. Returns the checks that it is the first to fail."""
     report.checked += 1
-    report.games += outcome.games
+    report.games += outcome.games + outcome.games_elsewhere
+    report.games_elsewhere += outcome.games_elsewhere
     report.logics[outcome.name] += 1
     kind = report.kinds[outcome.kind]
     kind.max_worlds = outcome.max_worlds

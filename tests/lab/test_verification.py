@@ -5,7 +5,9 @@ import pytest
 
 import qlogic as ql
 from qlogic import lab
+from qlogic.game import Solution
 from qlogic.lab import case, checks, classical
+from qlogic.lab.sketch import Sketch, pair_of
 from qlogic.lab.verification import BUILT_IN, WITH
 from qlogic.logic.builtin import PARAMETRIC, PLAIN
 from qlogic.logic.families import FAMILIES
@@ -84,6 +86,30 @@ def test_a_characteristic_formula_that_says_too_little_is_caught(monkeypatch):
 
     monkeypatch.setattr(checks.formulas, "characteristic_formula", shallow)
     assert lab.verify("ratio", models=5, checks=only("characteristic")).disagreements
+
+
+def test_a_wrong_winner_away_from_the_points_is_caught(monkeypatch):
+    winner_at = Solution.winner_at
+
+    def wrong(solution, w, v, rounds):
+        winner = winner_at(solution, w, v, rounds)
+        return winner if {w, v} == set(solution.game.start) else 2
+
+    monkeypatch.setattr(Solution, "winner_at", wrong)
+    report = lab.verify("graded", models=5, checks=only("game") | only("positions"))
+    assert list(report.failures) == ["positions"] and "parts them" in report.examples[0].message
+
+
+def test_copies_dead_ends_and_the_points_add_no_games():
+    def games(*edges):
+        sketch = Sketch.new([()] * 5, [(*edge, None) for edge in edges])
+        settings = lab.verify("graded", models=1, checks=only("game")).settings
+        found = lab.Case(pair_of([sketch, sketch]), settings.logic, settings, 0)
+        assert not list(lab.CHECKS["positions"](found))
+        return list(found.games_elsewhere().values())
+
+    assert games((0, 1), (0, 2)) == games((0, 1), (1, 0)) == []
+    assert games((0, 1), (1, 4)) == games((0, 1), (0, 2), (1, 3), (2, 4)) == [{1, 2, 3, None}]
 
 
 def test_a_family_whose_representation_is_too_small_is_caught():

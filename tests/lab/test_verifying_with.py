@@ -35,7 +35,7 @@ def test_pairs_are_hard_and_an_ignored_with_is_caught(clause, monkeypatch):
     assert run(f"graded with {clause}", "1-WL", 10).disagreements
 
 
-@pytest.mark.parametrize("name", ["formulas", "fixpoints", "game", "compare"])
+@pytest.mark.parametrize("name", ["formulas", "fixpoints", "game", "positions", "compare"])
 def test_other_engines_see_an_ignored_with(name, monkeypatch):
     refining_as(monkeypatch, lambda logic: logic.plain)
     assert run("basic with converse", name, 12, max_worlds=4).failures[name]

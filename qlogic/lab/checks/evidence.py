@@ -23,9 +23,7 @@ def comparison_agrees_with_colors(case: Case) -> Iterator[str]:
 def only_equivalent_points_have_a_bisimulation(case: Case) -> Iterator[str]:
     """`check_bisimulation` accepts `compare`'s, and rejects the last round before points part."""
     if (parting := case.parting_depth) is not None:
-        color = dict(
-            zip(case.model.worlds, case.refinement.colors(max(0, parting - 1)), strict=True)
-        )
+        color = dict(zip(case.model.worlds, case.colors(max(0, parting - 1)), strict=True))
         across = product(*(point.model.worlds for point in case.pair))
         pairs = [("w0", "v0"), *((w, v) for w, v in across if color[w] == color[v])]
         if check_bisimulation(*case.pair, pairs, case.logic):

@@ -29,7 +29,7 @@ MAX_DESCRIBED_DEGREE = 4
 def type_formulas_define_colors(case: Case) -> Iterator[str]:
     """A point's depth-d type formula is in the logic, and holds at exactly its round-d color."""
     for depth in range(case.refinement.depth + 1):
-        colors = case.refinement.colors(depth).tolist()
+        colors = case.colors(depth)
         for color, world in {colors[case.model.index(w)]: w for w in ("v0", "w0")}.items():
             formula = case.refinement.formula(world, depth)
             if formula.depth > depth or not case.is_in_logic(formula):
@@ -73,7 +73,7 @@ def characteristic_formulas_define_colors(case: Case) -> Iterator[str]:
     except LimitError:
         case.tally["characteristic", "skipped as too large"] += 1
         return
-    colors = case.refinement.colors(depth).tolist()
+    colors = case.colors(depth)
     if case.truth(formula) != [color == colors[model.index("w0")] for color in colors]:
         yield f"the characteristic formula of w0 does not define its color in round {depth}"
 
@@ -124,6 +124,6 @@ def _vocabulary(case: Case) -> tuple[Names, Names]:
 
 
 def _splits_a_color(case: Case, formula: Formula, truth: list[bool], depth: int) -> Iterator[str]:
-    colors = case.refinement.colors(depth).tolist()
+    colors = case.colors(depth)
     if len(set(zip(colors, truth, strict=True))) > len(set(colors)):
         yield f"{formula} tells apart two worlds that have one color in round {depth}"

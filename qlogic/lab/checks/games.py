@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from qlogic.errors import counted
-from qlogic.lab.case import Case
+from qlogic.lab.case import Case, parting_in_words
 from qlogic.lab.checks.registry import check
 
 __all__: list[str] = []
@@ -12,11 +12,8 @@ __all__: list[str] = []
 @check("game")
 def game_agrees_with_colors(case: Case) -> Iterator[str]:
     """Player 2 wins the d-round game iff the points have one color in round d."""
-    parting, most = case.parting_depth, case.settings.rounds
-    for rounds in range(1, most + 1 if parting is None else min(parting + 1, most) + 1):
-        together = parting is None or rounds < parting
-        if (winner := case.winner(rounds)) != (2 if together else 1):
-            yield f"Player {winner} wins the game of {counted(rounds, 'round')}, but {case.parting}"
+    for rounds in _lengths(case.parting_depth, case.settings.rounds):
+        yield from _played_from_the_points(case, rounds)
 
 
 @check("saturation", standard_only=True)
@@ -25,16 +22,59 @@ def game_without_shortcut_agrees_with_colors(case: Case) -> Iterator[str]:
 
     It costs more, so only the game that decides is played. Variants never take the shortcut.
     """
-    parting, most = case.parting_depth, case.settings.rounds
-    rounds = most if parting is None else min(parting, most)
-    winner = case.winner(rounds, method="saturation")
-    if winner != (1 if rounds == parting else 2):
-        yield f"Player {winner} wins the game of {counted(rounds, 'round')}, but {case.parting}"
+    return _played_from_the_points(case, _deciding_length(case), "saturation")
 
 
 @check("unbounded game", standard_only=True)
 def unbounded_game_agrees_with_colors(case: Case) -> Iterator[str]:
     """Player 2 wins the unbounded game iff the points never part. Variants have no such game."""
-    winner = case.winner(None)
-    if (winner == 2) != (case.parting_depth is None):
-        yield f"Player {winner} wins the unbounded game, but {case.parting}"
+    return _played_from_the_points(case, None)
+
+
+@check("positions", standard_only=True)
+def solved_positions_agree_with_colors(case: Case) -> Iterator[str]:
+    """The same from every other two worlds that those games were solved for on the way."""
+    most, names = case.settings.rounds, case.model.worlds
+    for solution in (
+        case.solution(_lengths(case.parting_depth, most)[-1]),
+        case.solution(_deciding_length(case), "saturation"),
+        case.solution(None),
+    ):
+        world_at = {solution.game.frame.point(w): w for w in range(len(names))}
+        for (first, second), solved in solution.solved_positions().items():
+            if first not in world_at or second not in world_at:
+                continue  # an assignment to other variables than x
+            w, v = world_at[first], world_at[second]
+            parting = case.parting_of(w, v)
+            lengths: list[int | None] = [None] if solved is None else []
+            lengths += _lengths(parting, most if solved is None else min(solved, most))
+            case.played_elsewhere.setdefault((w, v), set()).update(lengths)
+            for rounds in lengths:
+                if (winner := solution.winner_at(first, second, rounds)) != _due(parting, rounds):
+                    found = parting_in_words(parting, "them")
+                    yield f"{_wins(winner, rounds)} from {names[w]} and {names[v]}, but {found}"
+
+
+def _played_from_the_points(case: Case, rounds: int | None, method: str = "auto") -> Iterator[str]:
+    if (winner := case.winner(rounds, method)) != _due(case.parting_depth, rounds):
+        yield f"{_wins(winner, rounds)}, but {case.parting}"
+
+
+def _due(parting: int | None, rounds: int | None) -> int:
+    """The player who wins, by the theorem."""
+    return 1 if parting is not None and (rounds is None or parting <= rounds) else 2
+
+
+def _lengths(parting: int | None, most: int) -> range:
+    """Up to the most rounds, but only one past the round in which the two worlds part."""
+    return range(1, (most if parting is None else min(parting + 1, most)) + 1)
+
+
+def _deciding_length(case: Case) -> int:
+    parting, most = case.parting_depth, case.settings.rounds
+    return most if parting is None else min(parting, most)
+
+
+def _wins(winner: int, rounds: int | None) -> str:
+    game = "unbounded game" if rounds is None else f"game of {counted(rounds, 'round')}"
+    return f"Player {winner} wins the {game}"
