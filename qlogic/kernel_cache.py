@@ -1,94 +1,111 @@
-"""Keeps compiled kernels on disk, under a fingerprint of all that they were compiled from.
-
-numba chooses the folder and packs the machine code. Its own files are not used, since they go by
-the kernel's source file alone, and a damaged one is an error, or is run.
-"""
+"""Keeps compiled kernels on disk, under a fingerprint of all that they were compiled from."""
 
 import contextlib
 import dis
 import enum
+import functools
 import hashlib
-import pickle
+import importlib.util
+import marshal
+import os
+import pkgutil
 import sys
-import uuid
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-import numba
 import numpy as np
-from numba.core import caching, serialize
-from numba.core.runtime import rtsys
 
-__all__ = ["attach_cache", "fingerprint"]
+from qlogic.machine_code import Kind, MachineCode, processor
+
+__all__ = ["CacheFile", "fingerprint"]
 
 _LIBRARIES = {"numba", "numpy", *sys.stdlib_module_names}  # for which their versions stand
+_SETTINGS = "BOUNDSCHECK", "CPU_FEATURES", "CPU_NAME", "ENABLE_AVX", "OPT"  # of numba
 
 Subroutines = Mapping[Callable[..., Any], object]  # each with its options for the compiler
 
 
-def attach_cache(dispatcher: Any, subroutines: Subroutines) -> None:
-    """Cache what numba compiles of a kernel, if there is any folder that can be written to."""
-    with contextlib.suppress(OSError, RuntimeError):
-        dispatcher._cache = _Cache(dispatcher, subroutines)
+class CacheFile:
+    """The place of a kernel's code for one kind of arguments, on this processor.
 
+    A file that fails its checksum is damaged or out of date, and is never run.
+    """
 
-class _Cache(caching.FunctionCache):  # type: ignore[misc]
-    def __init__(self, dispatcher: Any, subroutines: Subroutines) -> None:
-        function = dispatcher.py_func
-        super().__init__(function)
-        versions = numba.__version__, np.__version__, sys.version
-        options = sorted(dispatcher.targetoptions.items())
-        stamp = repr((versions, options, fingerprint(function, subroutines)))
-        name = f"{function.__module__}.{function.__name__}"
-        self._cache_file = _Files(Path(self.cache_path), name, stamp)
+    def __init__(self, kernel: Callable[..., Any], kind: Kind, subroutines: Subroutines) -> None:
+        variant = _digest(repr((_spelled(kind), processor(), sys.version_info[:2])).encode())
+        name = f"{kernel.__module__}.{kernel.__name__}-{variant[:16]}.kernel"
+        self._paths = [folder / name for folder in _folders(kernel)]
+        self._stamp = repr((variant, _compiler(), fingerprint(kernel, subroutines))).encode()
 
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        # numba would first import all that its compiler knows, which loading does not need.
-        rtsys.initialize(context)
-        return self._load_overload(signature, context)
-
-    def save_overload(self, signature: Any, compiled: Any) -> None:
-        with contextlib.suppress(OSError):
-            super().save_overload(signature, compiled)
-
-
-class _Files:
-    """A file for each signature of a kernel. One that fails its checksum counts as missing."""
-
-    def __init__(self, folder: Path, name: str, stamp: str) -> None:
-        self._folder, self._name, self._stamp = folder, name, stamp
-
-    def load(self, key: Any) -> Any:
-        with contextlib.suppress(OSError, ImportError, AttributeError):  # or a class has moved
-            checksum, _, packed = self._path(key).read_bytes().partition(b"\n")
-            if checksum == self._checksum(packed):
-                return pickle.loads(packed)
+    def load(self) -> MachineCode | None:
+        for path in self._paths:
+            with contextlib.suppress(OSError):
+                checksum, _, packed = path.read_bytes().partition(b"\n")
+                if checksum == self._checksum(packed):
+                    return MachineCode(*marshal.loads(packed))
         return None
 
-    def save(self, key: Any, compiled: Any) -> None:
-        path, packed = self._path(key), serialize.dumps(compiled)
-        draft = path.with_suffix(f".{uuid.uuid4().hex}.part")
-        try:
-            draft.write_bytes(self._checksum(packed) + b"\n" + packed)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+    def save(self, code: MachineCode) -> None:
+        """Write to the first folder that takes it, if any does."""
+        packed = marshal.dumps(tuple(code))
+        for path in self._paths:
+            draft = path.with_suffix(f".{os.urandom(8).hex()}.part")
+            with contextlib.suppress(OSError):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                try:
+                    draft.write_bytes(self._checksum(packed) + b"\n" + packed)
+                    draft.replace(path)
+                    return
+                finally:
+                    draft.unlink(missing_ok=True)
 
-    def _path(self, key: Any) -> Path:
-        argument_types, processor, _ = key
-        variant = repr((list(map(_layout, argument_types)), processor, sys.version_info[:2]))
-        return self._folder / f"{self._name}-{_digest(variant.encode())[:16]}.nbc"
+    def ask_for(self) -> bool:
+        """Leave an empty file as a sign that the code was wanted. Was it wanted before?"""
+        for path in self._paths:
+            with contextlib.suppress(OSError):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                if os.access(path.parent, os.W_OK):
+                    was_wanted = path.exists()
+                    path.touch()
+                    return was_wanted
+        return False
 
     def _checksum(self, packed: bytes) -> bytes:
-        return _digest(self._stamp.encode() + packed).encode()
+        return _digest(self._stamp + packed).encode()
 
 
-def _layout(kind: Any) -> object:
-    """A numba type with the names of its fields, which are compiled into positions."""
-    members = [_layout(member) for member in getattr(kind, "types", ())]
-    return str(kind), getattr(kind, "fields", ()), members
+def _folders(kernel: Callable[..., Any]) -> list[Path]:
+    """Where numba would keep its own files: as it is told, beside the source, or for the user."""
+    source = Path(kernel.__code__.co_filename).parent
+    own = f"qlogic-{_digest(os.fsencode(source))[:16]}"  # installations may share a folder
+    if chosen := os.environ.get("NUMBA_CACHE_DIR"):
+        return [Path(chosen, own)]
+    users = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    folders = source / "__pycache__", Path(users, "numba", own)
+    return [folder for folder in folders if folder.is_absolute()]
+
+
+@functools.cache
+def _compiler() -> object:
+    """What makes the code, as far as that can be told without importing numba."""
+    numba = importlib.util.find_spec("numba")
+    if numba is None or numba.origin is None:
+        raise ModuleNotFoundError("No module named 'numba'")
+    sources = [pkgutil.get_data("qlogic", name) for name in ("compiler.py", "machine_code.py")]
+    sources.append(Path(numba.origin).with_name("_version.py").read_bytes())
+    settings = [os.environ.get(f"NUMBA_{name}") for name in _SETTINGS]
+    return _digest(b"".join(filter(None, sources))), np.__version__, sys.version, settings
+
+
+def _spelled(kind: Any) -> object:
+    """A kind with the names of its fields, which are compiled into positions."""
+    if isinstance(kind, tuple):
+        return list(map(_spelled, kind))
+    if isinstance(kind, type):
+        return kind.__name__, getattr(kind, "_fields", None)
+    return kind.descr if isinstance(kind, np.dtype) else kind
 
 
 def _digest(data: bytes) -> str:
