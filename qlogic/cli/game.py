@@ -14,7 +14,7 @@ from qlogic.guard import deliver
 from qlogic.progress import lift_command_limit
 
 if TYPE_CHECKING:
-    from qlogic.game import Referee, Solution
+    from qlogic.game import Solution
 
 __all__ = ["commands"]
 
@@ -38,6 +38,10 @@ def game(
         int | None,
         typer.Option(metavar="1|2", min=1, max=2, help="Play the solver, as this player."),
     ] = None,
+    classical: Annotated[
+        bool,
+        typer.Option("--classical", help="For basic: the classical game, of two moves a round."),
+    ] = False,
     without: Annotated[
         list[str] | None,
         typer.Option(
@@ -69,6 +73,7 @@ def game(
     """
     from qlogic.formats.writing import write_text
     from qlogic.game import Game, Match, Solution
+    from qlogic.game.classical import ClassicalSolution
     from qlogic.logic import Logic
 
     if play is not None and as_json:
@@ -82,13 +87,13 @@ def game(
     dropped = [name.strip() for names in without or () for name in names.split(",")]
     chosen = Game(a, b, parsed, dropped, unfinished)
     note_equivalence(models[0].relations + models[1].relations, [chosen.logic])
-    solution = Solution(chosen, rounds, timeout)
+    solution = (ClassicalSolution if classical else Solution)(chosen, rounds, timeout)
     if export is not None:
         write_text(export, [solution.export(encoding)])
         deliver()
         note(f"wrote {export}")
     if play is None:
-        _report(solution, solution.sample_play(), as_json)
+        _report(solution, classical, as_json)
         finish(solution.winner == 2)
     lift_command_limit()  # the solution keeps its own, for each move
     from qlogic.cli.terminal_play import play_in_terminal
@@ -96,7 +101,8 @@ def game(
     play_in_terminal(Match(solution, human=play))
 
 
-def _report(solution: "Solution", sample: "Referee", as_json: bool) -> None:
+def _report(solution: "Solution", classical: bool, as_json: bool) -> None:
+    sample = solution.sample_play()
     if not as_json:
         say(f"{solution}\n\nA sample play:\n{sample}")
         if sample.winner is None:
@@ -110,6 +116,7 @@ def _report(solution: "Solution", sample: "Referee", as_json: bool) -> None:
             "unbounded": solution.rounds is None,
             "least_rounds": solution.least_rounds,
             "logic": str(solution.game.logic),
+            "classical": classical,
             "without": sorted(rules.without),
             "unfinished": rules.unfinished,
             "formula": None if solution.formula is None else str(solution.formula),

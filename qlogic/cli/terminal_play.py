@@ -10,16 +10,20 @@ from collections.abc import Callable, Sequence
 
 from qlogic.cli.output import say
 from qlogic.errors import ArgumentError, ModelError, QLogicError, counted, listing
-from qlogic.game import Match, Move, Option, Phase, Pool
+from qlogic.game import Match, Move, Option, Phase
 from qlogic.game.arena import written
+from qlogic.game.narration import no_step_to
 from qlogic.game.wording import Wording, along, relation_name
-from qlogic.logic import Equal
+from qlogic.logic import Equal, Relation
 from qlogic.logic.parser import as_quantifier
 
 __all__ = ["play_in_terminal"]
 
-HELP = """\
-Type worlds by name, with spaces or commas between them; for a set, also 'all' or 'none'.
+_PICKING = (
+    "Type worlds by name, with spaces or commas between them; for a set, also 'all' or 'none'."
+)
+_STEPPING = "Type the world that you move a pebble to."
+_HELP = """\
 At any question: hint, auto (play the hint), back (begin this move again), undo, help, quit.
 If a world or a relation has one of those names, put it in quotes."""
 
@@ -42,13 +46,14 @@ def play_in_terminal(match: Match) -> None:
 class _Dialogue:
     def __init__(self, match: Match) -> None:
         self._match, self._game, self._referee = match, match.game, match.referee
+        self._help = f"{_STEPPING if match.classical else _PICKING}\n{_HELP}"
         self._lines_shown = 0
         self._round_shown: int | None = None
 
     def run(self) -> None:
-        game, rounds = self._game, counted(self._referee.rounds, "round")
-        say(f"You are Player {self._match.human}. Logic: {game.logic}; {game.rules}; {rounds}.")
-        say(HELP)
+        match, game, rounds = self._match, self._game, counted(self._referee.rounds, "round")
+        say(f"You are Player {match.human}. Logic: {game.logic}; {match.rules}; {rounds}.")
+        say(self._help)
         if game.frame.variables:
             self._show_graphs()
         while self._show_news():
@@ -133,6 +138,8 @@ class _Dialogue:
 
     def _ask_move(self) -> Move:
         options = self._referee.options()
+        if self._match.classical:
+            return self._ask_step(options)
         if self._referee.phase is Phase.ATTACK:
             pebbles = bool(self._game.frame.variables)
             side, relation = ("Graph", "Pebble") if pebbles else ("Pebble", "Relation")
@@ -147,7 +154,24 @@ class _Dialogue:
             assert option.pebble is not None
             where = self._wording.origin(option.pebble, option.relation)
             say(f"Attacking with {option.quantifier} {where}.")
-        return option.move([self._ask_worlds(option, pool) for pool in option.pools])
+        lead = "{}, within" if option.picks_sets else "A world in {} ="
+        return option.move(
+            [self._ask_worlds(lead.format(p.name), p.worlds, option.relation) for p in option.pools]
+        )
+
+    def _ask_step(self, options: list[Option]) -> Move:
+        """A step or an answer: the world first, and then the way to it, if there are several."""
+        kind = options[0].kind
+        near = dict.fromkeys(world for option in options for world in option.pools[0].worlds)
+        worlds = self._ask_worlds(f"{kind.capitalize()} to one of", list(near), None)
+        if len(worlds) != 1:
+            raise ArgumentError(f"the {kind} goes to one world")
+        if kind == "step":
+            if not (options := [o for o in options if worlds[0] in o.pools[0].worlds]):
+                raise ArgumentError(no_step_to(self._wording, worlds[0]))
+            options = self._narrow(options, "From", self._side)
+            options = self._narrow(options, "Relation", lambda o: relation_name(o.relation))
+        return options[0].move([worlds])
 
     def _side(self, option: Option) -> str:
         assert option.pebble is not None
@@ -165,14 +189,13 @@ class _Dialogue:
                 say(f"That could be {listing(chosen)}." if chosen else "That is not on offer here.")
         return [option for option in options if key(option) == chosen[0]]
 
-    def _ask_worlds(self, option: Option, pool: Pool) -> list[int]:
-        where = f"{pool.name}, within" if option.picks_sets else f"A world in {pool.name} ="
+    def _ask_worlds(self, where: str, pool: Sequence[int], relation: Relation) -> list[int]:
         wording = self._wording
-        by_name = {wording.world(world, option.relation): world for world in pool.worlds}
-        among = wording.worlds(pool.worlds, option.relation)
+        by_name = {wording.world(world, relation): world for world in pool}
+        among = wording.worlds(pool, relation)
         typed = _NAME.findall(self._ask(f"{where} {among}", list(by_name)))
         if typed in (["all"], ["none"], ["∅"]) and not _named(typed[0], list(by_name)):
-            return list(pool.worlds) if typed == ["all"] else []
+            return list(pool) if typed == ["all"] else []
         worlds = []
         for word in typed:
             if len(names := _named(word, list(by_name))) > 1:
@@ -184,14 +207,14 @@ class _Dialogue:
         return worlds
 
     def _ask(self, question: str, names: Sequence[str] = ()) -> str:
-        """An answer. One of the `names` on offer yields only to a command as HELP spells it."""
+        """An answer. One of the `names` on offer yields only to a command as the help spells it."""
         while True:
             typed = _read_line(f"{question}: ")
             command = _ALIASES.get(typed.lower(), typed.lower())
             if command not in _COMMANDS or (typed != command and _named(typed, names)):
                 return typed
             if command == "help":
-                say(f"{HELP}\n{self._referee.instruction}")
+                say(f"{self._help}\n{self._referee.instruction}")
             elif command == "hint":
                 say(self._referee.instruction if self._match.over else self._match.hint().text)
             else:

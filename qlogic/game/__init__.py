@@ -1,6 +1,7 @@
 """The Q-bisimulation game: its rules and referee, a solver built on clingo, and play against it."""
 
 from qlogic.game.arena import Game
+from qlogic.game.classical import Step, solve_classical_game
 from qlogic.game.legality import IllegalMoveError
 from qlogic.game.match import Hint, Match
 from qlogic.game.moves import Accept, Answer, Attack, Contest, Move, Phase, Reply, Spill, State
@@ -31,6 +32,8 @@ __all__ = [
     "Solution",
     "Spill",
     "State",
+    "Step",
     "Turn",
+    "solve_classical_game",
     "solve_game",
 ]

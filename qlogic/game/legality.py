@@ -11,7 +11,7 @@ from qlogic.game.options import Option, attack_option, candidates
 from qlogic.game.venn import Sets, venn_sizes
 from qlogic.game.wording import Wording, member_noun, relation_name
 
-__all__ = ["IllegalMoveError", "check_move"]
+__all__ = ["IllegalMoveError", "check_exist", "check_move"]
 
 
 class IllegalMoveError(ArgumentError):
@@ -39,7 +39,7 @@ def check_move(game: Game, state: State, move: Move) -> None:
 
 
 def _option_for(game: Game, state: State, move: Move) -> Option:
-    if isinstance(move, Attack) and state.phase is Phase.ATTACK:
+    if isinstance(move, Attack) and move.kind == "attack" and state.phase is Phase.ATTACK:
         return _attack_option(game, state, move)
     fitting = [option for option in candidates(game, state) if option.kind == move.kind]
     if isinstance(move, Contest) and move.kind in ("attack", "accept", "spill", "reply", "answer"):
@@ -55,7 +55,7 @@ def _option_for(game: Game, state: State, move: Move) -> Option:
 
 
 def _attack_option(game: Game, state: State, attack: Attack) -> Option:
-    _check_exist(game, [attack.pebble])
+    check_exist(game, [attack.pebble])
     if attack.pebble not in state.pebbles:
         pebbles = " and ".join(map(game.name, state.pebbles))
         raise IllegalMoveError(f"the pebbles are on {pebbles}, not on {game.name(attack.pebble)}")
@@ -87,7 +87,7 @@ def _check_sets(wording: Wording, option: Option, sets: Sets) -> None:
     domain, relation = option.pools[0].worlds, option.relation
     noun = member_noun(relation)
     for pool, chosen in zip(option.pools, sets, strict=True):
-        _check_exist(wording.game, chosen)
+        check_exist(wording.game, chosen)
         if strays := chosen - set(domain):
             raise IllegalMoveError(
                 f"{pool.name} must lie within the {noun}s {wording.worlds(domain, relation)}, and "
@@ -114,7 +114,7 @@ def _sizes_that_work(option: Option) -> str:
 def _check_worlds(wording: Wording, option: Option, worlds: tuple[int, ...]) -> None:
     if not isinstance(worlds, tuple) or len(worlds) != len(option.pools):
         raise IllegalMoveError(f"{option.kind} pebbles {counted(len(option.pools), 'world')}")
-    _check_exist(wording.game, worlds)
+    check_exist(wording.game, worlds)
     for pool, world in zip(option.pools, worlds, strict=True):
         if world not in pool.worlds:
             among = wording.worlds(pool.worlds, option.relation)
@@ -124,7 +124,7 @@ def _check_worlds(wording: Wording, option: Option, worlds: tuple[int, ...]) -> 
             )
 
 
-def _check_exist(game: Game, worlds: Iterable[object]) -> None:
+def check_exist(game: Game, worlds: Iterable[object]) -> None:
     for world in worlds:
         if not isinstance(world, numbers.Integral) or not 0 <= int(world) < game.frame.size:
             raise IllegalMoveError(f"{world!r} is not the index of a world; use game.world(name)")

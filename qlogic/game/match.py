@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from qlogic.errors import ArgumentError
+from qlogic.game.classical import ClassicalReferee
 from qlogic.game.moves import Move
 from qlogic.game.solution import Solution
 
@@ -41,6 +42,15 @@ class Match:
         self.solution, self.game, self.human = solution, solution.game, human
         self.referee = solution.referee(rounds)
         self._let_the_solver_move()
+
+    @property
+    def classical(self) -> bool:
+        return isinstance(self.referee, ClassicalReferee)
+
+    @property
+    def rules(self) -> str:
+        """Which game this is, in a few words."""
+        return "classical game" if self.classical else str(self.game.rules)
 
     @property
     def over(self) -> bool:

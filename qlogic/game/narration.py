@@ -6,10 +6,10 @@ from qlogic.game.arena import Game, written
 from qlogic.game.moves import Accept, Answer, Attack, Contest, Move, Phase, Reply, Spill, State
 from qlogic.game.options import Option, options, set_name
 from qlogic.game.venn import Sets
-from qlogic.game.wording import Wording, gloss, relation_name
+from qlogic.game.wording import Wording, gloss, member_noun, relation_name
 from qlogic.logic import Edge, Relation, Scope, Variable
 
-__all__ = ["claim", "describe", "difference", "instruction", "offer", "placement", "why_stuck"]
+__all__ = ["claim", "describe", "difference", "instruction", "no_step_to", "placement", "why_stuck"]
 
 # An instruction lists what a move may range over if there are no more choices than this.
 _MOST_RELATIONS = 6
@@ -72,11 +72,11 @@ def instruction(game: Game, state: State) -> str:
     if state.phase is Phase.ATTACK:
         choices = f"pick {_parts_of_an_attack(wording)} which the quantifier accepts"
     else:
-        choices = "; or ".join(offer(wording, option) for option in options(game, state))
+        choices = "; or ".join(_offer(wording, option) for option in options(game, state))
     return f"Player {state.player}, the {role}, may {choices}."
 
 
-def offer(wording: Wording, option: Option) -> str:
+def _offer(wording: Wording, option: Option) -> str:
     """One option, as a phrase that can follow "may"."""
 
     def listed(worlds: Iterable[int]) -> str:
@@ -89,14 +89,16 @@ def offer(wording: Wording, option: Option) -> str:
         picks = (f"a world in {pool.name} = {listed(pool.worlds)}" for pool in option.pools)
         lead = "answer by" if option.kind == "answer" else f"play {option.kind},"
         return f"{lead} {_pebbling(option.relation)} {' and '.join(picks)}"
-    among = listed(option.pools[0].worlds)
+    among = f"the {member_noun(option.relation)}s {listed(option.pools[0].worlds)}"
     if option.kind == "spill":
-        return f"pick {names} within {among}: any worlds claimed to be unlike all on the other side"
+        return (
+            f"pick {names} among {among}: any that are claimed to be unlike all on the other side"
+        )
     includes = "".join(
         f", with {listed(pool.required)} in {pool.name}" for pool in option.pools if pool.required
     )
     verb = "reply with" if option.kind == "reply" else "pick"
-    return f"{verb} {names} within {among}{includes}, such that {option.quantifier} holds"
+    return f"{verb} {names} among {among}{includes}, such that {option.quantifier} holds"
 
 
 def difference(game: Game, w: int, v: int) -> str:
@@ -110,19 +112,33 @@ def difference(game: Game, w: int, v: int) -> str:
     return f"{text} holds at {has} and not at {lacks}"
 
 
+def no_step_to(wording: Wording, world: int) -> str:
+    """That no move from a pebble ranges over this world."""
+    sides = " or ".join(map(wording.side, wording.sides))
+    link = "a successor of" if wording.game.logic.is_plain else "one step from"
+    return f"{wording.game.name(world)} is not {link} {sides}"
+
+
 def why_stuck(game: Game, state: State) -> str:
     """Why the player to move has no legal move."""
-    who = f"Player {state.player}"
+    who, wording = f"Player {state.player}", Wording(game, state.pebbles)
     if state.attack is None:
+        if game.frame.variables:
+            return f"{who} cannot attack, as no quantifier holds of any set of a graph's worlds"
+        w, v = map(wording.side, state.pebbles)
+        if not game.relations_at(*state.pebbles):
+            lack = f"{w} has no" if w == v else f"neither {w} nor {v} has a"
+            return f"{who} cannot attack, as {lack} successor"
         noun = "successors" if game.logic.is_plain else "worlds"
-        where = "in either graph" if game.frame.variables else "at either pebble"
-        return f"{who} cannot attack, as no quantifier accepts a set of {noun} {where}"
+        return f"{who} cannot attack, as no quantifier holds of any set of {noun} at {w} or {v}"
+    far, relation = state.sides[1], state.attack.relation
+    if state.phase is not Phase.CHALLENGE and not game.successors(far, relation):
+        return f"{who} cannot {state.phase}, as {wording.census(far, relation)}"
     if state.phase is Phase.REPLY:
-        members = Wording(game, state.pebbles).members(state.sides[1], state.attack.relation)
         includes = " that includes P" if any(state.spill) else ""
         return (
-            f"{who} cannot reply, as {state.attack.quantifier} accepts no choice of "
-            f"{members}{includes}"
+            f"{who} cannot reply, as {wording.census(far, relation)}, and "
+            f"{state.attack.quantifier} holds of no choice among them{includes}"
         )
     if state.phase is Phase.ANSWER:
         return f"{who} cannot answer, as X and P are empty"

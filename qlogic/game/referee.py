@@ -12,7 +12,7 @@ from qlogic.game.narration import describe, difference, instruction, placement, 
 from qlogic.game.options import Option, options
 from qlogic.game.rules import SWAPPING
 
-__all__ = ["Referee", "Turn", "following"]
+__all__ = ["Referee", "Turn"]
 
 
 class Turn(NamedTuple):
@@ -38,13 +38,13 @@ class Referee:
     >>> print(referee)
     Round 1 of 1: the pebbles are on w and v, and Player 1 attacks.
       Player 1 plays some at w, with X = {a}.
-    Player 1 wins: Player 2 cannot reply, as some accepts no choice of successors of v.
+    Player 1 wins: Player 2 cannot reply, as v has no successor.
     """
 
     def __init__(self, game: Game, rounds: int) -> None:
         self.game, self.rounds = game, whole_number(rounds, "rounds")
         self.turns: list[Turn] = []
-        self._opening = _new_round(game, game.start, 1, self.rounds)
+        self._opening = self._new_round(game.start, 1, self.rounds)
 
     @property
     def state(self) -> State:
@@ -71,7 +71,7 @@ class Referee:
 
     def options(self) -> list[Option]:
         """The legal moves, by kind. An attack has one for each pebble, relation and quantifier."""
-        return list(options(self.game, self.state))
+        return list(self._options(self.state))
 
     def legal_moves(self) -> Iterator[Move]:
         """The legal moves one by one, which for sets means exponentially many."""
@@ -80,15 +80,15 @@ class Referee:
     def why_illegal(self, move: Move) -> str | None:
         """What is wrong with a move; None if it is legal."""
         try:
-            check_move(self.game, self.state, move)
+            self._check(move)
         except IllegalMoveError as error:
             return str(error)
         return None
 
     def play(self, move: Move) -> None:
         """Make a move for the player whose turn it is, or raise `IllegalMoveError`."""
-        check_move(self.game, self.state, move)
-        self.turns.append(Turn(self.state, move, following(self.game, self.state, move)))
+        self._check(move)
+        self.turns.append(Turn(self.state, move, self._following(self.state, move)))
 
     def undo(self) -> None:
         """Take back the last move."""
@@ -105,7 +105,7 @@ class Referee:
         """The play so far, a sentence to a line. A further move only adds lines."""
         lines = self._announce(self._opening, None)
         for before, move, after in self.turns:
-            lines.append(f"  Player {before.player} plays {describe(self.game, before, move)}.")
+            lines.append(f"  Player {before.player} {self._narrate(before, move)}.")
             if after.attacker != before.attacker:
                 lines.append(f"  The roles swap: Player {after.defender} now defends.")
             lines += self._announce(after, before)
@@ -127,55 +127,67 @@ class Referee:
             f"{placement(self.game, state)}, and Player {state.attacker} attacks."
         ]
 
+    # The rules. A game with other moves overrides these five.
 
-def following(game: Game, state: State, move: Move) -> State:
-    """The state after a legal move."""
-    match move:
-        case Attack():
-            nothing = (frozenset[int](),) * len(move.sets)
-            state = replace(state, phase=Phase.CONTEST, attack=move, spill=nothing)
-            if any(option.kind == "contest-x" for option in options(game, state)):
-                return state
-            return following(game, state, Accept())
-        case Accept():
-            assert state.attack is not None
-            far = game.successors(state.sides[1], state.attack.relation)
-            spilling = far and "spill" not in game.rules.without
-            state = replace(state, phase=Phase.SPILL if spilling else Phase.REPLY)
-        case Spill():
-            state = replace(state, phase=Phase.REPLY, spill=move.sets)
-        case Reply():
-            state = replace(state, phase=Phase.CHALLENGE, reply=move.sets)
-        case Contest(kind="too-many"):
-            state = replace(state, phase=Phase.ANSWER, too_many=move)
-        case Contest():
-            attacker = state.defender if move.kind in SWAPPING else state.attacker
-            return _new_round(game, move.worlds, attacker, state.rounds_left - 1)
-        case Answer():
-            assert state.too_many is not None
-            pebbles = (*state.too_many.worlds, move.world)
-            return _new_round(game, pebbles, state.attacker, state.rounds_left - 1)
-    return _unless_stuck(game, state)
+    def _options(self, state: State) -> Iterator[Option]:
+        return options(self.game, state)
 
+    def _check(self, move: Move) -> None:
+        check_move(self.game, self.state, move)
 
-def _new_round(game: Game, pebbles: tuple[int, ...], attacker: int, rounds_left: int) -> State:
-    w, v = map(int, pebbles)
-    state = State((w, v), attacker, rounds_left)
-    if game.label(w) != game.label(v):
-        return _won(state, attacker, difference(game, w, v))
-    if rounds_left == 0:
-        winner = game.rules.winner_when_rounds_run_out(attacker)
-        by_role = game.rules.unfinished == "defender"
+    def _narrate(self, state: State, move: Move) -> str:
+        return f"plays {describe(self.game, state, move)}"
+
+    def _out_of_rounds(self, attacker: int) -> tuple[int, str]:
+        """Who wins when no round is left, and why."""
+        rules = self.game.rules
+        winner, by_role = rules.winner_when_rounds_run_out(attacker), rules.unfinished == "defender"
         why = f"while Player {winner} defends" if by_role else "and such plays go to Player 2"
-        return _won(state, winner, f"the rounds have run out {why}")
-    return _unless_stuck(game, state)
+        return winner, f"the rounds have run out {why}"
 
+    def _following(self, state: State, move: Move) -> State:
+        """The state after a legal move."""
+        match move:
+            case Attack():
+                nothing = (frozenset[int](),) * len(move.sets)
+                state = replace(state, phase=Phase.CONTEST, attack=move, spill=nothing)
+                if any(option.kind == "contest-x" for option in self._options(state)):
+                    return state
+                return self._following(state, Accept())
+            case Accept():
+                assert state.attack is not None
+                far = self.game.successors(state.sides[1], state.attack.relation)
+                spilling = far and "spill" not in self.game.rules.without
+                state = replace(state, phase=Phase.SPILL if spilling else Phase.REPLY)
+            case Spill():
+                state = replace(state, phase=Phase.REPLY, spill=move.sets)
+            case Reply():
+                state = replace(state, phase=Phase.CHALLENGE, reply=move.sets)
+            case Contest(kind="too-many"):
+                state = replace(state, phase=Phase.ANSWER, too_many=move)
+            case Contest():
+                attacker = state.defender if move.kind in SWAPPING else state.attacker
+                return self._new_round(move.worlds, attacker, state.rounds_left - 1)
+            case Answer():
+                assert state.too_many is not None
+                pebbles = (*state.too_many.worlds, move.world)
+                return self._new_round(pebbles, state.attacker, state.rounds_left - 1)
+        return self._unless_stuck(state)
 
-def _unless_stuck(game: Game, state: State) -> State:
-    if next(options(game, state), None) is not None:
-        return state
-    assert state.player is not None
-    return _won(state, 3 - state.player, why_stuck(game, state))
+    def _new_round(self, pebbles: tuple[int, ...], attacker: int, rounds_left: int) -> State:
+        w, v = map(int, pebbles)
+        state = State((w, v), attacker, rounds_left)
+        if self.game.label(w) != self.game.label(v):
+            return _won(state, attacker, difference(self.game, w, v))
+        if rounds_left == 0:
+            return _won(state, *self._out_of_rounds(attacker))
+        return self._unless_stuck(state)
+
+    def _unless_stuck(self, state: State) -> State:
+        if next(self._options(state), None) is not None:
+            return state
+        assert state.player is not None
+        return _won(state, 3 - state.player, why_stuck(self.game, state))
 
 
 def _won(state: State, winner: int, reason: str) -> State:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from qlogic.errors import counted
 from qlogic.game.arena import Game, written
 from qlogic.logic import (
     Composition,
@@ -78,14 +79,22 @@ class Wording:
         return self.side(pebble) if self.game.frame.variables else f"N({self.side(pebble)})"
 
     def members(self, pebble: int, relation: Relation) -> str:
-        """That set in words, such as "predecessors of w"."""
-        side = self.side(pebble)
-        if relation is Scope.ALL_WORLDS:
-            return f"worlds of the graph of {side}"
-        words = f"{member_noun(relation)}s of {side}"
-        if relation is None or self.game.logic.is_plain or isinstance(relation, Variable):
-            return words
-        return f"{words} along {relation_name(relation)}"
+        """That set in words, such as "tea successors of w"."""
+        return f"{self._noun(relation)}s of {self._owner(pebble, relation)}"
+
+    def census(self, pebble: int, relation: Relation) -> str:
+        """Its size in words, such as "w has no tea successor"."""
+        size, noun = len(self.game.successors(pebble, relation)), self._noun(relation)
+        return (
+            f"{self._owner(pebble, relation)} has {counted(size, noun) if size else f'no {noun}'}"
+        )
+
+    def _owner(self, pebble: int, relation: Relation) -> str:
+        return "the graph of " * (relation is Scope.ALL_WORLDS) + self.side(pebble)
+
+    def _noun(self, relation: Relation) -> str:
+        beside_named = relation is None and self.game.model.has_named_edges
+        return "unlabeled " * beside_named + member_noun(relation)
 
 
 def relation_name(relation: Relation) -> str:
@@ -133,7 +142,14 @@ def along(game: Game, relation: Relation) -> str:
 
 
 def member_noun(relation: Relation) -> str:
-    """What a world in a neighborhood is called."""
+    """What a world in a neighborhood is called.
+
+    >>> member_noun(None), member_noun("tea"), member_noun(Converse("tea"))
+    ('successor', 'tea successor', 'tea predecessor')
+    """
     if relation is Scope.ALL_WORLDS or isinstance(relation, Variable):
         return "world"
-    return "predecessor" if isinstance(relation, Converse) else "successor"
+    noun = "successor"
+    if isinstance(relation, Converse):
+        noun, relation = "predecessor", relation.of
+    return noun if relation in (None, Scope.ANY_EDGE) else f"{relation_name(relation)} {noun}"

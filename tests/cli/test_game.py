@@ -169,3 +169,38 @@ def test_a_relation_is_typed_as_a_formula_writes_it(cli, startless, typed):
     shown = cli("game", *startless, *options, input=f"B:a\n{typed}\nb\n").stdout
     assert "B:a sees along @converse(_) (predecessors): B:b" in shown
     assert shown.rstrip().endswith("You win.")
+
+
+def test_the_classical_game_asks_only_for_worlds(cli, pair):
+    typed = ["A:w", "x", "A:x z", "hint", "z"]
+    options = ["--logic", "basic", "--classical", "--rounds", 2, "--play"]
+    said = cli("game", *pair, *options, 1, input="\n".join(typed) + "\n").stdout
+    for phrase in (
+        "Logic: basic; classical game; 2 rounds.",
+        "Not allowed: A:w is not a successor of A:w or B:w",
+        "Not allowed: x could be A:x or B:x",
+        "Not allowed: the step goes to one world",
+        "No move wins from here. You might play the step from",
+        "Player 1 steps from B:w to B:z.\n  Player 2 answers from A:w to A:quit.",
+        "Player 2 wins: Player 1 cannot attack, as neither A:quit nor B:z has a successor.",
+    ):
+        assert phrase in said
+    said = cli("game", *pair, *options, 2, input="A:w\nauto\n").stdout
+    assert "A:w is not one of the successors of" in said and said.endswith("You win.\n")
+
+
+def test_a_classical_step_with_several_ways_asks_for_the_relation(cli, startless):
+    options = ["--logic", "basic with converse", "--at", "a", "a", "--classical", "--play", 1]
+    said = cli("game", *startless, *options, input="B:b\nconv\n").stdout
+    assert said.endswith("as A:a has no predecessor.\nYou win.\n")
+
+
+def test_the_classical_game_has_a_sample_play_and_only_one_logic(cli, pair):
+    result = cli("game", *pair, "--logic", "basic", "--classical", "--json")
+    assert result.exit_code == 0 and " steps from " in json.loads(result.stdout)["play"][1]
+    for options, message in [
+        (["--logic", "majority"], "is for basic"),
+        (["--logic", "basic", "--rounds", 1, "--without", "spill"], "no rule variants"),
+    ]:
+        result = cli("game", *pair, "--classical", *options)
+        assert (result.exit_code, result.stdout) == (2, "") and message in result.stderr

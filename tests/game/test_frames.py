@@ -156,7 +156,7 @@ def test_a_move_says_what_it_ranges_over():
     }
     match.play(match.hint().move)
     assert "at 1 along @converse(_) (predecessors), with X = {0}" in match.referee.transcript[1]
-    assert "no choice of predecessors of 0 along @converse(_)" in match.referee.instruction
+    assert "Player 2 cannot reply, as 0 has no predecessor." in match.referee.instruction
 
 
 def test_the_global_modality_keeps_to_one_graph():

@@ -1,138 +1,83 @@
 // Shows the view that the kernel sends, and sends back clicks. The rules are all in Python.
-// Text enters the page only as text nodes, so no name can become markup.
+// It is loaded after elements.js and graphs.js, as one module.
 
-const SVG = "http://www.w3.org/2000/svg";
-const SCALE = 1.6;
 const MOST_BUTTONS = 8;
+const PATIENCE = 3000; // milliseconds without an answer, before the board says so
 
-function fill(node, attributes, children) {
-  for (const [name, value] of Object.entries(attributes)) {
-    if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
-    else if (value !== null) node.setAttribute(name, value);
-  }
-  node.append(...children.flat().filter(Boolean));
-  return node;
-}
+// In pixels: the least width for the words to stand beside the picture, and what they take then;
+// the height that they take under it; and the height of JupyterLab's bars and the board's own.
+const [WIDE, WORDS_BESIDE, WORDS_UNDER, BARS] = [700, 340, 220, 230];
 
-const html = (tag, attributes, ...children) =>
-  fill(document.createElement(tag), attributes, children);
-const svg = (tag, attributes, ...children) =>
-  fill(document.createElementNS(SVG, tag), attributes, children);
-const div = (name, ...children) => html("div", { class: name }, ...children);
+const SILENCES = {
+  gone: "This board has lost its kernel. Run this cell again to play.",
+  late: "No answer from the kernel yet. If it was restarted or stopped, run this cell again.",
+};
 
-function drawText(text) {
-  const { x, y, size, width } = text;
-  const backing = { x: x - width / 2 - 1, y: y - 0.6 * size, width: width + 2, height: 1.2 * size };
-  const font = { "font-size": size, "font-weight": text.bold ? "bold" : null, fill: text.color };
-  return svg(
-    "g",
-    {},
-    text.backed && svg("rect", { ...backing, fill: "white" }),
-    svg("text", { x, y: y + 0.34 * size, ...font }, text.text),
-  );
-}
-
-function outline(shape, margin, attributes) {
-  const [width, height] = [shape.width + 2 * margin, shape.height + 2 * margin];
-  const corner = { x: shape.x - width / 2, y: shape.y - height / 2, rx: shape.radius + margin };
-  return svg("rect", { ...corner, width, height, ...attributes });
-}
-
-function drawShape(shape) {
-  const stroke = { stroke: "#22262b", "stroke-dasharray": shape.dashed ? "3 2" : null };
-  const body = outline(shape, 0, { fill: shape.fill, "stroke-width": shape.thickness, ...stroke });
-  return [body, ...shape.lines.map(drawText)];
-}
-
-function drawArrow({ curve, heads, color }) {
-  const d = `M ${curve[0]} C ${curve.slice(1).join(" ")}`;
-  const triangles = heads.map((points) => svg("polygon", { points: points.join(" "), fill: color }));
-  return svg("g", {}, svg("path", { d, fill: "none", stroke: color }), triangles);
-}
-
-function drawWorld(shape, send) {
-  const click = () => send("click", shape.world);
+function button({ text, action, value, pressed, enabled }) {
   const attributes = {
-    class: "ql-world",
-    role: "button",
-    tabindex: shape.clickable ? 0 : null,
-    "aria-label": shape.name,
-    "aria-pressed": shape.picked,
-    "data-key": `world ${shape.world}`,
-    onclick: click,
-    onkeydown: (event) => {
-      if (event.key !== "Enter" && event.key !== " ") return;
-      event.preventDefault();
-      click();
-    },
+    class: `ql-${action}`,
+    disabled: enabled ? null : "",
+    "aria-pressed": pressed,
+    "data-action": action,
+    "data-value": value,
   };
-  const halo = shape.clickable && outline(shape, 3.5, { class: "ql-halo" });
-  return svg("g", attributes, svg("title", {}, shape.name), halo, drawShape(shape));
+  return html("button", attributes, text);
 }
 
-function drawTable(view, send) {
-  const { frame, arrows, texts, nodes, tags } = view.scene;
-  // It shrinks to fit the page, but scrolls before its text gets too small.
-  const style = `width: min(100%, ${SCALE * frame[2]}px); min-width: ${0.9 * frame[2]}px`;
-  const picture = svg(
-    "svg",
-    { viewBox: frame.join(" "), style },
-    nodes.map((shape) => drawWorld(shape, send)),
-    svg("g", { class: "ql-overlay" }, arrows.map(drawArrow), texts.map(drawText)),
-    tags.map((shape) => svg("g", { class: "ql-overlay" }, drawShape(shape))),
-  );
-  return div("ql-table", picture, div("ql-help", view.help));
+function menu(label, controls) {
+  const item = ({ text, value, pressed }) =>
+    html("option", { value, selected: pressed ? "" : null }, text);
+  const unchosen = !controls.some((c) => c.pressed) && item({ text: "", value: "", pressed: true });
+  return html("select", { "aria-label": label }, unchosen, controls.map(item));
 }
 
-function button(control, send) {
-  const attributes = {
-    class: `ql-${control.action}`,
-    disabled: control.enabled ? null : "",
-    "aria-pressed": control.pressed,
-    "data-key": control.action === "pool" ? `pool ${control.value}` : control.text,
-    onclick: () => send(control.action, control.value),
-  };
-  return html("button", attributes, control.text);
+function drawRow({ label, controls }) {
+  const choices = controls.length > MOST_BUTTONS ? menu(label, controls) : controls.map(button);
+  return div("ql-row", div("ql-label", label), choices);
 }
 
-function menu({ label, controls }, send) {
-  const onchange = ({ target }) => {
-    const { action, value } = controls[target.selectedIndex];
-    send(action, value);
-  };
-  const items = controls.map((c) => html("option", { selected: c.pressed ? "" : null }, c.text));
-  return html("select", { "aria-label": label, "data-key": label, onchange }, items);
-}
+const lines = (texts) => texts.map((line) => div(null, line));
 
-function drawRow(row, send) {
-  const many = row.controls.length > MOST_BUTTONS;
-  const controls = many ? menu(row, send) : row.controls.map((c) => button(c, send));
-  return div("ql-field", div("ql-label", row.label), div("ql-row", controls, row.note));
-}
-
-function drawBoard(view, send, transcriptOpen) {
-  const lines = (texts) => texts.map((line) => div(null, line));
-  const message = { class: "ql-message", "data-tone": view.tone, role: "alert" };
-  return [
-    div("ql-row ql-bar", div("ql-title", view.title), view.bar.map((c) => button(c, send))),
+function drawWords(view, silence) {
+  const [message, tone] = silence ? [SILENCES[silence], "error"] : [view.message, view.tone];
+  const headline = silence === "gone" ? "The play has stopped." : view.headline;
+  return div(
+    "ql-words",
     html(
       "div",
-      { "aria-live": "polite" },
-      div("ql-headline", view.headline),
-      view.latest.length > 0 && div("ql-latest", lines(view.latest)),
-      view.swap && div("ql-swap", view.swap),
-      div("ql-instruction", view.instruction),
-      html("ul", {}, view.offers.map((offer) => html("li", {}, offer))),
+      { class: "ql-news", "aria-live": "polite" },
+      html("div", { class: "ql-headline", "data-outcome": view.outcome }, headline),
+      div("ql-latest", lines(view.latest)),
+      div("ql-swap", view.swap),
     ),
-    drawTable(view, send),
-    div(
-      "ql-controls",
-      view.rows.map((row) => drawRow(row, send)),
-      view.message && html("div", message, view.message),
+    div("ql-controls", view.rows.map(drawRow)),
+    div("ql-instruction", view.instruction),
+    div("ql-row ql-actions", view.actions.map(button)),
+    html("div", { class: "ql-message", "data-tone": tone, role: "alert" }, message),
+  );
+}
+
+function drawBoard(view, width, enlarged, silence) {
+  // A frame of its own, as in Colab, grows with the board and says nothing of the screen.
+  const height = (window.self === window.top ? window.innerHeight : 700) - BARS;
+  const wide = width >= WIDE;
+  const room = wide
+    ? { width: width - WORDS_BESIDE, height: Math.max(height, 240) }
+    : { width, height: Math.max(height - WORDS_UNDER, 170) };
+  const columns = wide ? `grid-template-columns: minmax(0, 1fr) ${WORDS_BESIDE}px` : null;
+  const still = `.${view.still}`;
+  return [
+    html("style", {}, `${still}, .jp-OutputArea-child:has(${still}) { display: none }`),
+    div("ql-row ql-bar", div("ql-title", view.title), div("ql-row", view.bar.map(button))),
+    html(
+      "div",
+      { class: "ql-main", style: columns },
+      drawTable(view, room, enlarged),
+      drawWords(view, silence),
     ),
     html(
       "details",
-      { open: transcriptOpen ? "" : null },
+      {},
       html("summary", {}, "Transcript"),
       div("ql-transcript", lines(view.transcript)),
     ),
@@ -143,25 +88,98 @@ function render({ model, el }) {
   const board = html("div", {
     class: "ql-board tex2jax_ignore mathjax_ignore",
     "data-lm-suppress-shortcuts": "true", // keys go to the board, and not to JupyterLab
+    tabindex: -1,
   });
+  let unanswered = []; // the clicks that were sent, oldest first
+  let [turn, timer, late, enlarged] = [model.get("view").turn, null, false, false];
 
-  function show() {
-    const view = model.get("view");
-    const send = (action, value) => {
-      board.setAttribute("aria-busy", "true");
-      model.send({ action, value, turn: view.turn });
-    };
-    const focused = board.contains(document.activeElement) && document.activeElement.dataset.key;
-    board.replaceChildren(...drawBoard(view, send, board.querySelector("details")?.open));
-    board.setAttribute("aria-busy", "false");
-    const keyed = [...board.querySelectorAll("[data-key]")];
-    keyed.find((node) => node.dataset.key === focused)?.focus({ preventScroll: true });
+  // Jupyter's widgets get this class when their kernel restarts, or when they come from a file.
+  const gone = () => el.closest(".jupyter-widgets-disconnected") !== null;
+
+  function draw() {
+    const focused = board.contains(document.activeElement);
+    const silence = gone() ? "gone" : late ? "late" : "";
+    update(board, drawBoard(model.get("view"), board.clientWidth || WIDE, enlarged, silence));
+    board.setAttribute("aria-busy", unanswered.length > 0 && !gone());
+    board.classList.toggle("ql-gone", gone());
+    const lost = !board.contains(document.activeElement) || document.activeElement.disabled;
+    if (focused && lost) board.focus({ preventScroll: true });
   }
 
-  show();
+  // Each scrolls only as far as it must, and the last has its way.
+  function reveal(...parts) {
+    for (const part of parts) {
+      const node = board.querySelector(`${part}:not(:empty)`);
+      node?.scrollIntoView({ block: "nearest", inline: "nearest" });
+    }
+  }
+
+  function wait() {
+    clearTimeout(timer);
+    if (unanswered.length === 0) return;
+    timer = setTimeout(() => {
+      late = true;
+      draw();
+      reveal(".ql-message");
+    }, PATIENCE);
+  }
+
+  function send(action, value) {
+    if (gone()) return reveal(".ql-message");
+    // While the kernel is slow, the same click again is impatience, and not a second action.
+    const last = unanswered.at(-1);
+    if (last?.action === action && last.value === value) return;
+    const click = { action, value, turn, id: Math.random().toString(36) };
+    if (unanswered.push(click) === 1) wait();
+    board.setAttribute("aria-busy", true);
+    model.send(click);
+  }
+
+  function receive() {
+    const view = model.get("view");
+    const answered = unanswered.findIndex((click) => click.id === view.answered);
+    const moved = view.turn !== turn;
+    [unanswered, turn, late] = [unanswered.slice(answered + 1), view.turn, false];
+    wait();
+    draw();
+    if (moved) centerOnPebbles(board);
+    if (answered >= 0) reveal(...(moved ? [".ql-main", ".ql-words"] : []), ".ql-message");
+  }
+
+  function press(target) {
+    const { action, value } = target.closest("[data-action]")?.dataset ?? {};
+    if (action === "zoom") {
+      enlarged = !enlarged;
+      draw();
+      centerOnPebbles(board);
+    } else if (action) send(action, Number(value));
+  }
+
+  // `detail` counts the clicks of a double click, whatever has come under the pointer meanwhile.
+  board.onclick = (event) => (event.detail > 1 ? event.preventDefault() : press(event.target));
+  board.onchange = ({ target }) => target.value && send("option", Number(target.value));
+  board.onkeydown = (event) => {
+    if (event.key !== "Enter" && event.key !== " ") return;
+    const onWorld = event.target.matches(".ql-world");
+    if (onWorld || event.repeat) event.preventDefault();
+    if (onWorld && !event.repeat) press(event.target);
+  };
+
+  const resized = new ResizeObserver(() => requestAnimationFrame(draw));
+  const reclassed = new MutationObserver(draw);
   el.append(board);
-  model.on("change:view", show);
-  return () => model.off("change:view", show);
+  draw();
+  resized.observe(board);
+  reclassed.observe(el, { attributeFilter: ["class"] });
+  window.addEventListener("resize", draw);
+  model.on("change:view", receive);
+  return () => {
+    clearTimeout(timer);
+    resized.disconnect();
+    reclassed.disconnect();
+    window.removeEventListener("resize", draw);
+    model.off("change:view", receive);
+  };
 }
 
 export default { render };

@@ -4,16 +4,12 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from qlogic.errors import counted
-from qlogic.game import Option
-from qlogic.game.narration import offer
+from qlogic.game import Match, Option
 from qlogic.game.rules import SWAPPING
-from qlogic.game.wording import Wording, gloss, relation_name
-from qlogic.view.board.selection import Selection
+from qlogic.game.wording import along, gloss, member_noun, relation_name
+from qlogic.view.board.graphs import graphs
+from qlogic.view.board.selection import Selection, StepSelection
 from qlogic.view.board.session import Session
-from qlogic.view.board.shapes import scene_json
-from qlogic.view.page import set_graphs
-from qlogic.view.pebble_table import PebbleTable
-from qlogic.view.picture import undirected_if_all_are
 from qlogic.view.reasons import meaning
 from qlogic.view.wording import shown
 
@@ -21,11 +17,14 @@ __all__ = ["screen"]
 
 Json = dict[str, Any]
 
+MAX_SENTENCE = 240
+
 _PURPOSES = {
     "accept": "Let X stand.",
     "contest-x": "Claim that X splits two worlds that are alike. You go on defending.",
-    "spill": "P may stay empty. The reply will have to include it.",
-    "reply": "Pick the worlds on the other side that match X.",
+    "spill": "Pick P: any worlds that are unlike all on the side of X. It may stay empty, and the "
+    "reply will have to include it.",
+    "reply": "Pick X': the worlds on the other side that match X.",
     "contest-p": "Claim that a world of P is like one on the other side. You go on defending.",
     "too-many": "Claim that a world of the reply is unlike all of X and P. You go on attacking.",
     "too-few": "Claim that a world left out of the reply is like one in X.",
@@ -38,35 +37,36 @@ def screen(session: Session) -> Json:
     """The view that board.js draws."""
     match, selection = session.match, session.selection
     game, referee = match.game, match.referee
-    variant = "" if game.rules.standard else f", {game.rules}"
-    news = referee.transcript[session.unread : -1 if match.over else None]
-    kinds = [o for o in selection.options if o.kind != "attack"] if selection else []
-    offers = [offer(session.wording, option) for option in kinds]
+    variant = f", {match.rules}" if match.classical or not game.rules.standard else ""
     return {
         "turn": session.turn,
         "title": f"{shown(game.logic, 80)}, {counted(referee.rounds, 'round')}{variant}",
         "bar": [
             *(_control(f"Player {i}", "player", i, pressed=match.human == i) for i in (1, 2)),
-            _control("Hint", "hint", enabled=not match.over),
-            _control("Undo", "undo", enabled=match.can_undo),
+            _control("Undo", "undo", enabled=session.can_undo),
             _control("Restart", "restart", enabled=match.can_undo),
         ],
-        "headline": _headline(session),
-        "latest": [line.strip() for line in news if not line.startswith("  The roles swap")],
-        "swap": _swap(session),
-        "instruction": referee.instruction if len(offers) < 2 else "You may:",
-        "offers": offers if len(offers) > 1 else [],
-        "scene": _scene(session),
-        "help": _help(session),
-        "rows": [] if selection is None else list(_rows(session.wording, selection)),
-        "message": session.message,
+        "graphs": graphs(session),
+        "help": "Dark worlds hold the pebbles."
+        + " Click a world with a green ring." * bool(selection and selection.clickable),
+        "headline": _headline(match),
+        "outcome": "" if selection else "won" if referee.winner == match.human else "lost",
+        "latest": [shown(line, MAX_SENTENCE) for line in _latest(match)],
+        "swap": _swap(match),
+        "rows": [] if selection is None else list(_rows(selection)),
+        "instruction": shown(_task(selection) if selection else referee.instruction, MAX_SENTENCE),
+        "actions": [
+            *(_confirmation(selection) if selection and not match.classical else ()),
+            _control("Hint", "hint", enabled=not match.over),
+        ],
+        "message": shown(session.message, 2 * MAX_SENTENCE),
         "tone": session.tone,
         "transcript": referee.transcript,
     }
 
 
-def _headline(session: Session) -> str:
-    referee, you = session.match.referee, session.match.human
+def _headline(match: Match) -> str:
+    referee, you = match.referee, match.human
     if referee.winner is not None:
         return "You win." if referee.winner == you else "The solver wins."
     role = "attack" if referee.state.attacker == you else "defend"
@@ -76,81 +76,71 @@ def _headline(session: Session) -> str:
     )
 
 
-def _swap(session: Session) -> str:
+def _latest(match: Match) -> list[str]:
+    """The student's last move, and the solver's since."""
+    moves = [line.strip() for line in match.referee.transcript if line.startswith("  Player")]
+    own = (i for i, turn in enumerate(match.referee.turns) if turn.before.player == match.human)
+    return moves[max(own, default=0) :]
+
+
+def _swap(match: Match) -> str:
     """A notice, if the roles have swapped since the student last moved."""
-    referee, you = session.match.referee, session.match.human
-    for before, _, after in reversed(referee.turns):
+    for before, _, after in reversed(match.referee.turns):
         if before.attacker != after.attacker:
-            return f"The roles swapped: you now {'attack' if after.attacker == you else 'defend'}."
-        if before.player == you:
+            role = "attack" if after.attacker == match.human else "defend"
+            return f"The roles swapped: you now {role}."
+        if before.player == match.human:
             break
     return ""
 
 
-def _help(session: Session) -> str:
-    wording, selection = session.wording, session.selection
-    text = "Dark worlds hold the pebbles."
-    if wording.game.frame.variables:
-        left, right = sorted(map(wording.side, wording.pebbles))
-        right = f"its copy {right}" if wording.has_copy else right
-        text = f"Graph {left} is on the left, and {right} on the right. {text}"
-    if selection is not None and selection.clickable:
-        text += " Click a world with a green ring to pick it."
-    return text
+def _task(selection: Selection) -> str:
+    """What to do for the selected kind of move."""
+    option, wording = selection.option, selection.wording
+    if isinstance(selection, StepSelection):
+        if selection.ways:
+            return (
+                f"Several steps lead to {wording.world(min(selection.picks[0]), None)}. Which one?"
+            )
+        if option.kind == "answer":
+            return f"Answer: click one of the {option.pools[0].name}."
+        return f"Step from {' or '.join(map(wording.side, wording.sides))}: click where to go."
+    if option.pebble is None:
+        swap = " The roles will swap." * (option.kind in SWAPPING)
+        return _PURPOSES[option.kind] + swap + _asks(option)
+    members, means = (
+        wording.members(option.pebble, option.relation),
+        gloss(wording.game, option.relation),
+    )
+    remark = f" ({means})" if means and means.split()[-1] not in members else ""
+    names = " and ".join(pool.name for pool in option.pools)
+    return f"Pick {names} among the {members}{remark}.{_asks(option)}"
 
 
-def _scene(session: Session) -> Json:
-    state, selection, table = session.match.referee.state, session.selection, session.table
-    picks, clickable = (selection.picks, selection.clickable) if selection else ([], set())
-    sets = {}
-    if selection is not None and selection.option.picks_sets:
-        sets = {p.name: frozenset(s) for p, s in zip(selection.option.pools, picks, strict=True)}
-    game = session.match.game
-    if isinstance(table, PebbleTable):
-        variable = selection.option.relation if selection else game.frame.relations[0]
-        panel, worlds = table.panel(state, (), sets, variable), table.picks(state, variable)
+def _rows(selection: Selection) -> Iterator[Json]:
+    """The choices besides the worlds."""
+    option, wording, options = selection.option, selection.wording, selection.options
+    game = wording.game
+    if isinstance(selection, StepSelection):
+        steps = [
+            _control(f"from {wording.side(o.pebble)}{along(game, o.relation)}", "option", i)
+            for i, o in enumerate(options)
+            if o in selection.ways and o.pebble is not None
+        ]
+        yield from [{"label": "Step", "controls": steps}] if steps else []
+    elif option.kind == "attack":
+        side, relation = ("Graph", "Pebble") if game.frame.variables else ("Pebble", "Relation")
+        yield _choice(side, selection, "pebble", wording.side)
+        if game.model.has_named_edges or not game.logic.is_plain:
+            yield _choice(relation, selection, "relation", relation_name)
+        yield _choice("Quantifier", selection, "quantifier", str)
     else:
-        panel, worlds = table.panel(state, (), sets), [(u, game.name(u)) for u in table.worlds]
-    scene = scene_json(set_graphs(*undirected_if_all_are([panel])))
-    for node, (world, name) in zip(scene["nodes"], worlds, strict=True):
-        node["world"], node["name"] = world, name
-        node["clickable"], node["picked"] = world in clickable, any(world in s for s in picks)
-    return scene
-
-
-def _rows(wording: Wording, selection: Selection) -> Iterator[Json]:
-    option = selection.option
-    if option.kind == "attack":
-        yield from _ranges(wording, selection)
-        yield _choice("Quantifier", selection, "quantifier", str) | {"note": _asks(option)}
-    else:
-        wide = any(other.index for other in selection.options)
+        wide = any(other.index for other in options)
         moves = [
             _control(_move_name(other, wide), "option", i, pressed=other is option)
-            for i, other in enumerate(selection.options)
+            for i, other in enumerate(options)
         ]
-        swap = " The roles will swap." * (option.kind in SWAPPING)
-        yield {"label": "Move", "controls": moves, "note": ""}
-        yield {"label": "", "controls": [], "note": _PURPOSES[option.kind] + swap + _asks(option)}
-    if option.pools:
-        yield {"label": "Picked", "controls": list(_pools(wording, selection)), "note": ""}
-    yield {"label": "", "controls": [_control("Play this move", "play")], "note": ""}
-
-
-def _ranges(wording: Wording, selection: Selection) -> Iterator[Json]:
-    """The rows that say what an attack ranges over."""
-    game, option = wording.game, selection.option
-    side, relation = ("Graph", "Pebble") if game.frame.variables else ("Pebble", "Relation")
-    yield _choice(side, selection, "pebble", wording.side)
-    if not game.logic.is_plain and option.pebble is not None:
-        members = wording.members(option.pebble, option.relation)
-        meaning = gloss(game, option.relation)
-        remark = f": {meaning}" if meaning and meaning.split()[-1] not in members else ""
-        among = wording.worlds(option.pools[0].worlds, option.relation)
-        note = shown(f" The move ranges over the {members}{remark}. They are {among}.", 300)
-        yield _choice(relation, selection, "relation", relation_name) | {"note": note}
-    elif game.model.has_named_edges:
-        yield _choice(relation, selection, "relation", relation_name)
+        yield {"label": "Move", "controls": moves}
 
 
 def _choice(label: str, selection: Selection, part: str, name: Callable[[Any], str]) -> Json:
@@ -170,7 +160,7 @@ def _choice(label: str, selection: Selection, part: str, name: Callable[[Any], s
         )
         for value in dict.fromkeys(getattr(option, part) for option in attacks)
     ]
-    return {"label": label, "controls": controls, "note": ""}
+    return {"label": label, "controls": controls}
 
 
 def _asks(option: Option) -> str:
@@ -185,7 +175,8 @@ def _asks(option: Option) -> str:
         accepted = f"{sizes[0]} to {sizes[-1]}"
     else:
         accepted = " or ".join(map(str, sizes))
-    return f" {option.pools[0].name} must have size {accepted}, out of {n}."
+    among = f"{n:,}" if option.kind == "attack" else counted(n, member_noun(option.relation))
+    return f" For {option.quantifier}, take {accepted} of the {among}."
 
 
 def _move_name(option: Option, wide: bool) -> str:
@@ -193,14 +184,16 @@ def _move_name(option: Option, wide: bool) -> str:
     return f"{option.kind} in set {option.index + 1}" if indexed else option.kind
 
 
-def _pools(wording: Wording, selection: Selection) -> Iterator[Json]:
-    option = selection.option
+def _confirmation(selection: Selection) -> Iterator[Json]:
+    """What is picked from each pool, and the button that plays it."""
+    option, wording = selection.option, selection.wording
+    yield _control("Play this move", "play")
     for i, (pool, pick) in enumerate(zip(option.pools, selection.picks, strict=True)):
         if option.picks_sets:
             text = f"{pool.name} = {wording.worlds(pick, option.relation)}"
         else:
             text = f"in {pool.name}: {wording.world(min(pick), option.relation) if pick else '?'}"
-        yield _control(text, "pool", i, pressed=i == selection.active)
+        yield _control(shown(text, 80), "pool", i, pressed=i == selection.active)
 
 
 def _control(

@@ -5,6 +5,7 @@ from typing import Any
 
 import anywidget
 import traitlets
+from IPython.display import display
 
 from qlogic.game import Referee
 from qlogic.view import markup
@@ -12,22 +13,33 @@ from qlogic.view.board.screen import screen
 from qlogic.view.board.session import Session
 from qlogic.view.options import Options
 from qlogic.view.picture import Picture
-from qlogic.view.rich_display import figure_html
+from qlogic.view.rich_display import bounded, figure_html
 from qlogic.view.subjects import load_subject, picture_of
 
 __all__ = ["Board"]
+
+# Where JupyterLab would show a widget that is gone, it writes a bare line, "model not found".
+_HIDE_A_MISSING_BOARD = markup.Html(
+    "<style>.jp-OutputArea-child:has(.ql-still) + .jp-OutputArea-child"
+    ":has(> .jp-OutputArea-output:not(:has(*))) { display: none }</style>"
+)
+
+
+def _source(*names: str) -> str:
+    return "\n".join(files(__package__).joinpath(name).read_text("utf-8") for name in names)
 
 
 class Board(anywidget.AnyWidget):  # type: ignore[misc]
     """What `play` returns. `referee` is the play so far, and `draw(board)` is a picture of it."""
 
-    _esm = files(__package__).joinpath("board.js").read_text(encoding="utf-8")
-    _css = files(__package__).joinpath("board.css").read_text(encoding="utf-8")
+    _esm = _source("elements.js", "graphs.js", "board.js")
+    _css = _source("board.css")
     view: Any = traitlets.Dict().tag(sync=True)
 
     def __init__(self, session: Session) -> None:
-        super().__init__(view=screen(session) | {"revision": 0})
-        self._play = session
+        super().__init__()
+        self._play, self._still = session, f"ql-still-{self.model_id}"
+        self._show(answered=None)
         self.on_msg(self._receive)
 
     @property
@@ -37,18 +49,26 @@ class Board(anywidget.AnyWidget):  # type: ignore[misc]
     def __repr__(self) -> str:
         return f"<Board: {self.view['title']}. {self.view['headline']}>"
 
-    def _repr_mimebundle_(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any]]:
-        """The widget and, for readers without a kernel, a picture of the position."""
-        data, metadata = super()._repr_mimebundle_(**options)
+    def _ipython_display_(self) -> None:
+        """A picture of the position, for a saved notebook; then the board, which hides it."""
+        text = bounded(str(self.referee))
+        picture = figure_html(self, text) or markup.preformatted(text)
         note = markup.paragraph("Run this cell to play.")
-        return data | {"text/html": markup.page(figure_html(self, repr(self)), note)}, metadata
+        still = markup.element("div", picture, note, **{"class": f"ql-still {self._still}"})
+        page = markup.page(still, _HIDE_A_MISSING_BOARD)
+        display({"text/plain": text, "text/html": page}, raw=True)
+        widget, _ = self._repr_mimebundle_()
+        display(widget | {"text/html": markup.page()}, raw=True)
 
-    def _receive(self, _widget: object, content: dict[str, Any], _buffers: object) -> None:
-        # The second half of a double click was meant for a position that is gone.
-        if content["turn"] == self._play.turn:
-            self._play.act(content["action"], content["value"])
-        # The browser waits for a change, even after a click that did nothing.
-        self.view = screen(self._play) | {"revision": self.view["revision"] + 1}
+    def _receive(self, _widget: object, click: dict[str, Any], _buffers: object) -> None:
+        try:
+            if click["turn"] == self._play.turn:  # any other was meant for a position that is gone
+                self._play.act(click["action"], click["value"])
+        finally:  # the browser waits for an answer, even to a click that did nothing
+            self._show(answered=click.get("id"))
+
+    def _show(self, answered: str | None) -> None:
+        self.view = screen(self._play) | {"answered": answered, "still": self._still}
 
 
 @picture_of.register
