@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Hashable
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 from qlogic.errors import QuantifierError
 from qlogic.logic.quantifier import RESERVED, CellTable, Quantifier
+from qlogic.logic.sums import Sum, independent
 
 __all__ = [
     "PARAMETRIC",
@@ -28,22 +30,29 @@ __all__ = [
 class Builtin(Quantifier):
     """A quantifier that its text identifies. Its test takes the Venn cells, and is vectorized.
 
+    It depends only on n and on one sum of the cells, which has the given `weights`.
+
     A linear test uses only sums, multiples, remainders and one comparison, so it also runs on the
     terms of a solver. For `atleast(2)`, the `kind` is "atleast" and the `parameter` is "2".
     """
 
     def __init__(
-        self, text: str, test: Callable[..., Any], width: int = 1, *, is_linear: bool = True
+        self, text: str, test: Callable[..., Any], weights: Sum = (0, 1), *, is_linear: bool = True
     ) -> None:
         self.name = self.text = text
         self.kind, self.parameter = _split(text)
-        self.width, self.test, self.is_linear = width, test, is_linear
+        self.test, self._weights, self.is_linear = test, weights, is_linear
+        self.width = len(weights).bit_length() - 1
         self.condition = self.term = None
         self._test = lambda cells: test(*cells)
 
     def holds_for_each(self, table: CellTable) -> NDArray[np.bool_]:
         columns: Any = table.T.astype(np.int64, copy=False)
         return np.asarray(self._test(columns), dtype=bool)
+
+    @cached_property
+    def sums(self) -> tuple[Sum, ...]:
+        return independent([self._weights], self.width)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _from_text, (self.text,)
@@ -123,9 +132,9 @@ PLAIN: dict[str, Quantifier] = {
         _counting("even", lambda n, k: k % 2 == 0),
         _counting("odd", lambda n, k: k % 2 == 1),
         Builtin("prime", lambda outside, k: _is_prime(k), is_linear=False),
-        Builtin("more", lambda neither, first, second, both: first > second, width=2),
-        Builtin("equal", lambda neither, first, second, both: first == second, width=2),
-        Builtin("most", lambda neither, first, second, both: both > first, width=2),
+        Builtin("more", lambda neither, first, second, both: first > second, (0, 1, -1, 0)),
+        Builtin("equal", lambda neither, first, second, both: first == second, (0, 1, -1, 0)),
+        Builtin("most", lambda neither, first, second, both: both > first, (0, -1, 0, 1)),
     )
 }
 

@@ -2,8 +2,8 @@
 
 import inspect
 import re
-from collections.abc import Callable, Hashable
-from functools import partial
+from collections.abc import Callable, Collection, Hashable
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from qlogic.errors import LimitError, QuantifierError, whole_number
 from qlogic.logic.condition import MAX_WIDTH, read_condition
 from qlogic.logic.exact import Term, evaluator
+from qlogic.logic.sums import Sum, argument_sum, cell_sums, independent, sums_in
 from qlogic.logic.syntax import written_name
 from qlogic.logic.venn import Cells, argument_size, spreads
 
@@ -62,6 +63,7 @@ class Quantifier:
     text: str  # how formulas and logics spell it
     condition: str | None  # the text of its condition, if it has one
     term: Term | None  # and the tree of that condition
+    _parameters: Collection[str] = ()  # those that its function is called with, if it has one
 
     def __init__(self, name: str | None, test: Any, width: int | None = None) -> None:
         if type(test).__module__.startswith("sympy"):
@@ -73,7 +75,7 @@ class Quantifier:
             self.condition, least_width, self.term = read_condition(unbraced)
         elif callable(test):
             self.condition = self.term = None
-            least_width, self._test = _by_keyword(name, test, width)
+            least_width, self._parameters, self._test = _by_keyword(name, test, width)
         else:
             hint = "; in sympy, write Eq(a, b) for a == b" if isinstance(test, bool) else ""
             raise QuantifierError(f"a test is a function or a condition, not {test!r}{hint}")
@@ -117,6 +119,16 @@ class Quantifier:
     def holds_for_each(self, table: CellTable) -> NDArray[np.bool_]:
         """The answer for each row of Venn cells."""
         return np.fromiter(map(self.holds, table.tolist()), dtype=bool, count=len(table))
+
+    @cached_property
+    def sums(self) -> tuple[Sum, ...]:
+        """Weighted sums of the cells which, with n, determine the answer. See `sums`."""
+        if self.width == 1 or "cells" in self._parameters:
+            return cell_sums(self.width)
+        if self.term is not None:
+            return sums_in(self.term, self.width)
+        indices = (int(name[1:]) for name in self._parameters if name != "n")
+        return independent((argument_sum(i, self.width) for i in indices), self.width)
 
     def __call__(self, n: int, k: int) -> bool:
         """The answer, at width 1, when k of n successors satisfy the argument."""
@@ -182,8 +194,8 @@ class _TakenName(QuantifierError):
 
 def _by_keyword(
     name: str | None, function: Callable[..., Any], width: int | None
-) -> tuple[int, Callable[[Cells], Any]]:
-    """The least width that a function's parameters imply, and the function as a test on cells."""
+) -> tuple[int, list[str], Callable[[Cells], Any]]:
+    """The least width that a function's parameters imply, their names, and its test on cells."""
     try:
         parameters = list(inspect.signature(function).parameters.values())
     except ValueError as error:
@@ -207,4 +219,8 @@ def _by_keyword(
                 f"the test of {name!r} takes {parameter.name!r}, but at width {width} it is "
                 f"called by keyword with any of {', '.join(offered)}"
             )
-    return least_width, lambda cells: function(**{key: get(cells) for key, get in wanted.items()})
+
+    def test(cells: Cells) -> Any:
+        return function(**{key: get(cells) for key, get in wanted.items()})
+
+    return least_width, list(wanted), test

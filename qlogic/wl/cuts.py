@@ -3,15 +3,16 @@
 import itertools
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from qlogic.logic import Logic, Quantifier
 from qlogic.model.arrays import Ints
-from qlogic.wl.cut_search import CutSearch
 from qlogic.wl.decision_diagram import DecisionDiagrams
 from qlogic.wl.observer import Observer
+from qlogic.wl.pairwise import Pairwise
 from qlogic.wl.signature import DIAGRAM, form_of
 
 __all__ = ["Counts", "Cut", "CutFinder"]
@@ -82,23 +83,16 @@ class CutFinder:
 
         With `quick`, no large decision diagram is built, so one may be missed.
         """
-        if first == second or (self._observer.sees_only_shares and _proportional(first, second)):
+        if first == second:
             return None
         if telling := self.telling_colors(first, second):
             return [int(i == telling[0]) for i in range(len(first))]
         if self._has_closed_form:
             return None
-        cells = 2 ** self._observer.widths[-1]
-        if len(first) > math.log(MANY_CHOICES, cells):
-            counts = np.array([first, second], dtype=np.int64)
-            for outside, inside in itertools.combinations(range(min(cells, 4)), 2):
-                chosen, exhaustive = CutSearch(self._observer, counts, inside, outside).run()
-                if chosen is not None:
-                    found = np.full(len(first), outside)
-                    found[chosen] = inside
-                    return list(found.tolist())
-            if quick or (exhaustive and cells == 2):
-                return None
+        if len(first) > math.log(MANY_CHOICES, 2 ** self._observer.widths[-1]):
+            cells = self._pairwise.telling_cells(np.array([first, second], dtype=np.int64), quick)
+            if cells is not None or quick or self._pairwise.is_complete:
+                return cells
         return DecisionDiagrams(self._observer).disagreement(first, second)
 
     def any_cuts(self, first: Counts, second: Counts, quick: bool = False) -> Iterator[Cut]:
@@ -108,6 +102,10 @@ class CutFinder:
                 bits = range(width)
                 sets = [frozenset(i for i, c in enumerate(cells) if c >> j & 1) for j in bits]
                 yield from self._cuts(first, second, sets)
+
+    @cached_property
+    def _pairwise(self) -> Pairwise:
+        return Pairwise(self._observer, dead_ends=False)
 
     def _cuts(self, first: Counts, second: Counts, sets: Sequence[frozenset[int]]) -> Iterator[Cut]:
         ours, theirs = _venn(first, sets), _venn(second, sets)
@@ -123,11 +121,6 @@ class CutFinder:
             inside, outside = sides[0]
             yield _relaxed(exact, first, second, inside + outside)
             yield _relaxed(exact, first, second, outside + inside)
-
-
-def _proportional(first: Counts, second: Counts) -> bool:
-    n, m = sum(first), sum(second)
-    return n > 0 and m > 0 and all(a * m == b * n for a, b in zip(first, second, strict=True))
 
 
 def _venn(counts: Counts, sets: Sequence[frozenset[int]]) -> list[int]:

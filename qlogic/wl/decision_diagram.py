@@ -2,15 +2,15 @@
 
 A world with c1..cj successors of j colors defines a function: put each color into a Venn cell,
 and the logic observes the sizes of the cells. The diagram decides one color per level. Its state
-is the cell sizes so far, so there are polynomially many states where there are exponentially many
-choices. Nodes are hash-consed and levels that decide nothing are skipped, so two count vectors
-have one root exactly if they define one function of their essential colors.
+is the sums so far that the logic depends on, so there are polynomially many states where there are
+exponentially many choices. Nodes are hash-consed and levels that decide nothing are skipped, so two
+count vectors have one root exactly if they define one function of their essential colors.
 """
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from math import comb, gcd
+from math import comb, gcd, prod
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +26,7 @@ __all__ = ["DecisionDiagrams", "DiagramTooLarge"]
 MAX_STEPS = 50_000_000  # for one world's diagram
 MAX_STORED = 200_000_000  # for all the diagrams of a run
 BATCH_STEPS = 4_000_000
+LEVEL_STEPS = 1_000  # a level takes as long as this many steps, however few states it has
 
 
 class DiagramTooLarge(LimitError):
@@ -50,7 +51,7 @@ class _Level(NamedTuple):
 
     deciding: Ints  # the states that have a color left to decide
     color: Ints  # for each of those, that color's place in the data of the count vectors
-    children: Ints  # and its state on the next level, for each Venn cell
+    children: Ints  # and its state on the next level, for each choice of a cell
     finished: Ints  # the other states
     outcome: Ints  # for each of those, the number of its Venn diagram
 
@@ -61,6 +62,21 @@ class DecisionDiagrams:
     def __init__(self, observer: Observer) -> None:
         self._observer, self._width = observer, observer.widths[-1]
         self._nodes = Rows.empty(0, 0)
+        # Cells that add the same to every sum are one choice.
+        weights = list(zip(*observer.sums, strict=True))
+        self._cells = [weights.index(distinct) for distinct in dict.fromkeys(weights)]
+        self._spans = list(map(max, observer.sums))
+        # Times a state, this gives what tells it from others: its vector, and its sums.
+        self._to_key = np.zeros((1 + len(weights), 1 + len(self._spans)), dtype=np.int64)
+        self._to_key[0, 0], self._to_key[1:, 1:] = 1, weights
+
+    def cost(self, vectors: Ragged) -> float:
+        """Roughly how many steps `roots` would take. No vector may be empty."""
+        lengths, cells = np.diff(vectors.starts), len(self._cells)
+        totals = np.add.reduceat(vectors.data, vectors.starts[:-1])
+        sums = np.log(np.outer(totals, self._spans) + 1).sum(axis=1)
+        states = np.exp(np.minimum(np.minimum(sums, lengths * np.log(cells)), 100))
+        return float(cells * states @ lengths + LEVEL_STEPS * lengths.max(initial=0))
 
     def roots(self, vectors: Ragged) -> tuple[Ints, Ints]:
         """Each count vector's root, and for each count whether its color is essential."""
@@ -83,8 +99,9 @@ class DecisionDiagrams:
         cells, states = [], np.arange(2)
         for level, below in zip(levels, nodes[1:], strict=False):
             ours, theirs = below[level.children[states]]
-            cells.append(int(np.argmax(ours != theirs)))
-            states = level.children[states, cells[-1]]
+            choice = int(np.argmax(ours != theirs))
+            cells.append(self._cells[choice])
+            states = level.children[states, choice]
         return cells
 
     def _batches(self, vectors: Ragged) -> Iterator[Ints]:
@@ -99,7 +116,7 @@ class DecisionDiagrams:
 
     def _steps(self, counts: list[int]) -> int:
         """A bound on the work for one diagram, which must be within the limit."""
-        cells = 1 << self._width
+        cells = len(self._cells)
         unit = gcd(*counts) or 1
         steps = cells
         choices, total, repeats = 1, 0, Counter[int]()
@@ -108,7 +125,8 @@ class DecisionDiagrams:
             repeats[count] += 1
             choices = choices * (repeats[count] + cells - 1) // repeats[count]
             total += count // unit
-            states = min(choices, comb(total + cells - 1, cells - 1))
+            sums = prod(span * total + 1 for span in self._spans)
+            states = min(choices, comb(total + cells - 1, cells - 1), sums)
             steps += states * cells
             if steps > MAX_STEPS:
                 raise DiagramTooLarge(counts, self._width)
@@ -117,7 +135,7 @@ class DecisionDiagrams:
     def _expand(self, vectors: Ragged) -> tuple[list[_Level], Ints]:
         """All reachable states, top down; and the leaf node of each Venn diagram reached."""
         cells = 2**self._width
-        # A state is its vector's index, and then the size of each cell.
+        # A state is its vector's index, and then the size of each cell on some way to it.
         states = np.zeros((vectors.size, 1 + cells), dtype=np.int64)
         states[:, 0] = np.arange(vectors.size)
         levels: list[_Level] = []
@@ -130,15 +148,17 @@ class DecisionDiagrams:
             outcomes = outcomes.with_room(len(finished), len(finished) * cells)
             outcome = add_rows(outcomes, Ragged.of(states[finished, 1:]))
             states, color = states[deciding], color[deciding]
-            following = Rows.empty(0, 0)
-            children = np.empty((len(states), cells), dtype=np.int32)
-            for cell in range(cells):
-                moved = states.copy()
-                moved[:, 1 + cell] += vectors.data[color]
-                following = following.with_room(len(moved), moved.size)
-                children[:, cell] = add_rows(following, Ragged.of(moved))
+            moved = np.repeat(states[:, None], len(self._cells), axis=1)
+            for choice, cell in enumerate(self._cells):
+                moved[:, choice, 1 + cell] += vectors.data[color]
+            moved = moved.reshape(-1, 1 + cells)
+            keys = Ragged.of(moved @ self._to_key)
+            following = Rows.empty(keys.size, len(keys.data))
+            children = add_rows(following, keys)
+            states = np.empty((following.size, 1 + cells), dtype=np.int64)
+            states[children] = moved
+            children = children.reshape(-1, len(self._cells))
             levels.append(_Level(deciding, color, children, finished, outcome))
-            states = following.contents().data.reshape(-1, 1 + cells)
         observed = self._observer.observe(outcomes.contents().data.reshape(-1, cells))
         # The -1 keeps a leaf from ever equaling a row of children.
         return levels, self._store(np.column_stack([np.full(len(observed), -1), observed]))

@@ -5,13 +5,15 @@ millions of quantifiers, are never listed.
 """
 
 from fractions import Fraction
+from functools import cached_property
 from math import ceil
 
 import numpy as np
 
 from qlogic.logic import SOME, Family, Logic, Quantifier
-from qlogic.logic.builtin import Builtin, times
+from qlogic.logic.builtin import times
 from qlogic.logic.families import Doubling, Graded, Ratio, above, at_least
+from qlogic.logic.sums import Sum, cell_sums, independent
 from qlogic.logic.venn import Cells
 from qlogic.model.arrays import MAX_WORLDS, Ints
 from qlogic.progress import checkpoint
@@ -19,7 +21,6 @@ from qlogic.progress import checkpoint
 __all__ = ["Observer"]
 
 _Counting = Graded | Doubling | Ratio
-_OF_SHARES = {"some", "all", "majority", "morethan", "more", "equal", "most"}
 
 
 class Observer:
@@ -32,23 +33,35 @@ class Observer:
                 members += member.representation(max_degree)
             else:
                 members.append(member)
+        self._watch(members)
+
+    def _watch(self, members: list[Quantifier | _Counting]) -> None:
         # Simplest first, which is the order in which formulas try them.
         self._members = sorted(members, key=lambda member: (_width(member), member != SOME))
         self.widths = sorted({_width(member) for member in members} or {1})
 
-    @property
-    def sees_only_shares(self) -> bool:
-        """Whether it is known that multiplying all cells by one number changes no answer."""
-        return all(
-            isinstance(member, Ratio)
-            or (isinstance(member, Graded) and member.cap == 1)
-            or (isinstance(member, Builtin) and member.kind in _OF_SHARES)
-            for member in self._members
-        )
+    @cached_property
+    def sums(self) -> tuple[Sum, ...]:
+        """Weighted sums of the cells at the greatest width which, with n, determine all answers."""
+        width, distinct = self.widths[-1], list(dict.fromkeys(map(_sums, self._members)))
+        if len(distinct) == 1:
+            return distinct[0]
+        return independent((s * (2**width // len(s)) for sums in distinct for s in sums), width)
+
+    def parts(self) -> list["Observer"]:
+        """An observer for each group of quantifiers that depend on the same sums."""
+        groups: dict[tuple[Sum, ...], list[Quantifier | _Counting]] = {}
+        for member in self._members:
+            groups.setdefault(_sums(member), []).append(member)
+        parts = [Observer.__new__(Observer) for _ in groups]
+        for part, members in zip(parts, groups.values(), strict=True):
+            part._watch(members)
+        return parts or [self]
 
     def observe(self, table: Ints) -> Ints:
         """For each row of Venn cells, a row that is equal exactly when all answers are."""
-        narrowed = {w: table.reshape(len(table), -1, 2**w).sum(axis=1) for w in self.widths}
+        narrowed = {w: table.reshape(len(table), -1, 2**w).sum(axis=1) for w in self.widths[:-1]}
+        narrowed[self.widths[-1]] = table
         columns, bits = [], np.zeros(len(table), dtype=np.int64)
         for i, member in enumerate(self._members):
             checkpoint()
@@ -84,6 +97,10 @@ class Observer:
 
 def _width(member: Quantifier | Family) -> int:
     return member.width if isinstance(member, Quantifier) else 1
+
+
+def _sums(member: Quantifier | Family) -> tuple[Sum, ...]:
+    return member.sums if isinstance(member, Quantifier) else cell_sums(1)
 
 
 def _closed_form(family: _Counting, n: Ints, k: Ints) -> Ints:

@@ -1,49 +1,98 @@
-"""Splits a class of a few large shared neighborhoods, such as whole graphs, without signatures.
+"""Groups tallies by what a logic sees, where decision diagrams would cost too much.
 
-Their decision diagrams could be past any limit, while comparing two of them is usually quick.
+It is a hash table: `probes` say where to look, and `cut_search` decides. A tally that is alone
+with its hash needs nothing more, and that is what most hubs are.
 """
 
 import numpy as np
 
-from qlogic.logic import Logic
-from qlogic.wl.cuts import CutFinder
-from qlogic.wl.partition import split
-from qlogic.wl.steps import Step
+from qlogic.model.arrays import Ints
+from qlogic.progress import checkpoint
+from qlogic.wl.cut_search import ALIKE, Search, compare_tallies
+from qlogic.wl.decision_diagram import DiagramTooLarge
+from qlogic.wl.lines import Lines
+from qlogic.wl.observer import Observer
+from qlogic.wl.probes import probe
+from qlogic.wl.rows import Ragged
+from qlogic.wl.tally import COLOR_BITS, first_equal, neighborhood_sizes
 
-__all__ = ["split_pairwise"]
+__all__ = ["Pairwise"]
 
-FEW = 8  # neighborhoods in the class
-LARGE = 1000  # members of one of them
-
-
-def split_pairwise(step: Step, logic: Logic, max_degree: int, round_number: int) -> bool:
-    """Split such classes among those that an unfinished step has marked, if there are any.
-
-    The step's objects must not be its subjects, whose colors change here.
-    """
-    subjects, lengths = step.subjects, step.graph.lengths()
-    touched = subjects.touched[: subjects.state["touched"]]
-    large = subjects.color[np.flatnonzero(lengths > LARGE)]
-    chosen = np.intersect1d(touched, large[subjects.size[large] <= FEW])
-    for color in chosen.tolist():
-        _group(step, color, CutFinder(logic, max_degree))
-    for color in chosen.tolist():
-        split(subjects, color, round_number)
-    others = touched[~np.isin(touched, chosen)]
-    subjects.touched[: len(others)], subjects.state["touched"] = others, len(others)
-    return len(chosen) > 0
+FIRST_STATES, QUICK_STATES, MAX_STATES = 2**12, 2**21, 2**26  # of one search
+FIRST_PROBES, MAX_PROBES = 4, 256  # of one pass
 
 
-def _group(step: Step, color: int, finder: CutFinder) -> None:
-    """Set the `group` of a class's members. The unmarked ones are last, and so get group 0."""
-    subjects, (offsets, targets, _) = step.subjects, step.graph
-    first, colors = int(subjects.first[color]), int(step.objects.state["classes"])
-    groups: list[np.ndarray] = []  # the counts of one member of each
-    for place in reversed(range(first, first + subjects.size[color])):
-        row = subjects.members[place]
-        neighbors = targets[offsets[row] : offsets[row + 1]]
-        counts = np.bincount(step.objects.color[neighbors], minlength=colors)
-        alike = (i for i, g in enumerate(groups) if not finder.tells_apart(np.array([g, counts])))
-        subjects.group[place] = number = next(alike, len(groups))
-        if number == len(groups):
-            groups.append(counts)
+class Pairwise:
+    """Compares tallies on a logic's lines. That decides all, if `is_complete`."""
+
+    def __init__(self, observer: Observer, dead_ends: bool) -> None:
+        self._lines, self._width = Lines(observer), observer.widths[-1]
+        self.is_complete = self._lines.complete
+        if dead_ends:
+            self._lines.fill(np.zeros(1, dtype=np.int64))
+
+    def leaders(self, tallies: Ragged) -> Ints:
+        """For each tally, the first that no line tells it from.
+
+        Each is compared with the first that has its hash. Those that differ get more probes.
+        """
+        self._lines.fill(neighborhood_sizes(tallies))
+        leaders, open_ = np.arange(tallies.size), np.arange(tallies.size)
+        codes, probes = tallies.data[tallies.starts[:-1]] << 32, range(FIRST_PROBES)
+        while len(open_) > 1:
+            checkpoint()
+            probe(self._lines.tables, tallies, open_, probes, codes)
+            first = open_[first_equal(Ragged.of(codes[:, None]))]
+            later = np.flatnonzero(first != open_)
+            alike = self._compare(tallies, first[later], open_[later], MAX_STATES)[0] == ALIKE
+            leaders[open_[later[alike]]] = first[later[alike]]
+            open_, codes = open_[later[~alike]], codes[later[~alike]]
+            probes = range(probes.stop, probes.stop + min(2 * len(probes), MAX_PROBES))
+        return leaders
+
+    def telling_cells(self, counts: Ints, quick: bool = False) -> list[int] | None:
+        """A Venn cell for each color, on which a line tells two rows of counts apart.
+
+        With `quick`, a long search is given up.
+        """
+        self._lines.fill(counts.sum(axis=1))
+        rows = [np.append(0, np.column_stack([np.flatnonzero(c), c[c > 0]])) for c in counts]
+        tallies = Ragged(np.cumsum([0, *map(len, rows)]), np.concatenate(rows))
+        try:
+            limit = QUICK_STATES if quick else MAX_STATES
+            verdicts, search = self._compare(tallies, np.array([0]), np.array([1]), limit)
+        except DiagramTooLarge:
+            if quick:
+                return None
+            raise
+        if verdicts[0] == ALIKE:
+            return None
+        cells = np.array(self._lines.cells(search.state["line"]))
+        return list(cells[search.choice(counts)].tolist())
+
+    def _compare(self, tallies: Ragged, left: Ints, right: Ints, limit: int) -> tuple[Ints, Search]:
+        """The verdict on each pair, and the search as the last one left it."""
+        lengths = np.diff(tallies.starts)
+        search = Search.of(self._lines.tables, int(lengths.max()), FIRST_STATES)
+        size = int(lengths[left].sum() + lengths[right].sum())
+        verdicts, done = np.zeros(len(left), dtype=np.int8), 0
+        while done < len(left):
+            checkpoint()
+            work = 4 * size + len(search.states)
+            rest = left[done:], right[done:], verdicts[done:]
+            count = compare_tallies.sized(work)(search, tallies, *rest, search.state["work"] + work)
+            if not count:
+                if len(search.states) >= limit:
+                    pair = max(left[done], right[done], key=lengths.__getitem__)
+                    raise DiagramTooLarge(_largest_neighborhood(tallies, pair), self._width)
+                room = min(16 * len(search.states), limit)
+                search = search._replace(states=np.empty((room, 3), dtype=np.int32))
+            done += count
+        return verdicts, search
+
+
+def _largest_neighborhood(tallies: Ragged, row: int) -> list[int]:
+    """The counts in the relation in which a tally has most colors."""
+    keys, counts = tallies.data[tallies.starts[row] + 1 : tallies.starts[row + 1]].reshape(-1, 2).T
+    relations = keys >> COLOR_BITS
+    return list(counts[relations == np.bincount(relations).argmax()].tolist())

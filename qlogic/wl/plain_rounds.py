@@ -7,13 +7,13 @@ import numpy as np
 from qlogic.errors import SelfCheckError
 from qlogic.frame import Adjacency, Frame
 from qlogic.logic import Logic
-from qlogic.model.arrays import Ints, offsets_of
+from qlogic.model.arrays import Ints
 from qlogic.progress import task
 from qlogic.wl.decision_diagram import DiagramTooLarge
 from qlogic.wl.places import place_with_counts
 from qlogic.wl.rows import Ragged
 from qlogic.wl.signature import WHOLE, Signer
-from qlogic.wl.tally import tally_all
+from qlogic.wl.tally import first_with_each, rows_of, tally_all
 from qlogic.wl.type_table import Round
 
 __all__ = ["PlainRounds"]
@@ -70,19 +70,10 @@ class PlainRounds:
         except DiagramTooLarge as error:
             raise error.at(place_with_counts(self._frame, colors, error.counts)) from None
         if known is None:
-            return signatures[numbers], _first_of_each(tallies, signatures)
+            return signatures[numbers], rows_of(tallies, first_with_each(signatures))
         if known.size and signatures[known.size - 1] != known.size - 1:
             raise SelfCheckError(f"{self._logic} no longer parts the types that it learned")
         return signatures[known.size :][numbers], known
-
-
-def _first_of_each(tallies: Ragged, numbers: Ints) -> Ragged:
-    """The first tally with each number, where numbers are in order of first appearance."""
-    rows = np.flatnonzero(np.diff(np.maximum.accumulate(numbers), prepend=-1))
-    lengths = np.diff(tallies.starts)
-    is_kept = np.zeros(tallies.size, dtype=bool)
-    is_kept[rows] = True
-    return Ragged(offsets_of(lengths[rows]), tallies.data[np.repeat(is_kept, lengths)])
 
 
 def _stacked(first: Ragged, second: Ragged) -> Ragged:

@@ -12,10 +12,12 @@ A signature has a tally's layout, with each count replaced by a value:
                                     diagram does not depend on are left out, and so is a relation
                                     that looks like a dead end's.
 
-Kernels cannot build decision diagrams. They list the count vectors that they lack and give up;
-`Signer.build_missing` builds those, and the kernel is run again.
+Kernels cannot build decision diagrams. They list the count vectors that they lack, and leave those
+tallies to `Signer.number`. It builds the diagrams if they are cheap, as those of small
+neighborhoods are. Otherwise it needs no signatures, and groups the tallies by `pairwise`.
 """
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -27,8 +29,9 @@ from qlogic.logic.families import Graded, Ratio
 from qlogic.model.arrays import MAX_WORLDS, Ints
 from qlogic.wl.decision_diagram import DecisionDiagrams
 from qlogic.wl.observer import Observer
-from qlogic.wl.rows import Ragged, Rows, add_rows, intern, next_start
-from qlogic.wl.tally import COLOR_BITS, COLOR_MASK
+from qlogic.wl.pairwise import Pairwise
+from qlogic.wl.rows import Ragged, Rows, intern, next_start
+from qlogic.wl.tally import COLOR_MASK, first_equal, first_with_each, relation_end, rows_of
 
 __all__ = ["CAPPED", "DIAGRAM", "WHOLE", "Signer", "Signing", "form_of", "sign_rows"]
 
@@ -36,7 +39,11 @@ WHOLE, CAPPED, PROPORTIONS, DIAGRAM = range(4)
 
 NO_COLOR = COLOR_MASK
 NO_ROOT = -1
-MISSING = -1  # in place of the end of a signature whose diagram has not been built
+# In place of the end of a signature: its diagram has not been built, or cannot even be asked for.
+MISSING, NO_ROOM = -1, -2
+
+# In steps of a diagram, what `pairwise` costs: to begin with, for each call and for each number.
+FIRST_CREDIT, CALL_CREDIT, ITEM_CREDIT = 50_000, 2_000, 0.25
 
 _GRADED, _RATIO = Graded(), Ratio()
 
@@ -65,13 +72,14 @@ class Signing(NamedTuple):
 
 
 class Signer:
-    """Holds a logic's `Signing`, and builds the diagrams that kernels ask for."""
+    """Holds a logic's `Signing`, and numbers the tallies that kernels cannot sign."""
 
     def __init__(self, logic: Logic, max_degree: int, dead_ends: bool = True) -> None:
         form, cap = form_of(logic)
-        self.signing, self._max_degree = Signing(form, cap), max_degree
+        self.signing, self._max_degree, self._dead_ends = Signing(form, cap), max_degree, dead_ends
         if form == DIAGRAM:
-            self._diagrams = DecisionDiagrams(Observer(logic, max_degree))
+            self._observer, self._credit = Observer(logic, max_degree), float(FIRST_CREDIT)
+            self._diagrams = DecisionDiagrams(self._observer)
             self.signing = self.signing._replace(vectors=Rows.empty(1024, 8192 + max_degree))
             if dead_ends:  # a test need not be defined at n = 0 if that never occurs
                 no_counts = Ragged.of(np.zeros((1, 0), dtype=np.int64))
@@ -86,30 +94,67 @@ class Signer:
         return cls(logic, frame.max_degree, frame.has_dead_end)
 
     def number(self, tallies: Ragged) -> Ints:
-        """Number the tallies' signatures in order of first appearance."""
+        """Number the tallies in order of first appearance, alike where the logic sees no more."""
+        if (numbers := self._by_signatures(tallies, if_cheap=True)) is not None:
+            return numbers
+        leaders = self._pairwise.leaders(tallies)
+        if not self._pairwise.is_complete:
+            leaders = self._confirmed(tallies, leaders)
+        return (np.cumsum(leaders == np.arange(len(leaders)), dtype=np.int32) - 1)[leaders]
+
+    @cached_property
+    def _pairwise(self) -> Pairwise:
+        return Pairwise(self._observer, self._dead_ends)
+
+    def _confirmed(self, tallies: Ragged, leaders: Ints) -> Ints:
+        """The true leaders, from those that `pairwise` suspects. Equal tallies need no diagram."""
+        originals, own = first_equal(tallies), np.arange(tallies.size)
+        distinct = np.flatnonzero(originals == own)
+        suspects = distinct[np.bincount(leaders[distinct])[leaders[distinct]] > 1]
+        numbers = self._by_signatures(rows_of(tallies, suspects), if_cheap=False)
+        assert numbers is not None
+        own[suspects] = suspects[first_with_each(numbers)][numbers]
+        return own[originals]
+
+    def _by_signatures(self, tallies: Ragged, *, if_cheap: bool) -> Ints | None:
+        """The numbers; or None, if diagrams are missing that would cost more than they save.
+
+        Doing without them has a cost each time. Diagrams may take as much as that has in all.
+        """
         numbers = np.empty(tallies.size, dtype=np.int32)
+        if self.signing.form == DIAGRAM:
+            self._credit += CALL_CREDIT + ITEM_CREDIT * len(tallies.data)
         while True:
+            if (missing := self._missing()).size:
+                if if_cheap and not self._pay(self._diagrams.cost(missing)):
+                    self._forget_missing()
+                    return None
+                self._build(missing)
             table = Rows.empty(tallies.size, len(tallies.data))
             if _sign_all.sized(len(tallies.data))(self.signing, tallies, table, numbers):
                 return numbers
-            self.build_missing()
 
-    def forget_missing(self) -> None:
-        """Drop the count vectors that lack a diagram. A kernel will list those it still needs."""
-        old = self.signing
-        vectors = Rows.empty(len(old.vectors.starts) - 1, len(old.vectors.data))
-        add_rows(vectors, Ragged(old.vectors.starts[: len(old.roots) + 1], old.vectors.data))
-        self.signing = old._replace(vectors=vectors)
+    def _pay(self, cost: float) -> bool:
+        if is_affordable := cost <= self._credit:
+            self._credit -= cost
+        return is_affordable
 
-    def build_missing(self) -> None:
-        """Build the diagrams of the count vectors that lack one, and make room for more."""
-        old = self.signing
-        starts, counts = old.vectors.contents()
-        first_missing = len(old.essential)
-        missing = Ragged(starts[len(old.roots) :] - first_missing, counts[first_missing:])
-        roots, essential = self._diagrams.roots(missing)
+    def _missing(self) -> Ragged:
+        """The count vectors that a kernel has listed, and that have no diagram yet."""
+        (starts, counts), first = self.signing.vectors.contents(), len(self.signing.essential)
+        return Ragged(starts[len(self.signing.roots) :] - first, counts[first:])
+
+    def _forget_missing(self) -> None:
+        """They came last, so no other vector's slot depends on theirs."""
+        vectors, count = self.signing.vectors, len(self.signing.roots)
+        vectors.slots[vectors.slots > count], vectors.state["count"] = 0, count
+
+    def _build(self, missing: Ragged) -> None:
+        """Build their diagrams, and make room for more."""
+        old, (roots, essential) = self.signing, self._diagrams.roots(missing)
+        items = 3 * (len(old.essential) + len(essential)) + self._max_degree
         self.signing = old._replace(
-            vectors=old.vectors.with_room(3 * old.vectors.size, 3 * len(counts) + self._max_degree),
+            vectors=old.vectors.with_room(3 * old.vectors.size, items),
             roots=np.concatenate([old.roots, roots]),
             essential=np.concatenate([old.essential, essential]),
         )
@@ -121,6 +166,8 @@ def sign_rows(signing: Signing, tallies: Ragged, count: int, table: Rows, number
     complete = True
     for row in range(count):
         end = _write_signature(signing, tallies, row, table)
+        if end == NO_ROOM:
+            return False
         if end == MISSING:
             complete = False  # go on, to learn of all missing diagrams in one pass
         elif complete:
@@ -134,10 +181,8 @@ def _write_signature(signing: Signing, tallies: Ragged, row: int, table: Rows) -
     pairs, first, tally_end = tallies.data, tallies.starts[row] + 1, tallies.starts[row + 1]
     end = next_start(table) + 1
     table.data[end - 1] = pairs[first - 1]  # the own color
-    while first < tally_end and end != MISSING:
-        stop = first + 2  # the pairs from `first` to `stop` are of one relation
-        while stop < tally_end and pairs[stop] >> COLOR_BITS == pairs[first] >> COLOR_BITS:
-            stop += 2
+    while first < tally_end and end >= 0:
+        stop = relation_end(pairs, first, tally_end)
         if signing.form == DIAGRAM:
             end = _append_by_diagram(signing, pairs, first, stop, table.data, end)
         else:
@@ -173,7 +218,7 @@ def _append_by_diagram(
     vectors, length = signing.vectors, (stop - first) // 2
     start = next_start(vectors)
     if vectors.state["count"] + 1 == len(vectors.starts) or start + length > len(vectors.data):
-        return MISSING  # and there is no room even to ask for it
+        return NO_ROOM
     for i in range(length):
         vectors.data[start + i] = pairs[first + 2 * i + 1]
     vector = intern(vectors, start + length)

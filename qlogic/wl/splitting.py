@@ -20,7 +20,6 @@ from qlogic.model.arrays import Ints
 from qlogic.progress import task
 from qlogic.wl.counters import Counters, counters
 from qlogic.wl.decision_diagram import DiagramTooLarge
-from qlogic.wl.pairwise import split_pairwise
 from qlogic.wl.partition import Partition
 from qlogic.wl.places import place_with_counts
 from qlogic.wl.signature import CAPPED, WHOLE, Signer, Signing, form_of
@@ -54,8 +53,7 @@ class Splitter:
     """Runs rounds on request, and can go on from where it stopped."""
 
     def __init__(self, frame: Frame, logic: Logic) -> None:
-        self.frame, self._logic = frame, logic
-        self._signer = Signer.of(logic, frame)
+        self.frame, self._signer = frame, Signer.of(logic, frame)
         self._points = Partition.of(frame.label_of, len(frame.labels))
         self._steps = _steps_of_a_round(frame, self._points)
         rows = max(step.graph.size for step in self._steps)
@@ -82,7 +80,7 @@ class Splitter:
                 passes -= 1
                 progress.advance(note=f"round {self._state['rounds']:,}")
                 if status == DIAGRAMS_MISSING:
-                    self._unblock()
+                    self._number_deferred()
                 elif self._wants_hubs and work["work"] >= PASSES_BEFORE_HUBS * one_pass:
                     self._steps = tuple(step.with_hubs() for step in self._steps)
                     self._wants_hubs = False
@@ -104,15 +102,10 @@ class Splitter:
             rounds=None if self._stable else int(self._state["rounds"]),
         )
 
-    def _unblock(self) -> None:
-        """Let a step go on that lacked decision diagrams."""
-        step, round_number = self._steps[self._state["steps"]], int(self._state["rounds"]) + 1
-        is_shared = step.subjects is not self._points
+    def _number_deferred(self) -> None:
+        """Number the tallies that a step could not sign, so that it can go on."""
         try:
-            if is_shared and split_pairwise(step, self._logic, self.frame.max_degree, round_number):
-                self._signer.forget_missing()
-            else:
-                self._signer.build_missing()
+            self._scratch.number_deferred(self._signer)
         except DiagramTooLarge as error:
             colors = self._points.color
             raise error.at(place_with_counts(self.frame, colors, error.counts)) from None

@@ -19,7 +19,7 @@ from qlogic.wl.counters import Counters, counters
 from qlogic.wl.hubs import Hubs, follow_class, tally_changes
 from qlogic.wl.partition import Partition, mark, mark_all, split
 from qlogic.wl.rows import Ragged, Rows, clear
-from qlogic.wl.signature import WHOLE, Signing, sign_rows
+from qlogic.wl.signature import WHOLE, Signer, Signing, sign_rows
 from qlogic.wl.tally import tally
 
 __all__ = ["Scratch", "Step", "take_step"]
@@ -71,37 +71,64 @@ class Scratch(NamedTuple):
     tallies: Rows  # the distinct ones of the class at hand
     signatures: Rows
     signature_of: Ints  # each tally's
+    deferred: Ragged  # the tallies of the classes that lack decision diagrams
+    first_deferred: Ints  # for each touched class, where those begin; or -1
     last_seen: Ints  # for `tally`
-    state: Counters  # the `work` done; the `block` last fetched, and a `sink` for what was read
+    # The `work` done; how many tallies are `deferred`, and whether those are `numbered`; the
+    # `block` last fetched, and a `sink` for what was read.
+    state: Counters
 
     @classmethod
     def of(cls, rows: int, edges: int) -> "Scratch":
         """For graphs with at most this many subjects, objects and edges."""
+        items = rows + 2 * edges
         return cls(
             moved=np.empty(rows, dtype=np.int32),
-            tallies=Rows.empty(rows, rows + 2 * edges),
-            signatures=Rows.empty(rows, rows + 2 * edges),
+            tallies=Rows.empty(rows, items),
+            signatures=Rows.empty(rows, items),
             signature_of=np.empty(rows, dtype=np.int32),
+            deferred=Ragged(np.zeros(rows + 1, dtype=np.int64), np.empty(items, dtype=np.int64)),
+            first_deferred=np.empty(rows, dtype=np.int32),
             last_seen=np.zeros(rows, dtype=np.int32),
-            state=counters(work=0, block=-1, sink=0),
+            state=counters(work=0, deferred=0, numbered=False, block=-1, sink=0),
         )
+
+    def number_deferred(self, signer: Signer) -> None:
+        """Fill in `signature_of` for the deferred tallies."""
+        count, (starts, data) = int(self.state["deferred"]), self.deferred
+        self.signature_of[:count] = signer.number(
+            Ragged(starts[: count + 1], data[: starts[count]])
+        )
+        self.state["numbered"] = True
 
 
 @inline
 def take_step(step: Step, signing: Signing, scratch: Scratch, round_number: int) -> bool:
-    """Split the subjects' classes. If diagrams are missing, split none and return False."""
+    """Split the subjects' classes.
+
+    If some tallies are deferred, split none and return False. The step is then taken again, after
+    `number_deferred`.
+    """
     if len(step.graph.targets) == 0:
         return True
     subjects = step.subjects
-    _mark_affected(step, scratch, round_number)
-    complete = True
-    for i in range(subjects.state["touched"]):
-        complete &= _group(step, signing, scratch, subjects.touched[i], round_number)
-    if complete:  # only now may colors change, since the subjects may be the objects too
+    if not scratch.state["deferred"]:
+        _mark_affected(step, scratch, round_number)
         for i in range(subjects.state["touched"]):
-            split(subjects, subjects.touched[i], round_number)
-        subjects.state["touched"] = 0
-    return complete
+            is_done = _group(step, signing, scratch, subjects.touched[i], round_number)
+            scratch.first_deferred[i] = -1 if is_done else _defer(scratch)
+    if scratch.state["deferred"]:
+        if not scratch.state["numbered"]:
+            return False
+        for i in range(subjects.state["touched"]):
+            if scratch.first_deferred[i] >= 0:
+                _regroup(subjects, subjects.touched[i], scratch, scratch.first_deferred[i])
+        scratch.state["deferred"] = scratch.state["numbered"] = 0
+    # Only now may colors change, since the subjects may be the objects too.
+    for i in range(subjects.state["touched"]):
+        split(subjects, subjects.touched[i], round_number)
+    subjects.state["touched"] = 0
+    return True
 
 
 @inline
@@ -129,7 +156,7 @@ def _mark_affected(step: Step, scratch: Scratch, round_number: int) -> None:
 
 @inline
 def _group(step: Step, signing: Signing, scratch: Scratch, color: int, round_number: int) -> bool:
-    """Set the `group` of a class's marked members. False if diagrams are missing."""
+    """Set the `group` of a class's marked members. False if it is only by tally so far."""
     subjects, tallies = step.subjects, scratch.tallies
     _group_by_tally(step, scratch, color, round_number)
     distinct = tallies.state["count"]
@@ -138,9 +165,29 @@ def _group(step: Step, signing: Signing, scratch: Scratch, color: int, round_num
         rows = Ragged(tallies.starts, tallies.data)
         if not sign_rows(signing, rows, distinct, scratch.signatures, scratch.signature_of):
             return False
-        for i in range(subjects.first[color], subjects.first[color] + subjects.marked[color]):
-            subjects.group[i] = scratch.signature_of[subjects.group[i]]
+        _regroup(subjects, color, scratch, 0)
     return True
+
+
+@inline
+def _regroup(subjects: Partition, color: int, scratch: Scratch, first_tally: int) -> None:
+    """From groups by tally to groups by signature. The class's tallies begin at this place."""
+    numbers = scratch.signature_of[first_tally:]
+    for i in range(subjects.first[color], subjects.first[color] + subjects.marked[color]):
+        subjects.group[i] = numbers[subjects.group[i]] - numbers[0]
+
+
+@subroutine
+def _defer(scratch: Scratch) -> int:
+    """Add the tallies at hand to the deferred ones, and return the place of the first."""
+    tallies, deferred, first = scratch.tallies, scratch.deferred, int(scratch.state["deferred"])
+    count, start = tallies.state["count"], deferred.starts[first]
+    for i in range(1, count + 1):
+        deferred.starts[first + i] = start + tallies.starts[i]
+    for i in range(tallies.starts[count]):
+        deferred.data[start + i] = tallies.data[i]
+    scratch.state["deferred"] += count
+    return first
 
 
 @inline

@@ -8,10 +8,23 @@ import numpy as np
 
 from qlogic.frame import Adjacency
 from qlogic.jit import Kernel, inline
-from qlogic.model.arrays import Ints
-from qlogic.wl.rows import Ragged, Rows, intern, next_start
+from qlogic.model.arrays import Ints, offsets_of
+from qlogic.wl.rows import Ragged, Rows, add_rows, intern, next_start
 
-__all__ = ["COLOR_BITS", "COLOR_MASK", "key_of", "merge_pairs", "tally", "tally_all"]
+__all__ = [
+    "COLOR_BITS",
+    "COLOR_MASK",
+    "first_equal",
+    "first_with_each",
+    "key_of",
+    "merge_pairs",
+    "neighborhood_sizes",
+    "relation_end",
+    "rows_of",
+    "successors_in",
+    "tally",
+    "tally_all",
+]
 
 COLOR_BITS = 32
 COLOR_MASK = (1 << COLOR_BITS) - 1
@@ -28,6 +41,47 @@ def tally_all(graph: Adjacency, own_colors: Ints, colors: Ints) -> tuple[Ints, R
     kernel = _tally_all.sized(graph.size + len(graph.targets))
     kernel(graph, own_colors, colors, last_seen, table, numbers)
     return numbers, table.contents()
+
+
+def first_equal(rows: Ragged) -> Ints:
+    """For each row, the place of the first that equals it."""
+    numbers = add_rows(Rows.empty(rows.size, len(rows.data)), rows)
+    return first_with_each(numbers)[numbers]
+
+
+def first_with_each(numbers: Ints) -> Ints:
+    """The first place of each number, where they are given in order of first appearance."""
+    return np.flatnonzero(np.diff(np.maximum.accumulate(numbers), prepend=-1))
+
+
+def rows_of(tallies: Ragged, chosen: Ints) -> Ragged:
+    """The tallies at these increasing places."""
+    lengths, is_kept = np.diff(tallies.starts), np.zeros(tallies.size, dtype=bool)
+    is_kept[chosen] = True
+    return Ragged(offsets_of(lengths[chosen]), tallies.data[np.repeat(is_kept, lengths)])
+
+
+def neighborhood_sizes(tallies: Ragged) -> Ints:
+    """The number of neighbors in each relation of each tally, where there are any."""
+    sizes = np.empty(len(tallies.data) // 2, dtype=np.int64)
+    return sizes[: _list_sizes.sized(len(sizes))(tallies, sizes)]
+
+
+@inline
+def relation_end(pairs: Ints, first: int, end: int) -> int:
+    """Where the relation of the pair at `first` ends, in a tally that ends at `end`."""
+    stop = first + 2
+    while stop < end and pairs[stop] >> COLOR_BITS == pairs[first] >> COLOR_BITS:
+        stop += 2
+    return stop
+
+
+@inline
+def successors_in(pairs: Ints, first: int, stop: int) -> int:
+    total = 0
+    for i in range(first, stop, 2):
+        total += pairs[i + 1]
+    return total
 
 
 @inline
@@ -90,3 +144,15 @@ def _tally_all(
 ) -> None:
     for row in range(len(numbers)):
         numbers[row] = tally(graph, row, own_colors[row], colors, last_seen, table)
+
+
+@Kernel
+def _list_sizes(tallies: Ragged, sizes: Ints) -> int:
+    count = 0
+    for row in range(len(tallies.starts) - 1):
+        first, end = tallies.starts[row] + 1, tallies.starts[row + 1]
+        while first < end:
+            stop = relation_end(tallies.data, first, end)
+            sizes[count] = successors_in(tallies.data, first, stop)
+            count, first = count + 1, stop
+    return count

@@ -7,19 +7,21 @@ import numpy as np
 import pytest
 
 import qlogic as ql
+from qlogic import jit
 from qlogic.wl import (
+    Vocabulary,
     cut_search,
     cuts,
     decision_diagram,
     graphs_differ,
     pairwise,
     refinement,
+    signature,
     witness,
 )
-from qlogic.wl.cut_search import CutSearch
-from qlogic.wl.observer import Observer
+from tests import oracle
 from tests.frame import definitions
-from tests.wl.cases import chain
+from tests.wl.cases import chain, stars
 
 
 def one_edge_apart(worlds, labels, sources):
@@ -34,24 +36,61 @@ def small_diagrams(monkeypatch):
     monkeypatch.setattr(decision_diagram, "MAX_STEPS", 100_000)
 
 
-@pytest.mark.parametrize("text", ["majority", "even", "exactly(3)", "morethan(3/4), atleast(9)"])
-def test_the_search_equals_trying_every_set(text):
-    rng, logic, verdicts = random.Random(0), ql.Logic(text), set()
-    for _ in range(80):
-        first = [rng.choice([1, 1, 2, 2, 4, 30]) for _ in range(rng.randint(1, 7))]
-        second = first.copy()
-        second[rng.randrange(len(first))] += rng.choice([-1, 1, 2])
+QUANTIFIERS = [
+    "majority", "even", "exactly(3)", "morethan(3/4), atleast(9)", "prime", "{k % 3 == 1}, some",
+    "ratio(3)", "doubling", "more", "equal", "most, odd", "{5*k1 > 2*k2}", "{k1 + k2 - k3 == 2}",
+    "{100*k1 > 99*k2}", "{k1 * k2 > n}", "{k1 > k2 and k2 % 2 == 0}",
+    ql.Quantifier("leads", lambda k1, k2: k1 > k2 + 1),
+    ql.Quantifier("second", lambda n, k2: 3 * k2 > n),
+]  # fmt: skip
 
-        def tells(chosen, rows=(first, second)):
-            sizes = [(sum(row), sum(row[i] for i in chosen)) for row in rows]
-            return any(q(*sizes[0]) != q(*sizes[1]) for q in logic.members)
 
-        colors = range(len(first))
-        sets = (s for size in range(len(first) + 1) for s in itertools.combinations(colors, size))
-        search = CutSearch(Observer(logic, 300), np.array([first, second]), 1, 0)
-        chosen, exhaustive = search.run()
-        verdicts.add(expected := any(map(tells, sets)))
-        assert tells(chosen) if expected else (chosen is None and exhaustive)
+def similar_vectors(rng, colors):
+    """Multiples of a few vectors, some of them a little off: many look alike, and many nearly."""
+    bases = [[rng.choice([0, 1, 1, 1, 2, 3, 12]) for _ in range(colors)] for _ in range(3)]
+    vectors = np.array([rng.choice(bases) for _ in range(16)])
+    vectors *= np.array(rng.choices([1, 1, 2, 3, 5], k=len(vectors)))[:, None]
+    for vector in vectors:
+        vector[rng.randrange(colors)] += rng.choice([0, 1, 1, 2])
+    return vectors
+
+
+def answers(quantifiers, counts, choices):
+    """For each quantifier and each row of `choices`, which has a Venn cell for each color."""
+    cells = ((choices % 2**q.width)[..., None] == np.arange(2**q.width) for q in quantifiers)
+    return tuple(
+        q.holds_for_each(counts @ chosen).tobytes()
+        for q, chosen in zip(quantifiers, cells, strict=True)
+    )
+
+
+@pytest.mark.parametrize("quantifiers", QUANTIFIERS, ids=str)
+def test_grouping_without_diagrams_equals_trying_every_choice(quantifiers, monkeypatch):
+    monkeypatch.setattr(jit, "INTERPRETED_WORK", -1)
+    monkeypatch.setattr(signature, "FIRST_CREDIT", -(10**9))
+    monkeypatch.setattr(cuts, "MANY_CHOICES", 1)
+    monkeypatch.setattr(cut_search, "FIRST_SAMPLE", 1)
+    monkeypatch.setattr(pairwise, "FIRST_STATES", 2)
+    rng, logic, verdicts = random.Random(0), ql.Logic(quantifiers), set()
+    members = logic.representation(500)
+    cells = 2 ** max(q.width for q in members)
+    for colors in {2: [1, 3, 5, 7, 8], 4: [2, 3, 3, 4], 8: [2, 3]}[cells]:
+        vectors = similar_vectors(rng, colors)
+        choices = np.array(list(itertools.product(range(cells), repeat=colors)))
+        expected = oracle.partition(answers(members, v, choices) for v in vectors)
+        model = stars(*vectors.tolist())
+        found = ql.refine(model, logic, 1).colors()[: len(vectors)]
+        assert found.tolist() == expected
+        assert Vocabulary.learn(model, logic, 1)[1][1][: len(vectors)].tolist() == expected
+        finder = cuts.CutFinder(logic, 500)
+        for i, j in itertools.combinations(range(8), 2):
+            first, second = vectors[[i, j]]
+            chosen = finder.telling_cells(tuple(first.tolist()), tuple(second.tolist()))
+            assert (chosen is None) == (expected[i] == expected[j])
+            if chosen is not None:
+                ours, theirs = (answers(members, v, np.array([chosen])) for v in (first, second))
+                assert ours != theirs
+            verdicts.add(chosen is None)
     assert verdicts == {True, False}
 
 
@@ -78,10 +117,10 @@ def test_a_type_that_most_worlds_have_decides_every_majority(small_diagrams):
 
 
 def test_small_models_come_out_the_same_by_these_means(monkeypatch):
-    monkeypatch.setattr(pairwise, "LARGE", 1)
+    monkeypatch.setattr(signature, "FIRST_CREDIT", -(10**9))
     monkeypatch.setattr(witness, "NAMED_COLORS", 0)
     monkeypatch.setattr(cuts, "MANY_CHOICES", 1)
-    monkeypatch.setattr(cut_search, "SAMPLES", (1, 4))
+    monkeypatch.setattr(cut_search, "FIRST_SAMPLE", 1)
     for first, second, logic, expected in definitions.cases():
         border = len(first.worlds)
         for w, v in zip(first.worlds, second.worlds, strict=False):

@@ -110,11 +110,18 @@ def test_many_colors_take_polynomial_time():
     assert (refinement.parting_depth(0, 1), refinement.parting_depth(0, 2)) == (None, 1)
 
 
-def test_a_hub_under_a_wide_quantifier_is_refused_by_name():
-    with pytest.raises(ql.LimitError, match=r"world [01] has 30[01] successors.*graded"):
-        ql.refine(stars([1] * 300, [1] * 301), "more")
-    assert ql.refine(stars([1] * 300, [1] * 300), "more").parting_depth(0, 1) is None
+def test_hubs_under_wide_quantifiers():
+    for logic in ["more", "{k1 * k2 > n}"]:
+        assert ql.refine(stars([1] * 300, [1] * 301), logic).parting_depth(0, 1) == 1
+        assert ql.refine(stars([1] * 300, [1] * 300), logic).parting_depth(0, 1) is None
+    assert ql.refine(stars([1] * 300, [3] * 300), "more").parting_depth(0, 1) is None
     assert ql.refine(stars([3000, 1], [3000, 2]), "more").parting_depth(0, 1) is None
+
+
+def test_hubs_that_only_a_large_diagram_can_compare_are_refused_by_name():
+    opaque = ql.Quantifier("opaque", lambda cells: cells[1] > cells[2], width=2)
+    with pytest.raises(ql.LimitError, match=r"world [01] has [36]00 successors.*graded"):
+        ql.refine(stars([1] * 300, [2] * 300), opaque)
 
 
 def test_a_family_is_asked_at_the_largest_degree():

@@ -1,0 +1,96 @@
+"""The few weighted sums of Venn cells that a quantifier depends on, beside their total n.
+
+`more` has four cells, and looks only at k1 - k2. Whoever goes through all choices of cells need
+not tell apart two Venn diagrams with the same n and the same sums.
+"""
+
+import math
+from collections.abc import Iterable
+from fractions import Fraction
+from itertools import pairwise
+
+from qlogic.logic.exact import Term
+
+__all__ = ["Sum", "argument_sum", "cell_sums", "independent", "sums_in"]
+
+# A weight for each cell.
+Sum = tuple[int, ...]
+
+MAX_WEIGHT = 2**20
+
+# The same with fractions, and a constant at the end.
+_Form = list[Fraction]
+
+
+def argument_sum(index: int, width: int) -> Sum:
+    """The size of the argument with this index, counted from 1."""
+    return tuple(cell >> (index - 1) & 1 for cell in range(2**width))
+
+
+def cell_sums(width: int) -> tuple[Sum, ...]:
+    """Sums that leave nothing out: each cell by itself, but for the first."""
+    return tuple(tuple(int(i == cell) for i in range(2**width)) for cell in range(1, 2**width))
+
+
+def independent(sums: Iterable[Iterable[Fraction | int]], width: int) -> tuple[Sum, ...]:
+    """As few sums as determine all of these, given n. There is at least one.
+
+    The weights of each are whole numbers from 0 up, without a common divisor.
+
+    >>> independent([(0, 1, -1, 0), (2, 0, 4, 2), (1, 1, 1, 1)], width=2)
+    ((1, 2, 0, 1),)
+    """
+    kept, echelon = [], dict[int, _Form]()
+    for weights in dict.fromkeys(map(tuple, sums)):
+        rest = shifted = [Fraction(weight - weights[0]) for weight in weights]
+        for pivot, row in echelon.items():
+            if rest[pivot]:
+                rest = _combined(rest, row, -rest[pivot] / row[pivot])
+        if any(rest):
+            echelon[next(i for i, weight in enumerate(rest) if weight)] = rest
+            kept.append(_normalized(shifted))
+    if any(max(weights) > MAX_WEIGHT for weights in kept):
+        return cell_sums(width)
+    return tuple(kept) or (argument_sum(1, width),)
+
+
+def sums_in(term: Term, width: int) -> tuple[Sum, ...]:
+    """Those of a condition: its largest linear parts, and the differences that it compares."""
+    found: list[_Form] = []
+    nothing = [Fraction()] * 2**width
+
+    def linear(term: Term) -> _Form | None:
+        kind, value, operands = term
+        if kind == "constant":
+            return [*nothing, Fraction(value)]
+        if kind == "count":
+            return [*(Fraction(value >> cell & 1) for cell in range(2**width)), Fraction()]
+        parts = list(map(linear, operands))
+        forms = [part for part in parts if part is not None]
+        if len(forms) == len(parts):
+            a, b, zero = forms[0], forms[-1], [*nothing, Fraction()]
+            if kind in ("+", "-"):
+                return _combined(a, b, Fraction(1 if kind == "+" else -1))
+            if kind == "*" and nothing in (a[:-1], b[:-1]):
+                return _combined(zero, *((b, a[-1]) if a[:-1] == nothing else (a, b[-1])))
+            if kind == "/" and b[:-1] == nothing and b[-1]:
+                return _combined(zero, a, 1 / b[-1])
+            if kind == "chain":
+                forms = [_combined(left, right, Fraction(-1)) for left, right in pairwise(forms)]
+        found.extend(forms)
+        return None
+
+    linear(term)
+    return independent((form[:-1] for form in found), width)
+
+
+def _combined(a: _Form, b: _Form, factor: Fraction) -> _Form:
+    return [x + factor * y for x, y in zip(a, b, strict=True)]
+
+
+def _normalized(weights: _Form) -> Sum:
+    scale = math.lcm(*(weight.denominator for weight in weights))
+    whole = [int(weight * scale) for weight in weights]
+    divisor = math.gcd(*whole) * (1 if next(filter(None, whole)) > 0 else -1)
+    least = min(weight // divisor for weight in whole)
+    return tuple(weight // divisor - least for weight in whole)
