@@ -3,7 +3,8 @@
 import importlib
 import inspect
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from qlogic.cli.status import MEANINGS
 from qlogic.cli.watchdog import GRACE_SECONDS
 
 MODULES = ["qlogic", "qlogic.game", "qlogic.lab", "qlogic.learn"]
+SHARED_BY = 3  # an option that so many commands take is described once
 NOTICE = "<!-- Written by docs/make_reference.py. Edit the source, then run `make reference`. -->"
 CLI_INTRO = """\
 Results go to stdout, and progress and notes to stderr. The exit status follows `diff`:
@@ -30,8 +32,7 @@ written whole or not at all.
 
 Every command takes `--timeout SECONDS`, which counts from its start, and covers reading, compiling,
 solving and drawing. Code that cannot be interrupted is ended {grace:g} s past the limit, except on
-Windows, where it is waited for. The first large input has qlogic's inner loops compiled, which
-takes some seconds; a shorter limit keeps them from being cached, so run once without it."""
+Windows, where it is waited for. The keys of `--json` have [a page of their own](json.md)."""
 
 
 def api_page() -> Iterator[str]:
@@ -97,30 +98,40 @@ def cli_page() -> Iterator[str]:
     statuses = "\n".join(f"| {status:d} | {meaning} |" for status, meaning in MEANINGS.items())
     yield CLI_INTRO.format(statuses=statuses, grace=GRACE_SECONDS)
     group: Any = typer.main.get_command(app)
-    reading = {p.name: p for p in group.commands["check"].params if hasattr(Reading, p.name)}
+    rows = {name: {_row(p): p for p in c.params} for name, c in group.commands.items()}
+    uses = Counter(row for own in rows.values() for row, p in own.items() if _is_option(p))
+    reading = [row for row, p in rows["check"].items() if hasattr(Reading, p.name)]
+    shared = [row for row, n in uses.items() if n >= SHARED_BY and row not in reading]
     for name, command in group.commands.items():
-        shares = reading.keys() <= {p.name for p in command.params}
-        own = [p for p in command.params if not (shares and p.name in reading)]
-        arguments = [p.metavar or p.name.upper() for p in own if p.param_type_name == "argument"]
+        own = rows[name]
+        arguments = [p.metavar or p.name.upper() for p in own.values() if not _is_option(p)]
         yield f"## {' '.join([name, *arguments])}"
         yield _escaped(inspect.cleandoc(command.help).replace("\b\n", ""))
-        yield _options(own)
-        if shares:
-            yield "It also takes the [reading options](#reading-options)."
-    yield "## Reading options"
-    yield _options(list(reading.values()))
+        yield _table(row for row in own if row not in reading and row not in shared)
+        for kind, listed in ("shared", shared), ("reading", reading):
+            flags = ", ".join(f"`{p.opts[0]}`" for row, p in own.items() if row in listed)
+            if own.keys() >= set(listed):
+                yield f"It takes all [{kind} options](#{kind}-options)."
+            elif flags:
+                yield f"Of the [{kind} options](#{kind}-options), it takes {flags}."
+    yield from ("## Shared options", _table(shared), "## Reading options", _table(reading))
 
 
-def _options(parameters: list[Any]) -> str:
-    lines = ["| | |", "|---|---|"]
-    for p in parameters:
-        flags = p.opts if p.param_type_name == "option" else []
-        usage = " ".join(filter(None, [", ".join(flags), p.metavar])) or p.name.upper()
-        is_plain = isinstance(p.default, int | float | str) and not isinstance(p.default, bool)
-        default = f" Default: {p.default}." if is_plain else ""
-        cells = f"`{usage}`", _escaped(f"{p.help or ''}{default}")
-        lines.append("| {} | {} |".format(*(cell.replace("|", r"\|") for cell in cells)))
-    return "\n".join(lines)
+def _is_option(parameter: Any) -> bool:
+    return parameter.param_type_name == "option"
+
+
+def _row(p: Any) -> str:
+    flags = p.opts if _is_option(p) else []
+    usage = " ".join(filter(None, [", ".join(flags), p.metavar])) or p.name.upper()
+    is_plain = isinstance(p.default, int | float | str) and not isinstance(p.default, bool)
+    default = f" Default: {p.default}." if is_plain else ""
+    cells = f"`{usage}`", _escaped(f"{p.help or ''}{default}")
+    return "| {} | {} |".format(*(cell.replace("|", r"\|") for cell in cells))
+
+
+def _table(rows: Iterable[str]) -> str:
+    return "\n".join(["| | |", "|---|---|", *rows])
 
 
 def pages() -> dict[Path, str]:
