@@ -1,6 +1,7 @@
 """Formulas as an interned DAG: each is built once, so equality is identity."""
 
 import functools
+import operator
 import threading
 import weakref
 from collections.abc import Callable, Iterable
@@ -49,9 +50,25 @@ T = TypeVar("T")
 MAX_FREE_VARIABLES = 200
 
 _NONE: frozenset[str] = frozenset()
-_interned: "weakref.WeakValueDictionary[tuple[Any, ...], Any]" = weakref.WeakValueDictionary()
-_interning = threading.RLock()
 _store = object.__setattr__
+_children = operator.attrgetter("children")
+
+
+class _Entry(weakref.ref[Any]):
+    """A formula in `_interned`. A WeakValueDictionary would double the time to build one."""
+
+    __slots__ = ("key",)
+    key: tuple[Any, ...]
+
+
+_interned: dict[tuple[Any, ...], _Entry] = {}
+_interning = threading.RLock()
+
+
+def _forget(entry: _Entry, interned: dict[Any, _Entry] = _interned, lock: Any = _interning) -> None:
+    with lock:  # these two are arguments, since a module's names go first when Python exits
+        if interned.get(entry.key) is entry:
+            del interned[entry.key]
 
 
 class Formula(Displayed):
@@ -87,13 +104,15 @@ class Formula(Displayed):
         key = (cls, fields, children)
         node: Self | None
         with _interning:
-            if (node := _interned.get(key)) is None:
+            if (entry := _interned.get(key)) is None or (node := entry()) is None:
                 depth = size = 0
                 variables = set_variables = _NONE
                 for child in children:
                     if not isinstance(child, Formula):
                         raise ArgumentError(f"expected a formula, not {child!r}")
-                    depth, size = max(depth, child.depth), size + child.size
+                    size += child.size
+                    if child.depth > depth:
+                        depth = child.depth
                     if child.free_variables:
                         variables = _united(variables, child.free_variables)
                     if child.free_set_variables:
@@ -106,7 +125,8 @@ class Formula(Displayed):
                 _store(node, "free_variables", variables)
                 _store(node, "free_set_variables", set_variables)
                 node._complete()
-                _interned[key] = node
+                entry = _Entry(node, _forget)
+                entry.key, _interned[key] = key, entry
         return node
 
     def _complete(self) -> None:
@@ -121,7 +141,9 @@ class Formula(Displayed):
 
         A subformula for which `enter` is false is listed, but not looked into.
         """
-        return list(dependencies(self, lambda f: f.children if enter is None or enter(f) else ()))
+        if enter is None:
+            return list(dependencies(self, _children))
+        return list(dependencies(self, lambda f: f.children if enter(f) else ()))
 
     @property
     def propositions(self) -> frozenset[str]:

@@ -32,14 +32,14 @@ from qlogic.logic.formula import (
 from qlogic.logic.relations import Relation, Variable, relation_text
 from qlogic.logic.syntax import written_name
 
-__all__ = ["ASCII", "UNICODE", "Notation", "ascii_text", "unicode_text", "write"]
+__all__ = ["ASCII", "UNICODE", "Notation", "Printer", "ascii_text", "unicode_text", "write"]
 
 # A formula up to this size is written out in full. A larger one names its shared parts.
 PLAIN_SIZE = 200
 SHARED_SIZE = 8
 
 _TIGHTNESS: dict[type[Formula], int] = {Iff: 1, Implies: 2, Or: 3, And: 4}
-_EQUATION = 5
+_LOOSE = {**_TIGHTNESS, Mu: 0, Nu: 0, Equal: 5}  # all that may need parentheses
 _TIGHTEST = 6
 
 
@@ -97,7 +97,7 @@ UNICODE = replace(
 
 def write(formula: Formula, notation: Notation) -> str:
     """The formula's text, with `let` for shared parts where the tree would be long."""
-    return "".join(_Writer(formula, notation).pieces())
+    return Printer(notation).text(formula)
 
 
 def ascii_text(formula: Formula) -> str:
@@ -108,55 +108,83 @@ def unicode_text(formula: Formula) -> str:
     return write(formula, UNICODE)
 
 
-# Text to emit; a formula and how tightly its context binds; or something to do on getting there.
-_Item = str | tuple[Formula, int] | Callable[[], object]
+# Text to emit; a formula; one that needs parentheses unless it has a name, in a tuple; or something
+# to do on getting there.
+_Item = str | Formula | tuple[Formula] | Callable[[], object]
 
 
-class _Writer:
-    """Writes one formula. A shared part is named just inside the last fixpoint that it needs."""
+class Printer:
+    """Writes many formulas as `write` does, and a part that they share only once.
 
-    def __init__(self, root: Formula, notation: Notation) -> None:
-        self._root, self._notation = root, notation
-        self._names: list[dict[Formula, str]] = [{}]  # at the top, then in each open fixpoint
+    A part with a `let` is named just inside the last fixpoint that it needs. So what is in a
+    fixpoint reads differently from place to place, and is not remembered.
+    """
+
+    def __init__(self, notation: Notation = ASCII) -> None:
+        self._notation = notation
+        self._texts: dict[Formula, str] = {}  # of formulas that are written out in full
+        self._layouts: dict[Formula, list[_Item]] = {}  # of the others
+        self._naming: dict[Formula, list[Formula]] = {}  # of those too small for a name
+        # For the formula at hand:
+        self._names: list[dict[Formula, str]] = []  # at the top, then in each open fixpoint
         self._levels: dict[str, list[int]] = {}  # the open fixpoints that bind each variable
-        self._fresh = _fresh_names(root, notation.shared)
+        self._fresh: Iterator[str] = iter(())
 
-    def pieces(self) -> Iterator[str]:
-        stack = self._with_lets(self._root, None)[::-1]
+    def text(self, formula: Formula) -> str:
+        texts, layouts = self._texts, self._layouts
+        names: dict[Formula, str] = {}
+        self._names, self._levels, self._fresh = [names], {}, self._fresh_names(formula)
+        stack, pieces = self._with_lets(formula, None)[::-1], list[str]()
+        plain_size = PLAIN_SIZE if len(stack) == 1 else SHARED_SIZE - 1
+
+        def remember(node: Formula, start: int) -> None:
+            pieces[start:] = [texts.setdefault(node, "".join(pieces[start:]))]
+
         while stack:
             item = stack.pop()
             if isinstance(item, str):
-                yield item
-            elif not isinstance(item, tuple):
+                pieces.append(item)
+            elif isinstance(item, tuple):
+                (node,) = item
+                stack += [node] if node in self._names_for(node) else [")", node, "("]
+            elif not isinstance(item, Formula):
                 item()
-            elif name := self._names[self._level(item[0])].get(item[0]):
-                yield name
+            elif len(self._names) > 1:
+                name = self._names_for(item).get(item)
+                stack += [name] if name else reversed(self._layout(item))
+            elif item.size <= plain_size:
+                if (text := texts.get(item)) is not None:
+                    pieces.append(text)
+                else:
+                    stack.append(functools.partial(remember, item, len(pieces)))
+                    stack += reversed(self._layout(item))
+            elif item in names:
+                pieces.append(names[item])
             else:
-                stack += reversed(self._layout(*item))
+                if (layout := layouts.get(item)) is None:
+                    layout = layouts[item] = self._layout(item)[::-1]
+                    if isinstance(item, Fixpoint):
+                        del layouts[item]
+                stack += layout
+        return "".join(pieces)
 
-    def _level(self, node: Formula) -> int:
+    def _names_for(self, node: Formula) -> dict[Formula, str]:
         if not node.free_set_variables:
-            return 0
-        return max((self._levels.get(name) or [0])[-1] for name in node.free_set_variables)
+            return self._names[0]
+        levels = ((self._levels.get(name) or [0])[-1] for name in node.free_set_variables)
+        return self._names[max(levels)]
 
     def _with_lets(self, body: Formula, variable: str | None) -> list[_Item]:
         """The whole formula, or a fixpoint's body, after the shared parts that belong to it."""
         if body.size <= PLAIN_SIZE:
-            return [(body, 0)]
-
-        def inside(node: Formula) -> bool:
-            return variable is None or variable in node.free_set_variables
-
-        order = list(filter(inside, body.subformulas(inside)))
-        uses = Counter(child for node in order for child in node.children)
+            return [body]
         items: list[_Item] = []
-        for node in order:
-            in_scope = node.free_set_variables <= body.free_set_variables
-            if uses[node] > 1 and node.size >= SHARED_SIZE and in_scope:
-                name, (let, then) = self._notation.name(next(self._fresh)), self._notation.let
-                define = functools.partial(self._names[-1].__setitem__, node, name)
-                items += [let, name, " = ", (node, 0), then, define]
-        return [*items, (body, 0)]
+        let, then = self._notation.let
+        for node in _shared_parts(body, variable):
+            name = self._notation.name(next(self._fresh))
+            define = functools.partial(self._names[-1].__setitem__, node, name)
+            items += [f"{let}{name} = ", node, then, define]
+        return [*items, body]
 
     def _fixpoint(self, node: Fixpoint) -> list[_Item]:
         levels = self._levels.setdefault(node.variable, [])
@@ -166,10 +194,25 @@ class _Writer:
         body = self._with_lets(node.body, node.variable)
         return [word, self._notation.name(node.variable), dot, *body, levels.pop, self._names.pop]
 
-    def _layout(self, node: Formula, context: int) -> list[_Item]:
-        notation, name = self._notation, self._notation.name
-        parts: list[_Item]
+    def _layout(self, node: Formula) -> list[_Item]:
+        notation, name, children = self._notation, self._notation.name, node.children
+        if tightness := _TIGHTNESS.get(type(node)):
+            to_the_right = isinstance(node, Implies | Iff)
+            return [
+                _operand(children[0], tightness + to_the_right),
+                notation.connectives[type(node)],
+                _operand(children[1], tightness + (not to_the_right)),
+            ]
         match node:
+            case Modality() if len(children) == 1:
+                return [notation.modality(node, notation), _operand(children[0], _TIGHTEST)]
+            case Modality():
+                listed = [item for child in children for item in (", ", child)]
+                return [notation.modality(node, notation), "(", *listed[1:], ")"]
+            case Not(children=(Equal(left=left, right=right),)):
+                return [name(left), notation.unequal, name(right)]
+            case Not():
+                return [notation.connectives[Not], _operand(children[0], _TIGHTEST)]
             case Constant():
                 return [notation.constants[node.value]]
             case SetVariable():
@@ -182,35 +225,47 @@ class _Writer:
                 ends = f"({name(node.source)}, {name(node.target)})"
                 return [notation.relation(node.relation, name), ends]
             case Equal():
-                tightness, parts = _EQUATION, [name(node.left), " = ", name(node.right)]
-            case Not(children=(Equal(left=left, right=right),)):
-                tightness, parts = _EQUATION, [name(left), notation.unequal, name(right)]
-            case Not():
-                return [notation.connectives[Not], (node.children[0], _TIGHTEST)]
-            case Modality() if len(node.children) == 1:
-                return [notation.modality(node, notation), (node.children[0], _TIGHTEST)]
-            case Modality():
-                listed = [item for child in node.children for item in (", ", (child, 0))]
-                return [notation.modality(node, notation), "(", *listed[1:], ")"]
+                return [name(node.left), " = ", name(node.right)]
             case Announcement():
                 before, after = notation.brackets[type(node)]
-                return [before, (node.children[0], 0), after, (node.children[1], _TIGHTEST)]
-            case Fixpoint():
-                tightness, parts = 0, self._fixpoint(node)
-            case _:
-                tightness, to_the_right = _TIGHTNESS[type(node)], isinstance(node, Implies | Iff)
-                parts = [
-                    (node.children[0], tightness + to_the_right),
-                    notation.connectives[type(node)],
-                    (node.children[1], tightness + (not to_the_right)),
-                ]
-        return ["(", *parts, ")"] if tightness < context else parts
+                return [before, children[0], after, _operand(children[1], _TIGHTEST)]
+        assert isinstance(node, Fixpoint)
+        return self._fixpoint(node)
+
+    def _fresh_names(self, formula: Formula) -> Iterator[str]:
+        naming: set[Formula] = set()
+        for node in formula.subformulas(lambda f: f.size >= SHARED_SIZE):
+            if node.size < SHARED_SIZE:
+                if node not in self._naming:
+                    self._naming[node] = [f for f in node.subformulas() if _has_a_name(f)]
+                naming.update(self._naming[node])
+            elif isinstance(node, Fixpoint):
+                naming.add(node)
+        taken = {f.name for f in naming if isinstance(f, Prop | Predicate | SetVariable)}
+        taken |= {f.variable for f in naming if isinstance(f, Fixpoint)}
+        # Beside variables, x1 would look like one of them.
+        stem = self._notation.shared or ("f" if any(f.free_variables for f in naming) else "x")
+        yield from (name for i in itertools.count(1) if (name := f"{stem}{i}") not in taken)
 
 
-def _fresh_names(formula: Formula, stem: str) -> Iterator[str]:
-    order = formula.subformulas()
-    taken = {f.name for f in order if isinstance(f, Prop | Predicate | SetVariable)}
-    taken |= {f.variable for f in order if isinstance(f, Fixpoint)}
-    # Beside variables, x1 would look like one of them.
-    stem = stem or ("f" if any(f.free_variables for f in order) else "x")
-    yield from (name for i in itertools.count(1) if (name := f"{stem}{i}") not in taken)
+def _has_a_name(node: Formula) -> bool:
+    return not node.children or isinstance(node, Fixpoint)
+
+
+def _shared_parts(body: Formula, variable: str | None) -> list[Formula]:
+    """Those that get a name, each after its own. In a fixpoint, only those with its variable."""
+
+    def inside(node: Formula) -> bool:
+        return node.size >= SHARED_SIZE and (not variable or variable in node.free_set_variables)
+
+    order = list(filter(inside, body.subformulas(inside)))
+    uses = Counter(itertools.chain.from_iterable(node.children for node in order))
+    return [f for f in order if uses[f] > 1 and f.free_set_variables <= body.free_set_variables]
+
+
+def _operand(node: Formula, context: int) -> _Item:
+    """A subformula, in a place that binds so tightly."""
+    kind = type(node)
+    if kind is Not and type(node.children[0]) is Equal:
+        kind = Equal
+    return (node,) if _LOOSE.get(kind, _TIGHTEST) < context else node
