@@ -1,28 +1,20 @@
-"""Results as tables for other programs: predictions, and the table of types with its formulas."""
+"""Predictions as a table for other programs."""
 
-from collections.abc import Iterator
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-import scipy.sparse
 
-from qlogic.errors import ArgumentError, LimitError, option
-from qlogic.formats.tables import csv_lines
-from qlogic.formats.writing import atomic_write
+from qlogic.errors import ArgumentError
 from qlogic.learn.batches import oversized
 from qlogic.learn.classifier import QWLClassifier
 from qlogic.learn.data import Dataset
 from qlogic.learn.mismatch import mismatches
 from qlogic.learn.regressor import QWLRegressor
-from qlogic.learn.vectorizer import MAX_DENSE_CELLS, QWLVectorizer, Rows, distinct_names
+from qlogic.learn.sheets import Sheet, key_cells, key_names
+from qlogic.learn.tabulator import distinct_names
+from qlogic.learn.vectorizer import QWLVectorizer, Rows
 
-__all__ = ["Sheet", "TypeTable", "predicted_for", "predictions", "unpredictable"]
-
-
-class Sheet(NamedTuple):
-    header: list[str]
-    rows: Iterator[list[Any]]
+__all__ = ["Sheet", "predicted_for", "predictions", "unpredictable"]
 
 
 def predictions(estimator: QWLClassifier | QWLRegressor, data: Dataset) -> Sheet:
@@ -57,9 +49,9 @@ def predictions(estimator: QWLClassifier | QWLRegressor, data: Dataset) -> Sheet
         return [*found, unseen, None]
 
     ids = {name: column for name, column in data.ids.items() if name not in targets.names}
-    header = distinct_names([*_key_names(data), *names, "unseen_share", "error", *ids])
+    header = distinct_names([*key_names(data), *names, "unseen_share", "error", *ids])
     lines = (
-        [*_key(data, row), *cells(row), *(column[row] for column in ids.values())]
+        [*key_cells(data, row), *cells(row), *(column[row] for column in ids.values())]
         for row in range(len(data))
     )
     return Sheet(header, lines)
@@ -79,76 +71,3 @@ def unpredictable(vectorizer: QWLVectorizer, data: Dataset) -> dict[int, str]:
     if problems and len(problems) == len(data):
         raise ArgumentError(f"no row of {data.name} can be predicted. Row 0: {problems[0]}")
     return problems
-
-
-class TypeTable:
-    """A data set's table of types. A molecule that could not be read has a row without counts."""
-
-    def __init__(self, data: Dataset, vectorizer: QWLVectorizer) -> None:
-        self.data, self.vectorizer = data, vectorizer
-        self.counts = vectorizer.fit_counts(data.graphs)
-
-    def sheet(self) -> Sheet:
-        """The whole table, with each column's formula as its heading."""
-        graphs, columns = self.counts.shape
-        if graphs * columns > MAX_DENSE_CELLS:
-            raise LimitError(
-                f"{graphs:,} rows of {columns:,} columns are past the limit of {MAX_DENSE_CELLS:,} "
-                f"cells for CSV. Write a sparse .npz file, lower {option('depth')} or raise "
-                + option("min_graphs")
-            )
-        header, described = self._described()
-        rows = ([*cells, *self._counts_of(row)] for row, cells in enumerate(described))
-        return Sheet(distinct_names([*header, *self.vectorizer.headings()]), rows)
-
-    def write_sparse(self, path: Path) -> list[Path]:
-        """Write the counts for `scipy.sparse.load_npz`, and their rows and columns as CSV."""
-        rows, columns = self.companions(path)
-        graphs = np.bincount(self.counts.indices, minlength=self.counts.shape[1]).tolist()
-        facts = self.vectorizer.depths_.tolist(), graphs, self.vectorizer.headings()
-        described = zip(range(len(graphs)), *facts, strict=True)
-        # All three are opened first, so that none is written if one cannot be.
-        with (
-            atomic_write(path) as npz,
-            atomic_write(rows) as by_row,
-            atomic_write(columns) as by_column,
-        ):
-            scipy.sparse.save_npz(npz, self.counts)
-            by_row.writelines(map(str.encode, csv_lines(*self._described())))
-            header = ["column", "depth", "graphs", "formula"]
-            by_column.writelines(map(str.encode, csv_lines(header, described)))
-        return [path, rows, columns]
-
-    @staticmethod
-    def companions(path: Path) -> tuple[Path, Path]:
-        return path.with_suffix(".rows.csv"), path.with_suffix(".columns.csv")
-
-    def _described(self) -> Sheet:
-        data = self.data
-        labels = [()] * len(data) if data.y is None else data.y.reshape(len(data), -1).tolist()
-        errors = ["error"] if data.problems else []
-        rows = (
-            [*_key(data, row), *map(_label, labels[row]), *(data.problems.get(row) for _ in errors)]
-            for row in range(len(data))
-        )
-        return Sheet(distinct_names([*_key_names(data), *data.targets, *errors]), rows)
-
-    def _counts_of(self, row: int) -> list[Any]:
-        if row in self.data.problems:
-            return [None] * int(self.counts.shape[1])
-        counts: list[int] = self.counts[row].toarray()[0].tolist()
-        return counts
-
-
-def _key_names(data: Dataset) -> list[str]:
-    return ["row"] if data.smiles is None else ["row", "smiles"]
-
-
-def _key(data: Dataset, row: int) -> list[Any]:
-    return [row] if data.smiles is None else [row, data.smiles[row]]
-
-
-def _label(value: Any) -> Any:
-    if isinstance(value, float):
-        return None if np.isnan(value) else int(value) if value.is_integer() else value
-    return value

@@ -1,38 +1,29 @@
 """The table of Q-WL types: a row for each graph, and a column for each type."""
 
-import dataclasses
-import numbers
 import warnings
-from collections.abc import Iterable
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-import scipy.sparse
 from numpy.typing import NDArray
 from sklearn import get_config
 from sklearn.base import TransformerMixin
 
-from qlogic.errors import ArgumentError, LimitError, counted, listing, whole_number
+from qlogic.errors import LimitError, counted, listing
 from qlogic.learn.base import GraphEstimator, check_fitted
 from qlogic.learn.batches import assignment_counts, batches, oversized
-from qlogic.learn.featurization import Featurization
 from qlogic.learn.inputs import read_graphs
-from qlogic.learn.molecules import atom_denials
-from qlogic.learn.thresholds import ANY_LABEL, NO_THRESHOLDS, Thresholds
-from qlogic.logic import Formula, Logic, LogicLike, Prop
+from qlogic.learn.sheets import MAX_DENSE_CELLS
+from qlogic.learn.tabulator import Tabulator, distinct_names
+from qlogic.logic import Formula
 from qlogic.model import GraphCollection
-from qlogic.model.arrays import Ints, offsets_of
-from qlogic.model.kripke import Attribute
-from qlogic.progress import task
-from qlogic.wl import Vocabulary, count_table
+from qlogic.model.arrays import Ints
+from qlogic.wl import count_table
 
-__all__ = ["MAX_DENSE_CELLS", "QWLVectorizer", "Rows", "distinct_names"]
+__all__ = ["QWLVectorizer", "Rows", "distinct_names"]
 
-MAX_DENSE_CELLS = 200_000_000
 # New graphs are colored in batches of so many assignments. Each takes a pass over the vocabulary.
 BATCH_ASSIGNMENTS = 5_000_000
-# LightGBM refuses these in a column's name. Their full-width forms read the same.
-_FULL_WIDTH = {ord(mark): ord(mark) + 0xFEE0 for mark in '",:[]{}'}
+_TO_FULL_WIDTH = 0xFEE0  # from a mark of ASCII to a form that reads the same
 
 
 class Rows(NamedTuple):
@@ -43,21 +34,7 @@ class Rows(NamedTuple):
     is_unread: NDArray[np.bool_]
 
 
-def distinct_names(names: Iterable[str]) -> list[str]:
-    """Each name, in as many parentheses as make it differ from those before it.
-
-    >>> distinct_names(["p", "q", "p", "p"])
-    ['p', 'q', '(p)', '((p))']
-    """
-    taken: dict[str, None] = {}
-    for name in names:
-        while name in taken:
-            name = f"({name})"
-        taken[name] = None
-    return list(taken)
-
-
-class QWLVectorizer(TransformerMixin, GraphEstimator):  # type: ignore[misc]
+class QWLVectorizer(Tabulator, TransformerMixin, GraphEstimator):  # type: ignore[misc]
     """Counts, in each graph, the worlds of each type of depth 0 to `depth` in a logic.
 
     The columns are the types that occur in at least `min_graphs` training graphs, by depth. A world
@@ -81,20 +58,6 @@ class QWLVectorizer(TransformerMixin, GraphEstimator):  # type: ignore[misc]
     After `fit`, `depths_` has each column's depth, and `formula(column)` its formula.
     """
 
-    def __init__(
-        self,
-        logic: LogicLike = "graded",
-        depth: int = 3,
-        min_graphs: int = 1,
-        node_label: Attribute = None,
-        edge_label: Attribute = None,
-    ) -> None:
-        self.logic = logic
-        self.depth = depth
-        self.min_graphs = min_graphs
-        self.node_label = node_label
-        self.edge_label = edge_label
-
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn the types of the training graphs."""
         self.fit_counts(X)
@@ -103,41 +66,6 @@ class QWLVectorizer(TransformerMixin, GraphEstimator):  # type: ignore[misc]
     def fit_transform(self, X: Any, y: Any = None) -> Any:
         """Learn the types of the training graphs, and return their table."""
         return self._output(self.fit_counts(X))
-
-    def fit_counts(self, X: Any) -> Any:
-        """`fit_transform` as a sparse table, of integers unless it has thresholds."""
-        logic, depth = Logic(self.logic), whole_number(self.depth, "depth")
-        least = whole_number(self.min_graphs, "min_graphs", 1)
-        graphs = read_graphs(X, Featurization(None, self.node_label, self.edge_label))
-        if not len(graphs):
-            raise ArgumentError("there are no graphs to fit on")
-        vocabulary, colors = Vocabulary.learn(graphs, logic, depth)
-        table = count_table(graphs.offsets, colors, vocabulary.sizes)
-        types = np.arange(table.shape[1])
-        if least > 1:
-            types = types[np.bincount(table.indices, minlength=len(types)) >= least]
-        thresholds = Thresholds.learn(graphs, colors[0])
-        shares = thresholds.shares(graphs, colors[0])
-        common = shares.getnnz(axis=0) >= least
-        read = graphs.featurization
-        read = dataclasses.replace(read, real_valued=read.real_valued or tuple(graphs.measurements))
-        self.adopt(vocabulary, types, read, thresholds.keeping(common))
-        return self._columns(shares[:, common], table)
-
-    def adopt(
-        self,
-        vocabulary: Vocabulary,
-        types: Ints,
-        featurization: Featurization,
-        thresholds: Thresholds = NO_THRESHOLDS,
-    ) -> Self:
-        """Become fitted, with a column for each threshold and then each of these types, which are
-        numbered by depth and color."""
-        self.vocabulary_, self.types_, self.featurization_ = vocabulary, types, featurization
-        depths = np.searchsorted(offsets_of(vocabulary.sizes), types, side="right") - 1
-        self.thresholds_, self.depths_ = thresholds, np.pad(depths, (len(thresholds), 0))
-        self._names: list[str] = []
-        return self
 
     def transform(self, X: Any) -> Any:
         """The table of any graphs, in the columns that `fit` learned."""
@@ -186,25 +114,7 @@ class QWLVectorizer(TransformerMixin, GraphEstimator):  # type: ignore[misc]
         at others in other graphs. It takes passes over all the types.
         """
         check_fitted(self, "vocabulary_")
-        count, first_type = len(self.depths_), len(self.thresholds_)
-        if not isinstance(column, numbers.Integral) or not -count <= column < count:
-            raise ArgumentError(f"there is no column {column!r}: the table has {count:,}")
-        if (column := column % count) < first_type:
-            above, label = (
-                Prop(self.thresholds_.proposition(column)),
-                self.thresholds_.labels[column],
-            )
-            return above if label == ANY_LABEL else self._of_type(0, int(label), short) & above
-        depth = int(self.depths_[column])
-        color = int(self.types_[column - first_type]) - sum(self.vocabulary_.sizes[:depth])
-        return self._of_type(depth, color, short)
-
-    def _of_type(self, depth: int, color: int, short: bool) -> Formula:
-        vocabulary, features = self.vocabulary_, self.featurization_.atom_features
-        if short:
-            return vocabulary.short_formula(depth, color)
-        denied = atom_denials(features, vocabulary.propositions) if features else None
-        return vocabulary.formula(depth, color, denied)
+        return super().formula(column, short)
 
     def headings(self) -> list[str]:
         """The text of every column's formula.
@@ -213,20 +123,16 @@ class QWLVectorizer(TransformerMixin, GraphEstimator):  # type: ignore[misc]
         So no name repeats.
         """
         check_fitted(self, "vocabulary_")
-        if not self._names:
-            texts = []
-            with task("Writing formulas", len(self.depths_)) as progress:
-                for column in range(len(self.depths_)):
-                    texts.append(str(self.formula(column)))
-                    progress.advance()
-            self._names += distinct_names(texts)
-        return list(self._names)
+        return super().headings()
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[Any]:
         """The `headings`. For a DataFrame, each of the marks `",:[]{}` is in its full-width form,
         which LightGBM accepts."""
-        marks = _FULL_WIDTH if self._makes_frames() else {}
-        return np.array([name.translate(marks) for name in self.headings()], dtype=object)
+        names = self.headings()
+        if self._makes_frames():
+            for mark in '",:[]{}':  # str.translate takes 20 times as long
+                names = [name.replace(mark, chr(ord(mark) + _TO_FULL_WIDTH)) for name in names]
+        return np.array(names, dtype=object)
 
     def _colors(self, graphs: GraphCollection) -> list[Ints]:
         vocabulary = self.vocabulary_
@@ -254,7 +160,3 @@ class QWLVectorizer(TransformerMixin, GraphEstimator):  # type: ignore[misc]
                 "set_output(transform='default')"
             )
         return table.toarray()
-
-    def _columns(self, shares: Any, counts: Any) -> Any:
-        kept = counts if len(self.types_) == counts.shape[1] else counts[:, self.types_]
-        return scipy.sparse.hstack([shares, kept], format="csr") if shares.shape[1] else kept

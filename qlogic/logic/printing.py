@@ -149,7 +149,7 @@ class Printer:
                 stack += [node] if node in self._names_for(node) else [")", node, "("]
             elif not isinstance(item, Formula):
                 item()
-            elif len(self._names) > 1:
+            elif len(self._names) > 1 or isinstance(item, Fixpoint):
                 name = self._names_for(item).get(item)
                 stack += [name] if name else reversed(self._layout(item))
             elif item.size <= plain_size:
@@ -163,9 +163,8 @@ class Printer:
             else:
                 if (layout := layouts.get(item)) is None:
                     layout = layouts[item] = self._layout(item)[::-1]
-                    if isinstance(item, Fixpoint):
-                        del layouts[item]
                 stack += layout
+        self._fresh = iter(())  # which held on to the printer
         return "".join(pieces)
 
     def _names_for(self, node: Formula) -> dict[Formula, str]:

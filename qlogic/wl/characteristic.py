@@ -40,6 +40,7 @@ MAX_NESTING = 100_000  # of modalities. Only a model with a cycle or a long path
 # From a world's propositions to others that its formula denies, unless they are among the first.
 Denied = Callable[[frozenset[str]], Iterable[str]]
 _Type = tuple[int, int]  # a point, and a depth
+_NOBODY = np.zeros(0, dtype=np.int32)
 
 
 def characteristic_formula(
@@ -120,6 +121,7 @@ class Characteristics:
             and any(name is not None for name in language.relations)
         )
         self._examples: dict[tuple[int, int], _Type] = {}
+        self._types: dict[tuple[int, int], _Type] = {}
         self._formulas: dict[_Type, Formula] = {}
         self._descriptions: dict[tuple[Relation, int, bytes], list[Formula]] = {}
         self._conjuncts = self._top = 0  # of the formula being built; its depth
@@ -133,7 +135,10 @@ class Characteristics:
 
     def _type(self, point: int, depth: int) -> _Type:
         """One point stands for all of its color."""
-        return self._examples.setdefault((self._history.color(point, depth), depth), (point, depth))
+        if (kind := self._types.get(own := (point, depth))) is None:
+            color = self._history.color(point, depth)
+            kind = self._types[own] = self._examples.setdefault((color, depth), own)
+        return kind
 
     def _building(self, kind: _Type) -> Generator[_Type, Formula, Formula]:
         point, depth = kind
@@ -173,7 +178,7 @@ class Characteristics:
             empty = [Other(map(str, found)) if found else Scope.ANY_EDGE]
         elif not self._frame.relations:
             empty = [None]
-        return found | dict.fromkeys(empty, np.zeros(0, dtype=np.int32))
+        return found | dict.fromkeys(empty, _NOBODY)
 
     def _literals(self, point: int) -> Iterator[Formula]:
         frame, label = self._frame, self._frame.atoms_at(point)

@@ -4,6 +4,7 @@ The neighborhood has `counts[i]` members that satisfy `kinds[i]`, and no world s
 The formulas must also exclude neighborhoods with members of yet other kinds.
 """
 
+import functools
 import itertools
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
@@ -24,17 +25,14 @@ from qlogic.logic import (
 )
 from qlogic.logic.builtin import Builtin
 from qlogic.logic.families import Doubling, Graded, Ratio, above, at_least
+from qlogic.logic.monotonicity import trend
 
 __all__ = ["Describer"]
 
 # Other quantifiers are asked about every way to put the kinds into their arguments, up to so many.
 MAX_CHOICES = 1024
 
-# Each built-in that is monotone or antitone in every argument; True if monotone in the first.
-_RISING = dict.fromkeys(["some", "all", "majority", "atleast", "morethan", "more"], True)
-_RISING["atmost"] = False
-# These answer otherwise at a dead end than at any other world.
-_SEE_DEAD_ENDS = {"some", "all", "majority"}
+_at_least = functools.lru_cache(maxsize=1024)(at_least)
 
 
 class Describer:
@@ -47,17 +45,18 @@ class Describer:
         self._others = [m for m in members if m not in self._families and m != SOME]
         if SOME in members or any(isinstance(m, Doubling | Ratio) for m in self._others):
             self._families = self._families or [Graded(1)]
+        widths = (m.width if isinstance(m, Quantifier) else 1 for m in self._others)
+        self._width = max(widths, default=0)
         self._has_some = bool(self._families)
-        self.sees_dead_ends = self._has_some or any(_kind(m) in _SEE_DEAD_ENDS for m in members)
+        self.sees_dead_ends = self._has_some or any(map(_sees_dead_ends, members))
         self.is_exact = Graded() in members or all(
             isinstance(member, Doubling | Ratio)
-            or (isinstance(member, Quantifier) and (self._has_some or _kind(member) in _RISING))
+            or (isinstance(member, Quantifier) and (self._has_some or _rises(member) is not None))
             for member in self._others
         )
 
     def can_describe(self, kinds: int) -> bool:
-        widths = (m.width if isinstance(m, Quantifier) else 1 for m in self._others)
-        return self.is_exact and all((1 << width * kinds) <= MAX_CHOICES for width in widths)
+        return self.is_exact and 1 << self._width * kinds <= MAX_CHOICES
 
     def describe(
         self, relation: Relation, kinds: Sequence[Formula], counts: Sequence[int]
@@ -85,7 +84,7 @@ class Describer:
         """The member's answer for each choice of a Venn cell for each kind, and for all others."""
         width = member.width if isinstance(member, Quantifier) else 1
         cells = range(2**width)
-        rising = _RISING.get(_kind(member)) if isinstance(member, Quantifier) else True
+        rising = _rises(member) if isinstance(member, Quantifier) else True
         for choice in itertools.product(cells, repeat=len(kinds)):
             sizes = [sum(n for n, c in zip(counts, choice, strict=True) if c == i) for i in cells]
             for quantifier in _deciding(member, sizes):
@@ -109,7 +108,7 @@ def _by_counts(
     cap: int | None, relation: Relation, kinds: Sequence[Formula], counts: Sequence[int]
 ) -> Iterator[Formula]:
     def at_least_of(count: int, kind: Formula) -> Formula:
-        return Diamond(at_least(count), kind, relation=relation)
+        return Diamond(_at_least(count), kind, relation=relation)
 
     for kind, count in zip(kinds, counts, strict=True):
         yield at_least_of(min(count, cap or count), kind)
@@ -129,7 +128,12 @@ def _by_shares(
     """Each kind has at least its share. The shares add up to 1, so none has more."""
     yield Diamond(SOME, TRUE, relation=relation)
     for kind, count in zip(kinds, counts, strict=True):
-        yield Box(above(1 - Fraction(count, sum(counts))), kind, relation=relation)
+        yield Box(_above_the_rest(count, sum(counts)), kind, relation=relation)
+
+
+@functools.lru_cache(maxsize=1024)
+def _above_the_rest(count: int, total: int) -> Quantifier:
+    return above(1 - Fraction(count, total))
 
 
 def _deciding(member: Quantifier | Family, sizes: Sequence[int]) -> list[Quantifier]:
@@ -153,5 +157,19 @@ def _argument(kinds: Sequence[Formula], choice: Sequence[int], others: int, i: i
     return Not(disjunction(listed)) if listed else TRUE
 
 
-def _kind(member: Quantifier | Family) -> str:
-    return member.kind if isinstance(member, Builtin) else ""
+@functools.lru_cache(maxsize=64)
+def _rises(member: Quantifier | Family) -> bool | None:
+    """If it is known to be monotone or antitone in each argument: whether monotone in the first."""
+    if not isinstance(member, Builtin):
+        return None
+    trends = [trend(member, argument, list) for argument in range(member.width)]
+    return None if any(t.rises and t.falls for t in trends) else trends[0].rises
+
+
+def _sees_dead_ends(member: Quantifier | Family) -> bool:
+    """Whether it is known, for some constant arguments, to answer a dead end unlike all others."""
+    if not isinstance(member, Quantifier) or _rises(member) is None:
+        return False
+    cells = range(2**member.width)
+    at_a_dead_end = member.holds([0] * len(cells))
+    return any(member.holds([int(i == c) for i in cells]) != at_a_dead_end for c in cells)

@@ -1,5 +1,6 @@
 """qlogic tabulate"""
 
+import sys
 from typing import Annotated
 
 import typer
@@ -39,20 +40,25 @@ def tabulate(
     beside it NAME.rows.csv and NAME.columns.csv.
     """
     from qlogic.formats.files import suffix_of
-    from qlogic.learn import QWLVectorizer
-    from qlogic.learn.exports import TypeTable
+    from qlogic.formats.writing import write_text
+    from qlogic.learn.sheets import TypeTable
+    from qlogic.learn.tabulator import Tabulator
     from qlogic.logic import Logic
 
-    vectorizer = QWLVectorizer(Logic(logic), depth, min_graphs)
+    tabulator = Tabulator(Logic(logic), depth, min_graphs)
     sparse = output if output and output.suffix.lower() == ".npz" else None
     if output and not sparse and suffix_of(output) not in (".csv", ""):
         raise ArgumentError(f"{output}: a table is written as .csv, .csv.gz or .npz")
     files = [output, *(TypeTable.companions(sparse) if sparse else ())]
-    table = TypeTable(load_either(options, data, labeled=False if no_labels else None), vectorizer)
+    table = TypeTable(load_either(options, data, labeled=False if no_labels else None), tabulator)
     if sparse:
         table.write_sparse(sparse)
-    elif output or not as_json:
-        write_sheet(table.sheet(), output)
+    elif output:
+        write_text(output, table.lines())
+    elif not as_json and sys.stdout.isatty():
+        write_sheet(table.sheet(), None)
+    elif not as_json:
+        sys.stdout.writelines(table.lines())
     rows, columns = table.counts.shape
     if as_json and output:
         say_json({"rows": rows, "columns": columns, "files": files})

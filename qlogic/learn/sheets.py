@@ -1,0 +1,120 @@
+"""Tables for other programs, and among them the table of types with its formulas."""
+
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import scipy.sparse
+
+from qlogic.errors import LimitError, option
+from qlogic.formats.tables import csv_lines
+from qlogic.formats.writing import atomic_write
+from qlogic.learn.data import Dataset
+from qlogic.learn.tabulator import Tabulator, distinct_names
+
+__all__ = ["MAX_DENSE_CELLS", "Sheet", "TypeTable", "key_cells", "key_names"]
+
+MAX_DENSE_CELLS = 200_000_000
+
+
+class Sheet(NamedTuple):
+    header: list[str]
+    rows: Iterator[list[Any]]
+
+
+class TypeTable:
+    """A data set's table of types. A molecule that could not be read has a row without counts."""
+
+    def __init__(self, data: Dataset, tabulator: Tabulator) -> None:
+        self.data, self.tabulator = data, tabulator
+        self.counts = tabulator.fit_counts(data.graphs)
+        self._zero = f",{self.counts.dtype.type(0)}"
+
+    def sheet(self) -> Sheet:
+        """The whole table, with each column's formula as its heading."""
+        graphs, columns = self.counts.shape
+        if graphs * columns > MAX_DENSE_CELLS:
+            raise LimitError(
+                f"{graphs:,} rows of {columns:,} columns are past the limit of {MAX_DENSE_CELLS:,} "
+                f"cells for CSV. Write a sparse .npz file, lower {option('depth')} or raise "
+                + option("min_graphs")
+            )
+        header, described = self._described()
+        rows = ([*cells, *self._counts_of(row)] for row, cells in enumerate(described))
+        return Sheet(distinct_names([*header, *self.tabulator.headings()]), rows)
+
+    def lines(self) -> Iterator[str]:
+        """The `sheet` as CSV. Nearly all counts are 0, so each run of those is written at once."""
+        header, _ = self.sheet()
+        yield from csv_lines(header, [])
+        counts, width = self.counts.sorted_indices(), self.counts.shape[1]
+        for row, start in enumerate(islice(csv_lines(*self._described()), 1, None)):
+            pieces, written = [start.removesuffix("\n")], 0
+            if row in self.data.problems:
+                pieces.append("," * width)
+            else:
+                span = slice(*counts.indptr[row : row + 2])
+                cells = zip(counts.indices[span].tolist(), counts.data[span].tolist(), strict=True)
+                for column, count in cells:
+                    pieces += [self._zero * (column - written), f",{count}"]
+                    written = column + 1
+                pieces.append(self._zero * (width - written))
+            yield "".join([*pieces, "\n"])
+
+    def write_sparse(self, path: Path) -> list[Path]:
+        """Write the counts for `scipy.sparse.load_npz`, and their rows and columns as CSV."""
+        rows, columns = self.companions(path)
+        graphs = np.bincount(self.counts.indices, minlength=self.counts.shape[1]).tolist()
+        facts = self.tabulator.depths_.tolist(), graphs, self.tabulator.headings()
+        described = zip(range(len(graphs)), *facts, strict=True)
+        # All three are opened first, so that none is written if one cannot be.
+        with (
+            atomic_write(path) as npz,
+            atomic_write(rows) as by_row,
+            atomic_write(columns) as by_column,
+        ):
+            scipy.sparse.save_npz(npz, self.counts)
+            by_row.writelines(map(str.encode, csv_lines(*self._described())))
+            header = ["column", "depth", "graphs", "formula"]
+            by_column.writelines(map(str.encode, csv_lines(header, described)))
+        return [path, rows, columns]
+
+    @staticmethod
+    def companions(path: Path) -> tuple[Path, Path]:
+        return path.with_suffix(".rows.csv"), path.with_suffix(".columns.csv")
+
+    def _described(self) -> Sheet:
+        data = self.data
+        labels = [()] * len(data) if data.y is None else data.y.reshape(len(data), -1).tolist()
+        errors = ["error"] if data.problems else []
+        rows = (
+            [
+                *key_cells(data, row),
+                *map(_label, labels[row]),
+                *(data.problems.get(row) for _ in errors),
+            ]
+            for row in range(len(data))
+        )
+        return Sheet(distinct_names([*key_names(data), *data.targets, *errors]), rows)
+
+    def _counts_of(self, row: int) -> list[Any]:
+        if row in self.data.problems:
+            return [None] * int(self.counts.shape[1])
+        counts: list[int] = self.counts[row].toarray()[0].tolist()
+        return counts
+
+
+def key_names(data: Dataset) -> list[str]:
+    return ["row"] if data.smiles is None else ["row", "smiles"]
+
+
+def key_cells(data: Dataset, row: int) -> list[Any]:
+    return [row] if data.smiles is None else [row, data.smiles[row]]
+
+
+def _label(value: Any) -> Any:
+    if isinstance(value, float):
+        return None if np.isnan(value) else int(value) if value.is_integer() else value
+    return value

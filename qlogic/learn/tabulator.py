@@ -1,0 +1,126 @@
+"""Learns the columns of a table of types, and their formulas. It does not load scikit-learn."""
+
+import dataclasses
+import numbers
+from collections.abc import Iterable
+from typing import Any, Self
+
+import numpy as np
+import scipy.sparse
+
+from qlogic.collector import collector_paused
+from qlogic.errors import ArgumentError, whole_number
+from qlogic.learn.featurization import Featurization
+from qlogic.learn.inputs import read_graphs
+from qlogic.learn.molecules import atom_denials
+from qlogic.learn.thresholds import ANY_LABEL, NO_THRESHOLDS, Thresholds
+from qlogic.logic import Formula, Logic, LogicLike, Prop
+from qlogic.logic.printing import Printer
+from qlogic.model.arrays import Ints, offsets_of
+from qlogic.model.kripke import Attribute
+from qlogic.progress import task
+from qlogic.wl import Vocabulary, count_table
+
+__all__ = ["Tabulator", "distinct_names"]
+
+
+def distinct_names(names: Iterable[str]) -> list[str]:
+    """Each name, in as many parentheses as make it differ from those before it.
+
+    >>> distinct_names(["p", "q", "p", "p"])
+    ['p', 'q', '(p)', '((p))']
+    """
+    taken: dict[str, None] = {}
+    for name in names:
+        while name in taken:
+            name = f"({name})"
+        taken[name] = None
+    return list(taken)
+
+
+class Tabulator:
+    """The part of `QWLVectorizer` that is no estimator. Its parameters are described there."""
+
+    def __init__(
+        self,
+        logic: LogicLike = "graded",
+        depth: int = 3,
+        min_graphs: int = 1,
+        node_label: Attribute = None,
+        edge_label: Attribute = None,
+    ) -> None:
+        self.logic = logic
+        self.depth = depth
+        self.min_graphs = min_graphs
+        self.node_label = node_label
+        self.edge_label = edge_label
+
+    def fit_counts(self, X: Any) -> Any:
+        """`fit_transform` as a sparse table, of integers unless it has thresholds."""
+        logic, depth = Logic(self.logic), whole_number(self.depth, "depth")
+        least = whole_number(self.min_graphs, "min_graphs", 1)
+        graphs = read_graphs(X, Featurization(None, self.node_label, self.edge_label))
+        if not len(graphs):
+            raise ArgumentError("there are no graphs to fit on")
+        vocabulary, colors = Vocabulary.learn(graphs, logic, depth)
+        table = count_table(graphs.offsets, colors, vocabulary.sizes)
+        types = np.arange(table.shape[1])
+        if least > 1:
+            types = types[np.bincount(table.indices, minlength=len(types)) >= least]
+        thresholds = Thresholds.learn(graphs, colors[0])
+        shares = thresholds.shares(graphs, colors[0])
+        common = shares.getnnz(axis=0) >= least
+        read = graphs.featurization
+        read = dataclasses.replace(read, real_valued=read.real_valued or tuple(graphs.measurements))
+        self.adopt(vocabulary, types, read, thresholds.keeping(common))
+        return self._columns(shares[:, common], table)
+
+    def adopt(
+        self,
+        vocabulary: Vocabulary,
+        types: Ints,
+        featurization: Featurization,
+        thresholds: Thresholds = NO_THRESHOLDS,
+    ) -> Self:
+        """Become fitted, with a column for each threshold and then each of these types, which are
+        numbered by depth and color."""
+        self.vocabulary_, self.types_, self.featurization_ = vocabulary, types, featurization
+        depths = np.searchsorted(offsets_of(vocabulary.sizes), types, side="right") - 1
+        self.thresholds_, self.depths_ = thresholds, np.pad(depths, (len(thresholds), 0))
+        self._names: list[str] = []
+        return self
+
+    def formula(self, column: int, short: bool = False) -> Formula:
+        count, first_type = len(self.depths_), len(self.thresholds_)
+        if not isinstance(column, numbers.Integral) or not -count <= column < count:
+            raise ArgumentError(f"there is no column {column!r}: the table has {count:,}")
+        if (column := column % count) < first_type:
+            above, label = (
+                Prop(self.thresholds_.proposition(column)),
+                self.thresholds_.labels[column],
+            )
+            return above if label == ANY_LABEL else self._of_type(0, int(label), short) & above
+        depth = int(self.depths_[column])
+        color = int(self.types_[column - first_type]) - sum(self.vocabulary_.sizes[:depth])
+        return self._of_type(depth, color, short)
+
+    def _of_type(self, depth: int, color: int, short: bool) -> Formula:
+        vocabulary, features = self.vocabulary_, self.featurization_.atom_features
+        if short:
+            return vocabulary.short_formula(depth, color)
+        denied = atom_denials(features, vocabulary.propositions) if features else None
+        return vocabulary.formula(depth, color, denied)
+
+    def headings(self) -> list[str]:
+        if not self._names:
+            texts, printer = [], Printer()
+            with task("Writing formulas", len(self.depths_)) as progress, collector_paused():
+                for column in range(len(self.depths_)):
+                    texts.append(printer.text(self.formula(column)))
+                    progress.advance()
+            self._names += distinct_names(texts)
+        return list(self._names)
+
+    def _columns(self, shares: Any, counts: Any) -> Any:
+        kept = counts if len(self.types_) == counts.shape[1] else counts[:, self.types_]
+        return scipy.sparse.hstack([shares, kept], format="csr") if shares.shape[1] else kept
