@@ -1,6 +1,5 @@
 """Every error that qlogic raises, and the phrases that their messages share."""
 
-import difflib
 import numbers
 from collections.abc import Collection, Iterable
 from contextvars import ContextVar
@@ -89,6 +88,8 @@ def suggestion(name: object, known: Iterable[object]) -> str:
     >>> suggestion("majorty", ["some", "majority"])
     "; did you mean 'majority'?"
     """
+    import difflib
+
     by_text = {str(item).casefold(): item for item in islice(known, 50_000)}
     nearest = difflib.get_close_matches(str(name).casefold()[:200], by_text, n=1, cutoff=0.5)
     return f"; did you mean {by_text[nearest[0]]!r}?" if nearest else ""

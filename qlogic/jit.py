@@ -8,8 +8,10 @@ number or a tuple of numbers. It allocates nothing, so its code runs without num
 
 import functools
 import inspect
+import marshal
 import os
 import threading
+import time
 from collections.abc import Callable
 from typing import Any, Generic, ParamSpec, TypeVar
 
@@ -17,14 +19,15 @@ import numpy as np
 
 from qlogic.collector import collector_paused
 from qlogic.errors import OutOfTimeError
-from qlogic.machine_code import Kind, Linked, flatten
+from qlogic.machine_code import Kind, Linked, MachineCode, flatten
 from qlogic.progress import seconds_left, within_limit
 
 __all__ = ["Kernel", "inline", "subroutine"]
 
-# About a second of interpreted work, where one unit is one array element handled. A kernel is
-# compiled after this much.
-INTERPRETED_WORK = 150_000
+# What the interpreter does in about a second, where one unit is one array element handled.
+WORK_PER_SECOND = 150_000
+# A kernel is compiled once the work at hand, with the time spent on it so far, is more than this.
+INTERPRETED_WORK = WORK_PER_SECOND
 # After this share of it, a kernel is loaded if it is in the cache.
 LOADING_SHARE = 0.02
 # After this share, it is compiled if an earlier process got as far: such work is likely to recur.
@@ -56,32 +59,35 @@ class Kernel(Generic[P, R]):
 
     def __init__(self, function: Callable[P, R]) -> None:
         self._function = function
-        self._work = 0
+        self._seconds = 0.0  # spent on interpreting it
         self._variants: dict[Kind, _Variant] = {}
         self.__doc__ = function.__doc__
 
     def sized(self, work: int) -> Callable[P, R]:
-        self._work += work
-        if self._work <= LOADING_SHARE * INTERPRETED_WORK or _IS_DISABLED:
-            return self._interpreted
-        return self._fastest
+        return functools.partial(self._run, work)
 
-    def _interpreted(self, *args: P.args, **kwargs: P.kwargs) -> R:
-        with np.errstate(over="ignore"):  # hashes wrap around on purpose
-            return self._function(*args, **kwargs)
-
-    def _fastest(self, *args: P.args, **kwargs: P.kwargs) -> R:
+    def _run(self, work: float, /, *args: Any, **kwargs: Any) -> R:
+        work += self._seconds * WORK_PER_SECOND
+        if work <= LOADING_SHARE * INTERPRETED_WORK or _IS_DISABLED:
+            return self._interpret(*args, **kwargs)
         if kwargs or len(args) != self._function.__code__.co_argcount:
             bound = inspect.signature(self._function).bind(*args, **kwargs)
             bound.apply_defaults()
-            return self._fastest(*bound.args, **bound.kwargs)
+            args = tuple(bound.arguments.values())
         leaves: list[Any] = []
         kind = flatten(args, leaves)
         if (variant := self._variants.get(kind)) is None:
             variant = self._variants.setdefault(kind, _Variant(self._function, kind))
-        if variant.linked is None and variant.is_worth_compiling(self._work):
+        if variant.linked is None and variant.is_worth_compiling(work):
             variant.compile_in_time()
-        result: R = variant.linked(leaves) if variant.linked else self._interpreted(*args, **kwargs)
+        result: R = variant.linked(leaves) if variant.linked else self._interpret(*args)
+        return result
+
+    def _interpret(self, *args: Any, **kwargs: Any) -> R:
+        start = time.thread_time()
+        with np.errstate(over="ignore"):  # hashes wrap around on purpose
+            result = self._function(*args, **kwargs)
+        self._seconds += time.thread_time() - start
         return result
 
 
@@ -89,14 +95,15 @@ class _Variant:
     """A kernel for one kind of arguments. It is `linked` once its code has been loaded or made."""
 
     def __init__(self, function: Callable[..., Any], kind: Kind) -> None:
-        from qlogic.kernel_cache import CacheFile
+        from qlogic.kernel_cache import cache_file
 
         self._function, self._kind, self._compiling = function, kind, threading.Lock()
-        self._file = CacheFile(function, kind, _is_inlined)
+        self._file = cache_file(function, kind, _is_inlined)
         self._recurs = functools.cache(self._file.ask_for)
-        self.linked = Linked(code) if (code := self._file.load()) else None
+        kept = self._file.load()
+        self.linked = Linked(MachineCode(*marshal.loads(kept))) if kept else None
 
-    def is_worth_compiling(self, work: int) -> bool:
+    def is_worth_compiling(self, work: float) -> bool:
         if work > INTERPRETED_WORK:
             return True
         is_felt = work > RECURRING_SHARE * INTERPRETED_WORK
@@ -119,5 +126,5 @@ class _Variant:
                 from qlogic.compiler import compile_kernel
 
                 code = compile_kernel(self._function, self._kind, _is_inlined.copy())
-                self._file.save(code)
+                self._file.save(marshal.dumps(tuple(code)))
                 self.linked = Linked(code)

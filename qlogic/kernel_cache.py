@@ -1,12 +1,8 @@
-"""Keeps compiled kernels on disk, under a fingerprint of all that they were compiled from."""
+"""Says where a compiled kernel is kept, under a fingerprint of all that it was compiled from."""
 
-import contextlib
-import dis
 import enum
 import functools
-import hashlib
 import importlib.util
-import marshal
 import os
 import pkgutil
 import sys
@@ -17,9 +13,10 @@ from typing import Any
 
 import numpy as np
 
-from qlogic.machine_code import Kind, MachineCode, processor
+from qlogic.disk_cache import CacheFile, digest
+from qlogic.machine_code import Kind, processor
 
-__all__ = ["CacheFile", "fingerprint"]
+__all__ = ["cache_file", "fingerprint"]
 
 _LIBRARIES = {"numba", "numpy", *sys.stdlib_module_names}  # for which their versions stand
 _SETTINGS = "BOUNDSCHECK", "CPU_FEATURES", "CPU_NAME", "ENABLE_AVX", "OPT"  # of numba
@@ -27,64 +24,12 @@ _SETTINGS = "BOUNDSCHECK", "CPU_FEATURES", "CPU_NAME", "ENABLE_AVX", "OPT"  # of
 Subroutines = Mapping[Callable[..., Any], object]  # each with its options for the compiler
 
 
-class CacheFile:
-    """The place of a kernel's code for one kind of arguments, on this processor.
-
-    A file that fails its checksum is damaged or out of date, and is never run.
-    """
-
-    def __init__(self, kernel: Callable[..., Any], kind: Kind, subroutines: Subroutines) -> None:
-        variant = _digest(repr((_spelled(kind), processor(), sys.version_info[:2])).encode())
-        name = f"{kernel.__module__}.{kernel.__name__}-{variant[:16]}.kernel"
-        self._paths = [folder / name for folder in _folders(kernel)]
-        self._stamp = repr((variant, _compiler(), fingerprint(kernel, subroutines))).encode()
-
-    def load(self) -> MachineCode | None:
-        for path in self._paths:
-            with contextlib.suppress(OSError):
-                checksum, _, packed = path.read_bytes().partition(b"\n")
-                if checksum == self._checksum(packed):
-                    return MachineCode(*marshal.loads(packed))
-        return None
-
-    def save(self, code: MachineCode) -> None:
-        """Write to the first folder that takes it, if any does."""
-        packed = marshal.dumps(tuple(code))
-        for path in self._paths:
-            draft = path.with_suffix(f".{os.urandom(8).hex()}.part")
-            with contextlib.suppress(OSError):
-                path.parent.mkdir(parents=True, exist_ok=True)
-                try:
-                    draft.write_bytes(self._checksum(packed) + b"\n" + packed)
-                    draft.replace(path)
-                    return
-                finally:
-                    draft.unlink(missing_ok=True)
-
-    def ask_for(self) -> bool:
-        """Leave an empty file as a sign that the code was wanted. Was it wanted before?"""
-        for path in self._paths:
-            with contextlib.suppress(OSError):
-                path.parent.mkdir(parents=True, exist_ok=True)
-                if os.access(path.parent, os.W_OK):
-                    was_wanted = path.exists()
-                    path.touch()
-                    return was_wanted
-        return False
-
-    def _checksum(self, packed: bytes) -> bytes:
-        return _digest(self._stamp + packed).encode()
-
-
-def _folders(kernel: Callable[..., Any]) -> list[Path]:
-    """Where numba would keep its own files: as it is told, beside the source, or for the user."""
-    source = Path(kernel.__code__.co_filename).parent
-    own = f"qlogic-{_digest(os.fsencode(source))[:16]}"  # installations may share a folder
-    if chosen := os.environ.get("NUMBA_CACHE_DIR"):
-        return [Path(chosen, own)]
-    users = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    folders = source / "__pycache__", Path(users, "numba", own)
-    return [folder for folder in folders if folder.is_absolute()]
+def cache_file(kernel: Callable[..., Any], kind: Kind, subroutines: Subroutines) -> CacheFile:
+    """The place of a kernel's code for one kind of arguments, on this processor."""
+    variant = digest(repr((_spelled(kind), processor(), sys.version_info[:2])).encode())
+    name = f"{kernel.__module__}.{kernel.__name__}-{variant[:16]}.kernel"
+    stamp = variant, _compiler(), fingerprint(kernel, subroutines)
+    return CacheFile(kernel.__code__.co_filename, name, stamp)
 
 
 @functools.cache
@@ -96,7 +41,7 @@ def _compiler() -> object:
     sources = [pkgutil.get_data("qlogic", name) for name in ("compiler.py", "machine_code.py")]
     sources.append(Path(numba.origin).with_name("_version.py").read_bytes())
     settings = [os.environ.get(f"NUMBA_{name}") for name in _SETTINGS]
-    return _digest(b"".join(filter(None, sources))), np.__version__, sys.version, settings
+    return digest(b"".join(filter(None, sources))), np.__version__, sys.version, settings
 
 
 def _spelled(kind: Any) -> object:
@@ -106,10 +51,6 @@ def _spelled(kind: Any) -> object:
     if isinstance(kind, type):
         return kind.__name__, getattr(kind, "_fields", None)
     return kind.descr if isinstance(kind, np.dtype) else kind
-
-
-def _digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
 
 
 def fingerprint(kernel: Callable[..., Any], subroutines: Subroutines) -> str:
@@ -144,30 +85,28 @@ def fingerprint(kernel: Callable[..., Any], subroutines: Subroutines) -> str:
             case type() if hasattr(value, "_fields"):
                 return value.__name__, [vars(value).get(a) for a in ("_fields", "_field_defaults")]
             case np.ndarray():
-                return str(value.dtype), value.shape, _digest(value.tobytes())
+                return str(value.dtype), value.shape, digest(value.tobytes())
             case tuple() | list():
                 return getattr(value, "_fields", ()), [describe(item, names) for item in value]
             case frozenset():
                 return sorted(map(repr, value))
             case _ if callable(value):
                 return getattr(value, "__module__", ""), getattr(value, "__name__", repr(value))
-        return repr(value)
+        # No kernel reads a plain object, but an attribute may have the name of one.
+        return None if type(value).__repr__ is object.__repr__ else repr(value)
 
     descriptions = []
     for function in reached:  # it grows meanwhile
         code, namespace = function.__code__, function.__globals__
-        read = [(name, namespace[name]) for name in _names(code, {"GLOBAL"}) if name in namespace]
+        names = _names(code)
+        read = [(name, namespace[name]) for name in names if name in namespace]
         enclosed = [cell.cell_contents for cell in function.__closure__ or ()]
         parts = code, function.__defaults__, enclosed, read
-        descriptions.append(describe(parts, list(_names(code, {"ATTR", "METHOD"}))))
-    return _digest(repr(descriptions).encode())
+        descriptions.append(describe(parts, names))
+    return digest(repr(descriptions).encode())
 
 
-def _names(code: CodeType, kinds: set[str]) -> dict[str, None]:
-    """The names that some code loads as these kinds, also in its inner functions, in order."""
-    steps = dis.get_instructions(code)
-    names = dict.fromkeys(s.argval for s in steps if s.opname.removeprefix("LOAD_") in kinds)
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            names |= _names(constant, kinds)
-    return names
+def _names(code: CodeType) -> list[str]:
+    """The globals and attributes that some code names, also in its inner functions, in order."""
+    inner = (name for c in code.co_consts if isinstance(c, CodeType) for name in _names(c))
+    return list(dict.fromkeys([*code.co_names, *inner]))

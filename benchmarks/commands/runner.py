@@ -27,7 +27,7 @@ class Runner:
         self._outcomes: dict[tuple[str, Path], Outcome] = {}
 
     def outcome(self, case: Case, tree: Path) -> Outcome:
-        """The least of several runs, so a first one that fills the caches does not count."""
+        """The least of several runs, so those that fill the caches do not count."""
         if (case.name, tree) not in self._outcomes:
             self._outcomes[case.name, tree] = self._prepare(case) or self._best(case, tree)
         return self._outcomes[case.name, tree]
@@ -61,7 +61,7 @@ class Runner:
         ran = subprocess.run(
             [*launcher, sys.executable, *case.arguments],
             cwd=self._folder,
-            env=os.environ | {"PYTHONPATH": str(tree)},
+            env=os.environ | {"PYTHONPATH": str(tree), "PYTHONDONTWRITEBYTECODE": ""},
             capture_output=True,
             text=True,
             check=True,

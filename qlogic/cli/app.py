@@ -1,7 +1,9 @@
 """Gathers the commands, and runs one."""
 
+import functools
+import importlib
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Annotated, Any, NoReturn
 
 import typer
@@ -9,30 +11,41 @@ from typer._click.exceptions import ClickException
 from typer.core import TyperGroup
 
 import qlogic
-from qlogic.cli import (
-    check,
-    compare,
-    convert,
-    distinguish,
-    draw,
-    evidence,
-    game,
-    learn,
-    prove,
-    refine,
-    separate,
-    verify,
-)
 from qlogic.cli.output import say
 from qlogic.cli.status import Status, conclude
 from qlogic.cli.supervision import supervise
 from qlogic.errors import ArgumentError, speaks_in_flags
 
-__all__ = ["app", "run"]
+__all__ = ["run", "whole_app"]
+
+# The module of each command. A run imports only the one that it needs.
+MODULES = {
+    "check": "check",
+    "refine": "refine",
+    "compare": "compare",
+    **dict.fromkeys(["bisimulation", "minimize"], "evidence"),
+    "game": "game",
+    "verify": "verify",
+    **dict.fromkeys(["sat", "valid"], "prove"),
+    **dict.fromkeys(["separate", "define"], "separate"),
+    "distinguish": "distinguish",
+    **dict.fromkeys(
+        ["classify", "regress", "predict", "tabulate", "explain", "study", "audit"], "learn"
+    ),
+    "draw": "draw",
+    "convert": "convert",
+}
 
 
 def run(arguments: Sequence[str]) -> int:
     """The status that a command chose. What it raises is for `conclude`."""
+    match arguments:
+        case ["--version"]:
+            app = _app_of([])
+        case [command, *_] if command in MODULES:
+            app = _app_of([MODULES[command]])
+        case _:
+            app = whole_app()
     group: Any = typer.main.get_command(app)
     return _run(group, arguments)
 
@@ -63,30 +76,31 @@ class _Commands(TyperGroup):
         sys.exit(conclude(lambda: _run(self, sys.argv[1:] if args is None else args)))
 
 
-app = typer.Typer(
-    cls=_Commands,
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for module in (
-    check,
-    refine,
-    compare,
-    evidence,
-    game,
-    verify,
-    prove,
-    separate,
-    distinguish,
-    learn,
-    draw,
-    convert,
-):
-    app.add_typer(module.commands)
-supervise(app)
+@functools.cache
+def whole_app() -> typer.Typer:
+    return _app_of(dict.fromkeys(MODULES.values()))
+
+
+def _app_of(modules: Iterable[str]) -> typer.Typer:
+    app = typer.Typer(
+        cls=_Commands,
+        callback=_options,
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for module in modules:
+        app.add_typer(_supervised_commands(module))
+    return app
+
+
+@functools.cache
+def _supervised_commands(module: str) -> typer.Typer:
+    commands: typer.Typer = importlib.import_module(f"qlogic.cli.{module}").commands
+    supervise(commands)
+    return commands
 
 
 def _show_version(asked: bool) -> None:
@@ -95,7 +109,6 @@ def _show_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, help="Show the version.")

@@ -40,12 +40,10 @@ def say_json(value: Any) -> None:
 
 def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Aligned columns. Lines are never wrapped or cut, so a formula can be copied whole."""
-    from rich.cells import cell_len
-
     lines = [[_harmless(cell) for cell in row] for row in (header, *rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
     for line in lines:
-        cells = (cell + " " * (w - cell_len(cell)) for cell, w in zip(line, widths, strict=True))
+        cells = (cell + " " * (w - _width(cell)) for cell, w in zip(line, widths, strict=True))
         _print_result("  ".join(cells).rstrip())
 
 
@@ -62,6 +60,14 @@ def save_found(model: "KripkeModel | None", path: Path | None) -> None:
 def finish(yes: bool) -> NoReturn:
     """End the command with status 0 for yes, or 1 for no."""
     raise typer.Exit(Status.YES if yes else Status.NO)
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
 
 
 def _print_result(text: str) -> None:

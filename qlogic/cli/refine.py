@@ -62,13 +62,17 @@ def refine(
         return
     worlds, edges = counted(len(model.worlds), "world"), counted(model.edge_count, "edge")
     say(f"{worlds}, {edges}, under {chosen}")
-    rows = [(f"{d:,}", f"{count:,}") for d, count in enumerate(result.counts)]
-    if len(rows) > SHOWN_ROUNDS:
-        rows[SHOWN_ROUNDS // 2 : -SHOWN_ROUNDS // 2 + 1] = [("..", "..")]
-    say_table(["round", "classes"], rows)
+    say_table(["round", "classes"], _rounds(result))
     say(f"{'stable' if result.stable else 'stopped'} after round {result.depth:,}")
     for text, members in listed:
         say(f"\n{text}\n  {', '.join(map(str, members))}")
+
+
+def _rounds(refinement: "Refinement") -> list[tuple[str, str]]:
+    """Each round with its number of classes. Of many, the first and the last few."""
+    rounds, half = range(refinement.depth + 1), SHOWN_ROUNDS // 2
+    shown = rounds if len(rounds) <= SHOWN_ROUNDS else [*rounds[:half], None, *rounds[1 - half :]]
+    return [("..", "..") if d is None else (f"{d:,}", f"{refinement.count(d):,}") for d in shown]
 
 
 def _types(refinement: "Refinement") -> list[tuple[str, list[Any]]]:

@@ -96,8 +96,18 @@ def parse_relation(text: str) -> Relation:
 
 def parse_logic(text: str) -> list[_Part]:
     """The quantifiers and families that a logic's text lists, and the clauses of its `with`."""
+    return _logic_parts(text) if _named.get() else list(_remembered_logic_parts(text))
+
+
+def _logic_parts(text: str) -> list[_Part]:
+    names = text.split(", ")
+    if all(name in FAMILIES or name in PLAIN for name in names):  # so most commands need no lark
+        return [PLAIN.get(name) or FAMILIES[name]() for name in names]
     parts: list[_Part] = _GRAMMAR.parse(text, "logic", _Builder(text, families=True))
     return parts
+
+
+_remembered_logic_parts = functools.lru_cache(maxsize=256)(_logic_parts)
 
 
 def parse_definition(text: str) -> Quantifier:

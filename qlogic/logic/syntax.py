@@ -1,11 +1,13 @@
 """What the grammars share: running lark, errors with a caret, and how names are written."""
 
+import io
 import json
 import re
-import threading
+import sys
 from collections.abc import Mapping
-from functools import cached_property
-from importlib.resources import files
+from contextvars import ContextVar
+from functools import cached_property, partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from qlogic.errors import FormulaSyntaxError, LimitError
@@ -20,6 +22,8 @@ MAX_DIGITS = 1_000
 
 _IDENTIFIER = re.compile(r"[^\W\d]\w*")
 _KEYWORDS = frozenset({"true", "false", "not", "and", "or", "let", "in", "_"})
+
+_builder: ContextVar[object] = ContextVar("builder")  # of the parse in progress
 
 
 def written_name(name: str) -> str:
@@ -69,7 +73,7 @@ class SyntaxFault(Exception):
 
 
 class Grammar:
-    """A lark grammar, built on first use, whose rules call the methods of a builder.
+    """A lark grammar, built once and kept on disk, whose rules call the methods of a builder.
 
     The builder runs inline, as each rule is reduced, so nothing recurses. `phrases` says in
     words what was expected: it is the phrase of every listed terminal that could have come next.
@@ -77,14 +81,13 @@ class Grammar:
 
     def __init__(self, file: str, starts: list[str], phrases: Mapping[str, str]) -> None:
         self._file, self._starts, self._phrases = file, starts, phrases
-        self._active = threading.local()
 
     def parse(self, text: str, start: str, builder: object) -> Any:
         from lark import UnexpectedCharacters, UnexpectedToken
 
         if len(text) > MAX_TEXT:
             raise LimitError(f"the text is longer than the limit of {MAX_TEXT:,} characters")
-        self._active.builder = builder
+        outer = _builder.set(builder)
         try:
             return self._lark.parse(text, start=start)
         except SyntaxFault as fault:
@@ -92,7 +95,7 @@ class Grammar:
         except (UnexpectedCharacters, UnexpectedToken) as error:
             raise self._describe(error, text).error(text) from None
         finally:
-            self._active.builder = None
+            _builder.reset(outer)
 
     def _describe(self, error: Any, text: str) -> SyntaxFault:
         token = getattr(error, "token", None)
@@ -120,11 +123,20 @@ class Grammar:
 
     @cached_property
     def _lark(self) -> "Lark":
-        from lark import Lark
+        import lark
 
-        source = files(__package__).joinpath(self._file).read_text(encoding="utf-8")
-        dispatch: Any = _Dispatch(self._active, set(re.findall(r"-> (\w+)$", source, re.M)))
-        return Lark(source, parser="lalr", start=self._starts, transformer=dispatch)
+        from qlogic.disk_cache import CacheFile
+
+        source = Path(__file__).with_name(self._file).read_text(encoding="utf-8")
+        stamp = source, self._starts, lark.__version__, sys.version, Path(__file__).read_bytes()
+        tables = CacheFile(__file__, f"{self._file}.{sys.implementation.cache_tag}.tables", stamp)
+        if kept := tables.load():
+            return lark.Lark.load(io.BytesIO(kept))
+        dispatch: Any = _Dispatch(re.findall(r"-> (\w+)$", source, re.M))
+        parser = lark.Lark(source, parser="lalr", start=self._starts, transformer=dispatch)
+        parser.save(built := io.BytesIO())
+        tables.save(built.getvalue())
+        return parser
 
 
 def _acceptable(parser: Any) -> set[str]:
@@ -149,10 +161,9 @@ def _acceptable(parser: Any) -> set[str]:
 class _Dispatch:
     """Hands each named alternative of a grammar to the builder of the parse in progress."""
 
-    def __init__(self, active: threading.local, rules: set[str]) -> None:
-        self._active, self._rules = active, rules
+    def __init__(self, rules: list[str]) -> None:
+        vars(self).update({rule: partial(_build, rule) for rule in rules})
 
-    def __getattr__(self, rule: str) -> Any:
-        if rule not in self._rules:
-            raise AttributeError(rule)
-        return lambda children: getattr(self._active.builder, rule)(*children)
+
+def _build(rule: str, children: list[Any]) -> Any:
+    return getattr(_builder.get(), rule)(*children)

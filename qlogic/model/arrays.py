@@ -70,7 +70,7 @@ def check_size(worlds: int, edges: int = 0) -> None:
 def offsets_of(sizes: Ints | Sequence[int]) -> Ints:
     """Where each of several consecutive blocks starts, and where the last one ends."""
     offsets = np.zeros(len(sizes) + 1, dtype=np.int64)
-    np.cumsum(sizes, out=offsets[1:], dtype=np.int64)
+    np.asarray(sizes).cumsum(out=offsets[1:], dtype=np.int64)
     return offsets
 
 

@@ -1,20 +1,8 @@
-"""Q-WL: exact color refinement for any logic, comparison, and the formulas that justify both."""
+"""Q-WL: exact color refinement for any logic, comparison, and the formulas that justify both.
 
-from qlogic.wl.characteristic import characteristic_formula
-from qlogic.wl.comparison import Comparison, compare, graphs_differ
-from qlogic.wl.refinement import Refinement, refine
-from qlogic.wl.table import count_table
-from qlogic.wl.vocabulary import Vocabulary
-from qlogic.wl.whole_graphs import graph_classes
+The public names are listed in __init__.pyi. Each is imported on first use.
+"""
 
-__all__ = [
-    "Comparison",
-    "Refinement",
-    "Vocabulary",
-    "characteristic_formula",
-    "compare",
-    "count_table",
-    "graph_classes",
-    "graphs_differ",
-    "refine",
-]
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,6 +1,7 @@
 """What holds of every command: tried on commands that do nothing to help."""
 
 import gzip
+import importlib
 import json
 import os
 import signal
@@ -19,6 +20,7 @@ from typer.testing import CliRunner
 
 import qlogic as ql
 from qlogic.cli import app
+from qlogic.cli.app import MODULES
 from qlogic.cli.check import note_missing_names
 from qlogic.cli.equivalence import note_equivalence
 from qlogic.cli.options import Output
@@ -175,6 +177,13 @@ def test_a_result_that_is_not_delivered_is_no_verdict(line, status, message):
 def test_every_command_has_a_time_limit():
     for command in typer.main.get_command(app).commands.values():
         assert [p.opts for p in command.params].count(["--timeout"]) == 1
+
+
+def test_each_command_is_found_without_loading_the_others():
+    assert list(MODULES) == list(typer.main.get_command(app).commands)
+    for name, module in MODULES.items():
+        commands = importlib.import_module(f"qlogic.cli.{module}").commands
+        assert name in [c.name or c.callback.__name__ for c in commands.registered_commands]
 
 
 def spin():

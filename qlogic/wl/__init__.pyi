@@ -1,0 +1,9 @@
+from .characteristic import characteristic_formula as characteristic_formula
+from .comparison import Comparison as Comparison
+from .comparison import compare as compare
+from .comparison import graphs_differ as graphs_differ
+from .refinement import Refinement as Refinement
+from .refinement import refine as refine
+from .table import count_table as count_table
+from .vocabulary import Vocabulary as Vocabulary
+from .whole_graphs import graph_classes as graph_classes
