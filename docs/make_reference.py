@@ -98,7 +98,10 @@ def cli_page() -> Iterator[str]:
     statuses = "\n".join(f"| {status:d} | {meaning} |" for status, meaning in MEANINGS.items())
     yield CLI_INTRO.format(statuses=statuses, grace=GRACE_SECONDS)
     group: Any = typer.main.get_command(app)
-    rows = {name: {_row(p): p for p in c.params} for name, c in group.commands.items()}
+    rows = {
+        name: {_row(p): p for p in command.params if not p.hidden}
+        for name, command in group.commands.items()
+    }
     uses = Counter(row for own in rows.values() for row, p in own.items() if _is_option(p))
     reading = [row for row, p in rows["check"].items() if hasattr(Reading, p.name)]
     shared = [row for row, n in uses.items() if n >= SHARED_BY and row not in reading]
