@@ -55,6 +55,11 @@ class Referee:
         return self.state.phase
 
     @property
+    def round(self) -> int:
+        """The round under way, from 1. A play that ends between two rounds is in the later."""
+        return self.rounds - self.state.rounds_left + 1
+
+    @property
     def player(self) -> int | None:
         """Who is to move; None once the play is over."""
         return self.state.player

@@ -133,11 +133,16 @@ def test_a_double_click_plays_once():
 
 def test_a_reader_without_a_kernel_sees_the_position(monkeypatch):
     shown = []
-    monkeypatch.setattr("qlogic.view.board.widget.display", lambda data, raw: shown.append(data))
-    ql.play(*gallery.role_swap, "basic")._ipython_display_()
+    for name in ("display", "update_display"):
+        monkeypatch.setattr(f"qlogic.view.board.widget.{name}", lambda x, **_: shown.append(x))
+    board = ql.play(*gallery.coffee_machines, "basic", classical=True)
+    board._ipython_display_()
     still, widget = shown
     assert still["text/html"].count("<img") == 1 and "Run this cell" in still["text/html"]
     assert WIDGET in widget and WIDGET not in still
+    press(board, "Hint", "A:paid", "A:tea")
+    assert len(shown) == 4 and shown[-1]["text/html"].count("<img") == 1
+    assert shown[-1]["text/plain"].endswith("B:left has no tea successor.")
 
 
 def test_each_side_keeps_its_play_and_its_picks():

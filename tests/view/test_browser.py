@@ -1,28 +1,24 @@
-"""The board and the rich displays in JupyterLab, on this machine's loopback, in Chromium."""
+"""The board and the rich displays in JupyterLab and Chromium, on the screen of a laptop.
+
+The tests share one notebook, and the last ones restart its kernel.
+"""
 
 import json
-import os
-import secrets
-import shutil
-import socket
-import subprocess
-import sys
-import time
+import re
 from importlib.util import find_spec
-from urllib.parse import urlsplit
 
 import pytest
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-if CHROMIUM is None:
+from tests.view import jupyter_lab as lab
+
+if lab.CHROMIUM is None:
     pytest.skip("the board's browser test needs chromium on PATH", allow_module_level=True)
 for package in ("anywidget", "jupyterlab"):
     if find_spec(package) is None:
         pytest.skip(f"{package} is not installed", allow_module_level=True)
-playwright = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed")
-expect = playwright.expect
+expect = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed").expect
 
-PATIENCE = 180  # seconds; only a failure waits this long
+LAPTOP = 1366
 NAMES = ["<script>window.hacked=1</script>", "$x_1$", "[red]", "a\"b'c", r"\(y\)"]
 CELLS = {
     "setup": f"""import qlogic as ql
@@ -30,6 +26,8 @@ names = {NAMES!r}
 odd = ql.KripkeModel({{n: [n] for n in names}}, [(names[0], n) for n in names], names[0])""",
     "swap": "ql.play(*ql.gallery.role_swap, 'exactly(1)')",
     "coffee": "ql.play(*ql.gallery.coffee_machines, 'basic')",
+    "classical": "ql.play(*ql.gallery.coffee_machines, 'basic', classical=True)",
+    "wide": "ql.play(ql.gallery.star(p=9), ql.gallery.star(p=10), 'graded')",
     "odd board": "ql.play(odd, odd, 'majority', 1)",
     "converse": "ql.play(ql.gallery.chain(2).at(1), ql.gallery.chain(1), 'basic with converse')",
     "global": "ql.play(*ql.gallery.hexagon_and_triangles, 'graded with global')",
@@ -43,123 +41,83 @@ ql.play(slow.at("a"), quick.at("e"), 'basic with weak')""",
     "figure": "%matplotlib inline\nql.draw(odd)",
     "comparison": "ql.compare(*ql.gallery.coffee_machines, 'basic')",
 }
-QUIET_BROWSER = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--disable-quic",
-    "--disable-gpu",
-    "--no-first-run",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-]
-QUIET_LAB = {
-    "news_url": None,
-    "check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
-    "extension_manager": "readonly",
-    "expose_app_in_browser": True,
-}
-SWITCHED_OFF = [
-    "@jupyterlab/apputils-extension:announcements",
-    "@jupyterlab/extensionmanager-extension",
-]
-
-
-def write_json(path, value):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(json.dumps(value))
-
-
-def configure(home, port, token):
-    """A JupyterLab that keeps all its files under `home`, and asks the network for nothing."""
-    server = {"ip": "127.0.0.1", "port": port, "port_retries": 0, "root_dir": str(home)}
-    server |= {"allow_root": True, "jpserver_extensions": {"jupyter_lsp": False}}
-    write_json(
-        home / "config/jupyter_server_config.json",
-        {"ServerApp": server, "IdentityProvider": {"token": token}, "LabApp": QUIET_LAB},
-    )
-    write_json(
-        home / "config/labconfig/page_config.json",
-        {"disabledExtensions": dict.fromkeys(SWITCHED_OFF, True)},
-    )
-    write_json(
-        home
-        / "config/lab/user-settings/@jupyterlab/notebook-extension/tracker.jupyterlab-settings",
-        {"windowingMode": "none"},
-    )
-    folders = {f"JUPYTER_{name}_DIR": name.lower() for name in ("CONFIG", "DATA", "RUNTIME")}
-    folders["IPYTHONDIR"] = "ipython"
-    return os.environ | {variable: str(home / name) for variable, name in folders.items()}
+BOARDS = sum("ql.play(" in source for source in CELLS.values())
 
 
 @pytest.fixture(scope="module")
-def address(tmp_path_factory):
-    home, token = tmp_path_factory.mktemp("jupyter"), secrets.token_hex(16)
-    unrun = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
-    notebook = {
-        "cells": [{**unrun, "source": source} for source in CELLS.values()],
-        "metadata": {"kernelspec": {"name": "python3", "display_name": "Python 3"}},
-    }
-    write_json(home / "board.ipynb", notebook | {"nbformat": 4, "nbformat_minor": 4})
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    command, log = [sys.executable, "-m", "jupyterlab", "--no-browser"], home / "log"
-    with log.open("w") as stream:
-        environment = configure(home, port, token)
-        server = subprocess.Popen(command, env=environment, stdout=stream, stderr=stream)
-    try:
-        deadline = time.monotonic() + PATIENCE
-        while "is running at" not in log.read_text():
-            assert server.poll() is None and time.monotonic() < deadline, log.read_text()
-            time.sleep(0.1)
-        yield f"http://127.0.0.1:{port}/lab/tree/board.ipynb?token={token}"
-    finally:
-        server.terminate()
-        server.wait(PATIENCE)
+def home(tmp_path_factory):
+    return tmp_path_factory.mktemp("jupyter")
 
 
 @pytest.fixture(scope="module")
 def strays():
-    """The requests that the page made of anything but its own server. They are not sent."""
     return []
 
 
 @pytest.fixture(scope="module")
-def page(address, strays):
-    """The notebook, with all its cells run."""
-
-    def refuse(route):
-        strays.append(route.request.url)
-        route.abort()
-
-    with playwright.sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=CHROMIUM, args=QUIET_BROWSER)
-        page = browser.new_page(viewport={"width": 1280, "height": 1100})
-        page.set_default_timeout(PATIENCE * 1000)
-        expect.set_options(timeout=PATIENCE * 1000)
-        page.route(lambda url: urlsplit(url).netloc != urlsplit(address).netloc, refuse)
-        page.goto(address)
-        page.wait_for_function(
-            "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status"
-            " === 'idle'"
-        )
-        page.evaluate("window.jupyterapp.commands.execute('notebook:run-all-cells')")
+def notebook(home, strays):
+    with lab.serving(home, CELLS.values()) as address, lab.browsing(address, strays) as page:
         yield page
-        browser.close()
+
+
+@pytest.fixture
+def page(notebook):
+    """The notebook on a laptop. Its cells are run anew if a test has restarted the kernel."""
+    resize(notebook, LAPTOP)
+    if notebook.evaluate("window.ran") is None:
+        lab.command(notebook, "notebook:clear-all-cell-outputs")
+        lab.command(notebook, "notebook:run-all-cells")
+        expect(notebook.locator(".ql-board")).to_have_count(BOARDS)
+        notebook.evaluate("window.ran = true")
+    return notebook
+
+
+def resize(page, width):
+    """The file browser stays open where there is room for it."""
+    page.set_viewport_size({"width": width, "height": 650})
+    page.evaluate(f"window.jupyterapp.shell.{'collapse' if width < 900 else 'expand'}Left()")
 
 
 def output(page, name):
     return page.locator(".jp-CodeCell").nth(list(CELLS).index(name)).locator(".jp-OutputArea")
 
 
-def press(board, *names):
+def board_of(page, name, player=1):
+    """A board with a new play on it."""
+    board = output(page, name).locator(".ql-board")
+    press(board, f"Player {player}")
+    if button(board, "Restart").is_enabled():
+        press(board, "Restart")
+    return board
+
+
+def button(board, name):
+    return board.get_by_role("button", name=name, exact=True)
+
+
+def press(board, *names, clicks=1):
     """Click buttons and worlds, and wait for the kernel's answer to each."""
     for name in names:
-        board.get_by_role("button", name=name, exact=True).click()
-        expect(board).to_have_attribute("aria-busy", "false")
+        for count in range(1, clicks + 1):  # at one place, and the kernel answers in between
+            if count == 1:
+                button(board, name).click()
+            else:
+                board.page.mouse.down(click_count=count)
+                board.page.mouse.up(click_count=count)
+            expect(board).to_have_attribute("aria-busy", "false")
+
+
+def moves(board, player=1):
+    return board.locator(".ql-transcript div").filter(has_text=re.compile(f"^  Player {player} "))
+
+
+def expect_in_sight(*parts):
+    for part in parts:
+        expect(part).to_be_in_viewport(ratio=0.98)
 
 
 def test_a_game_won_through_a_swap_of_roles(page):
-    board = output(page, "swap").locator(".ql-board")
+    board = board_of(page, "swap")
     expect(board).to_contain_text("Your move, in round 1 of 1. You are Player 1, and attack.")
     press(board, "Play this move")
     expect(board.get_by_role("alert")).to_contain_text("exactly(1) does not hold of 0 out of 1")
@@ -178,8 +136,7 @@ def test_a_game_won_through_a_swap_of_roles(page):
 
 @pytest.mark.parametrize(("player", "ending"), [(1, "You win."), (2, "The solver wins.")])
 def test_a_game_played_by_hints(page, player, ending):
-    board = output(page, "coffee").locator(".ql-board")
-    press(board, f"Player {player}")
+    board = board_of(page, "coffee", player)
     expect(board).to_contain_text(f"You are Player {player}")
     for _ in range(8):
         if board.get_by_role("button", name="Hint").is_enabled():
@@ -190,15 +147,15 @@ def test_a_game_played_by_hints(page, player, ending):
 @pytest.mark.parametrize(
     ("name", "relation", "note"),
     [
-        ("converse", "@converse(_)", "the predecessors of A:1 along @converse(_)"),
+        ("converse", "@converse(_)", "among the predecessors of A:1."),
         ("global", "@*", "the worlds of the graph of 0"),
-        ("weak", "@tau*;go;tau*", "a weak step. They are {c}."),
+        ("weak", "@tau*;go;tau*", "successors of a (a weak step)"),
     ],
 )
 def test_the_board_says_what_a_move_ranges_over(page, name, relation, note):
     board = output(page, name).locator(".ql-board")
     press(board, relation)
-    expect(board.locator(".ql-controls")).to_contain_text(note)
+    expect(board.locator(".ql-instruction")).to_contain_text(note)
 
 
 def test_pebbles_are_placed_by_clicking_worlds(page):
@@ -237,6 +194,105 @@ def test_each_figure_shows_once(page, name):
     expect(output(page, name).locator(".jp-OutputArea-child")).to_have_count(1)
 
 
-def test_nothing_is_loaded_from_the_network(page, strays):
-    expect(page.locator(".ql-board")).to_have_count(7)
+@pytest.mark.parametrize("width", [LAPTOP, 960, 480])
+def test_both_models_and_each_answer_are_in_sight(page, width):
+    resize(page, width)
+    board = board_of(page, "coffee")
+    models, answer = board.locator("svg").all(), board.get_by_role("alert")
+    press(board, "Play this move")
+    expect(answer).to_contain_text("does not hold of 0 out of 1 coin successor")
+    expect_in_sight(answer, *models)
+    while button(board, "Hint").is_enabled():
+        press(board, "Hint")
+        expect_in_sight(answer, *models)
+        press(board, "Play this move")
+        expect_in_sight(board.locator(".ql-headline"), *models)
+    expect(board.locator(".ql-headline")).to_have_text("You win.")
+    expect_in_sight(board.get_by_text("B:left has no tea successor").first)
+
+
+def test_an_answer_below_the_screen_is_brought_into_sight(page):
+    resize(page, 480)
+    board = board_of(page, "classical")
+    button(board, "A:tea").evaluate("world => world.scrollIntoView({block: 'end'})")
+    expect(board.locator(".ql-headline")).not_to_be_in_viewport()
+    press(board, "A:tea")
+    expect_in_sight(board.get_by_text("A:tea is not a successor of A:idle or B:idle."))
+
+
+def test_wide_models_fit_and_an_enlarged_one_stays_where_it_was_scrolled(page):
+    resize(page, 480)
+    board = board_of(page, "wide")
+    press(board, "Hint")
+    expect_in_sight(*board.locator("svg").all())
+    press(board, "Enlarge", clicks=2)
+    pane = board.locator(".ql-graph").last
+    world = pane.locator(".ql-world").last
+    world.scroll_into_view_if_needed()
+    place, pressed = pane.evaluate("pane => pane.scrollLeft"), world.get_attribute("aria-pressed")
+    world.click()
+    expect(world).not_to_have_attribute("aria-pressed", pressed)
+    assert pane.evaluate("pane => pane.scrollLeft") == place > 0
+
+
+def test_a_double_click_is_one_action(page):
+    board = board_of(page, "coffee")
+    press(board, "B:left", clicks=2)
+    expect(board.locator(".ql-pool")).to_have_text("X = {B:left}")
+    for played in (1, 2):
+        press(board, "Play this move", clicks=2)
+        expect(moves(board)).to_have_count(played)
+    press(board, "Undo", clicks=2)
+    expect(moves(board)).to_have_count(1)
+    board = board_of(page, "classical")
+    press(board, "A:paid", clicks=2)
+    expect(moves(board)).to_have_count(1)
+    expect(board.locator(".ql-message")).to_be_empty()
+
+
+def test_clicks_on_a_busy_kernel_are_kept_and_not_doubled(page, home):
+    board = board_of(page, "coffee")
+    flag = home / "go on"
+    wait = f"import os, time\nwhile not os.path.exists({str(flag)!r}): time.sleep(0.05)"
+    page.evaluate(f"code => void {lab.KERNEL}.requestExecute({{code}})", wait)
+    try:
+        for name in ("B:left", "B:right", "Play this move"):
+            button(board, name).dblclick()
+            button(board, name).click()
+        expect(board.get_by_role("alert")).to_contain_text("No answer from the kernel yet")
+    finally:
+        flag.touch()
+    expect(board).to_have_attribute("aria-busy", "false")
+    expect(moves(board)).to_have_count(1)
+    expect(moves(board)).to_contain_text("X = {B:left, B:right}")
+    expect(board.locator(".ql-message")).to_be_empty()
+
+
+def test_a_live_board_hides_its_picture_and_loads_nothing_from_the_network(page, strays):
+    picture = output(page, "classical").locator("img")
+    expect(picture).to_have_count(1)
+    expect(picture).to_be_hidden()
     assert strays == []
+
+
+def test_after_a_restart_and_after_reopening(page, home):
+    board = board_of(page, "classical")
+    press(board, "A:paid", "A:tea")
+    expect(output(page, "classical").locator(".ql-still")).to_contain_text("no tea successor")
+    page.evaluate("window.jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+    for name in ("classical", "pebbles"):
+        expect(output(page, name).get_by_role("alert")).to_contain_text("Run this cell again")
+        expect(output(page, name).locator(".ql-board")).not_to_contain_text("Your move")
+    page.evaluate("window.jupyterapp.shell.currentWidget.context.save()")
+    saved = json.loads((home / "board.ipynb").read_text("utf-8"))
+    still = saved["cells"][list(CELLS).index("classical")]["outputs"][0]["data"]
+    assert "<img" in "".join(still["text/html"])  # what nbviewer and GitHub show
+
+    page.reload()
+    lab.wait_until_idle(page)
+    reopened = output(page, "classical")
+    page.locator(".jp-CodeCell").nth(list(CELLS).index("classical")).scroll_into_view_if_needed()
+    expect(reopened.get_by_text("model not found")).to_have_count(1)
+    expect(reopened.get_by_text("model not found")).to_be_hidden()
+    for part in (reopened.locator("img"), reopened.get_by_text("Run this cell to play.")):
+        expect(part).to_be_visible()

@@ -65,7 +65,7 @@ function drawBoard(view, width, enlarged, silence) {
     ? { width: width - WORDS_BESIDE, height: Math.max(height, 240) }
     : { width, height: Math.max(height - WORDS_UNDER, 170) };
   const columns = wide ? `grid-template-columns: minmax(0, 1fr) ${WORDS_BESIDE}px` : null;
-  const still = `.${view.still}`;
+  const still = `.ql-still-${view.id}`;
   return [
     html("style", {}, `${still}, .jp-OutputArea-child:has(${still}) { display: none }`),
     div("ql-row ql-bar", div("ql-title", view.title), div("ql-row", view.bar.map(button))),
@@ -93,8 +93,9 @@ function render({ model, el }) {
   let unanswered = []; // the clicks that were sent, oldest first
   let [turn, timer, late, enlarged] = [model.get("view").turn, null, false, false];
 
-  // Jupyter's widgets get this class when their kernel restarts, or when they come from a file.
-  const gone = () => el.closest(".jupyter-widgets-disconnected") !== null;
+  // Jupyter's own model knows if its kernel has restarted, or if it was read from a file.
+  let own = null;
+  const gone = () => own?.comm_live === false;
 
   function draw() {
     const focused = board.contains(document.activeElement);
@@ -142,8 +143,9 @@ function render({ model, el }) {
     [unanswered, turn, late] = [unanswered.slice(answered + 1), view.turn, false];
     wait();
     draw();
-    if (moved) centerOnPebbles(board);
-    if (answered >= 0) reveal(...(moved ? [".ql-main", ".ql-words"] : []), ".ql-message");
+    if (moved) centerOn(board, ".ql-pebbled");
+    if (view.tone === "hint") centerOn(board, "[aria-pressed=true]");
+    if (answered >= 0 && (moved || view.message)) reveal(".ql-main", ".ql-words", ".ql-message");
   }
 
   function press(target) {
@@ -151,7 +153,7 @@ function render({ model, el }) {
     if (action === "zoom") {
       enlarged = !enlarged;
       draw();
-      centerOnPebbles(board);
+      centerOn(board, ".ql-pebbled");
     } else if (action) send(action, Number(value));
   }
 
@@ -166,19 +168,22 @@ function render({ model, el }) {
   };
 
   const resized = new ResizeObserver(() => requestAnimationFrame(draw));
-  const reclassed = new MutationObserver(draw);
   el.append(board);
   draw();
   resized.observe(board);
-  reclassed.observe(el, { attributeFilter: ["class"] });
   window.addEventListener("resize", draw);
   model.on("change:view", receive);
+  model.on("comm_live_update", draw);
+  model.widget_manager?.get_model(model.get("view").id).then((found) => {
+    own = found;
+    draw();
+  });
   return () => {
     clearTimeout(timer);
     resized.disconnect();
-    reclassed.disconnect();
     window.removeEventListener("resize", draw);
     model.off("change:view", receive);
+    model.off("comm_live_update", draw);
   };
 }
 

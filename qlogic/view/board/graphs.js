@@ -86,10 +86,14 @@ function drawTable(view, room, enlarged) {
   );
 }
 
-function centerOnPebbles(board) {
+// Scrolls each enlarged model to its first world of this kind.
+function centerOn(board, selector) {
+  const middle = (node) => {
+    const { x, y, width, height } = node.getBoundingClientRect();
+    return [x + width / 2, y + height / 2];
+  };
   for (const pane of board.querySelectorAll(".ql-graph")) {
-    const pebble = pane.querySelector(".ql-pebbled")?.getBoundingClientRect();
-    const { x, y, width, height } = pane.getBoundingClientRect();
-    if (pebble) pane.scrollBy(pebble.x - x - (width - pebble.width) / 2, pebble.y - y - height / 2);
+    const world = pane.querySelector(selector);
+    if (world) pane.scrollBy(...middle(world).map((at, i) => at - middle(pane)[i]));
   }
 }

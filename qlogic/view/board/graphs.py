@@ -17,6 +17,8 @@ from qlogic.view.scene import Scene
 
 __all__ = ["graphs"]
 
+ROOM = 16.0  # around each world, for its ring and its tags
+
 # A pebble's way from one world to another.
 Way = tuple[int, int, Relation]
 
@@ -47,7 +49,9 @@ def graphs(session: Session) -> list[dict[str, Any]]:
         for node, (world, name) in zip(drawn["nodes"], own, strict=True):
             node |= {"world": world, "name": name, "pebbled": world in state.pebbles}
             node |= {"clickable": world in clickable, "picked": any(world in s for s in picks)}
-        shown.append(drawn | {"caption": caption})
+        low, high = scene.frame(ROOM)
+        frame = [round(x, 1) for point in (low, high - low) for x in (point.real, point.imag)]
+        shown.append(drawn | {"caption": caption, "frame": frame})
     return shown
 
 

@@ -47,8 +47,8 @@ def screen(session: Session) -> Json:
             _control("Restart", "restart", enabled=match.can_undo),
         ],
         "graphs": graphs(session),
-        "help": "Dark worlds hold the pebbles."
-        + " Click a world with a green ring." * bool(selection and selection.clickable),
+        "help": "Dark worlds hold pebbles."
+        + " Click a green ring." * bool(selection and selection.clickable),
         "headline": _headline(match),
         "outcome": "" if selection else "won" if referee.winner == match.human else "lost",
         "latest": [shown(line, MAX_SENTENCE) for line in _latest(match)],
@@ -70,10 +70,8 @@ def _headline(match: Match) -> str:
     if referee.winner is not None:
         return "You win." if referee.winner == you else "The solver wins."
     role = "attack" if referee.state.attacker == you else "defend"
-    number = referee.rounds - referee.state.rounds_left + 1
-    return (
-        f"Your move, in round {number:,} of {referee.rounds:,}. You are Player {you}, and {role}."
-    )
+    when = f"round {referee.round:,} of {referee.rounds:,}"
+    return f"Your move, in {when}. You are Player {you}, and {role}."
 
 
 def _latest(match: Match) -> list[str]:
@@ -176,7 +174,7 @@ def _asks(option: Option) -> str:
     else:
         accepted = " or ".join(map(str, sizes))
     among = f"{n:,}" if option.kind == "attack" else counted(n, member_noun(option.relation))
-    return f" For {option.quantifier}, take {accepted} of the {among}."
+    return f" The quantifier {option.quantifier} holds of {accepted} out of {among}."
 
 
 def _move_name(option: Option, wide: bool) -> str:

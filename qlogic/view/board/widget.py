@@ -5,7 +5,7 @@ from typing import Any
 
 import anywidget
 import traitlets
-from IPython.display import display
+from IPython.display import display, update_display
 
 from qlogic.game import Referee
 from qlogic.view import markup
@@ -21,7 +21,7 @@ __all__ = ["Board"]
 # Where JupyterLab would show a widget that is gone, it writes a bare line, "model not found".
 _HIDE_A_MISSING_BOARD = markup.Html(
     "<style>.jp-OutputArea-child:has(.ql-still) + .jp-OutputArea-child"
-    ":has(> .jp-OutputArea-output:not(:has(*))) { display: none }</style>"
+    " > .jp-OutputArea-output:not(:has(*)) { display: none }</style>"
 )
 
 
@@ -39,6 +39,7 @@ class Board(anywidget.AnyWidget):  # type: ignore[misc]
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._play, self._still = session, f"ql-still-{self.model_id}"
+        self._displayed = False
         self._show(answered=None)
         self.on_msg(self._receive)
 
@@ -51,24 +52,31 @@ class Board(anywidget.AnyWidget):  # type: ignore[misc]
 
     def _ipython_display_(self) -> None:
         """A picture of the position, for a saved notebook; then the board, which hides it."""
-        text = bounded(str(self.referee))
-        picture = figure_html(self, text) or markup.preformatted(text)
-        note = markup.paragraph("Run this cell to play.")
-        still = markup.element("div", picture, note, **{"class": f"ql-still {self._still}"})
-        page = markup.page(still, _HIDE_A_MISSING_BOARD)
-        display({"text/plain": text, "text/html": page}, raw=True)
+        display(self._still_output(), raw=True, display_id=self._still)
+        self._displayed = True
         widget, _ = self._repr_mimebundle_()
         display(widget | {"text/html": markup.page()}, raw=True)
 
+    def _still_output(self) -> dict[str, str]:
+        referee, text = self.referee, bounded(str(self.referee))
+        picture = figure_html(self, text, rounds=referee.round)
+        told = markup.preformatted(text) if referee.round > 1 or not picture else ""
+        note = markup.paragraph("Run this cell to play.")
+        still = markup.element("div", picture, told, note, **{"class": f"ql-still {self._still}"})
+        return {"text/plain": text, "text/html": markup.page(still, _HIDE_A_MISSING_BOARD)}
+
     def _receive(self, _widget: object, click: dict[str, Any], _buffers: object) -> None:
+        turn = self._play.turn
         try:
-            if click["turn"] == self._play.turn:  # any other was meant for a position that is gone
+            if click["turn"] == turn:  # any other was meant for a position that is gone
                 self._play.act(click["action"], click["value"])
         finally:  # the browser waits for an answer, even to a click that did nothing
             self._show(answered=click.get("id"))
+        if self._displayed and self._play.turn != turn:
+            update_display(self._still_output(), raw=True, display_id=self._still)
 
     def _show(self, answered: str | None) -> None:
-        self.view = screen(self._play) | {"answered": answered, "still": self._still}
+        self.view = screen(self._play) | {"answered": answered, "id": self.model_id}
 
 
 @picture_of.register
