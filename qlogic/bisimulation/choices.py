@@ -4,28 +4,34 @@ A choice puts each class into a Venn cell. Go through the classes, and keep the 
 here, cell sizes there) that some choice reaches; then ask the quantifiers about each pair.
 
 A pair claims that its two sides get equal answers however the choice goes on. That is transitive,
-so a pair that follows from others is dropped, as in Hopcroft and Karp's test of two automata. There
-are then never more pairs than cell sizes on the two sides together.
+so a pair that follows from others is dropped, as in Hopcroft and Karp's test of two automata. Cell
+sizes count as the same if they have the same sums that the quantifiers depend on. There are then
+never more pairs than sums on the two sides together.
+
+Large classes go first, and a pair is asked about as soon as the rest cannot change an answer.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
 
-from qlogic.bisimulation.equality import distinct_rows, generated
+from qlogic.bisimulation.equality import distinct_rows, generated, run_starts
+from qlogic.bisimulation.stretches import Asker, Stretches, answers_of
 from qlogic.errors import LimitError
 from qlogic.logic import Quantifier
-from qlogic.logic.builtin import times
 from qlogic.logic.families import Ratio, above
-from qlogic.model.arrays import Ints
+from qlogic.logic.sums import Sum, distinct_cells
+from qlogic.model.arrays import Ints, offsets_of
 from qlogic.progress import checkpoint
 
 __all__ = ["Choice", "first_choice"]
 
-MAX_PAIRS = 100_000_000  # reached for two neighborhoods, over all of their classes
-PAIRS_PER_BATCH = 2_000_000
+MAX_PAIRS = 100_000_000  # kept for two neighborhoods, over all of their classes
+PAIRS_PER_BATCH = 500_000
+# Answers are listed for all sums if there are more choices than this, and no weight is larger.
+FEW_CHOICES, LISTED_WEIGHT = 256, 32
 
 
 class Choice(NamedTuple):
@@ -36,69 +42,171 @@ class Choice(NamedTuple):
     cells: Ints
 
 
-def first_choice(cases: Ints, askers: Sequence[Quantifier | Ratio], width: int) -> Choice | None:
-    """The first case in which one of these, all of this width, tells the two sides apart.
+def first_choice(
+    offsets: Ints, counts: Ints, askers: Sequence[Asker], sums: Sequence[Sum]
+) -> Choice | None:
+    """The first case in which one of these, which depend on these sums, tells the sides apart.
 
-    `cases[i, c]` holds the two counts of class c. A `Ratio` stands for all its thresholds.
+    Case i has the rows of `counts` from `offsets[i]` to `offsets[i + 1]`: each class's two counts.
     """
-    # The order of the classes changes nothing, so most cases of a large model are repeats.
-    base = int(cases.max()) + 1
-    codes = cases[..., 0] * base + cases[..., 1]
-    distinct = np.sort(distinct_rows(np.sort(codes, axis=1))[0])
-    order = np.argsort(codes[distinct], axis=1)
-    cases = np.take_along_axis(cases[distinct], order[..., None], axis=1)
-    cells, total = 2**width, int(cases.sum(axis=(1, 2)).max())
-    most = min(cells ** min(cases.shape[1], 32), cells * (total + 2) ** min(cells - 1, 32))
-    batch = max(1, PAIRS_PER_BATCH // (most * cases.shape[1]))
-    for first in range(0, len(cases), batch):
-        if found := _search(cases[first : first + batch], askers, cells):
-            case = first + found.case
-            chosen = found.cells[np.argsort(order[case])]
-            return Choice(int(distinct[case]), found.quantifier, chosen)
-    return None
+    search = _Search(offsets, counts, askers, sums)
+    return None if (case := search.first_failing()) is None else search.choice(case)
 
 
-def _search(cases: Ints, askers: Sequence[Quantifier | Ratio], cells: int) -> Choice | None:
-    case, sizes = np.arange(len(cases)), np.zeros((len(cases), 2, cells), dtype=np.int32)
-    into_cell = np.eye(cells, dtype=np.int32)[:, None, :]
-    history, reached = [], 0  # pair i came from pair `kept[i] // cells`, by cell `kept[i] % cells`
-    for counts in cases.astype(np.int32).transpose(1, 0, 2):
-        checkpoint()
-        if (reached := reached + len(sizes) * cells) > MAX_PAIRS:
-            raise LimitError(
-                f"comparing neighborhoods of {cases.shape[1]:,} classes under {askers[0]} takes "
-                f"more than the limit of {MAX_PAIRS:,} steps"
+class _Bundles(NamedTuple):
+    """Classes of one case with the same two counts, which go into one cell together.
+
+    However they are spread over c cells, one cell has at least 1/c of them. So that many make a
+    bundle, and so on with the rest.
+    """
+
+    offsets: Ints  # by case
+    counts: Ints  # here and there, of the whole bundle
+    first: Ints  # a bundle's classes are `classes[first:first + size]`
+    size: Ints
+    classes: Ints
+
+    @classmethod
+    def of(cls, offsets: Ints, counts: Ints, cells: int) -> "_Bundles":
+        case = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+        kinds = distinct_rows(np.column_stack([case, counts]))[1]
+        classes = np.argsort(kinds)
+        first = run_starts(kinds[classes])
+        rest, firsts, sizes = np.diff(first, append=len(case)), [], []
+        while len(rest):
+            size = -(-rest // cells)
+            firsts.append(first)
+            sizes.append(size)
+            first, rest = (first + size)[rest > size], (rest - size)[rest > size]
+        first, size = np.concatenate(firsts), np.concatenate(sizes)
+        case, counts = case[classes[first]], counts[classes[first]] * size[:, None]
+        order = np.argsort((case << 32) - counts.sum(axis=1))
+        return cls(offsets_of(np.bincount(case)), counts[order], first[order], size[order], classes)
+
+
+class _Pairs(NamedTuple):
+    """Some pairs after the same number of bundles, in order of case."""
+
+    level: int
+    case: Ints
+    sizes: Ints  # by pair, side and cell
+    origin: Ints  # its place among the pairs before, times the number of cells, plus its cell's
+
+    def where(self, kept: np.ndarray | slice) -> "_Pairs":
+        return _Pairs(self.level, self.case[kept], self.sizes[kept], self.origin[kept])
+
+
+class _Search:
+    def __init__(
+        self, offsets: Ints, counts: Ints, askers: Sequence[Asker], sums: Sequence[Sum]
+    ) -> None:
+        self._offsets, self._counts, self._askers = offsets, counts, askers
+        self._weights, self._cells = np.array(sums).T, distinct_cells(sums)
+        self._bundles = _Bundles.of(offsets, counts, len(self._cells))
+        self._totals = np.add.reduceat(counts, offsets[:-1])
+        self._kept = np.zeros(len(offsets) - 1, dtype=np.int64)
+        self._stretches = None
+        is_long = len(self._cells) ** min(int(np.diff(offsets).max()), 64) > FEW_CHOICES
+        if is_long and len(sums) == 1 and max(sums[0]) <= LISTED_WEIGHT:
+            self._stretches = Stretches(askers, sums[0], self._totals)
+
+    def first_failing(self) -> int | None:
+        """All cases advance together, unless their pairs are too many."""
+        failed = len(self._totals)
+        stack = [self._start(self._open_cases())]
+        while stack:
+            pairs = stack.pop()
+            if not len((pairs := pairs.where(pairs.case < failed)).case):
+                continue
+            if len(pairs.case) > PAIRS_PER_BATCH and pairs.case[0] < pairs.case[-1]:
+                is_early = pairs.case <= (pairs.case[0] + pairs.case[-1]) // 2
+                stack += [pairs.where(~is_early), pairs.where(is_early)]
+                continue
+            done, going_on = self._advance(pairs)
+            failed = min([failed, *(int(done.case[i]) for i, _ in self._differences(done))])
+            stack.append(going_on)
+        return failed if failed < len(self._totals) else None
+
+    def choice(self, case: int) -> Choice:
+        """Go through a failing case again, and remember the way."""
+        self._kept[case], pairs, origins = 0, self._start(np.array([case])), []
+        while True:
+            done, pairs = self._advance(pairs)
+            if found := next(self._differences(done), None):
+                break
+            origins.append(pairs.origin)
+        (place, asker), bundles = found, self._bundles
+        if isinstance(asker, Ratio):
+            share = min(Fraction(k, outside + k or 1) for outside, k in done.sizes[place].tolist())
+            asker = above(asker.threshold_from(share))
+        cells, origin = np.zeros(len(self._counts), dtype=np.int64), int(done.origin[place])
+        for level in reversed(range(done.level)):
+            (before, cell), bundle = divmod(origin, len(self._cells)), bundles.offsets[case] + level
+            classes = bundles.classes[bundles.first[bundle] :][: bundles.size[bundle]]
+            cells[classes] = self._cells[cell]
+            origin = int(origins[level - 1][before]) if level else 0
+        return Choice(case, asker, cells[slice(*self._offsets[case : case + 2])])
+
+    def _open_cases(self) -> Ints:
+        """All but those whose counts are in proportion, where that is seen to be enough."""
+        is_open, starts = np.ones(len(self._totals), dtype=bool), self._offsets[:-1]
+        if self._stretches is not None:
+            crossed = self._counts * np.repeat(
+                self._totals[:, ::-1], np.diff(self._offsets), axis=0
             )
-        sizes = (sizes[:, None] + counts[case, None, :, None] * into_cell).reshape(-1, 2, cells)
-        case = np.repeat(case, cells)
-        sides = (2 * case[:, None] + np.arange(2)).ravel()
-        first, number = distinct_rows(np.column_stack([sides, sizes.reshape(-1, cells)[:, 1:]]))
-        kept = generated(first, number[::2], number[1::2]).places
-        case, sizes = case[kept], sizes[kept]
-        history.append(kept.astype(np.int32))
+            cases = np.flatnonzero(np.logical_and.reduceat(np.equal(*crossed.T), starts))
+            units = np.gcd.reduceat(self._counts.sum(axis=1), starts)[cases]
+            n = self._totals[cases]
+            is_open[cases] = ~self._stretches.agree_in_proportion(n, n.sum(axis=1) // units)
+        return np.flatnonzero(is_open)
 
-    first, number = distinct_rows(sizes.reshape(-1, cells))
-    diagrams, failed, culprit = sizes.reshape(-1, cells)[first].astype(np.int64), len(case), None
-    for asker in askers:
+    def _start(self, cases: Ints) -> _Pairs:
+        sizes = np.zeros((len(cases), 2, len(self._weights)), dtype=np.int32)
+        return _Pairs(0, cases, sizes, np.zeros_like(cases))
+
+    def _advance(self, pairs: _Pairs) -> tuple[_Pairs, _Pairs]:
+        """After one more bundle: the pairs that are done, with the rest in cell 0; and others."""
         checkpoint()
-        answers = _answers(asker, diagrams)[number].reshape(-1, 2)[:failed]
-        if len(unequal := np.flatnonzero(answers[:, 0] != answers[:, 1])):
-            failed, culprit = int(unequal[0]), asker
-    if culprit is None:
-        return None
-    if isinstance(culprit, Ratio):
-        share = min(Fraction(k, outside + k or 1) for outside, k in sizes[failed].tolist())
-        culprit = above(culprit.threshold_from(share))
-    chosen, pair = [], failed
-    for kept in reversed(history):
-        pair, cell = divmod(int(kept[pair]), cells)
-        chosen.append(cell)
-    return Choice(int(case[failed]), culprit, np.array(chosen[::-1]))
+        cells, bundles = self._cells, self._bundles
+        sizes = np.repeat(pairs.sizes[:, None], len(cells), axis=1)
+        counts = bundles.counts[bundles.offsets[pairs.case] + pairs.level]
+        for i, cell in enumerate(cells):
+            sizes[:, i, :, cell] += counts
+        case, sizes = np.repeat(pairs.case, len(cells)), sizes.reshape(-1, *pairs.sizes.shape[1:])
+        pairs = _Pairs(pairs.level + 1, case, sizes, np.arange(len(case), dtype=np.int32))
+        n, sums = self._totals[case], sizes @ self._weights
+        rest = n - sizes.sum(axis=2)
+        is_done = ~rest.any(axis=1)
+        if self._stretches is not None:
+            is_done = self._stretches.is_settled(n, sums[..., 0], rest).all(axis=1)
+            sums[..., 0] = self._stretches.earliest(n, sums[..., 0])
+        done = pairs.where(is_done)
+        done.sizes[..., 0] += rest[is_done]
+        return done, self._needed(pairs.where(~is_done), sums[~is_done])
 
+    def _needed(self, pairs: _Pairs, sums: Ints) -> _Pairs:
+        """The pairs that do not follow from others."""
+        if not len(pairs.case):
+            return pairs
+        sides = (2 * pairs.case[:, None] + np.arange(2)).ravel()
+        first, number = distinct_rows(np.column_stack([sides, sums.reshape(len(sides), -1)]))
+        pairs = pairs.where(generated(first, number[::2], number[1::2]).places)
+        np.add.at(self._kept, pairs.case, 1)
+        if self._kept[case := pairs.case[self._kept[pairs.case].argmax()]] > MAX_PAIRS:
+            raise LimitError(
+                f"comparing neighborhoods of {np.diff(self._offsets)[case]:,} classes under "
+                f"{self._askers[0]} takes more than the limit of {MAX_PAIRS:,} steps"
+            )
+        return pairs
 
-def _answers(asker: Quantifier | Ratio, diagrams: Ints) -> np.ndarray:
-    if isinstance(asker, Quantifier):
-        return asker.holds_for_each(diagrams)
-    assert asker.steps is not None
-    # The number of thresholds i/steps that lie below k/n.
-    return np.asarray(-(times(-diagrams[:, 1], asker.steps) // np.maximum(diagrams.sum(axis=1), 1)))
+    def _differences(self, done: _Pairs) -> Iterator[tuple[int, Asker]]:
+        """For each asker that answers the two sides of a pair differently, the first such pair."""
+        if len(done.case):
+            diagrams = done.sizes.reshape(-1, len(self._weights))
+            first, number = distinct_rows(diagrams)
+            for asker in self._askers:
+                ours, theirs = (
+                    answers_of(asker, diagrams[first].astype(np.int64))[number].reshape(-1, 2).T
+                )
+                for place in np.flatnonzero(ours != theirs)[:1].tolist():
+                    yield place, asker

@@ -11,15 +11,19 @@ from typing import NamedTuple
 import numpy as np
 
 from qlogic.bisimulation.choices import first_choice
-from qlogic.bisimulation.equality import generated, run_starts
+from qlogic.bisimulation.equality import distinct_rows, generated, run_starts
 from qlogic.bisimulation.neighborhoods import Sets
 from qlogic.bisimulation.rows import AS_SHARES, unequal_rows
+from qlogic.bisimulation.stretches import Asker
 from qlogic.logic import SOME, Family, Logic, Quantifier, Relation
 from qlogic.logic.builtin import PLAIN
 from qlogic.logic.families import Graded, Ratio, above, at_least
-from qlogic.model.arrays import MAX_WORLDS, Ints, ranges
+from qlogic.logic.sums import Sum, cell_sums
+from qlogic.model.arrays import MAX_WORLDS, Ints, offsets_of, ranges
 
 __all__ = ["Disagreement", "first_disagreement", "is_basic"]
+
+MANY_CASES = 20  # of one length, among which repeats are looked for
 
 
 class Disagreement(NamedTuple):
@@ -116,6 +120,18 @@ class _Cases(NamedTuple):
         pair, relation = np.divmod(case if cases is None else cases[case], len(sets.names))
         return cls(np.append(starts, len(keys)), pair, relation, (keys & 0xFFFFFFFF) >> 1, counts)
 
+    def worth_checking(self) -> Ints:
+        """The cases with unequal counts, less most repeats. A large model has little else."""
+        is_kept = np.logical_or.reduceat(np.not_equal(*self.counts.T), self.offsets[:-1])
+        lengths = np.diff(self.offsets) * is_kept
+        codes = self.counts[:, 0] * (int(self.counts.max()) + 1) + self.counts[:, 1]
+        for length in np.flatnonzero(np.bincount(lengths)[1:] > MANY_CASES) + 1:
+            alike = np.flatnonzero(lengths == length)
+            rows = np.sort(codes[self.offsets[alike, None] + np.arange(length)], axis=1)
+            is_kept[alike] = False  # the order of the classes changes nothing
+            is_kept[alike[distinct_rows(rows)[0]]] = True
+        return np.flatnonzero(is_kept)
+
     def shown(self, sets: Sets, case: int, quantifier: Quantifier, cells: Ints) -> Disagreement:
         """The disagreement that comes of putting a case's classes into these cells."""
         entries = slice(*self.offsets[case : case + 2])
@@ -149,20 +165,18 @@ def _by_choices(
     """Some disagreements under the other quantifiers, with the first one among them."""
     if not len(left):
         return
-    by_width: dict[int, list[Quantifier | Ratio]] = {}
+    by_sums: dict[tuple[Sum, ...], list[Asker]] = {}
     for member in logic.members:
         if isinstance(member, Ratio) and member.steps:
-            by_width.setdefault(1, []).append(member)
+            by_sums.setdefault(cell_sums(1), []).append(member)
         elif not isinstance(member, Graded | Ratio):
             degree = sets.max_degree() if isinstance(member, Family) else 0
             for quantifier in Logic(member).representation(degree):
-                by_width.setdefault(quantifier.width, []).append(quantifier)
+                by_sums.setdefault(quantifier.sums, []).append(quantifier)
     cases = _Cases.of(sets, classes, left, right)
-    differs = np.logical_or.reduceat(cases.counts[:, 0] != cases.counts[:, 1], cases.offsets[:-1])
-    lengths = np.diff(cases.offsets) * differs
-    for length in np.unique(lengths[differs]).tolist():
-        chosen = np.flatnonzero(lengths == length)
-        counts = cases.counts[cases.offsets[chosen, None] + np.arange(length)]
-        for width, askers in by_width.items():
-            if choice := first_choice(counts, askers, width):
-                yield cases.shown(sets, chosen[choice.case], choice.quantifier, choice.cells)
+    chosen = cases.worth_checking()
+    lengths = np.diff(cases.offsets)[chosen]
+    counts = cases.counts[ranges(cases.offsets[chosen], lengths)]
+    for sums, askers in by_sums.items():
+        if choice := first_choice(offsets_of(lengths), counts, askers, sums):
+            yield cases.shown(sets, chosen[choice.case], choice.quantifier, choice.cells)

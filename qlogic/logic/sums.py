@@ -5,13 +5,26 @@ not tell apart two Venn diagrams with the same n and the same sums.
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from qlogic.logic.exact import Term
 
-__all__ = ["Sum", "argument_sum", "cell_sums", "independent", "sums_in"]
+__all__ = [
+    "Sum",
+    "argument_sum",
+    "cell_sums",
+    "cells_by_weight",
+    "diagrams_with",
+    "distinct_cells",
+    "independent",
+    "sums_in",
+]
 
 # A weight for each cell.
 Sum = tuple[int, ...]
@@ -82,6 +95,37 @@ def sums_in(term: Term, width: int) -> tuple[Sum, ...]:
 
     linear(term)
     return independent((form[:-1] for form in found), width)
+
+
+def distinct_cells(sums: Sequence[Sum]) -> list[int]:
+    """Of the cells that add the same to every sum, the first."""
+    weights = list(zip(*sums, strict=True))
+    return [weights.index(distinct) for distinct in dict.fromkeys(weights)]
+
+
+def cells_by_weight(weights: Sum) -> dict[int, int]:
+    """The first cell with each weight, in rising order."""
+    return {weight: weights.index(weight) for weight in sorted(weights)}
+
+
+def diagrams_with(
+    cells: Mapping[int, int], count: int, n: NDArray[Any], sums: NDArray[Any]
+) -> NDArray[np.int64]:
+    """Rows of so many cell sizes, with these totals and sums. Only the given `cells` are used.
+
+    With more than two weights, some sizes may be negative. A quantifier that depends only on the
+    total and the sum cannot tell.
+    """
+    # Euclid's algorithm finds sizes with the total 0 and the sum 1.
+    divisor, unit, one_in = 0, np.zeros(count, dtype=np.int64), np.eye(count, dtype=np.int64)
+    for weight, cell in cells.items():
+        rest, sizes = weight, one_in[cell] - one_in[cells[0]]
+        while rest and divisor != 1:
+            unit, sizes = sizes, unit - divisor // rest * sizes
+            divisor, rest = rest, divisor % rest
+    columns = np.outer(unit, sums)
+    columns[cells[0]] += n
+    return columns.T
 
 
 def _combined(a: _Form, b: _Form, factor: Fraction) -> _Form:

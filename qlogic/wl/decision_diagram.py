@@ -16,6 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from qlogic.errors import LimitError
+from qlogic.logic.sums import distinct_cells
 from qlogic.model.arrays import Ints
 from qlogic.progress import checkpoint
 from qlogic.wl.observer import Observer
@@ -62,13 +63,10 @@ class DecisionDiagrams:
     def __init__(self, observer: Observer) -> None:
         self._observer, self._width = observer, observer.widths[-1]
         self._nodes = Rows.empty(0, 0)
-        # Cells that add the same to every sum are one choice.
-        weights = list(zip(*observer.sums, strict=True))
-        self._cells = [weights.index(distinct) for distinct in dict.fromkeys(weights)]
-        self._spans = list(map(max, observer.sums))
+        self._cells, self._spans = distinct_cells(observer.sums), list(map(max, observer.sums))
         # Times a state, this gives what tells it from others: its vector, and its sums.
-        self._to_key = np.zeros((1 + len(weights), 1 + len(self._spans)), dtype=np.int64)
-        self._to_key[0, 0], self._to_key[1:, 1:] = 1, weights
+        self._to_key = np.zeros((1 + 2**self._width, 1 + len(self._spans)), dtype=np.int64)
+        self._to_key[0, 0], self._to_key[1:, 1:] = 1, np.transpose(observer.sums)
 
     def cost(self, vectors: Ragged) -> float:
         """Roughly how many steps `roots` would take. No vector may be empty."""

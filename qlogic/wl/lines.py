@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from qlogic.jit import Kernel, inline
+from qlogic.logic.sums import cells_by_weight, diagrams_with
 from qlogic.model.arrays import Ints, offsets_of, ranges
 from qlogic.wl.observer import Observer
 from qlogic.wl.rows import Ragged, Rows, add_rows
@@ -45,15 +46,6 @@ class _Line(NamedTuple):
     observer: Observer
     cells: dict[int, int]  # a cell for each step, in rising order
 
-    def diagrams(self, n: Ints, sums: Ints) -> Ints:
-        """Cell sizes with these totals and sums. With more than two steps, some may be negative:
-        a quantifier that depends only on the total and the sum cannot tell."""
-        sizes = np.zeros((2 ** self.observer.widths[-1], len(n)), dtype=np.int64)
-        for cell, times in zip(self.cells.values(), _adding_up_to_one(*self.cells), strict=True):
-            sizes[cell] = times * sums
-        sizes[self.cells[0]] = n - sizes.sum(axis=0)
-        return sizes.T
-
 
 class Lines:
     """Holds the `tables`, and fills them for the sizes that come up.
@@ -66,7 +58,7 @@ class Lines:
         for part in observer.parts():
             weights, *others = part.sums
             if not others and max(weights) <= MAX_STEP:
-                self._lines.append(_Line(part, {w: weights.index(w) for w in sorted(weights)}))
+                self._lines.append(_Line(part, cells_by_weight(weights)))
             else:
                 corners = [0, *(1 << i for i in range(part.widths[-1])), len(weights) - 1]
                 self._lines += (_Line(part, {0: a, 1: b}) for a, b in combinations(corners, 2))
@@ -109,21 +101,13 @@ class Lines:
 
     def _answers(self, line: _Line, n: Ints, sums: Ints) -> Ints:
         """A number for each observation. Most are the same as the one before."""
-        observed = line.observer.observe(line.diagrams(n, sums))
+        observed = line.observer.observe(
+            diagrams_with(line.cells, 2 ** line.observer.widths[-1], n, sums)
+        )
         is_new = np.append(True, (observed[1:] != observed[:-1]).any(axis=1))
         new = observed[is_new]
         self._codes = self._codes.with_room(len(new), new.size)
         return add_rows(self._codes, Ragged.of(new))[np.cumsum(is_new) - 1]
-
-
-def _adding_up_to_one(*steps: int) -> list[int]:
-    """A factor for each step, by Euclid's algorithm. The first step is 0, and gets the factor 0."""
-    divisor, factors = 0, np.zeros(len(steps), dtype=np.int64)
-    for step, own in zip(steps, np.eye(len(steps), dtype=np.int64), strict=True):
-        while step and divisor != 1:
-            factors, own = own, factors - divisor // step * own
-            divisor, step = step, divisor % step
-    return list(factors.tolist())
 
 
 @Kernel

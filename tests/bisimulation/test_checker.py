@@ -8,13 +8,15 @@ import numpy as np
 import pytest
 
 import qlogic as ql
-from qlogic.bisimulation import confirm_classes, is_basic, neighborhoods
+from qlogic.bisimulation import choices, confirm_classes, counts, is_basic, neighborhoods
 from qlogic.logic import Diamond
 from qlogic.semantics import terms
 from qlogic.wl import decision_diagram, splitting, whole_graphs
 from qlogic.wl.split_tree import SplitTree
 from tests import oracle
+from tests.count_vectors import QUANTIFIERS, groups
 from tests.frame import definitions
+from tests.wl.cases import stars
 
 
 def spelled_out(first, second, logic):
@@ -103,6 +105,46 @@ def assert_the_sets_show_it(first, second, result):
     assert answers[0] != answers[1]
 
 
+@pytest.mark.parametrize("quantifiers", QUANTIFIERS, ids=str)
+def test_its_shortcuts_equal_trying_every_choice(quantifiers, monkeypatch):
+    monkeypatch.setattr(choices, "FEW_CHOICES", 0)
+    monkeypatch.setattr(choices, "PAIRS_PER_BATCH", 8)
+    monkeypatch.setattr(counts, "MANY_CASES", 1)
+    rng, logic = random.Random(1), ql.Logic(quantifiers)
+    for vectors, seen in groups(logic):
+        model = stars(*vectors.tolist(), [1] * vectors.shape[1])
+        leaves = [(w, (len(vectors), w[1], 0)) for w in model.worlds if isinstance(w, tuple)]
+        leaves += [(v, w) for w, v in leaves]
+        roots = list(itertools.combinations(range(len(vectors)), 2))
+        alike = [(w, v) for w, v in roots if seen[w] == seen[v]]
+        assert ql.check_bisimulation(model, model, leaves + alike, logic)
+        unlike = [(w, v) for w, v in roots if seen[w] != seen[v]]
+        for wrong in [rng.sample(unlike, 2) for _ in range(2) if unlike]:
+            result = ql.check_bisimulation(model, model, leaves + alike + wrong, logic)
+            assert result.pair == wrong[0]
+            assert_the_sets_show_it(model, model, result)
+
+
+@pytest.mark.parametrize(
+    ("logic", "first", "second"),
+    [
+        ("more", range(1, 300), range(2, 600, 2)),
+        ("even", range(1, 400), range(399, 0, -1)),
+        ("majority", [1] * 2001, [3] * 2000 + [2]),
+        ("majority", [*range(200), 20_000], [*range(200, 0, -1), 30_000]),
+    ],
+)
+def test_hubs_that_look_alike_are_confirmed_in_few_steps(logic, first, second, monkeypatch):
+    monkeypatch.setattr(choices, "MAX_PAIRS", 20_000)
+    assert ql.compare(fan(first), fan(second), logic).at_every_depth
+
+
+def fan(sizes):
+    labels = ["hub", *np.repeat(np.arange(len(sizes)), sizes).tolist()]
+    leaves = np.arange(1, len(labels))
+    return ql.KripkeModel.from_arrays(len(labels), 0 * leaves, leaves, labels, start=0)
+
+
 def test_basic_takes_the_pairs_as_given():
     first = ql.KripkeModel("wab", [("w", "a")])
     second = ql.KripkeModel("vcd", [("v", "c")])
@@ -175,14 +217,8 @@ def test_classes_within_one_model_can_matter():
 
 def test_choices_do_not_multiply_across_the_two_sides():
     """One class has the majority, and 40 others would give over 2^20 pairs of cell sizes."""
-
-    def fan(seed):
-        counts = [4_000, *random.Random(seed).choices(range(100), k=40)]
-        labels = ["hub", *np.repeat(np.arange(41), counts).tolist()]
-        leaves = np.arange(1, len(labels))
-        return ql.KripkeModel.from_arrays(len(labels), 0 * leaves, leaves, labels, start=0)
-
-    assert ql.compare(fan(0), fan(1), "majority").at_every_depth
+    first, second = (fan([4_000, *random.Random(i).choices(range(100), k=40)]) for i in (0, 1))
+    assert ql.compare(first, second, "majority").at_every_depth
 
 
 def stop_after(monkeypatch, rounds):
@@ -218,7 +254,7 @@ def test_a_refinement_that_stops_early_is_caught(monkeypatch, logic, bound):
 
 
 @pytest.mark.parametrize(
-    ("logic", "coarser", "counts"),
+    ("logic", "coarser", "sizes"),
     [
         ("graded", "graded(2)", [(2, 1), (3, 1)]),
         ("graded(2)", "basic", [(1, 1), (2, 1)]),
@@ -227,11 +263,11 @@ def test_a_refinement_that_stops_early_is_caught(monkeypatch, logic, bound):
         ("majority", "basic", [(2, 1), (1, 2)]),
     ],
 )
-def test_a_wrong_signature_is_caught(monkeypatch, logic, coarser, counts):
+def test_a_wrong_signature_is_caught(monkeypatch, logic, coarser, sizes):
     of = splitting.Signer.of
     monkeypatch.setattr(splitting.Signer, "of", lambda _, frame: of(ql.Logic(coarser), frame))
     fans = []
-    for plain, marked in counts:
+    for plain, marked in sizes:
         labels = [None] * (1 + plain) + ["p"] * marked
         leaves = np.arange(1, len(labels))
         fans.append(ql.KripkeModel.from_arrays(len(labels), 0 * leaves, leaves, labels, start=0))

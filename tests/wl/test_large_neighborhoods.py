@@ -1,7 +1,6 @@
 """Neighborhoods that are too large for a decision diagram, or for naming each of their colors."""
 
 import itertools
-import random
 
 import numpy as np
 import pytest
@@ -19,7 +18,7 @@ from qlogic.wl import (
     signature,
     witness,
 )
-from tests import oracle
+from tests.count_vectors import QUANTIFIERS, answers, groups
 from tests.frame import definitions
 from tests.wl.cases import chain, stars
 
@@ -36,34 +35,6 @@ def small_diagrams(monkeypatch):
     monkeypatch.setattr(decision_diagram, "MAX_STEPS", 100_000)
 
 
-QUANTIFIERS = [
-    "majority", "even", "exactly(3)", "morethan(3/4), atleast(9)", "prime", "{k % 3 == 1}, some",
-    "ratio(3)", "doubling", "more", "equal", "most, odd", "{5*k1 > 2*k2}", "{k1 + k2 - k3 == 2}",
-    "{100*k1 > 99*k2}", "{k1 * k2 > n}", "{k1 > k2 and k2 % 2 == 0}",
-    ql.Quantifier("leads", lambda k1, k2: k1 > k2 + 1),
-    ql.Quantifier("second", lambda n, k2: 3 * k2 > n),
-]  # fmt: skip
-
-
-def similar_vectors(rng, colors):
-    """Multiples of a few vectors, some of them a little off: many look alike, and many nearly."""
-    bases = [[rng.choice([0, 1, 1, 1, 2, 3, 12]) for _ in range(colors)] for _ in range(3)]
-    vectors = np.array([rng.choice(bases) for _ in range(16)])
-    vectors *= np.array(rng.choices([1, 1, 2, 3, 5], k=len(vectors)))[:, None]
-    for vector in vectors:
-        vector[rng.randrange(colors)] += rng.choice([0, 1, 1, 2])
-    return vectors
-
-
-def answers(quantifiers, counts, choices):
-    """For each quantifier and each row of `choices`, which has a Venn cell for each color."""
-    cells = ((choices % 2**q.width)[..., None] == np.arange(2**q.width) for q in quantifiers)
-    return tuple(
-        q.holds_for_each(counts @ chosen).tobytes()
-        for q, chosen in zip(quantifiers, cells, strict=True)
-    )
-
-
 @pytest.mark.parametrize("quantifiers", QUANTIFIERS, ids=str)
 def test_grouping_without_diagrams_equals_trying_every_choice(quantifiers, monkeypatch):
     monkeypatch.setattr(jit, "INTERPRETED_WORK", -1)
@@ -71,13 +42,9 @@ def test_grouping_without_diagrams_equals_trying_every_choice(quantifiers, monke
     monkeypatch.setattr(cuts, "MANY_CHOICES", 1)
     monkeypatch.setattr(cut_search, "FIRST_SAMPLE", 1)
     monkeypatch.setattr(pairwise, "FIRST_STATES", 2)
-    rng, logic, verdicts = random.Random(0), ql.Logic(quantifiers), set()
+    logic, verdicts = ql.Logic(quantifiers), set()
     members = logic.representation(500)
-    cells = 2 ** max(q.width for q in members)
-    for colors in {2: [1, 3, 5, 7, 8], 4: [2, 3, 3, 4], 8: [2, 3]}[cells]:
-        vectors = similar_vectors(rng, colors)
-        choices = np.array(list(itertools.product(range(cells), repeat=colors)))
-        expected = oracle.partition(answers(members, v, choices) for v in vectors)
+    for vectors, expected in groups(logic):
         model = stars(*vectors.tolist())
         found = ql.refine(model, logic, 1).colors()[: len(vectors)]
         assert found.tolist() == expected
