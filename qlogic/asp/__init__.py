@@ -10,11 +10,13 @@ time limit runs out or the user interrupts. A child that finishes is kept for th
 from qlogic.asp.child import end_idle_children, while_waiting
 from qlogic.asp.engine import AnswerSet
 from qlogic.asp.facts import Fact, write_facts
+from qlogic.asp.open_program import OpenProgram
 from qlogic.asp.solver import Solver, encoding, solve
 
 __all__ = [
     "AnswerSet",
     "Fact",
+    "OpenProgram",
     "Solver",
     "encoding",
     "end_idle_children",

@@ -50,6 +50,15 @@ class Engine:
             found = [model.symbols(shown=True) for model in models]
         return _answer_set(found[-1]) if found else None
 
+    def literals(self, atoms: list[str]) -> list[int]:
+        import clingo
+
+        known: Any = self._control.symbolic_atoms
+        return [known[clingo.parse_term(atom)].literal for atom in atoms]
+
+    def satisfiable(self, assumptions: list[int]) -> bool | None:
+        return self._control.solve(assumptions).satisfiable
+
     def ground_rules(self) -> float:
         return float(self._control.statistics["problem"]["lp"]["rules"])
 

@@ -30,11 +30,13 @@ def first_round(positions: Positions, rounds: int, encoding: str) -> str:
         raise ArgumentError("a game of 0 rounds has no round to export")
     problems = list(positions.problems(w, v, rounds))
     numbers = itertools.count()
-    instance = Instance(problems, [[(next(numbers), q) for q in p.quantifiers] for p in problems])
+    instance = Instance(
+        [p.shape for p in problems], [[(next(numbers), q) for q in p.quantifiers] for p in problems]
+    )
     if encoding == "saturation":
         files, legend = SATURATION, _successor_legend(game, problems)
         facts = round_facts(instance, game.rules, attacker=1)
-    elif game.rules.standard and all(problem.is_equivalence for problem in problems):
+    elif game.rules.standard and all(problem.shape.is_equivalence for problem in problems):
         files, legend, facts = FORCED, _class_legend(game, problems), forced_facts(instance)
     else:
         raise ArgumentError("the reply is forced only under the standard rules; use 'saturation'")

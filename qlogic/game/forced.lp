@@ -14,13 +14,14 @@
 %   width(Q,M)        the quantifier Q takes M sets
 %   diagram(W,R,M,S)  S is a Venn diagram of width M that whole classes can make at the pebble W
 %   size(S,C,N)       the cell C of S has N worlds
+%   gap(D)            whole classes can have D more successors of the second pebble than of the first
 %   accepts(Q,W,R,S)  Q holds at W in R of the diagram S
 %   given(K,C)        a move already made has put the class K in the cell C
 %
 % At width M, each of X, P and X' is M sets. A world's cell says which of them it is in: bit I-1
 % stands for the I-th. So at width 1, the cell 1 is the set and the cell 0 is the rest.
 #defined side/3. #defined class/4. #defined width/2. #defined diagram/4. #defined size/3.
-#defined accepts/4. #defined given/2.
+#defined gap/1. #defined accepts/4. #defined given/2.
 
 % Steps 1 and 2. The attacker picks a pebble, a relation, a quantifier, and the classes of X and P.
 1 { attack(W,V,R) : side(W,V,R) } 1.
@@ -33,9 +34,10 @@ cell(M,0..2**M-1) :- width(_,M).
 
 % Define. count(W,C,N): N successors of W are in the cell C. The second pebble's count is the first's
 % plus a surplus, so that classes of equal size on both sides need no search.
-count(1,C,N)   :- cell(_,C), N = #sum { N1,K : put(K,C), class(K,_,N1,_) }.
-surplus(C,D)   :- cell(_,C), D = #sum { N2-N1,K : put(K,C), class(K,_,N1,N2) }.
-count(2,C,N+D) :- count(1,C,N), surplus(C,D), size(_,C,N+D).
+occurs(C,N)    :- size(_,C,N).
+count(1,C,N)   :- occurs(C,N), N = #sum { N1,K : put(K,C), class(K,_,N1,_) }.
+surplus(C,D)   :- cell(_,C), gap(D), D = #sum { N2-N1,K : put(K,C), class(K,_,N1,N2) }.
+count(2,C,N+D) :- count(1,C,N), surplus(C,D), occurs(C,N+D).
 makes(W,S)     :- relation(R), arity(M), diagram(W,R,M,S), count(W,C,N) : size(S,C,N).
 
 % Test. (N(w), X) is in Q, and the forced reply is not.

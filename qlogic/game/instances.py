@@ -5,29 +5,46 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from qlogic.asp import Fact
 from qlogic.errors import LimitError
 from qlogic.game.round_problem import RoundProblem
 from qlogic.game.rules import RULE_NAMES, Rules
+from qlogic.game.shapes import Shape
+from qlogic.game.values import wins
 from qlogic.game.venn import MAX_TABLE, VennDiagram
 from qlogic.logic import Quantifier
 from qlogic.logic.venn import grown, spreads
 from qlogic.progress import checkpoint
 
-__all__ = ["Instance", "Numbered", "class_numbers", "forced_facts", "round_facts", "slots"]
+__all__ = [
+    "Diagrams",
+    "Instance",
+    "Numbered",
+    "accepts_facts",
+    "all_diagrams",
+    "answers_of",
+    "class_facts",
+    "class_numbers",
+    "diagram_facts",
+    "forced_facts",
+    "round_facts",
+    "rule_facts",
+    "side_facts",
+    "slots",
+    "successor_facts",
+    "value_facts",
+]
 
 # A quantifier's number in the facts, and the quantifier.
 Numbered = Sequence[tuple[int, Quantifier]]
-
-_VECTORIZE_FROM = 16
+# Some Venn diagrams, each after the pebble at which it can arise.
+Diagrams = Sequence[tuple[int, VennDiagram]]
 
 
 class Instance(NamedTuple):
     """A round, in one relation or in several, with the quantifiers on offer in each."""
 
-    problems: Sequence[RoundProblem]
+    shapes: Sequence[Shape]
     quantifiers: Sequence[Numbered]
     pebbles: tuple[int, ...] = (1, 2)
 
@@ -50,62 +67,108 @@ def slots(problems: Sequence[RoundProblem]) -> list[tuple[int, int, int, int]]:
 
 def forced_facts(instance: Instance) -> list[Fact]:
     """The input of forced.lp."""
-    facts = _sides(instance)
-    for k, (r, i) in enumerate(class_numbers(instance.problems)):
-        facts.append(("class", k, r, *instance.problems[r].sizes[i]))
-    made: dict[VennDiagram, None] = {}
+    facts, first_class = side_facts(len(instance.shapes), instance.pebbles), 0
+    for r, shape in enumerate(instance.shapes):
+        facts += class_facts(shape, r, first_class)
+        first_class += len(shape.sizes)
     for r, width, numbered in _by_width(instance):
-        problem = instance.problems[r]
-        first, second = zip(*problem.sizes, strict=True)
-        surpluses = _sums(b - a for a, b in problem.sizes)
-        _check_size(problem, 2**width * len(_sums(first)) * (len(surpluses) + len(first)))
-        both = _made_of(first, 2**width), _made_of(second, 2**width)
-        for pebble, at_pebble in enumerate(both, 1):
-            facts += (("diagram", pebble, r, width, venn) for venn in at_pebble)
-            made.update(dict.fromkeys(at_pebble))
-        facts += _tables(problem, r, numbered, both)
-    facts += (("size", venn, *cell) for venn in made for cell in enumerate(venn))
-    return facts
+        shape = instance.shapes[r]
+        first, second = zip(*shape.sizes, strict=True)
+        gaps = _sums(b - a for a, b in shape.sizes)
+        _check_size(shape, 2**width * len(_sums(first)) * (len(gaps) + len(first)))
+        made = [(w, s) for w, sizes in ((1, first), (2, second)) for s in _made_of(sizes, 2**width)]
+        facts += diagram_facts(r, width, made, sorted(gaps)) + _tables(shape, r, numbered, made)
+    return list(dict.fromkeys(facts))
 
 
 def round_facts(instance: Instance, rules: Rules, attacker: int) -> list[Fact]:
     """The input of round.lp."""
-    facts = _sides(instance)
-    facts += (("rule", name.replace("-", "_")) for name in RULE_NAMES if name not in rules.without)
+    facts = side_facts(len(instance.shapes), instance.pebbles)
     most: dict[int, int] = {}
     for r, width, numbered in _by_width(instance):
-        problem, cells = instance.problems[r], 2**width
-        n, m = problem.degrees
+        shape, cells = instance.shapes[r], 2**width
+        n, m = shape.degrees
         most[width] = max(most.get(width, 0), n, m)
         counting = 4 * cells * math.comb(max(n, m) + cells - 1, cells)
-        _check_size(problem, counting + 4 * width * (n + m) ** 2)
-        facts += _tables(problem, r, numbered, (list(spreads(n, cells)), list(spreads(m, cells))))
-    for width, degree in most.items():
+        _check_size(shape, counting + 4 * width * (n + m) ** 2)
+        facts += _tables(shape, r, numbered, all_diagrams((n, m), width))
+    facts += rule_facts(rules, most)
+    first = 0
+    for r, shape in enumerate(instance.shapes):
+        facts += successor_facts(shape.degrees, r, first) + value_facts(shape, attacker, first)
+        first += sum(shape.degrees)
+    return facts
+
+
+def side_facts(relations: int = 1, pebbles: Sequence[int] = (1, 2)) -> list[Fact]:
+    return [("side", w, 3 - w, r) for r in range(relations) for w in pebbles]
+
+
+def class_facts(shape: Shape, r: int = 0, first: int = 0) -> list[Fact]:
+    return [("class", k, r, *sizes) for k, sizes in enumerate(shape.sizes, first)]
+
+
+def diagram_facts(r: int, width: int, diagrams: Diagrams, gaps: Iterable[int]) -> list[Fact]:
+    return [
+        *(("diagram", pebble, r, width, venn) for pebble, venn in diagrams),
+        *(("size", venn, *cell) for _, venn in diagrams for cell in enumerate(venn)),
+        *(("gap", gap) for gap in gaps),
+    ]
+
+
+def rule_facts(rules: Rules, degrees: dict[int, int]) -> list[Fact]:
+    """The rules in force, and how to count, at each width, up to its out-degree."""
+    named = (name.replace("-", "_") for name in RULE_NAMES if name not in rules.without)
+    facts: list[Fact] = [("rule", name) for name in named]
+    for width, degree in degrees.items():
         facts.append(("empty", width, (0,) * 2**width))
         for venn in itertools.chain(*(spreads(size, 2**width) for size in range(degree))):
             facts += (("add", venn, cell, grown(venn, cell)) for cell in range(2**width))
-    numbered_slots = list(enumerate(slots(instance.problems)))
-    for r, problem in enumerate(instance.problems):
-        here = [(u, pebble, i) for u, (relation, pebble, i, _) in numbered_slots if relation == r]
-        facts += _successors(problem, r, here)
-        for (u, _, i), (other, _, j) in itertools.product(here, repeat=2):
-            if attacker in problem.values[i][j]:
+    return facts
+
+
+def successor_facts(degrees: tuple[int, int], r: int = 0, first: int = 0) -> list[Fact]:
+    facts: list[Fact] = []
+    for pebble, degree in enumerate(degrees, 1):
+        facts.append(("degree", pebble, r, degree))
+        facts += (("succ", pebble, r, j + 1, first + j) for j in range(degree))
+        first += degree
+    return facts
+
+
+def value_facts(shape: Shape, attacker: int, first: int = 0) -> list[Fact]:
+    """Who wins from each pair of successors, which are numbered from `first` as in `slots`."""
+    places = [
+        (side, i) for side in (0, 1) for i, n in enumerate(shape.sizes) for _ in range(n[side])
+    ]
+    alike = (one == other for one, other in itertools.pairwise(places))
+    facts: list[Fact] = [("twin", u, u + 1) for u, same in enumerate(alike, first) if same]
+    for u, (_, i) in enumerate(places, first):
+        row = [shape.value(i, j) for j in range(len(shape.sizes))]
+        for other, (_, j) in enumerate(places, first):
+            if wins(row[j], attacker):
                 facts.append(("wins", u, other))
-            if 3 - attacker not in problem.values[i][j]:
+            if not wins(row[j], 3 - attacker):
                 facts.append(("wins_swapped", u, other))
     return facts
 
 
-def _sides(instance: Instance) -> list[Fact]:
-    return [("side", w, 3 - w, r) for r in range(len(instance.problems)) for w in instance.pebbles]
+def all_diagrams(degrees: tuple[int, int], width: int) -> Diagrams:
+    return [(w, venn) for w, degree in enumerate(degrees, 1) for venn in spreads(degree, 2**width)]
 
 
-def _successors(problem: RoundProblem, r: int, here: list[tuple[int, int, int]]) -> Iterator[Fact]:
-    for pebble, degree in enumerate(problem.degrees, 1):
-        yield "degree", pebble, r, degree
-        own = [(u, i) for u, side, i in here if side == pebble]
-        yield from (("succ", pebble, r, j, u) for j, (u, _) in enumerate(own, 1))
-        yield from (("twin", u, other) for (u, i), (other, j) in itertools.pairwise(own) if i == j)
+def answers_of(numbered: Numbered, diagrams: Diagrams) -> Iterator[tuple[int, bytes]]:
+    """Each quantifier's answers. Of quantifiers that answer alike, only the first is listed."""
+    venns, seen = [venn for _, venn in diagrams], set()
+    for number, q in numbered:
+        checkpoint()
+        if (answers := bytes(map(q.holds, venns))) not in seen:
+            seen.add(answers)
+            yield number, answers
+
+
+def accepts_facts(number: int, r: int, diagrams: Diagrams, answers: Iterable[int]) -> list[Fact]:
+    return [("accepts", number, w, r, venn) for w, venn in itertools.compress(diagrams, answers)]
 
 
 def _by_width(instance: Instance) -> Iterator[tuple[int, int, Numbered]]:
@@ -114,26 +177,12 @@ def _by_width(instance: Instance) -> Iterator[tuple[int, int, Numbered]]:
             yield r, width, [(number, q) for number, q in numbered if q.width == width]
 
 
-def _tables(
-    problem: RoundProblem,
-    r: int,
-    numbered: Numbered,
-    both: tuple[list[VennDiagram], list[VennDiagram]],
-) -> list[Fact]:
-    """The answers at both pebbles. Of quantifiers that answer alike, only the first is listed."""
-    asked = [(pebble, venn) for pebble in (1, 2) for venn in both[pebble - 1]]
-    rows = both[0] + both[1]
-    table = np.array(rows) if len(rows) >= _VECTORIZE_FROM else None
+def _tables(shape: Shape, r: int, numbered: Numbered, diagrams: Diagrams) -> list[Fact]:
     facts: list[Fact] = []
-    seen = set()
-    for number, q in numbered:
-        checkpoint()
-        answers = bytes(map(q.holds, rows)) if table is None else q.holds_for_each(table).tobytes()
-        if answers not in seen:
-            seen.add(answers)
-            facts.append(("width", number, q.width))
-            facts += (("accepts", number, w, r, s) for w, s in itertools.compress(asked, answers))
-            _check_size(problem, len(facts))
+    for number, answers in answers_of(numbered, diagrams):
+        facts.append(("width", number, numbered[0][1].width))
+        facts += accepts_facts(number, r, diagrams, answers)
+        _check_size(shape, len(facts))
     return facts
 
 
@@ -153,9 +202,9 @@ def _made_of(sizes: Iterable[int], cells: int) -> list[VennDiagram]:
     return sorted(made)
 
 
-def _check_size(problem: RoundProblem, rules: int) -> None:
+def _check_size(shape: Shape, rules: int) -> None:
     if rules > MAX_TABLE:
-        n, m = problem.degrees
+        n, m = shape.degrees
         raise LimitError(
             f"a round at out-degrees {n:,} and {m:,} needs more than {MAX_TABLE:,} ground rules, "
             "which is the game's limit; compare has no such limit"

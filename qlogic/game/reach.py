@@ -1,113 +1,201 @@
-"""The pairs of worlds that play can reach, found a round at a time, and how they hang together."""
+"""The positions that play can reach, found a round at a time, and how they hang together.
 
-import itertools
-from collections import defaultdict
+A position is a pair of points with the same propositions: all others end the play. In each
+relation, its round is played on two neighborhoods, and depends on nothing else. So positions that
+have this *encounter* in common share the round.
+"""
+
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from qlogic.game.arena import Game
-from qlogic.game.limits import check_edges, check_positions
-from qlogic.game.values import Pair, Value
-from qlogic.logic import Relation
+import numpy as np
+
+from qlogic.errors import LimitError, option
+from qlogic.game.arena import MAX_DEGREE, Game
+from qlogic.game.containers import Lists, PairSet, add, append, members_of
+from qlogic.game.layout import NOWHERE, Layout, entries, entry_of
+from qlogic.jit import Kernel, subroutine
+from qlogic.model.arrays import Ints
 from qlogic.progress import checkpoint
 
-__all__ = ["Encounter", "Reach"]
+__all__ = ["Extent", "Reach", "Web"]
+
+MAX_POSITIONS = 10_000_000
+MAX_PAIRS = 2_000_000_000
+
+# So many pairs of successors are handled between two looks at the clock.
+_BATCH = 20_000_000
+_PAIRS, _WIDEST, _DEGREE = range(3)
 
 
-@dataclass(eq=False, slots=True)
-class Encounter:
-    """Two neighborhoods, on which a round is played from any of the `pairs`.
+class Web(NamedTuple):
+    """The positions and encounters found so far."""
 
-    A round depends on nothing else, so pairs that share their neighborhoods share its work.
-    `relation` is the one in which they are the neighborhoods of the first pair, and `worlds`
-    has the members of both.
+    positions: PairSet
+    encounters: PairSet
+    played_from: Lists  # for each encounter, its positions
+    part_of: Lists  # for each neighborhood, its encounters
+    holding: Lists  # for each point, the neighborhoods that have it and are part of an encounter
+    tally: Ints  # as in `Extent`: _PAIRS, _WIDEST and _DEGREE
 
-    `outcomes` has a key for each number of rounds left at which the round may end otherwise than
-    with one fewer. Its value says who then wins by attacking, or is None until that is solved.
-    """
+    @classmethod
+    def empty(cls, layout: Layout, capacity: int) -> "Web":
+        return cls(
+            PairSet.empty(layout.points, capacity),
+            PairSet.empty(layout.neighborhoods, capacity),
+            Lists.empty(capacity, capacity),
+            Lists.empty(layout.neighborhoods, 2 * capacity),
+            Lists.empty(layout.points, len(layout.member)),
+            np.zeros(3, np.int64),
+        )
 
-    relation: Relation
-    worlds: tuple[int, ...]
-    pairs: list[Pair] = field(default_factory=list)
-    outcomes: dict[int, Value | None] = field(default_factory=dict)
+
+class Extent(NamedTuple):
+    """How much a game of some length needs. It is what comes first in the `Web`."""
+
+    positions: int = 0
+    encounters: int = 0
+    pairs: int = 0  # of the entries of an encounter's neighborhoods, summed over the encounters
+    widest: int = 0  # the most entries in one encounter
+    degree: int = 0  # the most worlds in one neighborhood
+
+    def batches(self, begin: int, end: int) -> Iterator[tuple[int, int, int]]:
+        """A range of encounters in parts, each with about how many pairs it has."""
+        step = max(1, _BATCH // (1 + self.widest**2))
+        for low in range(begin, end, step):
+            checkpoint()
+            high = min(low + step, end)
+            yield low, high, (high - low) * (1 + self.pairs // (self.encounters or 1))
 
 
 class Reach:
-    """The pairs within some rounds of the start. The `frontier` are those at the last `distance`.
-
-    `encounters` has a pair's rounds, one for each relation in which it has successors.
-    """
+    """`extents[d]` is what the game of d rounds needs: all within d - 1 rounds of the start."""
 
     def __init__(self, game: Game) -> None:
-        self._game = game
-        self.distance: dict[Pair, int] = {}
-        self.encounters: dict[Pair, tuple[Encounter, ...]] = {}
-        self.frontier: list[Pair] = []
-        self.new_encounters: list[Encounter] = []
-        self._edges = 0
-        self._partners: defaultdict[int, set[int]] = defaultdict(set)  # v, for each pair (w, v)
-        self._numbers: dict[tuple[int, ...], int] = {(): 0}
-        self._numbers_at: dict[int, dict[Relation, int]] = {}
-        self._by_numbers: dict[tuple[int, int], Encounter] = {}
-        self._holding: defaultdict[int, set[Encounter]] = defaultdict(set)
+        self._game, self.layout = game, Layout.of(game.frame)
+        self.extents = [Extent()]
+        self.closed = False  # whether longer games need no more than the last extent
+        self._refusal: LimitError | None = None
+        all_pairs = self.layout.points * len(self.layout.relation) + 2
+        self._allocate(min(all_pairs, 4 * len(self.layout.member) + 4096, MAX_POSITIONS))
 
-    def extend(self, distance: int) -> None:
-        """Move the frontier on to this distance, which is one more than before, or else 0."""
-        if distance == 0:
-            w, v = sorted(self._game.start)
-            self.frontier = [(w, v)]
-            self._partners[w].add(v)
+    @property
+    def rounds(self) -> int:
+        return len(self.extents) - 1
+
+    def extent(self, rounds: float) -> Extent:
+        return self.extents[int(min(rounds, self.rounds))]
+
+    def cover(self, rounds: int) -> None:
+        """Find what the game of so many rounds needs. After a `LimitError`, the extents hold."""
+        while self.rounds < rounds and not self.closed:
+            if self._refusal is not None:
+                raise self._refusal
+            try:
+                self._extend()
+            except LimitError as error:
+                self._refusal = error
+
+    def _extend(self) -> None:
+        while (extent := self._following(self.rounds)) is None:
+            if self._capacity == MAX_POSITIONS:
+                raise self._too_large(f"more than {MAX_POSITIONS:,} positions")
+            self._allocate(min(4 * self._capacity, MAX_POSITIONS))
+            for rounds in range(self.rounds):
+                self._following(rounds)
+        last = self.extents[-1]
+        if extent.degree > MAX_DEGREE:
+            for position in range(last.positions, extent.positions):
+                for point in members_of(self.web.positions, position):
+                    self._game.neighborhoods(point)  # which refuses the one that is too wide
+        if extent.pairs > MAX_PAIRS:
+            raise self._too_large(f"rounds with more than {MAX_PAIRS:,} pairs of successors in all")
+        if extent.positions == last.positions:
+            self.closed = True
         else:
-            self.frontier = []
-            for encounter in self.new_encounters:
-                self._add_pairs_among(encounter.worlds)
-        self.new_encounters = []
-        for pair in self.frontier:
-            checkpoint()
-            self.distance[pair] = distance
-            self.encounters[pair] = tuple(self._encounters_of(pair))
-        for encounter in self.new_encounters:
-            checkpoint()
-            for world in encounter.worlds:
-                self._holding[world].add(encounter)
+            self.extents.append(extent)
 
-    def leading_to(self, pair: Pair) -> set[Encounter]:
-        """The encounters whose round can end on this pair."""
-        return self._holding[pair[0]] & self._holding[pair[1]]
+    def _too_large(self, excess: str) -> LimitError:
+        fewer = " or for fewer variables" if self._game.frame.variables else ""
+        return LimitError(
+            f"play can reach {excess}, which is the game's limit; ask for at most "
+            f"{option('rounds', str(self.rounds))}{fewer}, or use compare"
+        )
 
-    def _add_pairs_among(self, worlds: tuple[int, ...]) -> None:
-        label = self._game.label
-        for _, group in itertools.groupby(sorted(worlds, key=label), label):
-            alike = set(group)
-            for w in sorted(alike):
-                checkpoint()
-                self.frontier += [(w, v) for v in alike - self._partners[w]]
-                self._partners[w] |= alike
-                alike.remove(w)
-                check_positions(len(self.distance) + len(self.frontier))
+    def _allocate(self, capacity: int) -> None:
+        self._capacity, self.web = capacity, Web.empty(self.layout, capacity)
+        add(self.web.positions, *self._game.start)
 
-    def _encounters_of(self, pair: Pair) -> Iterator[Encounter]:
-        at_w, at_v = map(self._neighborhood_numbers, pair)
-        for relation in at_w | at_v:
-            one, other = at_w.get(relation, 0), at_v.get(relation, 0)
-            key = min(one, other), max(one, other)
-            if key not in self._by_numbers:
-                self._by_numbers[key] = self._new_encounter(pair, relation)
-            self._by_numbers[key].pairs.append(pair)
-            yield self._by_numbers[key]
+    def _following(self, rounds: int) -> Extent | None:
+        """The extent after that of so many rounds; None if the web has no room for it."""
+        layout, web = self.layout, self.web
+        before, last = self.extents[max(rounds - 1, 0)], self.extents[rounds]
+        for low, high, pairs in last.batches(before.encounters, last.encounters):
+            if not _add_positions.sized(pairs)(layout, web, low, high):
+                return None
+        count = web.positions.count.item()
+        add_encounters = _add_encounters.sized(10 * (count - last.positions))
+        if not add_encounters(layout, web, last.positions, count):
+            return None
+        return Extent(count, web.encounters.count.item(), *web.tally.tolist())
 
-    def _new_encounter(self, pair: Pair, relation: Relation) -> Encounter:
-        near, far = (self._game.successors(world, relation) for world in pair)
-        self._edges += len(near) + len(far)
-        check_edges(self._edges)
-        self.new_encounters.append(Encounter(relation, near + far))
-        return self.new_encounters[-1]
 
-    def _neighborhood_numbers(self, world: int) -> dict[Relation, int]:
-        """Equal sets get one number, so that pairs compare them in constant time."""
-        if world not in self._numbers_at:
-            self._numbers_at[world] = {
-                relation: self._numbers.setdefault(members, len(self._numbers))
-                for relation, members in self._game.neighborhoods(world).items()
-            }
-        return self._numbers_at[world]
+@Kernel
+def _add_positions(layout: Layout, web: Web, begin: int, end: int) -> bool:
+    """Add the positions on which these encounters can end. Returns whether there was room."""
+    positions = web.positions
+    for encounter in range(begin, end):
+        first, second = members_of(web.encounters, encounter)
+        for i in range(entries(layout, first) + entries(layout, second)):
+            w = layout.member[entry_of(layout, first, second, i)]
+            for j in range(i + 1):
+                v = layout.member[entry_of(layout, first, second, j)]
+                if layout.label[w] == layout.label[v]:
+                    if positions.count[0] == len(positions.keys):
+                        return False
+                    add(positions, w, v)
+    return True
+
+
+@Kernel
+def _add_encounters(layout: Layout, web: Web, begin: int, end: int) -> bool:
+    """Add the encounters of these positions. Returns whether there was room."""
+    for position in range(begin, end):
+        w, v = members_of(web.positions, position)
+        at_w, at_v = layout.first_move[w], layout.first_move[v]
+        w_end, v_end = layout.first_move[w + 1], layout.first_move[v + 1]
+        while at_w < w_end or at_v < v_end:  # through the relations in which either has a move
+            in_w = at_v == v_end or (
+                at_w < w_end and layout.relation[at_w] <= layout.relation[at_v]
+            )
+            in_v = at_w == w_end or (
+                at_v < v_end and layout.relation[at_v] <= layout.relation[at_w]
+            )
+            first = layout.neighborhood[at_w] if in_w else NOWHERE
+            second = layout.neighborhood[at_v] if in_v else NOWHERE
+            at_w, at_v = at_w + in_w, at_v + in_v
+            if web.played_from.count[0] == len(web.encounters.keys):
+                return False
+            known = web.encounters.count[0]
+            encounter = add(web.encounters, first, second)
+            append(web.played_from, encounter, position)
+            if encounter == known:
+                _take_part(layout, web, first, encounter)
+                _take_part(layout, web, second, encounter)
+                size = entries(layout, first) + entries(layout, second)
+                web.tally[_PAIRS] += size * (size + 1) // 2
+                web.tally[_WIDEST] = max(web.tally[_WIDEST], size)
+    return True
+
+
+@subroutine
+def _take_part(layout: Layout, web: Web, neighborhood: int, encounter: int) -> None:
+    if web.part_of.length[neighborhood] == 0:
+        degree = 0
+        for entry in range(
+            layout.first_member[neighborhood], layout.first_member[neighborhood + 1]
+        ):
+            append(web.holding, layout.member[entry], neighborhood)
+            degree += layout.copies[entry]
+        web.tally[_DEGREE] = max(web.tally[_DEGREE], degree)
+    append(web.part_of, neighborhood, encounter)

@@ -1,46 +1,43 @@
 """One round as a problem: the successors of both pebbles, and who wins from each pair of them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from typing import NamedTuple
 
-from qlogic.game.values import EITHER, NEITHER, Value
+import numpy as np
+from numpy.typing import NDArray
+
+from qlogic.game.shapes import Shape
+from qlogic.game.values import EITHER
 from qlogic.logic import Quantifier, Relation
 
-__all__ = ["RoundProblem", "Twins"]
+__all__ = ["RoundProblem", "Twins", "find_twins"]
 
 # The successors of the first pebble, and of the second, that no position tells apart.
 Twins = tuple[list[int], list[int]]
 
 
-@dataclass(frozen=True)
-class RoundProblem:
-    """All that decides a round in one relation.
-
-    `values[i][j]` is the value, a round later, of a pair of worlds from `twins[i]` and `twins[j]`.
-    """
+class RoundProblem(NamedTuple):
+    """A round in one relation: its shape, and the worlds of each set of twins in that."""
 
     pebbles: tuple[int, int]
     relation: Relation
     quantifiers: tuple[Quantifier, ...]
     twins: Sequence[Twins]
-    values: tuple[tuple[Value, ...], ...]
+    shape: Shape
 
-    @cached_property
-    def sizes(self) -> tuple[tuple[int, int], ...]:
-        return tuple((len(first), len(second)) for first, second in self.twins)
 
-    @property
-    def degrees(self) -> tuple[int, int]:
-        return sum(n for n, _ in self.sizes), sum(n for _, n in self.sizes)
-
-    @cached_property
-    def is_equivalence(self) -> bool:
-        """Whether the defender's winning positions are reflexive, symmetric and transitive.
-
-        They are exactly when the defender wins between twins, and nowhere else.
-        """
-        return all(
-            row[i] == NEITHER and row.count(EITHER) == len(row) - 1
-            for i, row in enumerate(self.values)
-        )
+def find_twins(
+    first: Sequence[int], second: Sequence[int], table: NDArray[np.uint8]
+) -> tuple[list[Twins], Shape]:
+    """From the successors of both pebbles, and the value of each of them with each."""
+    by_row: dict[bytes, tuple[int, Twins]] = {}
+    for i, world in enumerate([*first, *second]):
+        _, twins = by_row.setdefault(table[i].tobytes(), (i, ([], [])))
+        twins[i >= len(first)].append(world)
+    found = sorted(by_row.values(), key=lambda entry: tuple(map(len, entry[1])))
+    leaders = [i for i, _ in found]
+    values = table[leaders][:, leaders].tobytes()
+    # In an equivalence, each NEITHER of the diagonal is followed by a row's worth of EITHER.
+    equivalence = bytes([EITHER] * len(found)).join([b"\0"] * len(found))
+    sizes = tuple((len(near), len(far)) for _, (near, far) in found)
+    return [twins for _, twins in found], Shape(sizes, b"" if values == equivalence else values)

@@ -1,7 +1,7 @@
-"""Has clingo decide one round, given who wins with one round fewer."""
+"""Has clingo find the winning moves of one round, given who wins with one round fewer."""
 
 import functools
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -31,29 +31,16 @@ class Plan(NamedTuple):
 
 
 class RoundSolver:
-    """Solves the rounds of one game. `solved` counts the different rounds that it has decided."""
+    """Finds the winning moves of a round."""
 
     def __init__(self, rules: Rules, method: str = "auto") -> None:
         if method not in ("auto", "saturation"):
             raise ArgumentError(f"method must be 'auto' or 'saturation', not {method!r}")
-        self._rules = rules
-        self._may_force = method == "auto" and rules.standard
-        self._decided: dict[Hashable, bool] = {}
-
-    @property
-    def solved(self) -> int:
-        return len(self._decided)
+        self.rules, self.may_force = rules, method == "auto" and rules.standard
 
     def is_forced(self, problem: RoundProblem) -> bool:
         """Whether the shortcut of forced.lp applies."""
-        return self._may_force and problem.is_equivalence
-
-    def attacker_wins(self, problem: RoundProblem, attacker: int) -> bool:
-        """Rounds that differ only in the names of their worlds are decided once."""
-        key = problem.sizes, None if self.is_forced(problem) else (problem.values, attacker)
-        if key not in self._decided:
-            self._decided[key] = self.plan(problem, attacker) is not None
-        return self._decided[key]
+        return self.may_force and problem.shape.is_equivalence
 
     def plan(self, problem: RoundProblem, attacker: int) -> Plan | None:
         """How the attacker wins this round, if there is a way."""
@@ -62,7 +49,7 @@ class RoundSolver:
             if self.is_forced(problem):
                 plan = _forced_plan(problem, numbered)
             else:
-                facts = round_facts(Instance([problem], [numbered]), self._rules, attacker)
+                facts = round_facts(Instance([problem.shape], [numbered]), self.rules, attacker)
                 plan = _saturation_plan(problem, facts, width)
             if plan is not None:
                 return plan
@@ -91,7 +78,7 @@ class RoundSolver:
             forced = sets_of(cells, width)
             return forced if attack.quantifier.holds(venn_sizes(cells, forced)) else None
         facts = self._facts_after(problem, attacker, attack, spill)
-        answer = _solve(_REPLY, facts, width * sum(problem.degrees))
+        answer = _solve(_REPLY, facts, width * sum(problem.shape.degrees))
         return None if answer is None else _read_sets(problem, answer["reply"], width)
 
     def _facts_after(
@@ -99,9 +86,9 @@ class RoundSolver:
     ) -> list[asp.Fact]:
         """The facts of round.lp when X, and perhaps P, have been played and not contested."""
         pebble = _pebble(problem, attack)
-        rules = replace(self._rules, without=self._rules.without | {"contest-x"})
+        rules = replace(self.rules, without=self.rules.without | {"contest-x"})
         facts = round_facts(
-            Instance([problem], [_only(problem, attack)], (pebble,)), rules, attacker
+            Instance([problem.shape], [_only(problem, attack)], (pebble,)), rules, attacker
         )
         for u, (_, side, _, world) in enumerate(slots([problem])):
             if side == pebble:
@@ -116,7 +103,7 @@ def _forced_plan(
 ) -> Plan | None:
     width = numbered[0][1].width
     pebbles = (1, 2) if given is None else (_pebble(problem, given),)
-    facts = forced_facts(Instance([problem], [numbered], pebbles))
+    facts = forced_facts(Instance([problem.shape], [numbered], pebbles))
     if given is not None:
         # The reply depends only on the classes that X meets. X itself was legal, even if it split
         # a class, so whatever Venn diagram those classes make at its pebble stands accepted.
@@ -139,7 +126,9 @@ def _forced_plan(
 
 
 def _saturation_plan(problem: RoundProblem, facts: list[asp.Fact], width: int) -> Plan | None:
-    answer = _solve(SATURATION, facts, width * (sum(problem.degrees) + max(problem.degrees)))
+    answer = _solve(
+        SATURATION, facts, width * (sum(problem.shape.degrees) + max(problem.shape.degrees))
+    )
     if answer is None:
         return None
     attack = _read_attack(problem, answer, _read_sets(problem, answer["x"], width))

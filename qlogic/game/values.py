@@ -1,131 +1,99 @@
-"""What is known of each pair of worlds: who wins from it, for each number of rounds left."""
+"""What is known of each pair of points: who wins from it, for each number of rounds left."""
 
 import math
-from bisect import bisect_right
-from collections import defaultdict
-from collections.abc import Sequence, Set
-from operator import itemgetter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 
-from qlogic.game.arena import Game
+import numpy as np
+from numpy.typing import NDArray
 
-__all__ = ["EITHER", "NEITHER", "Pair", "Value", "Values"]
+from qlogic.model.arrays import Ints
 
-# The value of a pair of worlds is the set of players who win if they attack there.
-Value = frozenset[int]
-NEITHER: Value = frozenset()
-EITHER: Value = frozenset({1, 2})
+__all__ = ["EITHER", "NEITHER", "Pair", "Value", "Values", "wins"]
 
-# Two worlds with the same propositions, the lesser first. All other positions end the play.
+# The value of a pair of points is the sum of the players, 1 and 2, who win if they attack there.
+Value = int
+NEITHER: Value = 0
+EITHER: Value = 1 + 2
+
 Pair = tuple[int, int]
-# The numbers of rounds at which a pair takes a new value, each with that value.
-History = list[tuple[int, Value]]
 
 
+def wins(value: Value, attacker: int) -> bool:
+    return value & attacker != 0
+
+
+@dataclass
 class Values:
     """The value of every pair, stored as the numbers of rounds at which it changes.
 
-    With no round left, unlike worlds have the value EITHER, and like ones `unfinished`.
+    With no round left, unlike points have the value EITHER, and like ones `unfinished`. For each
+    further round, `changes` has the keys of the pairs that change, as in a `PairSet`, and their new
+    values. If there is a `period`, all values repeat with it from the last of these rounds on.
     """
 
-    def __init__(self, game: Game) -> None:
-        self._label = game.label
-        self.unfinished = NEITHER if game.rules.unfinished == "defender" else frozenset({2})
-        # Only pairs that have changed are here, under both orders of their worlds.
-        self._histories: dict[int, dict[int, History]] = {}
-        self.repetition = Repetition()
+    label: Ints
+    unfinished: Value
+    changes: list[tuple[Ints, Ints]] = field(default_factory=list)
+    period: int = 0
 
     def of(self, w: int, v: int, rounds: int) -> Value:
-        if self._label(w) != self._label(v):
-            return EITHER
-        return self._after(self._history(w, v), self.repetition.reduced(rounds))
-
-    def table(self, worlds: Sequence[int], rounds: int) -> dict[int, tuple[Value, ...]]:
-        """For each of these worlds, its value with each of them."""
-        labels = list(map(self._label, worlds))
-        unchanged = {
-            own: tuple([self.unfinished if label == own else EITHER for label in labels])
-            for own in set(labels)
-        }
-        rows = {w: unchanged[label] for w, label in zip(worlds, labels, strict=True)}
-        if (rounds := self.repetition.reduced(rounds)) == 0:
-            return rows
-        place = {w: i for i, w in enumerate(worlds)}
-        for w in worlds:
-            if histories := self._histories.get(w):
-                row = list(rows[w])
-                for v in histories.keys() & place.keys():
-                    row[place[v]] = self._after(histories[v], rounds)
-                rows[w] = tuple(row)
-        return rows
+        rounds, found = self._reduced(rounds), EITHER
+        for since, value in self._history(w, v):
+            if since > rounds:
+                break
+            found = value
+        return found
 
     def least_rounds(self, w: int, v: int, attacker: int) -> float:
         """The fewest rounds in which the attacker has been found to win; infinite if none."""
-        if attacker in self.of(w, v, 0):
-            return 0
-        return next((d for d, value in self._history(w, v) if attacker in value), math.inf)
+        won = (since for since, value in self._history(w, v) if wins(value, attacker))
+        return next(won, math.inf)
 
-    def changes_among(self, worlds: Set[int]) -> set[int]:
-        """The numbers of rounds at which some pair of these worlds changes."""
-        found: set[int] = set()
-        for w in worlds:
-            if histories := self._histories.get(w):
-                found.update(d for v in histories.keys() & worlds for d, _ in histories[v])
-        return found
+    def table(self, points: Ints | Sequence[int], rounds: int) -> NDArray[np.uint8]:
+        """The value of each of these points with each."""
+        w = np.asarray(points, dtype=np.int64)
+        alike = self.label[w][:, None] == self.label[w]
+        table = np.where(alike, self.unfinished, EITHER).astype(np.uint8)
+        keys, _, values = self._log
+        if rounds and len(keys):
+            asked = np.minimum.outer(w, w) * len(self.label) + np.maximum.outer(w, w)
+            moments = keys.searchsorted(asked) * (len(self.changes) + 1) + self._reduced(rounds)
+            last = self._moments.searchsorted(moments, side="right") - 1
+            changed = (last >= 0) & (keys[last] == asked)
+            table[changed] = values[last[changed]]
+        return table
 
-    def record(self, pair: Pair, rounds: int, value: Value) -> bool:
-        """Note a pair's value with more rounds than before. Returns whether that is a change."""
-        w, v = pair
-        if (old := self._after(self._history(w, v), rounds - 1)) == value:
-            return False
-        history = self._histories.setdefault(w, {}).setdefault(v, [])
-        self._histories.setdefault(v, {})[w] = history
-        history.append((rounds, value))
-        self.repetition.record(rounds, pair, old ^ value)
-        return True
+    def _history(self, w: int, v: int) -> Iterator[tuple[int, Value]]:
+        """Each value that a pair takes, after the number of rounds from which it has it."""
+        if self.label.item(w) != self.label.item(v):
+            yield 0, EITHER
+            return
+        yield 0, self.unfinished
+        keys, since, values = self._log
+        key = int(min(w, v)) * len(self.label) + int(max(w, v))
+        at = int(keys.searchsorted(key))
+        while at < len(keys) and keys.item(at) == key:
+            yield since.item(at), values.item(at)
+            at += 1
 
-    def _history(self, w: int, v: int) -> Sequence[tuple[int, Value]]:
-        return self._histories[w].get(v, ()) if w in self._histories else ()
+    def _reduced(self, rounds: int) -> int:
+        """A number of rounds, no more than there are `changes` for, that has the same values."""
+        last = len(self.changes)
+        return last - (last - rounds) % (self.period or 1) if rounds > last else rounds
 
-    def _after(self, history: Sequence[tuple[int, Value]], rounds: int) -> Value:
-        if not history or rounds < history[0][0]:
-            return self.unfinished
-        if rounds >= history[-1][0]:  # by far the most common case
-            return history[-1][1]
-        return history[bisect_right(history, rounds, key=itemgetter(0)) - 1][1]
+    @cached_property
+    def _log(self) -> tuple[Ints, Ints, Ints]:
+        """The key, the number of rounds and the new value of every change, sorted in that order."""
+        none = np.zeros(0, np.int8)
+        keys, values = map(np.concatenate, zip((none, none), *self.changes, strict=True))
+        since = np.arange(1, len(self.changes) + 1).repeat([len(k) for k, _ in self.changes])
+        order = keys.argsort(kind="stable")
+        return keys[order].astype(np.int64, copy=False), since[order], values[order]
 
-
-class Repetition:
-    """Finds, by Brent's method, when the values of all pairs repeat as rounds are added.
-
-    Under a rule variant they need not come to rest, but each round is a function of the last.
-    So once they are again what they were at a mark, they go on with that `period`. It is 0 until
-    then. The mark moves up whenever the number of rounds has doubled.
-    """
-
-    def __init__(self) -> None:
-        self.period = 0
-        self._mark = self._seen = 0
-        # Changes are kept as the players who enter or leave a pair's value.
-        self._unseen: defaultdict[int, list[tuple[Pair, Value]]] = defaultdict(list)
-        self._since_mark: dict[Pair, Value] = {}
-
-    def record(self, rounds: int, pair: Pair, flipped: Value) -> None:
-        self._unseen[rounds].append((pair, flipped))
-
-    def look(self, complete: int) -> None:
-        """Go through the changes up to a number of rounds for which all pairs are solved."""
-        while self._seen < complete and not self.period:
-            self._seen += 1
-            for pair, flipped in self._unseen.pop(self._seen, ()):
-                if differing := self._since_mark.pop(pair, NEITHER) ^ flipped:
-                    self._since_mark[pair] = differing
-            if not self._since_mark:
-                self.period = self._seen - self._mark
-            elif self._seen > 2 * self._mark:
-                self._mark, self._since_mark = self._seen, {}
-
-    def reduced(self, rounds: int) -> int:
-        """A number of rounds, no more than has been solved, that has the same values."""
-        if self.period and rounds > self._mark:
-            return self._mark + (rounds - self._mark) % self.period
-        return rounds
+    @cached_property
+    def _moments(self) -> Ints:
+        """An increasing number for each change, made of where its pair's begin and its rounds."""
+        keys, since, _ = self._log
+        return keys.searchsorted(keys) * (len(self.changes) + 1) + since

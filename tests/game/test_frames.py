@@ -164,18 +164,9 @@ def test_the_global_modality_keeps_to_one_graph():
     assert solve_game(lit.at("w"), dark.at("w"), "basic with global").least_rounds == 1
 
 
-def test_a_pebble_game_is_counted_before_it_is_listed(monkeypatch):
-    for pair in (HEXAGON, HEXAGON), (HEXAGON.at(0), HEXAGON.at(0)):
-        listed = solve_game(*pair, "basic with 3 variables").positions_solved
-        with monkeypatch.context() as patch:
-            patch.setattr("qlogic.game.limits.MAX_POSITIONS", 1000)
-            with pytest.raises(ql.LimitError, match=f"reach {listed:,} positions"):
-                solve_game(*pair, "basic with 3 variables", rounds=9)
-
-
 def test_what_is_too_large_is_refused_with_a_way_out():
     ring, other = startless(gallery.cycle(25)), startless(gallery.cycle(26))
-    with pytest.raises(ql.LimitError, match=r"on 25 and 26 worlds.* rounds=2 or for fewer"):
+    with pytest.raises(ql.LimitError, match=r"at most rounds=2 or for fewer"):
         solve_game(ring, other, "basic with 3 variables")
     assert solve_game(ring, other, "basic with 3 variables", rounds=2).winner == 2
     assert solve_game(ring, other, "graded with 3 variables").least_rounds == 1

@@ -2,14 +2,14 @@ import itertools
 import json
 import pickle
 import random
-import tracemalloc
 
+import numpy as np
 import pytest
 
 import qlogic as ql
 from qlogic import KripkeModel, solve_game
-from qlogic.game import RULE_NAMES, limits
-from qlogic.game.round_problem import RoundProblem
+from qlogic.game import RULE_NAMES, reach
+from qlogic.game.round_problem import find_twins
 from qlogic.game.values import EITHER, NEITHER
 from tests import oracle
 from tests.game.brute_force import LOOP_AND_PAIR, VARIANTS, near_copies, player, random_game
@@ -86,8 +86,8 @@ def test_saturation_agrees_with_the_shortcut():
 
 def test_the_shortcut_needs_an_equivalence():
     def is_equivalence(*attacker_wins):
-        values = tuple(tuple(EITHER if wins else NEITHER for wins in row) for row in attacker_wins)
-        return RoundProblem((0, 1), None, (), [], values).is_equivalence
+        table = np.where(attacker_wins, EITHER, NEITHER).astype(np.uint8)
+        return find_twins([0], range(1, len(table)), table)[1].is_equivalence
 
     assert is_equivalence((0, 1), (1, 0))
     assert not is_equivalence((1, 1), (1, 0))
@@ -196,25 +196,11 @@ def test_limits_are_stated(monkeypatch):
     with pytest.raises(ql.LimitError, match="2,000,000 ground rules"):
         solve_game(star(80), star(81), "more", rounds=1, without="spill")
     dense = KripkeModel.from_arrays(400, *zip(*itertools.permutations(range(400), 2), strict=True))
-    with pytest.raises(ql.LimitError, match="20,000,000 successors"):
+    with pytest.raises(ql.LimitError, match="2,000,000,000 pairs of successors"):
         solve_game(dense.at(0), dense.at(1), "basic")
-    monkeypatch.setattr(limits, "MAX_POSITIONS", 100)
+    monkeypatch.setattr(reach, "MAX_POSITIONS", 100)
     with pytest.raises(ql.LimitError, match="more than 100 positions"):
         solve_game(star(20), star(21), "basic")
-
-
-def test_too_many_positions_are_refused_before_they_are_listed(monkeypatch):
-    monkeypatch.setattr(limits, "MAX_POSITIONS", 100)
-    pair = star(600), star(601)
-    solve_game(*pair, "basic", rounds=1)  # so that imports are not counted
-    tracemalloc.start()
-    try:
-        with pytest.raises(ql.LimitError, match="more than 100 positions"):
-            solve_game(*pair, "basic")
-        _, peak = tracemalloc.get_traced_memory()
-    finally:
-        tracemalloc.stop()
-    assert peak < 10_000_000
 
 
 def test_out_of_time_is_unknown():

@@ -1,0 +1,42 @@
+"""One grounding for many small instances."""
+
+import threading
+from collections.abc import Iterable, Sequence
+
+from qlogic.asp.engine import Engine
+from qlogic.asp.facts import Fact, write_facts
+from qlogic.progress import checkpoint
+
+__all__ = ["OpenProgram"]
+
+_MOST_CONFLICTS = 2000
+
+
+class OpenProgram:
+    """A program with its `facts`, ground once for whichever of the `possible` facts are added.
+
+    It lives in this process, so the caller vouches that grounding takes a fraction of a second.
+
+    >>> program = OpenProgram(":- on(X), on(X+1).", [], [("on", 1), ("on", 2), ("on", 3)])
+    >>> program.admits([("on", 1), ("on", 3)]), program.admits([("on", 1), ("on", 2)])
+    (True, False)
+    """
+
+    def __init__(self, program: str, facts: Iterable[Fact], possible: Sequence[Fact]) -> None:
+        self._engine, self._lock = Engine(), threading.Lock()
+        atoms = write_facts(possible).replace(".", "").split()
+        text = f"{write_facts(facts)}\n{{ {';'.join(atoms)} }}.\n{program}"
+        self._engine.call("start", (text, [f"--solve-limit={_MOST_CONFLICTS}"]))
+        literals = self._engine.call("literals", (atoms,))
+        self._place = {fact: i for i, fact in enumerate(possible)}
+        self._all_false = [-literal for literal in literals]
+
+    def admits(self, facts: Iterable[Fact]) -> bool | None:
+        """Whether there is an answer set with just these facts added; None if that is hard."""
+        checkpoint()
+        assumptions = self._all_false.copy()
+        for i in map(self._place.__getitem__, facts):
+            assumptions[i] = -self._all_false[i]
+        with self._lock:
+            found: bool | None = self._engine.call("satisfiable", (assumptions,))
+        return found

@@ -1,0 +1,80 @@
+"""A frame as the solver's kernels see it: with a number for each neighborhood."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from qlogic.frame import Frame
+from qlogic.jit import inline
+from qlogic.model.arrays import Ints
+
+__all__ = ["NOWHERE", "Layout", "entries", "entry_of"]
+
+NOWHERE = 0  # the empty neighborhood
+
+
+class Layout(NamedTuple):
+    """Points, the moves from them, and the neighborhoods that the moves range over.
+
+    Point p has a move for each relation in which it has successors: those from `first_move[p]` up
+    to `first_move[p + 1]`, in the order of their `relation`. Each ranges over its `neighborhood`.
+    Neighborhood h has the entries from `first_member[h]` up to `first_member[h + 1]`, and each
+    stands for so many `copies` of its `member`.
+    """
+
+    label: Ints
+    first_move: Ints
+    relation: Ints
+    neighborhood: Ints
+    first_member: Ints
+    member: Ints
+    copies: Ints
+
+    @classmethod
+    def of(cls, frame: Frame) -> "Layout":
+        (offsets, targets, relations), shared = frame.own, frame.shared
+        begins = np.zeros(len(targets) + 1, dtype=bool)
+        begins[1:-1] = relations[1:] != relations[:-1]
+        begins[offsets] = True
+        bounds = begins.nonzero()[0]
+        starts = bounds[:-1]
+        point = offsets.searchsorted(starts, side="right") - 1
+        relation, neighborhood = relations[starts], np.arange(1, len(bounds))
+        if shared.of.size:
+            sharing, j = shared.members.lengths()[shared.of].nonzero()
+            point = np.concatenate([point, sharing])
+            relation = np.concatenate([relation, j + len(frame.own_relations)])
+            neighborhood = np.concatenate([neighborhood, shared.of[sharing, j] + len(bounds)])
+        order = (point * len(frame.relations) + relation).argsort(kind="stable")
+        member = np.concatenate([targets, shared.members.targets])
+        return cls(
+            frame.label_of.astype(np.int32),
+            point[order].searchsorted(np.arange(frame.size + 1)),
+            relation[order].astype(np.int32),
+            neighborhood[order].astype(np.int32),
+            np.concatenate([[0], bounds, shared.members.offsets[1:] + len(targets)]),
+            member,
+            np.ones(len(member), np.int32),
+        )
+
+    @property
+    def points(self) -> int:
+        return len(self.label)
+
+    @property
+    def neighborhoods(self) -> int:
+        return len(self.first_member) - 1
+
+
+@inline
+def entry_of(layout: Layout, first: int, second: int, i: int) -> int:
+    """The i-th entry of two neighborhoods, one after the other."""
+    entry = layout.first_member[first] + i
+    if entry < layout.first_member[first + 1]:
+        return int(entry)
+    return int(entry - layout.first_member[first + 1] + layout.first_member[second])
+
+
+@inline
+def entries(layout: Layout, neighborhood: int) -> int:
+    return int(layout.first_member[neighborhood + 1] - layout.first_member[neighborhood])

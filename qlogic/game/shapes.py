@@ -1,0 +1,191 @@
+"""The shape of a round: all that decides it, and no name of a world.
+
+Successors are *twins* if they have the same value with every successor of either pebble. The rules
+look at nothing else, so a round is decided by how many successors of each pebble each set of twins
+has, and by the values between the sets.
+"""
+
+from array import array
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from qlogic.game.containers import members_of, slot_of
+from qlogic.game.layout import Layout, entries, entry_of
+from qlogic.game.reach import Extent, Web
+from qlogic.game.values import EITHER, NEITHER, Value
+from qlogic.jit import Kernel, inline
+from qlogic.model.arrays import Ints
+
+__all__ = ["Shape", "Shaper"]
+
+_TEXT = 1_000_000  # the numbers that a kernel writes before they are read
+
+
+class Shape(NamedTuple):
+    """`sizes[i]` counts the i-th set of twins at each pebble.
+
+    `values` has the value, a round later, of each set with each, row by row. It is empty if the
+    defender wins between twins and nowhere else, which is when her positions are an equivalence.
+    """
+
+    sizes: tuple[tuple[int, int], ...]
+    values: bytes = b""
+
+    @classmethod
+    def read(cls, text: bytes) -> "Shape":
+        """From what a `Shaper` writes: the number of sets, their sizes, and their values."""
+        numbers = array("i", text).tolist()
+        end = 1 + 2 * numbers[0]
+        sizes = zip(numbers[1:end:2], numbers[2:end:2], strict=True)
+        return cls(tuple(sizes), bytes(numbers[end:]))
+
+    @property
+    def degrees(self) -> tuple[int, int]:
+        return sum([n for n, _ in self.sizes]), sum([n for _, n in self.sizes])
+
+    @property
+    def is_equivalence(self) -> bool:
+        return not self.values
+
+    def value(self, i: int, j: int) -> Value:
+        if self.is_equivalence:
+            return NEITHER if i == j else EITHER
+        return self.values[i * len(self.sizes) + j]
+
+
+class _Desk(NamedTuple):
+    """Room for one encounter, whose entries are numbered from 0."""
+
+    point: Ints  # of each entry
+    table: Ints  # the value of each entry with each, row by row
+    digest: Ints  # of each row; twins have the same
+    open_pairs: Ints  # in each row, how many values are not EITHER
+    leader: Ints  # the first entry of each set of twins
+    twins: Ints  # for each leader, the entries in its set ...
+    at_first: Ints  # ... and the worlds that they stand for, at each pebble
+    at_second: Ints
+
+
+class Shaper:
+    """Finds the shapes of encounters, given the value that each position has by its slot."""
+
+    def __init__(self, layout: Layout, web: Web, extent: Extent) -> None:
+        self._layout, self._web, self._extent = layout, web, extent
+        widest = extent.widest
+        point, *rest = np.empty((7, widest), np.int64)
+        self._desk = _Desk(point, np.empty(widest**2, np.int8), *rest)
+        self._text = np.empty(min(8 * extent.pairs, _TEXT) + (widest + 1) ** 2, np.int32)
+        self._ends = np.zeros(len(self._text) + 1, np.int64)
+
+    def shapes(self, encounters: Ints, values: Ints) -> Iterator[list[bytes]]:
+        """The shape of each, as `Shape.read` takes it, in batches."""
+        for low, high, pairs in self._extent.batches(0, len(encounters)):
+            write = _write_shapes.sized(2 * pairs)
+            while low < high:
+                room = self._desk, self._text, self._ends
+                count = write(self._layout, self._web, values, encounters[low:high], *room)
+                ends = self._ends[: count + 1].tolist()
+                text = self._text[: ends[-1] // self._text.itemsize].tobytes()
+                yield [text[begin:end] for begin, end in pairwise(ends)]
+                low += count
+
+
+@Kernel
+def _write_shapes(
+    layout: Layout, web: Web, values: Ints, encounters: Ints, desk: _Desk, text: Ints, ends: Ints
+) -> int:
+    """Write as many shapes as fit, and say how many. The i-th ends at the byte `ends[i + 1]`."""
+    at = 0
+    for done in range(len(encounters)):
+        first, second = members_of(web.encounters, encounters[done])
+        size = entries(layout, first) + entries(layout, second)
+        if at + (size + 1) ** 2 > len(text):
+            return done
+        for i in range(size):
+            desk.point[i] = layout.member[entry_of(layout, first, second, i)]
+        _fill_table(layout, web, values, desk, size)
+        sets = 0
+        for i in range(size):
+            leader = _leader_of(desk, i, sets, size)
+            if leader == i:
+                desk.leader[sets] = i
+                desk.twins[i] = desk.at_first[i] = desk.at_second[i] = 0
+                sets += 1
+            desk.twins[leader] += 1
+            side = desk.at_first if i < entries(layout, first) else desk.at_second
+            side[leader] += layout.copies[entry_of(layout, first, second, i)]
+        _sort_leaders(desk, sets)
+        at = _write_shape(desk, sets, size, text, at)
+        ends[done + 1] = 4 * at
+    return len(encounters)
+
+
+@inline
+def _fill_table(layout: Layout, web: Web, values: Ints, desk: _Desk, size: int) -> None:
+    for i in range(size):
+        w = desk.point[i]
+        desk.digest[i] = desk.open_pairs[i] = 0
+        for j in range(i + 1):
+            v, value = desk.point[j], EITHER
+            if layout.label[w] == layout.label[v]:
+                value = int(values[slot_of(web.positions, w, v)])
+            desk.table[i * size + j] = desk.table[j * size + i] = value
+            if value != EITHER:
+                desk.digest[i] += (EITHER - value) * (j + 1) ** 2
+                desk.open_pairs[i] += 1
+                if j != i:
+                    desk.digest[j] += (EITHER - value) * (i + 1) ** 2
+                    desk.open_pairs[j] += 1
+
+
+@inline
+def _leader_of(desk: _Desk, i: int, sets: int, size: int) -> int:
+    """The leader whose row is the same as this entry's; the entry itself if there is none."""
+    for k in range(sets):
+        leader = int(desk.leader[k])
+        if desk.digest[leader] == desk.digest[i]:
+            j = 0
+            while j < size and desk.table[leader * size + j] == desk.table[i * size + j]:
+                j += 1
+            if j == size:
+                return leader
+    return i
+
+
+@inline
+def _sort_leaders(desk: _Desk, sets: int) -> None:
+    """Into an order that depends little on names, so that like rounds look alike."""
+    for k in range(1, sets):
+        leader = desk.leader[k]
+        while k > 0 and _rank(desk, desk.leader[k - 1]) > _rank(desk, leader):
+            desk.leader[k] = desk.leader[k - 1]
+            k -= 1
+        desk.leader[k] = leader
+
+
+@inline
+def _rank(desk: _Desk, leader: int) -> int:
+    return int(
+        (desk.at_first[leader] << 40) + (desk.at_second[leader] << 20) + desk.open_pairs[leader]
+    )
+
+
+@inline
+def _write_shape(desk: _Desk, sets: int, size: int, text: Ints, at: int) -> int:
+    text[at], is_equivalence = sets, True
+    at += 1
+    for k in range(sets):
+        i = desk.leader[k]
+        text[at], text[at + 1] = desk.at_first[i], desk.at_second[i]
+        at += 2
+        if desk.table[i * size + i] != NEITHER or desk.open_pairs[i] != desk.twins[i]:
+            is_equivalence = False
+    if not is_equivalence:
+        for k in range(sets):
+            for other in range(sets):
+                text[at] = desk.table[desk.leader[k] * size + desk.leader[other]]
+                at += 1
+    return at
