@@ -1,10 +1,11 @@
 """A long run of `verify` over all built-in logics, random quantifiers and each kind of `with`.
 
-    python -m benchmarks.lab_verify [--games N] [--seed S] [--jobs J] [--output FILE]
+    python -m benchmarks.lab_verify [--games N] [--seed S] [--jobs J] [--output FILE] [CHECK ..]
 
 It runs `qlogic verify --models 360` with the seeds S, S + 1, .. until so many distinct games have
-been checked. A game is a logic, two pointed models up to isomorphism, and a number of rounds. Each
-takes 8 bytes. The account so far replaces the file after every seed, so any stop leaves it.
+been played from the pairs' points, with all checks or with those named. A game is a logic, two
+pointed models up to isomorphism, and a number of rounds. Each takes 8 bytes. The account so far
+replaces the file after every seed, so any stop leaves it.
 """
 
 import argparse
@@ -15,6 +16,7 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -81,10 +83,10 @@ class Tally:
         return iter(())
 
 
-def run_seed(seed: int) -> tuple[Report, dict[Row, list[int]], float]:
+def run_seed(names: list[str], seed: int) -> tuple[Report, dict[Row, list[int]], float]:
     """The report, its games, and the CPU time that it took with clingo's processes."""
-    tally, started = Tally(), cpu_seconds()
-    report = verify(models=PAIRS_A_SEED, seed=seed, checks=CHECKS | {"tally": tally})
+    tally, started, checks = Tally(), cpu_seconds(), {name: CHECKS[name] for name in names}
+    report = verify(models=PAIRS_A_SEED, seed=seed, checks=checks | {"tally": tally})
     return report, tally.games, cpu_seconds() - started
 
 
@@ -96,7 +98,8 @@ def cpu_seconds() -> float:
 class Account:
     """The sum of the runs so far."""
 
-    def __init__(self, first_seed: int) -> None:
+    def __init__(self, first_seed: int, checks: list[str]) -> None:
+        self.checks = checks
         self.first_seed = self.last_seed = first_seed
         self.seconds = 0.0
         self.games: defaultdict[Row, Games] = defaultdict(lambda: np.zeros(0, dtype=np.int64))
@@ -119,25 +122,27 @@ class Account:
         self.failed += (f"Seed {self.last_seed}: {example}" for example in report.examples)
 
     def distinct(self, kind: str = "") -> tuple[int, int]:
-        """The games of one kind, or of all; and how many of them start at a pair's points."""
+        """The games of one kind, or of all: those from a pair's points, and the further ones."""
         kinds = {row.kind for row in self.games if kind in ("", row.kind)}
         each = [(self.games[Row(name, True)], self.games[Row(name, False)]) for name in kinds]
-        return sum(len(np.union1d(*both)) for both in each), sum(len(own) for own, _ in each)
+        further = (np.setdiff1d(others, own, assume_unique=True) for own, others in each)
+        return sum(len(own) for own, _ in each), sum(map(len, further))
 
     def __str__(self) -> str:
         return "\n".join([*self._lines(), *self.failed, ""])
 
     def _lines(self) -> Iterator[str]:
-        (games, from_points), totals = self.distinct(), self.totals
+        (games, further), totals = self.distinct(), self.totals
         yield (
             f"{totals['wrong']:,} disagreements in {totals['pairs']:,} pairs and at least "
-            f"{games:,} distinct games, of which {from_points:,} start at a pair's points."
+            f"{games:,} distinct games; and in {further:,} more, from other worlds."
         )
         yield (
             f"Seeds {self.first_seed} to {self.last_seed}; {totals['games']:,} games with repeats; "
             f"{self.seconds:,.0f} s of CPU time, child processes included."
         )
-        yield f"\n{'':26}{'distinct games':>16}{'from the points':>17}"
+        yield f"Checks: {', '.join(self.checks)}."
+        yield f"\n{'':26}{'distinct games':>16}{'more, elsewhere':>17}"
         for kind in sorted({row.kind for row in self.games}):
             yield "{:26}{:16,}{:17,}".format(kind, *self.distinct(kind))
         columns = "pairs", "equivalent", "parted_late", "changed"
@@ -154,10 +159,14 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--output", type=Path)
+    parser.add_argument("checks", nargs="*", metavar="CHECK", default=list(CHECKS))
     options = parser.parse_args()
+    if unknown := set(options.checks) - set(CHECKS):
+        parser.error(f"no check is called {min(unknown)!r}; they are {list(CHECKS)}")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    account, seeds = Account(options.seed), range(options.seed, options.seed + options.games)
-    runs = run_jobs(run_seed, seeds, "verifying", jobs=options.jobs)
+    account = Account(options.seed, options.checks)
+    seeds = range(options.seed, options.seed + options.games)
+    runs = run_jobs(partial(run_seed, options.checks), seeds, "verifying", jobs=options.jobs)
     with closing(runs), suppress(KeyboardInterrupt):
         for report, games, seconds in runs:
             account.add(report, games, seconds)

@@ -121,11 +121,7 @@ class Case:
 
     def truth(self, formula: Formula) -> list[bool]:
         """The model checker's answer at each world of the union."""
-        return [
-            checker.holds(formula, world)
-            for graph, checker in zip(self._graphs, self._checkers, strict=True)
-            for world in range(len(graph.worlds))
-        ]
+        return self._checker.values(formula, range(len(self.model.worlds)))
 
     def winner(self, rounds: int | None, method: str = "auto") -> int:
         """The game solver's answer, under the rules of this run."""
@@ -166,14 +162,17 @@ class Case:
         return [point.model for point in self.pair]
 
     @cached_property
-    def _checkers(self) -> list[Checker]:
-        return list(map(Checker, self._graphs))
+    def _collection(self) -> GraphCollection:
+        return GraphCollection(self.model, offsets_of([len(g.worlds) for g in self._graphs]))
+
+    @cached_property
+    def _checker(self) -> Checker:
+        return Checker(self._collection)
 
     def _refine(self, logic: Logic) -> Refinement:
         if not sees_whole_graph(logic):
             return refine(self.model, logic)
-        offsets = offsets_of([len(graph.worlds) for graph in self._graphs])
-        return refine_graphs(GraphCollection(self.model, offsets), logic)
+        return refine_graphs(self._collection, logic)
 
     def _meaning(self, relation: Relation) -> object:
         if isinstance(relation, Variable):

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from os import PathLike
 from typing import Any
 
@@ -15,11 +15,10 @@ from qlogic.lab.arguments import Names, proposition_names, relation_names
 from qlogic.lab.case_space import CaseSpace, Over
 from qlogic.lab.frames import ALL_FRAMES, FrameLike, Frames
 from qlogic.lab.shrinking import Sketches, shrink
-from qlogic.lab.sketch import Pair, describe, pair_of, side_by_side
+from qlogic.lab.sketch import Pair, Sketch, describe, pair_of, side_by_side
 from qlogic.lab.sweeps import Stop, run_cases, sweeping, worlds_bound
 from qlogic.lab.watching import Asked, watched, watching
 from qlogic.model import KripkeModel
-from qlogic.progress import checkpoint
 
 __all__ = ["CounterexampleSearch", "find_counterexample"]
 
@@ -160,8 +159,16 @@ def find_counterexample(
         for _ in range(MAX_RESTARTS + 1):
             judge = partial(_judge, claim, assume, space)
             count = len(space.small) + len(space.inflated) + trials
-            work = partial(_run_batch, judge, space)
-            run = run_cases(work, count, "searching", batch=_BATCH, jobs=jobs, scheduler=scheduler)
+            work = partial(_outcome, judge, space)
+            run = run_cases(
+                work,
+                count,
+                "searching",
+                batch=_BATCH,
+                jobs=jobs,
+                scheduler=scheduler,
+                is_last=_ends_the_search,
+            )
             with closing(run):
                 outcome = _recorded(search, space, run)
             if not isinstance(outcome, Asked):
@@ -219,12 +226,15 @@ def _as_given(case: Sketches) -> KripkeModel | Pair:
     return pair_of(case) if len(case) == 2 else case[0].model()
 
 
+@lru_cache(maxsize=256)
+def _watched_model(sketch: Sketch, prefix: str) -> KripkeModel:
+    """Each small model is in many pairs."""
+    return watched(sketch.model(prefix))
+
+
 def _judge(claim: Claim, assume: Claim | None, space: CaseSpace, case: Sketches) -> _Outcome:
-    given = _as_given(case)
-    if isinstance(given, tuple):
-        given = watched(given[0].model).at(), watched(given[1].model).at()
-    else:
-        given = watched(given)
+    first = _watched_model(case[0], "w")
+    given = (first.at(), _watched_model(case[1], "v").at()) if len(case) == 2 else first
     with watching() as asked:
         assumed = assume is None or _ask(assume, "assume", given)
         verdict = _ask(claim, "claim", given) if assumed else None
@@ -257,16 +267,12 @@ def _ask(function: Claim, name: str, given: KripkeModel | Pair) -> bool:
     return bool(answer)
 
 
-def _run_batch(
-    judge: Callable[[Sketches], _Outcome], space: CaseSpace, numbers: range
-) -> list[_Outcome]:
-    outcomes = []
-    for number in numbers:
-        checkpoint()
-        outcomes.append(judge(space.case(number)))
-        if outcomes[-1] not in (True, None):
-            break
-    return outcomes
+def _outcome(judge: Callable[[Sketches], _Outcome], space: CaseSpace, number: int) -> _Outcome:
+    return judge(space.case(number))
+
+
+def _ends_the_search(outcome: _Outcome) -> bool:
+    return outcome not in (True, None)
 
 
 def _recorded(

@@ -117,8 +117,8 @@ class Report(Displayed):
     `parted[d]` counts the pairs that Q-WL first tells apart at depth d, and `equivalent` those
     that it never does. `logics` counts pairs by logic. `failures` counts them by failed check, and
     `examples` has the first of each, shrunk. `disagreements` counts pairs that failed any check.
-    `games` counts the game of each length from each position once, however many methods solved
-    it. Of these, `games_elsewhere` start at other worlds than a pair's points.
+    `games` counts each pair's game of each length once, however many methods solved it.
+    `games_elsewhere` are further ones, from other worlds than a pair's points.
     `kinds` has the coverage of the plain logics and of each `with`, and `tallies` what each check
     counted, such as the prover's answers.
     """
@@ -164,8 +164,8 @@ class Report(Displayed):
         yield "bounds", f"{size}, {counted(given.rounds, 'round')}"
         yield "rules", str(given.rules)
         yield "checks", ", ".join(self.checks)
-        if others := self.games_elsewhere:
-            yield "games", f"{self.games - others:,} from the points, {others:,} from other worlds"
+        if self.games_elsewhere:
+            yield "positions", f"{counted(self.games_elsewhere, 'more game')}, from other worlds"
         yield "equivalent", f"{self.equivalent:,}"
         for depth, count in sorted(self.parted.items()):
             yield f"parted at depth {depth}", f"{count:,}"

@@ -8,7 +8,7 @@ from typing import Any, Literal, Protocol, TypeVar
 
 from qlogic.errors import LimitError, OutOfTimeError, whole_number
 from qlogic.jobs import run_jobs
-from qlogic.progress import time_limit
+from qlogic.progress import checkpoint, time_limit
 
 __all__ = ["Stop", "UnfinishedSweepError", "case_random", "run_cases", "sweeping", "worlds_bound"]
 
@@ -45,27 +45,37 @@ def sweeping(report: _Account, timeout: float | None) -> Iterator[None]:
 
 
 def run_cases(
-    work: Callable[[range], list[R]],
+    work: Callable[[int], R],
     count: int,
     description: str,
     *,
     batch: int,
     jobs: int,
     scheduler: str | None,
+    is_last: Callable[[R], bool] | None = None,
 ) -> Generator[R, None, None]:
-    """The outcomes of the cases numbered below `count`, in order. `work` does a run of them.
+    """The outcomes of the cases numbered below `count`, in order.
 
-    Workers get `batch` cases at a time. This process does one, so that a stop loses no outcome.
+    Workers get `batch` cases at a time, and leave out those after an outcome that `is_last`. This
+    process does one at a time, so that a stop loses no outcome.
     """
     starts = range(0, count, 1 if jobs == 1 and scheduler is None else batch)
-    job = partial(_run_from, work, starts)
+    job = partial(_run_from, work, is_last, starts)
     with closing(run_jobs(job, starts, description, jobs=jobs, scheduler=scheduler)) as batches:
         for outcomes in batches:
             yield from outcomes
 
 
-def _run_from(work: Callable[[range], list[R]], starts: range, start: int) -> list[R]:
-    return work(range(start, min(start + starts.step, starts.stop)))
+def _run_from(
+    work: Callable[[int], R], is_last: Callable[[R], bool] | None, starts: range, start: int
+) -> list[R]:
+    outcomes = []
+    for number in range(start, min(start + starts.step, starts.stop)):
+        checkpoint()
+        outcomes.append(work(number))
+        if is_last and is_last(outcomes[-1]):
+            break
+    return outcomes
 
 
 def worlds_bound(max_worlds: int) -> int:

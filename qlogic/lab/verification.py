@@ -23,7 +23,6 @@ from qlogic.lab.shrinking import Sketches, shrink
 from qlogic.lab.sketch import Sketch, pair_of
 from qlogic.lab.sweeps import case_random, run_cases, sweeping, worlds_bound
 from qlogic.logic import Logic, LogicLike
-from qlogic.progress import checkpoint
 
 __all__ = ["BUILT_IN", "WITH", "verify"]
 
@@ -108,7 +107,7 @@ def verify(
     if not checks:
         raise ArgumentError("verify needs at least one check that applies under these rules")
     report = Report(settings, tuple(checks))
-    work, count = partial(_run_batch, settings, checks), settings.models
+    work, count = partial(_outcome, settings, checks), settings.models
     outcomes = run_cases(work, count, "verifying", batch=_BATCH, jobs=jobs, scheduler=scheduler)
     with sweeping(report, timeout), closing(outcomes):
         for outcome in outcomes:
@@ -177,33 +176,28 @@ def _plain_in_turn(number: int, rng: Random) -> tuple[str, Logic]:
     return kind, Logic(random_quantifier(rng, width=width, monotone=monotone))
 
 
-def _run_batch(settings: Settings, checks: Mapping[str, Check], numbers: range) -> list[_Outcome]:
-    outcomes = []
-    for number in numbers:
-        checkpoint()
-        name, case = _case(settings, number)
-        found = {title: text for title, test in checks.items() if (text := complaint(test, case))}
-        logic, parting = case.logic, case.parting_depth
-        outcome = _Outcome(
-            number,
-            name,
-            kind="plain" if logic.is_plain else f"with {logic.modalities}",
-            max_worlds=_worlds_for(logic, settings),
-            parting_depth=parting,
-            changed=parting != case.refined(logic.plain).parting_depth("w0", "v0"),
-            games=len(case.played),
-            games_elsewhere=sum(map(len, case.games_elsewhere().values())),
-            tally=case.tally,
-            complaints=found,
-        )
-        outcomes.append(outcome)
-    return outcomes
+def _outcome(settings: Settings, checks: Mapping[str, Check], number: int) -> _Outcome:
+    name, case = _case(settings, number)
+    found = {title: text for title, test in checks.items() if (text := complaint(test, case))}
+    logic, parting = case.logic, case.parting_depth
+    return _Outcome(
+        number,
+        name,
+        kind="plain" if logic.is_plain else f"with {logic.modalities}",
+        max_worlds=_worlds_for(logic, settings),
+        parting_depth=parting,
+        changed=parting != case.refined(logic.plain).parting_depth("w0", "v0"),
+        games=len(case.played),
+        games_elsewhere=sum(map(len, case.games_elsewhere().values())),
+        tally=case.tally,
+        complaints=found,
+    )
 
 
 def _record(report: Report, outcome: _Outcome) -> list[str]:
     """Count an outcome. Returns the checks that it is the first to fail."""
     report.checked += 1
-    report.games += outcome.games + outcome.games_elsewhere
+    report.games += outcome.games
     report.games_elsewhere += outcome.games_elsewhere
     report.logics[outcome.name] += 1
     kind = report.kinds[outcome.kind]
