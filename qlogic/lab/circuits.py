@@ -1,7 +1,7 @@
-"""Boolean circuits with gates that count, and the values of their inputs that clingo finds."""
+"""Boolean circuits with gates that count, and values of their inputs that make one true."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, pairwise
 
 from qlogic import asp
 from qlogic.errors import LimitError
@@ -13,7 +13,8 @@ Literal = int
 ON, OFF = 1, -1
 
 MAX_WIRES = 5_000_000
-# Below both of these, clingo is done in a moment whatever the circuit, and needs no process.
+# Below both of these, any circuit is solved in a moment: by its truth table or, with further
+# encodings, by clingo in this process.
 _BRIEF_INPUTS, _BRIEF_WIRES = 16, 2_000
 
 
@@ -79,12 +80,37 @@ class Circuit:
         if goal == OFF:
             return None
         inputs = self._nodes - ON - len(self._gates)
+        is_brief = inputs <= _BRIEF_INPUTS and self._wires <= _BRIEF_WIRES
+        if is_brief and not encodings:
+            return self._by_truth_table(goal)
         answer = asp.solve(
             asp.encoding("qlogic.lab", "circuit.lp", *encodings),
             chain(self._facts(goal), facts),
-            brief=inputs <= _BRIEF_INPUTS and self._wires <= _BRIEF_WIRES,
+            brief=is_brief,
         )
         return None if answer is None else {node for (node,) in answer["chosen"]}
+
+    def _by_truth_table(self, goal: Literal) -> set[Literal] | None:
+        """Bit s of a node's column is its value under the setting whose inputs are s's bits."""
+        inputs = [node for node in range(ON + 1, self._nodes + 1) if node not in self._gates]
+        columns, settings = {ON: -1}, 1
+        for node in inputs:
+            for earlier in columns.keys() - {ON}:
+                columns[earlier] |= columns[earlier] << settings
+            columns[node], settings = (1 << settings) - 1 << settings, 2 * settings
+
+        def column(literal: Literal) -> int:
+            return columns[literal] if literal > 0 else ~columns[-literal]
+
+        for node, (count, literals) in self._gates.items():
+            at_least = [-1] + [0] * count
+            for true in map(column, literals):
+                at_least[1:] = [now | fewer & true for fewer, now in pairwise(at_least)]
+            columns[node] = at_least[count]
+        if not (fitting := column(goal) & (1 << settings) - 1):
+            return None
+        first = (fitting & -fitting).bit_length() - 1
+        return {node for bit, node in enumerate(inputs) if first >> bit & 1}
 
     def _gate(self, count: int, literals: tuple[Literal, ...]) -> Literal:
         if (node := self._numbers.get(gate := (count, literals))) is None:

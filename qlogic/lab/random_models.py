@@ -15,6 +15,7 @@ __all__ = ["random_model", "random_regular_graph", "random_sketch", "random_tree
 
 # Where labels are sparse, worlds part by their successors and not at round 0.
 LABEL_CHANCE = 0.3
+_BLOCK = 50_000
 
 
 def random_model(
@@ -84,10 +85,19 @@ def tree_sketch(
 ) -> Sketch:
     """`random_tree`, as a sketch over the frames' relations. It need not lie in their class."""
     most, names = min(size, max_degree), frames.relations
-    vacancies, edges = [0] * most, []
+    # Each world is listed once for each child that it can still take. Removal from one long list
+    # would take quadratic time.
+    vacancies, edges = [[0] * most], []
     for child in range(1, size):
-        edges.append((vacancies.pop(rng.randrange(len(vacancies))), child, rng.choice(names)))
-        vacancies += [child] * most
+        place = rng.randrange(child * (most - 1) + 1)
+        for block in vacancies:
+            if place < len(block):
+                break
+            place -= len(block)
+        edges.append((block.pop(place), child, rng.choice(names)))
+        if len(vacancies[-1]) >= _BLOCK:
+            vacancies.append([])
+        vacancies[-1] += [child] * most
     return _labeled(size, edges, props, rng)
 
 

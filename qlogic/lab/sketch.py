@@ -6,7 +6,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import product
 
+import numpy as np
+
 from qlogic.model import KripkeModel, Pointed
+from qlogic.model.arrays import encode, pack_edges, pack_labels
 from qlogic.model.kripke import pointed
 
 __all__ = ["Edge", "Pair", "Sketch", "describe", "pair_of", "side_by_side"]
@@ -30,8 +33,11 @@ class Sketch:
     def of(cls, point: Pointed | KripkeModel) -> "Sketch":
         point = pointed(point)
         model = point.model
-        edges = [(model.index(s), model.index(t), r) for s, t, r in model.triples()]
-        return cls.new(map(model.propositions, model.worlds), edges).pointed_at(point.index)
+        (ids, sets), edges = model.labels, model.adjacency
+        relations = map(edges.names.__getitem__, edges.relations.tolist())
+        triples = zip(edges.sources().tolist(), edges.targets.tolist(), relations, strict=True)
+        sketch = cls.new(map(sets.__getitem__, ids.tolist()), triples)
+        return sketch.pointed_at(point.index) if point.index else sketch
 
     @property
     def worlds(self) -> range:
@@ -94,9 +100,11 @@ class Sketch:
 
     def model(self, prefix: str = "w") -> KripkeModel:
         """The model on the worlds w0, w1, .., which starts at w0."""
-        worlds = {f"{prefix}{world}": label for world, label in enumerate(self.labels)}
-        edges = [(f"{prefix}{s}", f"{prefix}{t}", r) for s, t, r in self.edges]
-        return KripkeModel(worlds, edges, start=f"{prefix}0")
+        worlds = tuple([f"{prefix}{world}" for world in self.worlds])
+        sources, targets, relations = zip(*self.edges, strict=True) if self.edges else ((), (), ())
+        ends = np.array([sources, targets], dtype=np.int64)
+        edges = pack_edges(len(worlds), ends[0], ends[1], *encode(relations))
+        return KripkeModel.from_packed(worlds, pack_labels(*encode(self.labels)), edges, worlds[0])
 
 
 def pair_of(sketches: Sequence[Sketch]) -> Pair:

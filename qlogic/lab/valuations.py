@@ -1,4 +1,4 @@
-"""Finds a valuation on a given frame that makes a formula true somewhere, by clingo."""
+"""Finds a valuation on a given frame that makes a formula true somewhere, by its circuit."""
 
 from collections.abc import Sequence
 

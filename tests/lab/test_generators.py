@@ -175,3 +175,9 @@ def test_the_constructions_take_large_models():
     assert lab.unravel(chain, size).model.edge_count == size - 1
     assert lab.near_miss(chain).model.edge_count == size
     assert lab.duplicate_successors(star).model.max_degree == 2 * (size - 1)
+
+
+def test_a_tree_does_not_depend_on_how_its_vacancies_are_stored(monkeypatch):
+    whole = lab.random_tree(200, seed=3)
+    monkeypatch.setattr("qlogic.lab.random_models._BLOCK", 4)
+    assert lab.random_tree(200, seed=3) == whole

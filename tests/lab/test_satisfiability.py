@@ -4,6 +4,7 @@ import pytest
 
 import qlogic as ql
 from qlogic import lab
+from qlogic.lab import circuits
 from qlogic.logic import conjunction
 from tests import oracle
 from tests.lab.frame_classes import FRAME_CLASSES, any_formula, in_class
@@ -118,3 +119,23 @@ def test_bad_input_and_time_limits():
         lab.find_model("p(y) & false", 1)
     with pytest.raises(ql.OutOfTimeError):
         lab.find_model("<>p & []~p", 10**6, timeout=0.2)
+
+
+def test_a_truth_table_agrees_with_clingo(monkeypatch):
+    rng = random.Random(0)
+    answers = set()
+    for _ in range(60):
+        circuit = circuits.Circuit()
+        inputs = [circuit.input() for _ in range(rng.randint(1, 5))]
+        nodes = list(inputs)
+        for _ in range(6):
+            parts = [rng.choice([1, -1]) * node for node in rng.choices(nodes, k=rng.randint(2, 5))]
+            nodes.append(circuit.at_least(rng.randint(1, len(parts)), parts))
+        goal = circuit.all(nodes[-2:])
+        chosen = circuit.solve(goal)
+        answers.add(chosen is None)
+        setting = [] if chosen is None else [x if x in chosen else -x for x in inputs]
+        with monkeypatch.context() as patch:
+            patch.setattr(circuits, "_BRIEF_INPUTS", -1)
+            assert (circuit.solve(circuit.all([goal, *setting])) is None) == (chosen is None)
+    assert answers == {True, False}
