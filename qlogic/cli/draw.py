@@ -68,6 +68,16 @@ def draw(
         typer.Option(metavar="P", help="Show only this proposition; may be repeated."),
     ] = None,
     title: Annotated[str | None, typer.Option(metavar="TEXT", help="Replace the heading.")] = None,
+    equivalence: Annotated[
+        bool,
+        typer.Option(
+            "--equivalence", help="Draw equivalence relations without loops and arrowheads."
+        ),
+    ] = False,
+    equivalence_of: Annotated[
+        list[str] | None,
+        typer.Option(metavar="R", help="Draw only the relation R that way; may be repeated."),
+    ] = None,
     *,
     reading: Reading,
 ) -> None:
@@ -104,6 +114,7 @@ def draw(
             names=names,
             propositions=proposition or None,
             title=title,
+            equivalence=equivalence_of or equivalence,
         )
         for target in targets:
             figure.save(target)

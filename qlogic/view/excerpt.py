@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from qlogic.errors import LimitError, counted, option
+from qlogic.errors import ArgumentError, LimitError, counted, option
 from qlogic.logic.syntax import printable
 from qlogic.model import KripkeModel, Pointed
+from qlogic.view.equivalence import equivalences
 from qlogic.view.options import Options
-from qlogic.view.picture import Edge, Line, Node, Panel
+from qlogic.view.picture import Edge, Layout, Line, Node, Panel, Within
 from qlogic.view.wording import shown
 
 __all__ = ["MAX_EDGES", "MAX_WORLDS", "Excerpt", "excerpt", "fits", "legible", "neighborhood"]
@@ -40,38 +41,59 @@ class Excerpt:
         place = {index: i for i, index in enumerate(self.indices)}
         return Panel(
             tuple(paint(index, self._node(index, options)) for index in self.indices),
-            tuple(self._edges(place)),
+            tuple(self._edges(place, equivalences(self.model, options.equivalence))),
             (*caption, *([Line(self.note, "note")] if self.note else [])),
-            options.layout_of([self.model.worlds[index] for index in self.indices]),
-            None if self.point is None else place.get(self.point),
+            self._layout(options),
         )
+
+    def _layout(self, options: Options) -> Layout:
+        worlds = [self.model.worlds[index] for index in self.indices]
+        if not isinstance(whole := options.layout, KripkeModel):
+            return options.layout_of(worlds)
+        if not fits(whole):
+            raise LimitError(f"the layout cannot be that model's: {_too_large(whole)}")
+        if missing := [world for world in worlds if world not in whole.worlds]:
+            raise ArgumentError(f"the layout's model has no world {missing[0]!r}")
+        panel = Excerpt(whole, range(len(whole.worlds))).panel(replace(options, layout="auto"))
+        return Within(panel, tuple(map(whole.index, worlds)))
 
     def _node(self, index: int, options: Options) -> Node:
         true = self.model.propositions_at(index)
         visible = true if options.propositions is None else true & options.propositions
+        world = printable(str(self.model.worlds[index])) or '""'
         return Node(
-            (printable(str(self.model.worlds[index])) or '""') if options.names else "",
+            world if options.names else "",
             tuple(name or '""' for name in sorted(visible)),
             pointed=index == self.point,
             partial=not np.isin(_targets(self.model, index), self.indices).all(),
+            world=world,
         )
 
-    def _edges(self, place: dict[int, int]) -> Iterator[Edge]:
-        """One line for each pair of worlds, or two if their relations differ by direction."""
+    def _edges(self, place: dict[int, int], plain: frozenset[str | None]) -> Iterator[Edge]:
+        """One arrow for each pair of worlds, or two if their relations differ by direction.
+
+        The `plain` relations are equivalences. They get one line without heads, and no loops.
+        """
         offsets, targets, relations, names = self.model.adjacency
         between: dict[tuple[int, int], list[str | None]] = {}
+        alike: dict[tuple[int, int], list[str | None]] = {}
         for index in self.indices:
             inside = np.flatnonzero(np.isin(_targets(self.model, index), self.indices))
             for edge in (inside + offsets[index]).tolist():
                 pair = place[index], place[targets.item(edge)]
-                between.setdefault(pair, []).append(names[relations.item(edge)])
+                name = names[relations.item(edge)]
+                (alike if name in plain else between).setdefault(pair, []).append(name)
+        yield from (Edge(u, v, _label(shared), 0) for (u, v), shared in alike.items() if u < v)
         mutual = {pair for pair in between if between.get(pair[::-1]) == between[pair]}
         for (source, target), shared in between.items():
-            label = ", ".join(name or '""' for name in shared if name is not None)
             if (source, target) not in mutual:
-                yield Edge(source, target, label)
+                yield Edge(source, target, _label(shared))
             elif source <= target:
-                yield Edge(source, target, label, 1 + (source < target))
+                yield Edge(source, target, _label(shared), 1 + (source < target))
+
+
+def _label(relations: Sequence[str | None]) -> str:
+    return ", ".join(name or '""' for name in relations if name is not None)
 
 
 def fits(model: KripkeModel) -> bool:

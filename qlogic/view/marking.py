@@ -159,7 +159,7 @@ class Marking:
         }
         edges = (
             edge._replace(color=TRACE)
-            if edge[:2] in steps or (edge.heads == 2 and edge[1::-1] in steps)
+            if edge[:2] in steps or (edge.heads != 1 and edge[1::-1] in steps)
             else edge
             for edge in panel.edges
         )

@@ -8,7 +8,7 @@ import numpy as np
 
 from qlogic.errors import ArgumentError, LimitError, listing, suggestion, whole_number
 from qlogic.logic import Formula
-from qlogic.model import World
+from qlogic.model import KripkeModel, World
 from qlogic.view.picture import Layout
 
 __all__ = ["Options", "chosen_rounds"]
@@ -24,19 +24,20 @@ class Options:
     formula: Formula | None = None
     around: World | None = None
     radius: int | None = None
-    layout: str | Mapping[Any, Any] = "auto"
+    layout: str | Mapping[Any, Any] | KripkeModel = "auto"
     names: bool = True
     propositions: frozenset[str] | None = None
     rounds: Sequence[int] | None = None
+    equivalence: bool | frozenset[str] = False
 
     def __post_init__(self) -> None:
         if self.radius is not None:
             whole_number(self.radius, "radius")
         named = isinstance(self.layout, str) and self.layout in LAYOUTS
-        if not (named or isinstance(self.layout, Mapping)):
+        if not (named or isinstance(self.layout, Mapping | KripkeModel)):
             raise ArgumentError(
-                f"layout is one of {listing(LAYOUTS)}, or a dict with a position for each world, "
-                f"not {self.layout!r}{suggestion(self.layout, LAYOUTS)}"
+                f"layout is one of {listing(LAYOUTS)}, a dict with a position for each world, or "
+                f"a model, not {self.layout!r}{suggestion(self.layout, LAYOUTS)}"
             )
 
     def refuse(self, name: str, subject: str) -> None:
@@ -45,7 +46,8 @@ class Options:
             raise ArgumentError(f"{name} does not apply to a picture of {subject}")
 
     def layout_of(self, worlds: Sequence[World]) -> Layout:
-        """The layout for a panel that shows these worlds."""
+        """The named or given layout for a panel that shows these worlds."""
+        assert not isinstance(self.layout, KripkeModel)
         if isinstance(self.layout, str):
             return self.layout  # type: ignore[return-value]
         taken: dict[complex, World] = {}

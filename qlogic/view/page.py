@@ -101,7 +101,8 @@ def _paragraph(lines: Sequence[Line], width: float) -> Scene:
         pieces = wrap(line.text, size, min(even, width))
         source = line.latex if len(pieces) == 1 else None  # it cannot be broken where we break
         for piece in pieces:
-            scene.texts.append(Text(piece, 1j * (y + 0.7 * size), size, color=color, latex=source))
+            at = 1j * (y + 0.7 * size)
+            scene.texts.append(Text(piece, at, size, color=color, latex=source, role=line.style))
             y += 1.4 * size
     return scene
 

@@ -9,6 +9,7 @@ __all__ = [
     "INK",
     "MUTED",
     "PALE",
+    "SOFT_ACCENT",
     "TRACE",
     "WARM",
     "WHITE",
@@ -23,6 +24,7 @@ INK = "#22262b"
 MUTED = "#59616b"
 FAINT = "#c3c8cf"
 ACCENT = "#1f5fa8"
+SOFT_ACCENT = "#8fb2d9"  # for so many dashed lines that they would hide the edges
 WARM = "#f6c453"
 HIGHLIGHT = "#cfe3f7"
 PALE = "#fdf0cd"

@@ -15,11 +15,20 @@ __all__ = [
     "Panel",
     "Picture",
     "Tag",
+    "Within",
     "undirected_if_all_are",
 ]
 
-# The name of a method, or a position for each node, with y pointing down.
-Layout = Literal["auto", "layers", "spring", "circle"] | tuple[complex, ...]
+
+class Within(NamedTuple):
+    """A layout in which each node is where one of another panel's is."""
+
+    panel: "Panel"
+    nodes: tuple[int, ...]
+
+
+# The name of a method; a position for each node, with y pointing down; or another panel's places.
+Layout = Literal["auto", "layers", "spring", "circle"] | tuple[complex, ...] | Within
 
 
 class Line(NamedTuple):
@@ -54,6 +63,7 @@ class Node:
     pointed: bool = False
     partial: bool = False
     tags: tuple[Tag, ...] = ()
+    world: str = ""  # what TikZ calls it, whatever name it shows
 
 
 class Edge(NamedTuple):
@@ -69,13 +79,12 @@ class Edge(NamedTuple):
 
 @dataclass(frozen=True)
 class Panel:
-    """A graph under its caption, and maybe a `partner` beside it. A layout starts from `root`."""
+    """A graph under its caption, and maybe a `partner` beside it."""
 
     nodes: tuple[Node, ...]
     edges: tuple[Edge, ...]
     caption: tuple[Line, ...] = ()
     layout: Layout = "auto"
-    root: int | None = None
     partner: "Panel | None" = None
     related: tuple[tuple[int, int], ...] = ()  # a node of its own and one of the partner's
 

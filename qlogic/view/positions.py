@@ -83,13 +83,12 @@ class Table:
         game = self._game
         model, offset = game.models[graph], int(game.graphs.offsets[graph])
         starts = [pebble for pebble in game.start if game.graph(pebble) == graph]
-        root = next((u - offset for u in game.frame.worlds_at(starts[0]).values()), None)
         if legible(model) or (game.frame.variables and fits(model)):
-            return Excerpt(model, range(len(model.worlds)), root)
+            return Excerpt(model, range(len(model.worlds)))
         if not game.frame.variables:
             near = [world - offset for world in self._within(starts, rounds)]
             if fits(model.restrict(model.worlds[index] for index in near)):
-                return Excerpt(model, near, root)
+                return Excerpt(model, near)
         raise LimitError(
             f"in {counted(rounds, 'round')} of {game.logic}, play can reach more of a model than "
             f"a picture holds ({MAX_WORLDS} worlds and {MAX_EDGES} edges); use fewer rounds "

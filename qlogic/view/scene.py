@@ -9,17 +9,30 @@ from qlogic.view.geometry import Box, Curve, arrowhead, corners, trace
 from qlogic.view.palette import INK
 from qlogic.view.typesetting import LEADING, Text
 
-__all__ = ["Arrow", "Scene", "Shape"]
+__all__ = ["Arrow", "Label", "Scene", "Shape"]
 
 
 class Shape(NamedTuple):
-    """A node or a tag. The positions of its lines of text are relative to its center."""
+    """A node or a tag. The positions of its lines of text are relative to its center.
+
+    A node has its world's `name`, and a tag on a node has that node's index as its `owner`.
+    """
 
     box: Box
     lines: tuple[Text, ...]
     fill: str
     thickness: float = 1.0
     dashed: bool = False
+    name: str = ""
+    owner: int | None = None
+
+
+class Label(NamedTuple):
+    """How one of a scene's texts hangs on an arrow: at which parameter, and to which `side`."""
+
+    text: str
+    along: float
+    side: complex  # each coordinate is -1, 0 or 1
 
 
 class Arrow(NamedTuple):
@@ -30,6 +43,7 @@ class Arrow(NamedTuple):
     ends: tuple[int, int] | None = None
     color: str = INK
     dashed: bool = False
+    label: Label | None = None
 
     @property
     def triangles(self) -> list[tuple[complex, complex, complex]]:
@@ -49,12 +63,15 @@ class Scene:
         """Copy another scene into this one, moved by `shift`."""
         before = len(self.nodes)
         for own, shapes in ((self.nodes, other.nodes), (self.tags, other.tags)):
-            own += [s._replace(box=Box(s.box.center + shift, s.box.size)) for s in shapes]
+            for shape in shapes:
+                box = Box(shape.box.center + shift, shape.box.size)
+                owner = None if shape.owner is None else shape.owner + before
+                own.append(shape._replace(box=box, owner=owner))
         self.texts += [text._replace(at=text.at + shift) for text in other.texts]
         for arrow in other.arrows:
-            a, b, c, d = (point + shift for point in arrow.curve)
+            curve = tuple(point + shift for point in arrow.curve)
             ends = arrow.ends and (arrow.ends[0] + before, arrow.ends[1] + before)
-            self.arrows.append(arrow._replace(curve=(a, b, c, d), ends=ends))
+            self.arrows.append(arrow._replace(curve=curve, ends=ends))
 
     def frame(self, tag_room: float = 0) -> tuple[complex, complex]:
         """The top left and bottom right of everything.
@@ -65,8 +82,8 @@ class Scene:
         boxes = [Box(s.box.center, s.box.size + tag_room * (2 + 2j)) for s in self.nodes]
         boxes += [] if tag_room else [tag.box for tag in self.tags]
         boxes += [Box(text.at, complex(text.width, text.size * LEADING)) for text in self.texts]
-        along = np.linspace(0, 1, 9)
+        along = np.linspace(0, 1, 17)
         for arrow in self.arrows:
             room = tag_room * (1 + 1j) if arrow.ends else 0j
-            boxes += [Box(point, room) for point in trace(arrow.curve, along)]
+            boxes += [Box(point, room) for point in corners(trace(arrow.curve, along))]
         return corners(*np.array(boxes).T) if boxes else (0j, 0j)

@@ -23,6 +23,7 @@ class Text(NamedTuple):
     color: str = INK
     backed: bool = False
     latex: str | None = None
+    role: str = "note"  # the style of a `Line`, or "label" on an edge
 
     @property
     def width(self) -> float:

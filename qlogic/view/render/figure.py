@@ -3,6 +3,7 @@
 import base64
 import io
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ import matplotlib
 from matplotlib import patches, path
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.collections import PathCollection, PolyCollection
 from matplotlib.figure import Figure
 from PIL import Image
 
@@ -33,8 +35,12 @@ _FORMATS = {
     **{f".{name}": name for name in ("png", "svg", "pdf", "dot", "tikz", "tex")},
     ".gv": "dot",
 }
-# Text stays text in SVG and PDF, and one picture always gives the same bytes.
-_SAVING: Any = {"svg.fonttype": "none", "svg.hashsalt": "qlogic", "pdf.fonttype": 42}
+_SAVING: Any = {
+    "svg.fonttype": "none",  # text stays text
+    "pdf.fonttype": 42,
+    "svg.hashsalt": "qlogic",  # one picture always gives the same bytes
+    "text.hinting": "none",  # text is as wide as it was measured, at any resolution
+}
 _QUARTER_CIRCLE = (1, 1 + 0.5523j, 0.5523 + 1j, 1j)
 _UNDATED = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
@@ -64,8 +70,7 @@ class Drawing(Figure):
         FigureCanvasAgg(self)
         axes = self.add_axes((0, 0, 1, 1), xlim=(low.real, high.real), ylim=(high.imag, low.imag))
         axes.set_axis_off()
-        for arrow in self.scene.arrows:
-            _draw_arrow(axes, arrow)
+        _draw_arrows(axes, self.scene.arrows)
         for text in self.scene.texts:
             _draw_text(axes, text, layer=2)
         for layer, shapes in ((3, self.scene.nodes), (5, self.scene.tags)):
@@ -119,14 +124,19 @@ def _xy(point: complex) -> tuple[float, float]:
     return point.real, point.imag
 
 
-def _draw_arrow(axes: Axes, arrow: Arrow) -> None:
-    codes = [path.Path.MOVETO, *[path.Path.CURVE4] * 3]
-    curve = path.Path([_xy(point) for point in arrow.curve], codes)
-    style: Any = {"edgecolor": arrow.color, "linestyle": (0, (4, 3)) if arrow.dashed else "solid"}
-    axes.add_artist(patches.PathPatch(curve, fill=False, linewidth=0.9, **style))
-    for triangle in arrow.triangles:
-        points = [_xy(point) for point in triangle]
-        axes.add_artist(patches.Polygon(points, color=arrow.color, linewidth=0.5))
+def _draw_arrows(axes: Axes, arrows: Sequence[Arrow]) -> None:
+    """One artist for all lines and one for all heads, as an artist each is slow."""
+    curves = [
+        path.Path([*map(_xy, a.curve)], [path.Path.MOVETO, *[path.Path.CURVE4] * len(a.curve[1:])])
+        for a in arrows
+    ]
+    styles: Any = [(0, (4, 3)) if arrow.dashed else "solid" for arrow in arrows] or "solid"
+    colors = [arrow.color for arrow in arrows]
+    lines = PathCollection(curves, facecolor="none", edgecolor=colors, linestyle=styles, lw=0.9)
+    heads = [([*map(_xy, head)], arrow.color) for arrow in arrows for head in arrow.triangles]
+    tips = PolyCollection([h for h, _ in heads], color=[c for _, c in heads], lw=0.5, gid="heads")
+    for collection in (lines, tips):
+        axes.add_collection(collection, autolim=False)
 
 
 def _outline(box: Box) -> path.Path:

@@ -109,7 +109,7 @@ def _shape(shape: Shape, name: str) -> str:
 
 
 def _arrow(arrow: Arrow) -> str:
-    start, first, second, end = arrow.curve
+    start, first, *_, second, end = arrow.curve
     ends = [_point(start), _point(end)]
     if arrow.ends is not None and arrow.ends[0] != arrow.ends[1]:
         ends = [f"(n{i})" for i in arrow.ends]

@@ -5,6 +5,7 @@ such result arrives, so that drawing a model never imports clingo.
 """
 
 import importlib
+import sys
 from functools import singledispatch
 
 from qlogic.errors import ArgumentError
@@ -12,7 +13,7 @@ from qlogic.view.markup import Html
 from qlogic.view.options import Options
 from qlogic.view.picture import Picture
 
-__all__ = ["NotDrawableError", "html_of", "load_subject", "picture_of", "text_of"]
+__all__ = ["NotDrawableError", "html_of", "is_networkx", "load_subject", "picture_of", "text_of"]
 
 _PACKAGES = ("wl", "game", "lab", "learn")
 
@@ -24,6 +25,8 @@ class NotDrawableError(ArgumentError):
 @singledispatch
 def picture_of(subject: object, options: Options) -> Picture:
     """What a picture of the subject shows."""
+    if is_networkx(subject):
+        return picture_of([subject], options)
     raise NotDrawableError(
         f"cannot draw a {type(subject).__name__}; draw takes a model, a list of models, or the "
         "result of refine, compare, solve_game or a search of the lab"
@@ -40,6 +43,11 @@ def html_of(subject: object) -> Html | None:
 def text_of(subject: object) -> str:
     """The subject as plain text, where that is cheap to make."""
     return str(subject)
+
+
+def is_networkx(subject: object) -> bool:
+    """Whether it is a graph of networkx, which is too slow to import for the question."""
+    return "networkx" in sys.modules and isinstance(subject, sys.modules["networkx"].Graph)
 
 
 def load_subject(subject: object) -> None:

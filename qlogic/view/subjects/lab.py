@@ -69,7 +69,7 @@ def _by_counts(
         ]
         nodes = (Node(point, fill=fill, pointed=True), *leaves)
         edges = tuple(Edge(0, leaf) for leaf in range(1, len(nodes)))
-        panels.append(Panel(nodes, edges, (Line(f"{verdict} at {point}"),), "layers", root=0))
+        panels.append(Panel(nodes, edges, (Line(f"{verdict} at {point}"),), "layers"))
     return Picture(panels, [formula_line(formula)])
 
 

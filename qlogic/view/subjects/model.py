@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import networkx as nx
 import numpy as np
 
 from qlogic.errors import ArgumentError, LimitError, counted
@@ -15,12 +14,12 @@ from qlogic.semantics.local import is_sentence
 from qlogic.semantics.structure import CONNECTIVES
 from qlogic.view.account import Account
 from qlogic.view.claims import claim_about, claim_in
-from qlogic.view.excerpt import Excerpt, excerpt
+from qlogic.view.excerpt import Excerpt, excerpt, fits
 from qlogic.view.marking import Layer, Marking, legend_of, unnegated
 from qlogic.view.options import Options
 from qlogic.view.palette import ACCENT, WARM, WHITE
 from qlogic.view.picture import Key, Line, Node, Panel, Picture, Tag
-from qlogic.view.subjects import picture_of
+from qlogic.view.subjects import is_networkx, picture_of
 from qlogic.view.wording import brief, formula_line, shown, truth
 
 __all__ = ["evidence", "side_by_side"]
@@ -54,7 +53,6 @@ def evidence(points: Sequence[_Subject], formula: Formula, options: Options) -> 
 
 @picture_of.register(KripkeModel)
 @picture_of.register(Pointed)
-@picture_of.register(nx.Graph)
 def _model(subject: object, options: Options) -> Picture:
     return side_by_side([_as_model(subject)], options)
 
@@ -67,7 +65,15 @@ def _models(subjects: Sequence[object], options: Options) -> Picture:
         raise ArgumentError("there are no models to draw")
     if len(subjects) > MAX_PANELS:
         raise LimitError(f"{len(subjects):,} models are too many; a picture holds {MAX_PANELS}")
-    return side_by_side([_as_model(subject) for subject in subjects], options)
+    models = [_as_model(subject) for subject in subjects]
+    first, *rest = map(_model_of, models)
+    if (
+        options.layout == "auto"
+        and _is_whole(first, options)
+        and all(_is_part(each, first) for each in rest)
+    ):
+        options = replace(options, layout=first)  # as after announcements: the worlds stay put
+    return side_by_side(models, options)
 
 
 @picture_of.register
@@ -85,9 +91,19 @@ def _account(account: Account, options: Options) -> Picture:
 def _as_model(subject: object) -> KripkeModel | Pointed:
     if isinstance(subject, KripkeModel | Pointed):
         return subject
-    if isinstance(subject, nx.Graph):
+    if is_networkx(subject):
         return KripkeModel.from_networkx(subject)
     raise ArgumentError(f"a list to draw holds models, not a {type(subject).__name__}")
+
+
+def _is_whole(model: KripkeModel, options: Options) -> bool:
+    return fits(model) and options.around is None and options.radius is None
+
+
+def _is_part(model: KripkeModel, whole: KripkeModel) -> bool:
+    if not set(model.worlds) <= set(whole.worlds):
+        return False
+    return set(model.triples()) == set(whole.restrict(model.worlds).triples())
 
 
 def _picture(drawn: Sequence[_Drawn], formula: Formula) -> Picture:
