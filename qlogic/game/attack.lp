@@ -13,6 +13,8 @@ put(reply,U,C) :- beaten, far(_,U), arity(M), cell(M,C).
 
 % Twins are interchangeable, so it is enough to try them in the order of their cells.
 :- twin(U,U'), put(Set,U,C), put(Set,U',C'), C > C', Set != reply, not given(Set,U,C).
+% So are whole sets of twins that are peers.
+:- peer(U,U'), put(x,U,C), put(x,U',C'), C > C', not given(x,U,C).
 
 % Display. The worlds of X and P, with their cells.
 #show x(U,C) : put(x,U,C), C > 0.

@@ -143,7 +143,10 @@ def value_facts(shape: Shape, attacker: int, first: int = 0) -> list[Fact]:
     ]
     alike = (one == other for one, other in itertools.pairwise(places))
     facts: list[Fact] = [("twin", u, u + 1) for u, same in enumerate(alike, first) if same]
-    for u, (_, i) in enumerate(places, first):
+    for u, (side, i) in enumerate(places, first):
+        leads = u == first or places[u - first - 1] != (side, i)
+        if leads and i + 1 < len(shape.sizes) and shape.are_peers(i, i + 1):
+            facts.append(("peer", u, u + shape.sizes[i][side]))
         row = [shape.value(i, j) for j in range(len(shape.sizes))]
         for other, (_, j) in enumerate(places, first):
             if wins(row[j], attacker):

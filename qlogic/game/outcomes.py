@@ -6,7 +6,7 @@ Small rounds of the same out-degrees differ only in a few facts, so they share o
 import functools
 import math
 from collections.abc import Iterator
-from itertools import product
+from itertools import combinations, product
 
 from qlogic import asp
 from qlogic.game import instances
@@ -25,7 +25,7 @@ Tables = tuple[bytes, ...]
 
 _MOST_SHAPES = 200_000  # that are remembered for one logic
 # A small round has at most so many yes-or-no choices at a pebble, and so many Venn diagrams there.
-_SMALL_CHOICES, _SMALL_DIAGRAMS = 12, 300
+_SMALL_CHOICES, _SMALL_DIAGRAMS = 16, 300
 
 
 def outcomes_under(logic: Logic, rules: Rules, may_force: bool) -> "Outcomes":
@@ -171,5 +171,7 @@ def _program(degrees: Degrees, width: int, count: int, rules: Rules | None) -> a
         fixed += instances.rule_facts(rules, {width: n}) + instances.successor_facts(degrees)
         possible += product(["wins", "wins_swapped"], range(n + m), range(n + m))
         possible += (("twin", u, u + 1) for u in range(n + m - 1))
+        for first, degree in (0, n), (n, m):
+            possible += (("peer", *pair) for pair in combinations(range(first, first + degree), 2))
     files = FORCED if rules is None else SATURATION
     return asp.OpenProgram(asp.encoding("qlogic.game", *files), fixed, possible)

@@ -11,6 +11,8 @@
 %   wins(U,U')        with one round fewer, the attacker wins from U and U'
 %   wins_swapped(U,U')  the same player wins from there if the roles swap
 %   twin(U,U')        U' is next after U, and no position tells them apart
+%   peer(U,U')        U and U' each come first among their twins at one pebble, and the round
+%                     stays the same if the twins of U, at both pebbles, trade places with the other's
 %   rule(Name)        a rule that is in force
 %   given(Set,U,C)    a move already made has put U in the cell C of Set, x or p
 %
@@ -18,7 +20,7 @@
 % stands for the I-th. So at width 1, the cell 1 is the set and the cell 0 is the rest.
 #defined side/3. #defined succ/4. #defined degree/3. #defined width/2. #defined accepts/4.
 #defined empty/2. #defined add/3. #defined wins/2. #defined wins_swapped/2. #defined twin/2.
-#defined rule/1. #defined given/3.
+#defined peer/2. #defined rule/1. #defined given/3.
 
 % Step 1. The attacker picks a pebble, a relation, a quantifier, and X within N(w).
 1 { attack(W,V,R) : side(W,V,R) } 1.

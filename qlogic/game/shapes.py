@@ -55,6 +55,13 @@ class Shape(NamedTuple):
             return NEITHER if i == j else EITHER
         return self.values[i * len(self.sizes) + j]
 
+    def are_peers(self, i: int, j: int) -> bool:
+        """Whether the round stays the same if these two sets of twins trade places."""
+        if self.sizes[i] != self.sizes[j] or self.value(i, i) != self.value(j, j):
+            return False
+        others = (k for k in range(len(self.sizes)) if k not in (i, j))
+        return self.is_equivalence or all(self.value(i, k) == self.value(j, k) for k in others)
+
 
 class _Desk(NamedTuple):
     """Room for one encounter, whose entries are numbered from 0."""
