@@ -4,7 +4,7 @@ import functools
 import operator
 import threading
 import weakref
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Generic, NoReturn, Self, TypeVar
 
 from qlogic import hooks
@@ -450,19 +450,22 @@ def disjunction(formulas: Iterable[Formula]) -> Formula:
     return functools.reduce(Or, list(formulas) or [FALSE])
 
 
-def fold(root: Formula, step: Callable[[Formula, list[T]], T]) -> T:
-    """Apply `step` once to each distinct subformula and its children's results.
+def fold(
+    root: Formula, step: Callable[[Formula, list[T]], T], known: Mapping[Formula, T] = {}
+) -> T:
+    """Apply `step` once to each distinct subformula and its children's results, unless `known`.
 
     A result is dropped after its last use, so a deep fold over large arrays stays small.
     """
-    order = root.subformulas()
-    last_use = {child: node for node in order for child in node.children}
-    results: dict[Formula, T] = {}
-    for node in order:
-        results[node] = step(node, [results[child] for child in node.children])
-        for child in node.children:
-            if last_use[child] is node:
-                results.pop(child, None)
+    plan = dependencies(root, lambda node: () if node in known else node.children)
+    results = {node: known[node] for node in plan if node in known}
+    last_use = {child: node for node, children in plan.items() for child in children}
+    for node, children in plan.items():
+        if node not in results:
+            results[node] = step(node, [results[child] for child in children])
+            for child in children:
+                if last_use[child] is node:
+                    results.pop(child, None)
     return results[root]
 
 

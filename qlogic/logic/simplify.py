@@ -1,5 +1,6 @@
 """Rewrites by laws that hold on every model and for every quantifier."""
 
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from qlogic.logic.builtin import SOME
@@ -23,7 +24,7 @@ from qlogic.logic.formula import (
     fold,
 )
 
-__all__ = ["simplify"]
+__all__ = ["Simplifier", "simplify"]
 
 
 class _Forms(NamedTuple):
@@ -51,7 +52,27 @@ def simplify(formula: Formula) -> Formula:
     return fold(formula, _step).true
 
 
-def _step(node: Formula, operands: list[_Forms]) -> _Forms:
+class Simplifier:
+    """`simplify` for many formulas that share parts. A formula's value is its shortest forms."""
+
+    def __init__(self) -> None:
+        self._known: dict[Formula, _Forms] = {}
+
+    def __call__(self, formula: Formula) -> Formula:
+        return self.value(formula).true
+
+    def value(self, formula: Formula) -> _Forms:
+        return self._known.get(formula) or fold(formula, self._learn, self._known)
+
+    def operation(self, node: Formula) -> Callable[..., _Forms]:
+        """From the values of its children to its own."""
+        return lambda *operands: _step(node, operands)
+
+    def _learn(self, node: Formula, operands: list[_Forms]) -> _Forms:
+        return self._known.setdefault(node, _step(node, operands))
+
+
+def _step(node: Formula, operands: Sequence[_Forms]) -> _Forms:
     match node:
         case Constant():
             return _TRUE if node.value else _FALSE

@@ -5,13 +5,17 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from qlogic.jit import Kernel
 from qlogic.logic import SOME, Quantifier
 from qlogic.model.arrays import Ints, offsets_of, pack_edges
+from qlogic.semantics.recent import Recent
 from qlogic.semantics.structure import Mask
 
 __all__ = ["Neighborhoods", "answers_for", "distinct_pairs", "owners", "venn_cells"]
+
+_UNASKED = 2
 
 
 class Neighborhoods:
@@ -19,6 +23,7 @@ class Neighborhoods:
 
     def __init__(self, offsets: Ints, members: Ints, of: Ints | None) -> None:
         self.offsets, self.members, self.of = offsets, members, of
+        self._known: Recent[Quantifier, NDArray[np.uint8]] = Recent(8 * len(members) + 10_000)
         self._containing: tuple[Ints, Ints] | None = None
 
     @cached_property
@@ -71,14 +76,24 @@ class Neighborhoods:
         if quantifier is SOME:
             answers = self.count(arguments[0]) > 0
         elif quantifier.width == 1:
-            table, rows = self.diagrams[0], self._first_rows + self.count(arguments[0])
-            answers = np.zeros(len(table), dtype=bool)
-            answers[rows] = True
-            answers[answers] = quantifier.holds_for_each(table[answers])
-            answers = answers.take(rows)
+            answers = self._answers(quantifier, self._first_rows + self.count(arguments[0]))
         else:
             answers = answers_for(quantifier, [self.count(cell) for cell in venn_cells(arguments)])
         return answers if self.of is None else answers.take(self.of)
+
+    def _answers(self, quantifier: Quantifier, rows: Ints) -> Mask:
+        """Those for these rows of `diagrams`."""
+        table = self.diagrams[0]
+        if (known := self._known.get(quantifier)) is None:
+            known = np.full(len(table), _UNASKED, dtype=np.uint8)
+            self._known.keep(quantifier, known, len(known))
+        answers = known.take(rows)
+        if answers.max(initial=0) == _UNASKED:
+            is_new = np.zeros(len(table), dtype=bool)
+            is_new[rows[answers == _UNASKED]] = True
+            known[is_new] = quantifier.holds_for_each(table[is_new])
+            answers = known.take(rows)
+        return answers.view(bool)
 
 
 def owners(offsets: Ints) -> Ints:

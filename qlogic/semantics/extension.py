@@ -28,6 +28,7 @@ from qlogic.recursion import Nested, dependencies, run
 from qlogic.semantics.counting import Neighborhoods
 from qlogic.semantics.fixpoints import Network
 from qlogic.semantics.graphs import Given, Graphs, as_structure
+from qlogic.semantics.recent import Recent
 from qlogic.semantics.reductions import inputs_of
 from qlogic.semantics.sparse import atom_under
 from qlogic.semantics.structure import CONNECTIVES, Mask, Structure
@@ -104,9 +105,8 @@ class Evaluator:
     def __init__(self, model: KripkeModel | GraphCollection | Structure) -> None:
         self._structure = as_structure(model)
         self._is_model = isinstance(self._structure, Graphs)
-        self._prepared: dict[Relation, Neighborhoods] = {}
-        self._recent: dict[_Item, Any] = {}
-        self._prepared_bytes = self._recent_bytes = 0
+        self._prepared: Recent[Relation, Neighborhoods] = Recent(PREPARED_BYTES)
+        self.recent: Recent[_Item, Any] = Recent(REMEMBERED_BYTES)  # values that are known
 
     @property
     def graphs(self) -> Graphs:
@@ -200,7 +200,7 @@ class Evaluator:
                 value = self._step(item, parts, operands)  # type: ignore[arg-type]
             values[item] = (yield value) if isinstance(value, Generator) else value
             if isinstance(item, Modality | Fixpoint | Announcement):
-                self._remember(item, values[item])
+                self.remember(item, values[item])
             for part in parts:
                 if last_use[part] == item:
                     values.pop(part, None)
@@ -208,19 +208,17 @@ class Evaluator:
         return result
 
     def neighborhoods(self, relation: Relation) -> Neighborhoods:
-        if relation not in self._prepared:
-            if self._prepared_bytes > PREPARED_BYTES and len(self._prepared) > 4:
-                self._prepared, self._prepared_bytes = {}, 0  # there may be thousands of relations
-            sets = self._prepared[relation] = Neighborhoods(
-                *self._structure.neighborhoods(relation)
-            )
-            self._prepared_bytes += 24 * self._structure.size + 8 * len(sets.members) + 1000
-        return self._prepared[relation]
+        if (sets := self._prepared.get(relation)) is None:
+            sets = Neighborhoods(*self._structure.neighborhoods(relation))
+            # There may be thousands of relations. A few are kept, however large they are.
+            size = 24 * self._structure.size + 8 * len(sets.members) + 1000
+            self._prepared.keep(relation, sets, min(size, PREPARED_BYTES // 4))
+        return sets
 
     def _check(self, formula: Formula, assigned: Iterable[str]) -> None:
         if self._is_model:
             check_closed(formula, assigned)
-            if self.graphs.model.has_named_edges and formula not in self._recent:
+            if self.graphs.model.has_named_edges and formula not in self.recent:
                 check_relations(self.graphs.model, formula.relations)
 
     def _plan(
@@ -230,8 +228,8 @@ class Evaluator:
         known: dict[_Item, Any] = {}
 
         def parts(item: _Item) -> Sequence[_Item]:
-            if item in self._recent:
-                known[item] = self._recent[item]
+            if item in self.recent:
+                known[item] = self.recent[item]
                 return ()
             if tables is not None and _needs_tables(item):
                 return tables.parts(item)
@@ -283,11 +281,9 @@ class Evaluator:
             holds[worlds] = yield _evaluate_on(batch, formula)
         return holds
 
-    def _remember(self, node: Formula, value: Mask | Table) -> None:
-        if self._recent_bytes > REMEMBERED_BYTES:
-            self._recent, self._recent_bytes = {}, 0
-        self._recent[node] = value
-        self._recent_bytes += (value.values if isinstance(value, Table) else value).nbytes + 200
+    def remember(self, node: Formula, value: Mask | Table) -> None:
+        size = (value.values if isinstance(value, Table) else value).nbytes
+        self.recent.keep(node, value, size + 200)
 
 
 def _needs_tables(item: _Item) -> bool:

@@ -1,13 +1,16 @@
 """Evaluates a formula at one world, looking only at the worlds that it needs."""
 
+import math
 from collections import Counter
 from collections.abc import Generator, Sequence
+from contextlib import suppress
 
 import numpy as np
 
-from qlogic.errors import ModelError
+from qlogic.errors import LimitError, ModelError, QuantifierError
 from qlogic.logic import (
     SOME,
+    TRUE,
     And,
     Box,
     Constant,
@@ -35,9 +38,11 @@ from qlogic.semantics.variables import is_first_order, variables_in
 
 __all__ = ["Checker", "holds", "is_sentence"]
 
-# Asking about this share of a model's size one world at a time costs more than evaluating it all.
-CROWD_SHARE = 0.02
-LEAST_CROWD = 100
+# Evaluating a subformula at all worlds costs as much as so many questions about one world, and
+# one more for so many worlds and edges: under a modality, and elsewhere.
+LEAST_CROWD = 4
+SIZE_PER_MODAL_QUESTION = 1_500
+SIZE_PER_QUESTION = 20_000
 # So many worlds get a search of their own along a term, whose whole closure may be too large.
 SEARCHES = 8
 
@@ -87,8 +92,16 @@ def _holds_without_worlds(sentence: Formula) -> bool:
     return bool(values[sentence])
 
 
+class _Evaluated(Exception):
+    """Ends the questions about a formula, whose value is known everywhere."""
+
+
 class Checker:
-    """Answers many questions about one model, by world index, and remembers the answers."""
+    """Answers many questions about one model, by world index, and remembers the answers.
+
+    It goes from world to world until that has cost as much as evaluating the formula everywhere
+    would, and then does that. So it takes at most a few times as long as the better of the two.
+    """
 
     def __init__(self, model: KripkeModel | GraphCollection | Structure) -> None:
         self._structure = structure = as_structure(model)
@@ -96,23 +109,33 @@ class Checker:
         self._is_model = isinstance(structure, Graphs)
         self._searches: Counter[Modality] = Counter()
         self._last: tuple[Formula | None, bool] = None, False
+        self._formula = TRUE  # the one at hand
+        self._evaluated: Formula | None = None  # the last one that was evaluated everywhere
         self.evaluator = Evaluator(structure)
-        self._crowd = max(LEAST_CROWD, CROWD_SHARE * (structure.size + structure.edge_count))
+        size = structure.size + structure.edge_count
+        self._price = LEAST_CROWD + size / SIZE_PER_QUESTION
+        self._modal_price = LEAST_CROWD + size / SIZE_PER_MODAL_QUESTION
+        self._asked = 0  # questions since a formula was last evaluated everywhere
+        self._patience = self._modal_price  # at how many to consider that again
 
     def holds(self, formula: Formula, world: int) -> bool:
-        known, question = self._known, (formula, world)
-        if question not in known:
-            if self._is_model and self._needs_tables(formula):
-                return bool(self.evaluator(formula)[world])
-            known[question] = drive(self._evaluate(question), self._evaluate, known)
-        return known[question]
+        return self.values(formula, [world])[0]
 
     def values(self, formula: Formula, worlds: Sequence[int]) -> list[bool]:
         """`holds` at each of many worlds."""
-        if len(worlds) < self._crowd:
-            return [self.holds(formula, world) for world in worlds]
-        values: list[bool] = self.evaluator(formula)[worlds].tolist()
+        if self._is_model and self._needs_tables(formula):
+            return list(self.evaluator(formula).take(worlds).tolist())
+        if formula not in self.evaluator.recent:
+            self._formula = formula
+            with suppress(_Evaluated):
+                self._count(len(worlds))
+                return [self._answer((formula, world)) for world in worlds]
+        values: list[bool] = self._everywhere(formula).take(worlds).tolist()
         return values
+
+    def went_everywhere_for(self, formula: Formula) -> bool:
+        """Whether the last questions about it cost as much as one pass for each subformula."""
+        return formula is self._evaluated and all(map(self._takes_one_pass, formula.subformulas()))
 
     def successors(self, world: int, relation: Relation) -> Sequence[int]:
         """The worlds that a modality along this relation counts."""
@@ -126,11 +149,52 @@ class Checker:
             self._last = formula, any(map(is_first_order, outermost))
         return self._last[1]
 
+    def _answer(self, question: _Question) -> bool:
+        known = self._known
+        if question not in known:
+            known[question] = drive(self._evaluate(question), self._evaluate, known)
+        return known[question]
+
+    def _count(self, questions: int) -> None:
+        """Count questions, and raise once the formula at hand has been evaluated everywhere."""
+        self._asked += questions
+        if self._asked > self._patience:
+            self._patience = 1.5 * self._asked
+            if self._evaluates_within(self._formula, self._asked):
+                self._asked, self._patience = 0, self._modal_price
+                self._evaluated = self._formula
+                raise _Evaluated
+
+    def _evaluates_within(self, formula: Formula, budget: float) -> bool:
+        """Evaluate it everywhere, if that is known to cost no more than so many questions."""
+        seen, pending = {formula}, [formula]
+        while pending:
+            if (node := pending.pop()) in self.evaluator.recent:
+                continue
+            budget -= self._modal_price if isinstance(node, Modality) else self._price
+            if budget < 0 or not self._takes_one_pass(node):
+                return False
+            pending += (child for child in node.children if child not in seen)
+            seen.update(node.children)
+        try:
+            self.evaluator.remember(formula, self._everywhere(formula))
+        except (LimitError, QuantifierError):  # perhaps only at worlds that do not matter
+            self._price = self._modal_price = math.inf
+            return False
+        return True
+
+    def _takes_one_pass(self, node: Formula) -> bool:
+        if isinstance(node, Modality):
+            return not self._is_model or not isinstance(node.relation, Term | Variable)
+        return type(node) in CONNECTIVES or not node.children
+
     def _everywhere(self, formula: Formula) -> Mask:
-        return run(self.evaluator.evaluate(formula))
+        known: Mask | None = self.evaluator.recent.get(formula)
+        return run(self.evaluator.evaluate(formula)) if known is None else known
 
     def _evaluate(self, question: _Question) -> _Evaluation:
         node, world = question
+        self._count(1)
         match node:
             case Modality():
                 return (yield from self._modality(node, world))
@@ -158,10 +222,12 @@ class Checker:
         one_suffices = node.quantifier is SOME
         if self._is_model and isinstance(relation, Term | Variable):
             return self._along_a_term(node, world)
-        if relation is Scope.ALL_WORLDS:
+        if relation is Scope.ALL_WORLDS or node in self.evaluator.recent:
             return bool(self._everywhere(node)[world])
-        if len(successors := self._structure.neighborhood(world, relation)) >= self._crowd:
+        successors = self._structure.neighborhood(world, relation)
+        if len(successors) > self._modal_price and self._evaluates_within(node, len(successors)):
             return bool(self._everywhere(node)[world])
+        self._asked += len(successors) // 8  # one that was asked about before costs that little
         cells = [0] * 2 ** len(node.children)
         for successor in successors:
             cell = 0

@@ -1,50 +1,192 @@
 """Shortens a formula for as long as it still does its job on given examples."""
 
-from collections.abc import Callable, Iterator, Sequence
+import math
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import partial
+from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from qlogic.errors import SelfCheckError
-from qlogic.logic import FALSE, TRUE, Formula, Modality, fold, simplify
+from qlogic.logic import FALSE, TRUE, Formula, Modality
+from qlogic.logic.simplify import Simplifier, simplify
 from qlogic.model import GraphCollection, KripkeModel
 from qlogic.progress import checkpoint
+from qlogic.semantics.bitsets import Bitsets, bits_at, lowest
+from qlogic.semantics.graphs import as_structure
 from qlogic.semantics.local import Checker
 from qlogic.semantics.structure import Structure
 
-__all__ = ["confirm_separates", "shorten", "shorten_separator"]
+__all__ = [
+    "Limits",
+    "Shortener",
+    "confirm_separates",
+    "has_few_parts",
+    "shorten",
+    "shorten_separator",
+]
 
-# Each trial rebuilds the formula, so the work is quadratic in the number of subformulas.
+# The work is quadratic in the number of subformulas.
 MAX_SUBFORMULAS = 150
 
+V = TypeVar("V", bound=Hashable)
+_Cut = tuple[Formula, Formula]  # a subformula, and what to put in its place
 
-def shorten(formula: Formula, works: Callable[[Formula], bool]) -> Formula:
+
+class Algebra(Protocol[V]):
+    """Gives each formula a value that depends only on those of its children."""
+
+    def value(self, formula: Formula) -> V: ...
+
+    def operation(self, node: Formula) -> Callable[..., V]: ...
+
+
+class Limits(NamedTuple):
+    """What shortening need not try."""
+
+    keep_depth: bool = False  # it is known that no shallower formula works
+    # It stops after finding so many values of subformulas. If that is not given, it runs to the
+    # end on a formula that `has_few_parts`, and only simplifies any other.
+    steps: float | None = None
+
+
+_USUAL = Limits()
+
+
+def shorten(formula: Formula, works: Callable[[Formula], bool], limits: Limits = _USUAL) -> Formula:
     """Cut parts out of a formula while it still `works`. It gains no depth, no quantifier
     and no free variable.
-
-    A formula of more than 150 distinct subformulas is only simplified.
 
     >>> from qlogic.logic import parse
     >>> print(shorten(parse("p & <>(q | r)"), lambda f: f.depth == 1 and "r" in f.propositions))
     <>r
     """
-    formula = simplify(formula)
-    if len(formula.subformulas()) > MAX_SUBFORMULAS:
-        return formula
-    # Parts that could not be cut are tried again only in a last pass that finds nothing.
-    tried: set[tuple[Formula, Formula]] = set()
-    improved = False
-    while True:
-        for cut in _cuts(formula):
-            if cut not in tried:
+    simplifier, free = Simplifier(), formula.free_variables
+    return Shortener(simplifier, simplifier).shorten(
+        formula, lambda forms: forms.true.free_variables <= free and works(forms.true), limits
+    )
+
+
+class Shortener(Generic[V]):
+    """Judges formulas by their values in an algebra, so that a cut is tried without being made."""
+
+    def __init__(self, algebra: Algebra[V], simplifier: Simplifier) -> None:
+        self._algebra, self._simplified = algebra, simplifier
+
+    def shorten(
+        self, formula: Formula, works: Callable[[V], bool], limits: Limits = _USUAL
+    ) -> Formula:
+        formula, (keep_depth, left) = self._simplified(formula), limits
+        if left is None:
+            left = math.inf if has_few_parts(formula) else 0
+        if left <= formula.depth:
+            return formula
+        free = formula.free_variables
+        # Parts that could not be cut are tried again only in a last pass that finds nothing.
+        tried: set[_Cut] = set()
+        trials, improved = None, False
+        while True:
+            if trials is None or trials.formula is not formula:
+                left -= trials.steps if trials else 0
+                trials = _Trials(formula, self._algebra, keep_depth)
+            for cut in trials.cuts:
+                if cut in tried:
+                    continue
+                if trials.steps > left:
+                    return formula
                 tried.add(cut)
-                checkpoint()
-                shorter = simplify(_replace(formula, *cut))
-                is_bound = shorter.free_variables <= formula.free_variables
-                if shorter.size < formula.size and is_bound and works(shorter):
-                    formula, improved = shorter, True
-                    break
-        else:
-            if not improved:
-                return formula
-            tried, improved = set(), False
+                if (value := trials.after(*cut)) is not None and works(value):
+                    shorter = self._simplified(trials.made(*cut))
+                    if shorter.size < formula.size and shorter.free_variables <= free:
+                        formula, improved = shorter, True
+                        break
+            else:
+                if not improved:
+                    return formula
+                tried, improved = set(), False
+
+
+def has_few_parts(formula: Formula) -> bool:
+    """Whether it has at most 150 distinct subformulas."""
+    if formula.size <= MAX_SUBFORMULAS or formula.depth >= MAX_SUBFORMULAS:
+        return formula.size <= MAX_SUBFORMULAS
+    return len(formula.subformulas()) <= MAX_SUBFORMULAS
+
+
+class _Trials(Generic[V]):
+    """The cuts of one formula. Its subformulas are numbered, children first."""
+
+    def __init__(self, formula: Formula, algebra: Algebra[V], keep_depth: bool) -> None:
+        checkpoint()
+        self.formula, self._algebra = formula, algebra
+        self._nodes = nodes = formula.subformulas()
+        self._number = {node: i for i, node in enumerate(nodes)}
+        self._children = [[self._number[child] for child in node.children] for node in nodes]
+        self._parents = [0] * len(nodes)  # as bits
+        for i, children in enumerate(self._children):
+            for child in children:
+                self._parents[child] |= 1 << i
+        self._values = list(map(algebra.value, nodes))
+        self._operations = [algebra.operation(node) for node in nodes]
+        self._seen: set[tuple[int, V]] = set()
+        self.steps = len(nodes)
+        spine = set(_spine(nodes)) if keep_depth else ()
+        self.cuts = [
+            (node, smaller)
+            for node in reversed(nodes)
+            for smaller in _replacements(node)
+            if node not in spine or smaller.depth == node.depth
+        ]
+
+    def after(self, old: Formula, new: Formula) -> V | None:
+        """The formula's value after a cut; or None, if an earlier trial is known to have had it."""
+        values, i, value = self._values.copy(), self._number[old], self._algebra.value(new)
+        pending = 0  # the nodes with a changed child, as bits
+        while True:
+            if value != values[i]:
+                if not pending:  # so the rest depends on this value alone
+                    if (i, value) in self._seen:
+                        return None
+                    self._seen.add((i, value))
+                values[i] = value
+                pending |= self._parents[i]
+            if not pending:
+                return values[-1]
+            i, pending = lowest(pending), pending & pending - 1
+            value = self._operations[i](*map(values.__getitem__, self._children[i]))
+            self.steps += 1
+
+    def made(self, old: Formula, new: Formula) -> Formula:
+        """The formula after a cut."""
+        changed = {old: new}
+        for node in self._nodes[self._number[old] + 1 :]:
+            if not changed.keys().isdisjoint(node.children):
+                changed[node] = node.with_children(changed.get(c, c) for c in node.children)
+        return changed[self.formula]
+
+
+def _replacements(node: Formula) -> Iterator[Formula]:
+    """Smaller formulas to put in its place."""
+    if node not in (TRUE, FALSE):
+        yield TRUE
+        yield FALSE
+    for i, child in enumerate(node.children):
+        yield child
+        if len(node.children) > 1 and isinstance(node, Modality):
+            for constant in (TRUE, FALSE):
+                yield node.with_children([*node.children[:i], constant, *node.children[i + 1 :]])
+
+
+def _spine(nodes: list[Formula]) -> Iterator[Formula]:
+    """The subformulas that lie on every deepest branch of the last one."""
+    branches = {nodes[-1]}
+    for node in reversed(nodes):
+        if node in branches:
+            if len(branches) == 1:
+                yield node
+            if not node.depth:
+                return
+            deepest = max(child.depth for child in node.children)
+            branches.remove(node)
+            branches.update(child for child in node.children if child.depth == deepest)
 
 
 def shorten_separator(
@@ -52,10 +194,19 @@ def shorten_separator(
     model: KripkeModel | GraphCollection | Structure,
     positives: Sequence[int],
     negatives: Sequence[int],
+    limits: Limits = _USUAL,
 ) -> Formula:
     """Shorten a formula that is true at the positive world indices and false at the negative."""
-    checker = Checker(model)
-    return shorten(formula, lambda f: _separates(checker, f, positives, negatives))
+    checker, structure = Checker(model), as_structure(model)
+    works = partial(_separates, checker, positives=positives, negatives=negatives)
+    if limits.steps is not None and limits.steps <= formula.depth:
+        return simplify(formula)
+    if not (works(formula) and checker.went_everywhere_for(formula)):
+        return shorten(formula, works, limits)
+    # The examples see so much of the model that each trial might as well look at all of it.
+    inside, outside = (bits_at(points, structure.size) for points in (positives, negatives))
+    shortener, examples = Shortener(Bitsets(structure), Simplifier()), inside | outside
+    return shortener.shorten(formula, lambda bits: bits & examples == inside, limits)
 
 
 def confirm_separates(
@@ -75,23 +226,4 @@ def confirm_separates(
 def _separates(
     checker: Checker, formula: Formula, positives: Sequence[int], negatives: Sequence[int]
 ) -> bool:
-    true_at_all = all(checker.holds(formula, world) for world in positives)
-    return true_at_all and not any(checker.holds(formula, world) for world in negatives)
-
-
-def _cuts(formula: Formula) -> Iterator[tuple[Formula, Formula]]:
-    """Each subformula with something smaller to put in its place, outermost first."""
-    for node in reversed(formula.subformulas()):
-        if node not in (TRUE, FALSE):
-            yield node, TRUE
-            yield node, FALSE
-        for i, child in enumerate(node.children):
-            yield node, child
-            if isinstance(node, Modality) and len(node.children) > 1:
-                for constant in (TRUE, FALSE):
-                    others = [*node.children[:i], constant, *node.children[i + 1 :]]
-                    yield node, node.with_children(others)
-
-
-def _replace(formula: Formula, old: Formula, new: Formula) -> Formula:
-    return fold(formula, lambda node, parts: new if node is old else node.with_children(parts))
+    return all(checker.values(formula, positives)) and not any(checker.values(formula, negatives))

@@ -9,24 +9,18 @@ from qlogic.collector import collector_paused
 from qlogic.display import Displayed
 from qlogic.errors import ArgumentError, SelfCheckError, counted, whole_number
 from qlogic.frame import Frame
-from qlogic.logic import Formula, Logic, LogicLike, conjunction, simplify
+from qlogic.logic import Formula, Logic, LogicLike
 from qlogic.model import GraphCollection, KripkeModel, World
 from qlogic.model.arrays import Ints
-from qlogic.progress import time_limit
-from qlogic.semantics import confirm_separates, shorten
+from qlogic.progress import task, time_limit
+from qlogic.semantics import confirm_separates
 from qlogic.semantics.extension import Evaluator
 from qlogic.wl.split_tree import SplitTree
 from qlogic.wl.splitting import Splitter, frame_to_refine
-from qlogic.wl.truth import truth_on
 from qlogic.wl.type_formula import TypeFormulas
 from qlogic.wl.witness import Witnesses
 
 __all__ = ["Refinement", "refine", "refine_graphs"]
-
-# Each attempt to shorten a witness looks at all that lies within its depth. So a witness is
-# shortened only if it is at most this deep, or the frame has at most this many points.
-SHORTENED_DEPTH = 20
-SHORTENED_POINTS = 10_000
 
 
 def refine(
@@ -112,16 +106,23 @@ class Refinement(Displayed):
     def formula(self, w: World, d: int | None = None) -> Formula:
         """A formula of depth at most d that holds at exactly the worlds of w's round-d color."""
         point, depth = self._point(w), self._round(d)
-        colors = self._tree.colors(self._world_points, depth)
-        of_color = colors == self._tree.color(point, depth)
-        inside, outside = np.zeros((2, self._frame.size), dtype=bool)
-        inside[self._world_points], outside[self._world_points] = of_color, ~of_color
-        formula = self._type_formulas.short(point, depth, inside, outside)
+        formula = self._type_formulas.short(point, depth)
         # That was checked on the frame, which is the model itself only for a plain logic.
-        needs_check = not self.logic.is_plain and self._type_formulas.can_check(formula)
-        if needs_check and not np.array_equal(self._on_the_model(formula), of_color):
-            raise SelfCheckError(f"the model checker rejected {formula!r} as a type formula")
+        if not self.logic.is_plain and self._type_formulas.can_check(formula):
+            colors = self._tree.colors(self._world_points, depth)
+            of_color = colors == self._tree.color(point, depth)
+            if not np.array_equal(self._on_the_model(formula), of_color):
+                raise SelfCheckError(f"the model checker rejected {formula!r} as a type formula")
         return formula
+
+    def formulas(self, d: int | None = None) -> list[Formula]:
+        """The `formula` of each of the `classes` in round d."""
+        formulas = []
+        with task("type formulas", self.count(d)) as progress, collector_paused():
+            for worlds in self.classes(d):
+                formulas.append(self.formula(worlds[0], d))
+                progress.advance()
+        return formulas
 
     def parting_depth(self, w: World, v: World) -> int | None:
         """The first round in which w and v differ, or None if they do not in those that ran."""
@@ -133,12 +134,7 @@ class Refinement(Displayed):
             return None
         first, second = self._point(w), self._point(v)
         with collector_paused():
-            formula = conjunction(self._witnesses().conjuncts(first, [second]))
-            if formula.depth <= SHORTENED_DEPTH or self._frame.size <= SHORTENED_POINTS:
-                at = truth_on(self._frame).values
-                formula = shorten(formula, lambda f: at(f, [first])[0] and not at(f, [second])[0])
-            else:
-                formula = simplify(formula)
+            formula = self._witnesses().short(first, second)
             confirm_separates(formula, self._graphs, [self.model.index(w)], [self.model.index(v)])
         return formula
 
@@ -176,7 +172,8 @@ class Refinement(Displayed):
 
     @cached_property
     def _type_formulas(self) -> TypeFormulas:
-        return TypeFormulas(self._witnesses())
+        points = np.arange(self._frame.size)[self._world_points]
+        return TypeFormulas(self._witnesses(), lambda _: points)
 
     def _round(self, d: int | None) -> int:
         if d is None:

@@ -11,9 +11,6 @@ from qlogic.semantics.extension import Evaluator, Mask
 
 __all__ = ["Truth", "truth_on"]
 
-# Asking about one point costs about as much as this many points and edges of a whole evaluation.
-POINT_COST = 500
-
 
 def truth_on(frame: Frame) -> "Truth":
     return Truth(frame) if frame.assignments is None else _UnderAssignments(frame)
@@ -23,11 +20,9 @@ class Truth:
     """Evaluates on the frame itself."""
 
     def __init__(self, frame: Frame) -> None:
-        self._frame, self._checker = frame, Checker(frame)
+        self._checker = Checker(frame)
 
     def values(self, formula: Formula, points: Sequence[int]) -> list[bool]:
-        if len(points) > max(POINT_COST, (self._frame.size + self._frame.edge_count) // POINT_COST):
-            return list(self.at_worlds(formula)[points].tolist())
         return self._checker.values(formula, points)
 
     def at_worlds(self, formula: Formula) -> Mask:

@@ -114,11 +114,7 @@ class Vocabulary:
 
         It takes passes over the whole vocabulary.
         """
-        point = self._exemplar(depth, color)
-        inside, outside = np.zeros((2, self._exemplars.frame.size), dtype=bool)
-        outside[self._points[depth]] = True
-        inside[point], outside[point] = True, False
-        return self._type_formulas.short(point, depth, inside, outside)
+        return self._type_formulas.short(self._exemplar(depth, color), depth)
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         """Everything but the logic, as integer arrays. This is part of a stored format."""
@@ -164,7 +160,8 @@ class Vocabulary:
 
     @cached_property
     def _type_formulas(self) -> TypeFormulas:
-        return TypeFormulas(Witnesses(self._exemplars.frame, self.logic, self._exemplars))
+        witnesses = Witnesses(self._exemplars.frame, self.logic, self._exemplars)
+        return TypeFormulas(witnesses, self._points.__getitem__)
 
 
 def _union(graphs: KripkeModel | GraphCollection) -> KripkeModel:

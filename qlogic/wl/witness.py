@@ -4,6 +4,7 @@ If two points part in round d + 1, some quantifier and sets of round-d colors sh
 arguments need only be right on the two points' neighbors, which part by round d.
 """
 
+import math
 from collections.abc import Sequence
 from typing import TypeVar
 
@@ -11,10 +12,11 @@ import numpy as np
 
 from qlogic.errors import SelfCheckError
 from qlogic.frame import Frame
-from qlogic.logic import Diamond, Formula, Logic, Not, Relation, Term
+from qlogic.logic import Diamond, Formula, Logic, Not, Relation, Term, conjunction, simplify
 from qlogic.progress import task
 from qlogic.recursion import drive
 from qlogic.semantics.covering import Asking, Covering
+from qlogic.semantics.shorten import Limits, has_few_parts, shorten, shorten_separator
 from qlogic.wl.coarse_cuts import coarse_cut
 from qlogic.wl.cut_choice import Contrast, CutChooser
 from qlogic.wl.cuts import Cut, CutFinder
@@ -29,6 +31,12 @@ __all__ = ["Witnesses"]
 LARGE = 1000
 # An argument is built color by color only if it has to take in, or leave out, at most this many.
 NAMED_COLORS = 20
+# Each attempt to shorten a formula looks at all that lies within its depth. So one of few parts is
+# shortened to the end if it is at most this deep, or its depth times the frame's size is within
+# the work. Any other gets that work, in points and edges: about half a second.
+NEAR_DEPTH = 20
+SHORTENING_WORK = 150_000_000
+STEP_OVERHEAD = 5_000
 
 T = TypeVar("T")
 _NOBODY = np.zeros(0, dtype=np.int32)
@@ -53,6 +61,19 @@ class Witnesses:
         best = CutChooser(self.frame, self.history, finder).best([contrast])
         assert best is not None
         return self._run(self._arguments(*best, finder))[1]
+
+    def short(self, first: int, second: int) -> Formula:
+        """A formula of least depth, true at the first and false at the second, and shortened."""
+        frame, formula = self.frame, simplify(conjunction(self.conjuncts(first, [second])))
+        size = frame.size + frame.edge_count
+        is_near = formula.depth <= max(NEAR_DEPTH, SHORTENING_WORK / size)
+        is_small = is_near and has_few_parts(formula)
+        steps = math.inf if is_small else SHORTENING_WORK / (size + STEP_OVERHEAD)
+        limits = Limits(keep_depth=True, steps=steps)
+        if frame.assignments is None:
+            return shorten_separator(formula, frame, [first], [second], limits)
+        at = self.truth.values
+        return shorten(formula, lambda f: at(f, [first, second]) == [True, False], limits)
 
     def _run(self, computation: Asking[T]) -> T:
         with task("building a formula"):

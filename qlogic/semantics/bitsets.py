@@ -1,0 +1,88 @@
+"""Extensions as the bits of integers, for thousands of formulas on one structure.
+
+A modality is applied once to each distinct set, however many formulas have that extension.
+"""
+
+import functools
+import operator
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from qlogic.logic import And, Box, Formula, Modality, Not, Or, Quantifier, Relation, fold
+from qlogic.model.arrays import Ints
+from qlogic.progress import checkpoint
+from qlogic.semantics.extension import Evaluator
+from qlogic.semantics.recent import Recent
+from qlogic.semantics.structure import CONNECTIVES, Mask, Structure
+
+__all__ = ["Bitsets", "as_bits", "bits_at", "lowest"]
+
+REMEMBERED_BYTES = 128_000_000
+
+
+def as_bits(mask: Mask) -> int:
+    """The number whose bit i is `mask[i]`."""
+    return int.from_bytes(np.packbits(mask, bitorder="little").tobytes(), "little")
+
+
+def bits_at(places: Ints | Sequence[int], size: int) -> int:
+    mask = np.zeros(size, dtype=bool)
+    mask.put(places, True)
+    return as_bits(mask)
+
+
+def lowest(bits: int) -> int:
+    """The place of the lowest bit that is set."""
+    return (bits & -bits).bit_length() - 1
+
+
+def _as_mask(bits: int, size: int) -> Mask:
+    packed = np.frombuffer(bits.to_bytes(-(-size // 8), "little"), dtype=np.uint8)
+    return np.unpackbits(packed, count=size, bitorder="little").view(bool)
+
+
+class Bitsets:
+    """Evaluates connectives and modalities, which is all that a `Structure` gives a meaning."""
+
+    def __init__(self, structure: Structure) -> None:
+        self._size, self._evaluator = structure.size, Evaluator(structure)
+        self._everything, self._bytes = (1 << structure.size) - 1, structure.size // 8 + 200
+        self._values: Recent[Formula, int] = Recent(REMEMBERED_BYTES)
+        self._numbers: dict[tuple[bool, Quantifier, Relation], int] = {}
+        self._modalities: list[tuple[bool, Quantifier, Relation]] = []
+        self._apply = functools.lru_cache(REMEMBERED_BYTES // (2 * self._bytes))(self._modality)
+
+    def value(self, formula: Formula) -> int:
+        """Its extension."""
+        if (found := self._values.get(formula)) is not None:
+            return found
+        return fold(formula, self._step, self._values)
+
+    def operation(self, node: Formula) -> Callable[..., int]:
+        """From the extensions of its children to its own."""
+        if isinstance(node, Modality):
+            modality = isinstance(node, Box), node.quantifier, node.relation
+            if (number := self._numbers.get(modality)) is None:
+                number = self._numbers[modality] = len(self._modalities)
+                self._modalities.append(modality)
+            return functools.partial(self._apply, number)
+        if isinstance(node, And | Or):
+            return operator.and_ if isinstance(node, And) else operator.or_
+        if isinstance(node, Not):
+            return self._everything.__xor__
+        return lambda *operands: CONNECTIVES[type(node)](*operands) & self._everything
+
+    def _step(self, node: Formula, operands: list[int]) -> int:
+        bits = self.operation(node)(*operands) if operands else as_bits(self._evaluator(node))
+        self._values.keep(node, bits, self._bytes)
+        return bits
+
+    def _modality(self, number: int, *operands: int) -> int:
+        checkpoint()
+        is_box, quantifier, relation = self._modalities[number]
+        flip = self._everything if is_box else 0
+        arguments = [_as_mask(bits ^ flip, self._size) for bits in operands]
+        return (
+            as_bits(self._evaluator.neighborhoods(relation).quantify(quantifier, arguments)) ^ flip
+        )
