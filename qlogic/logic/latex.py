@@ -1,7 +1,10 @@
 """The LaTeX notation for formulas, in commands that both LaTeX and MathJax know."""
 
 import re
+import unicodedata
+from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 
 from qlogic.logic.builtin import PLAIN, SOME, Builtin
 from qlogic.logic.formula import (
@@ -34,7 +37,7 @@ from qlogic.logic.relations import (
 )
 from qlogic.logic.syntax import printable, written_name
 
-__all__ = ["LATEX", "latex_text"]
+__all__ = ["LATEX", "MATH", "latex_text", "notation_for", "symbol"]
 
 # MathJax reads no commands inside \text, so these characters are set in math mode.
 _SPECIAL = {
@@ -62,31 +65,75 @@ _IN_CONDITIONS = {
     "}": r"\}",
 }
 _COMPARISONS = {"atleast": r"\ge ", "atmost": r"\le ", "exactly": "=", "morethan": ">"}
-_GREEK: dict[str, str] = {
-    letter: "\\" + command
-    for letter, command in re.findall(
-        r"(\w+)=(\w+)",
-        """α=alpha β=beta γ=gamma δ=delta ε=varepsilon ζ=zeta η=eta θ=theta ι=iota κ=kappa λ=lambda
-        μ=mu ν=nu ξ=xi π=pi ρ=rho σ=sigma τ=tau υ=upsilon φ=varphi ϕ=phi χ=chi ψ=psi ω=omega
-        Γ=Gamma Δ=Delta Θ=Theta Λ=Lambda Ξ=Xi Π=Pi Σ=Sigma Φ=Phi Ψ=Psi Ω=Omega
-        phi=varphi psi=psi chi=chi tau=tau""",
-    )
+
+
+def _commands(table: str) -> dict[str, str]:
+    return {key: "\\" + command for key, command in re.findall(r"(\S+)=(\w+)", table)}
+
+
+_GREEK = _commands(
+    """α=alpha β=beta γ=gamma δ=delta ε=varepsilon ϵ=epsilon ζ=zeta η=eta θ=theta ϑ=vartheta ι=iota
+    κ=kappa λ=lambda μ=mu ν=nu ξ=xi π=pi ρ=rho σ=sigma ς=varsigma τ=tau υ=upsilon φ=varphi ϕ=phi
+    χ=chi ψ=psi ω=omega Γ=Gamma Δ=Delta Θ=Theta Λ=Lambda Ξ=Xi Π=Pi Σ=Sigma Υ=Upsilon Φ=Phi Ψ=Psi
+    Ω=Omega"""
+)
+_SIGNS = _commands(
+    """¬=lnot ∧=land ∨=lor →=to ←=gets ↔=leftrightarrow ⇒=Rightarrow ⇐=Leftarrow ⇔=Leftrightarrow
+    ↑=uparrow ↓=downarrow ↦=mapsto ⊤=top ⊥=bot ◇=Diamond ◊=Diamond □=Box ⟨=langle ⟩=rangle ≤=leq
+    ≥=geq ≠=neq ≈=approx ≡=equiv ∼=sim ∪=cup ∩=cap ∈=in ∉=notin ⊂=subset ⊆=subseteq ⊃=supset
+    ⊇=supseteq ∅=emptyset ∀=forall ∃=exists ⊢=vdash ⊨=models ∞=infty ×=times ·=cdot ∘=circ ±=pm
+    ⊕=oplus ⊗=otimes ℓ=ell ℵ=aleph ✓=checkmark ✗=times …=dots ♠=spadesuit ♥=heartsuit
+    ♦=diamondsuit ♣=clubsuit"""
+)
+# pdfLaTeX stops at most of these characters. Each has a spelling for math mode.
+MATH: dict[str, str] = {
+    **{character: f"{{{command}}}" for character, command in (_GREEK | _SIGNS).items()},
+    **{
+        greek: rf"\mathrm{{{latin}}}"
+        for greek, latin in zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧο", "ABEZHIKMNOPTXo", strict=True)
+    },
+    **{digit: f"{{}}_{i}" for i, digit in enumerate("₀₁₂₃₄₅₆₇₈₉")},
+    **{digit: f"{{}}^{i}" for i, digit in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")},
+    **{bold: rf"\mathbb{{{plain}}}" for bold, plain in zip("ℕℤℚℝ", "NZQR", strict=True)},
+    "−": "{-}",
+    "′": "{}'",
 }
-_SYMBOL = re.compile(f"({'|'.join(_GREEK)}|[A-Za-z])(?:_?([0-9]+)|_([A-Za-z]))?")
+_LETTERS = _GREEK | _commands("alpha=alpha beta=beta phi=varphi psi=psi chi=chi tau=tau")
+_INDEX = r"_?(?P<number>[0-9]+)|(?P<low>[₀-₉]+)|_(?P<letter>[A-Za-z])"
+_SYMBOL = re.compile(f"(?P<stem>{'|'.join(_LETTERS)}|[A-Za-z])(?:{_INDEX})?(?P<primes>'*)")
+_INDEXED_WORD = re.compile("([A-Za-z]+)_([0-9]+|[A-Za-z])")
+_IN_MATH = MATH | _SPECIAL
+_RUN = re.compile("[{0}]|[^{0}]+".format(re.escape("".join(_IN_MATH))))
+
+
+def symbol(name: str) -> str | None:
+    r"""A letter with its index, for math mode. Any other name gives None.
+
+    >>> symbol("p1"), symbol("φ₁₂"), symbol("w'"), symbol("rain")
+    ('p_1', '\\varphi_{12}', "w'", None)
+    """
+    if not (parts := _SYMBOL.fullmatch(name)):
+        return None
+    stem: str = _LETTERS.get(parts["stem"], parts["stem"])
+    index = unicodedata.normalize("NFKC", parts["number"] or parts["low"] or parts["letter"] or "")
+    ending: str = _subscript(index) + parts["primes"]
+    return stem + (ending or " " * (len(stem) > 1))
+
+
+def _subscript(index: str) -> str:
+    return f"_{{{index}}}" if len(index) > 1 else index and f"_{index}"
 
 
 def _text(text: str) -> str:
-    runs = re.findall(r"[#$%&_{}<>|\\^~]|[^#$%&_{}<>|\\^~]+", printable(text))
-    return "".join(_SPECIAL.get(run) or rf"\text{{{run}}}" for run in runs)
+    runs = _RUN.findall(unicodedata.normalize("NFC", printable(text)))
+    return "".join(_IN_MATH.get(run) or rf"\text{{{run}}}" for run in runs)
 
 
 def _name(name: str) -> str:
-    if symbol := _SYMBOL.fullmatch(name):
-        letter: str = symbol[1]
-        index: str | None = symbol[2] or symbol[3]
-        if not index:
-            return f"{_GREEK[letter]} " if letter in _GREEK else letter
-        return _GREEK.get(letter, letter) + (f"_{index}" if len(index) == 1 else f"_{{{index}}}")
+    if found := symbol(name):
+        return found
+    if word := _INDEXED_WORD.fullmatch(name):
+        return _text(word[1]) + _subscript(word[2])
     return _text(written_name(name))
 
 
@@ -166,5 +213,15 @@ LATEX = Notation(
 )
 
 
+def notation_for(formula: Formula) -> Notation:
+    """LaTeX in which names that would look alike, such as p1 and p_1, are spelled out."""
+    looks = Counter(map(_name, formula.propositions | formula.relation_names))
+
+    def name(text: str) -> str:
+        return look if looks[look := _name(text)] < 2 else _text(written_name(text))
+
+    return replace(LATEX, name=name)
+
+
 def latex_text(formula: Formula) -> str:
-    return write(formula, LATEX)
+    return write(formula, notation_for(formula))

@@ -21,7 +21,6 @@ from qlogic.logic import (
     Term,
     Variable,
 )
-from qlogic.logic.printing import UNICODE
 from qlogic.model.arrays import Ints
 from qlogic.semantics.local import is_sentence
 from qlogic.semantics.structure import CONNECTIVES
@@ -33,7 +32,7 @@ from qlogic.view.options import Options
 from qlogic.view.palette import ACCENT, FAINT, HIGHLIGHT, INK, PALE, TRACE, WARM, WHITE
 from qlogic.view.picture import Key, Line, Node, Panel, Tag
 from qlogic.view.reasons import reasons
-from qlogic.view.wording import brief, shown, truth
+from qlogic.view.wording import formula_line, shown, truth
 
 __all__ = ["Layer", "Marking", "legend_of", "unnegated"]
 
@@ -56,6 +55,7 @@ class Layer(NamedTuple):
     tag: Tag | None = None
     fill: str | None = None
     always_listed: bool = False
+    latex: str | None = None
 
 
 @dataclass
@@ -169,7 +169,7 @@ class Marking:
         """The legend for the marks that can be seen in the excerpt."""
         for layer in self.layers:
             if layer.meaning and (layer.always_listed or len(self._visible(layer, part))):
-                yield Key(layer.tag or Tag("", layer.fill or WHITE), layer.meaning)
+                yield Key(layer.tag or Tag("", layer.fill or WHITE), layer.meaning, layer.latex)
         if self._stages and self._stages[0][list(part.indices)].any():
             yield Key(Tag("n", WARM), self._stages[1])
 
@@ -193,10 +193,11 @@ class Marking:
         domain, wide = claim.setting.kept[found.counted], len(node.children) > 1
         self.layers.append(Layer(domain, fill=PALE))
         for i, (argument, holds) in enumerate(zip(node.children, found.arguments, strict=True)):
-            text, tag = brief(argument, UNICODE, 12), Tag(str(i + 1), ACCENT) if wide else _YES
-            self.layers.append(Layer(domain[holds], f"{text} {truth(True)}", tag, HIGHLIGHT))
-            if not wide:
-                self.layers.append(Layer(domain[~holds], f"{text} {truth(False)}", _NO))
+            text, _, latex = formula_line(argument, 12)
+            marks = [(True, Tag(str(i + 1), ACCENT) if wide else _YES, HIGHLIGHT)]
+            for value, tag, fill in marks if wide else [*marks, (False, _NO, None)]:
+                meaning, source = f"{text} {truth(value)}", rf"{latex}\text{{ {truth(value)}}}"
+                self.layers.append(Layer(domain[holds == value], meaning, tag, fill, latex=source))
         if found.path and len(found.path.relations) > 1:
             return
         if len(domain) > MAX_NEEDED:

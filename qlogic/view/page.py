@@ -99,8 +99,8 @@ def _paragraph(lines: Sequence[Line], width: float) -> Scene:
         whole = text_width(line.text, size)
         even = whole / (whole // width + 1) + 4 * size  # so that no word is left alone on a line
         pieces = wrap(line.text, size, min(even, width))
-        source = line.latex if len(pieces) == 1 else None  # it cannot be broken where we break
-        for piece in pieces:
+        for i, piece in enumerate(pieces):
+            source = line.latex and ("" if i else line.latex)  # LaTeX breaks a formula itself
             at = 1j * (y + 0.7 * size)
             scene.texts.append(Text(piece, at, size, color=color, latex=source, role=line.style))
             y += 1.4 * size
@@ -116,7 +116,8 @@ def _legend(keys: Sequence[Key], width: float) -> Scene:
             rows.append(Scene())
             x = 0.0
         rows[-1].tags.append(tag_shape(key.symbol, x + symbol / 2))
-        rows[-1].texts.append(Text(key.meaning, x + symbol + 5 + meaning / 2, size))
+        at = x + symbol + 5 + meaning / 2
+        rows[-1].texts.append(Text(key.meaning, at, size, latex=key.latex, role="key"))
         x += symbol + meaning + 21
     for i, row in enumerate(rows):
         legend.add(row, complex(-_extent(row).real / 2, 8 + 19 * i))

@@ -47,10 +47,11 @@ class Tag(NamedTuple):
 
 
 class Key(NamedTuple):
-    """An entry of the legend."""
+    """An entry of the legend. If it speaks of a formula, it brings its LaTeX along."""
 
     symbol: Tag
     meaning: str
+    latex: str | None = None
 
 
 @dataclass(frozen=True)

@@ -130,7 +130,7 @@ def _layers(part: _Part, downward: Matrix) -> Points:
     """dot's layers, in which each of the `downward` edges points down."""
     both_ways = 1 + (part.graph.arrows & part.graph.arrows.T)
     labels = (part.labels.real * both_ways * downward).max(axis=0)
-    widths = np.maximum(part.sizes.real + 1.4 * part.loops, 1.3 * labels + 12)
+    widths = np.maximum(part.sizes.real + 1.4 * part.loops, 1.3 * labels + 26 * (labels > 0))
     edges = np.argwhere(downward)
     # In a tree, the children keep the order of the model.
     is_tree = downward.sum(axis=0).max() == 1

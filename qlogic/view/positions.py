@@ -18,13 +18,20 @@ __all__ = ["Table", "legend", "sets_of"]
 # Sets by name, such as X or P2, with their worlds.
 NamedSets = Mapping[str, frozenset[int]]
 
-_MEANINGS = {"X": "the attacker's set", "P": "the spill", "X'": "the defender's reply"}
-_TAG_FILLS = {"X": WARM, "P": WHITE, "X'": ACCENT}
-_NODE_FILLS = {"X": PALE, "P": WHITE, "X'": HIGHLIGHT}
+_MEANINGS = {
+    "X": "the attacker's set",
+    "P": "the spill",
+    "X'": "the defender's reply",
+    "step": "where Player 1 steps",
+}
+_TAG_FILLS = {"X": WARM, "P": WHITE, "X'": ACCENT, "step": WARM}
+_NODE_FILLS = {"X": PALE, "P": WHITE, "X'": HIGHLIGHT, "step": PALE}
 
 
 def sets_of(state: State) -> dict[str, frozenset[int]]:
     """The sets that have been played in this round."""
+    if state.attack and state.attack.kind == "step":  # of the classical game
+        return {"step": state.attack.sets[0]}
     played = {"X": state.attack.sets if state.attack else (), "P": state.spill, "X'": state.reply}
     return {
         set_name(letter, i, len(sets)): chosen

@@ -5,7 +5,7 @@ from typing import Any
 
 from qlogic.errors import LimitError, counted
 from qlogic.logic import Formula
-from qlogic.logic.latex import LATEX
+from qlogic.logic.latex import notation_for
 from qlogic.model import KripkeModel, Pointed
 from qlogic.view import markup
 from qlogic.view.account import Account
@@ -62,7 +62,8 @@ def figure_html(subject: object, description: str = "", **options: Any) -> marku
 def _formula(formula: Formula) -> dict[str, Any]:
     text = brief(formula, most=MAX_FORMULA_SIZE)
     if formula.size <= MAX_LATEX_SIZE:
-        return {"text/plain": text, "text/latex": f"${brief(formula, LATEX, MAX_LATEX_SIZE)}$"}
+        latex = brief(formula, notation_for(formula), MAX_LATEX_SIZE)
+        return {"text/plain": text, "text/latex": f"${latex}$"}
     if formula.size > MAX_FORMULA_SIZE:
         text += f"\n(the top of a formula of depth {formula.depth:,}; print it to see all)"
     return {"text/plain": text, "text/html": markup.page(markup.preformatted(text))}

@@ -140,7 +140,7 @@ class Spots:
 
     def _clash(self, spots: Points, size: complex, halo: float, own: int | None = None) -> Reals:
         """The cost of each spot for being on what is placed, or too near a node."""
-        low, high = corners(spots, size + 2 * halo * (1 + 1j))
+        low, high = corners(spots, size + 2 * max(halo, 7) * (1 + 1j))
 
         def nearby(centers: Points, sizes: Points) -> np.ndarray:
             return overlap(centers - (low + high) / 2, sizes + high - low) > 0
@@ -150,9 +150,9 @@ class Spots:
             nodes[own] = False
         gaps = clearance(spots[:, None], self._centers[nodes], self._sizes[nodes], size)
         centers, sizes = self._taken[:, nearby(*self._taken)]
-        depths = np.hstack([halo - gaps, overlap(spots[:, None] - centers, sizes + size)])
-        depth = depths.max(axis=1, initial=-np.inf)
-        return np.where(depth > 0, CLASH + 20 * depth, 0.3 * np.maximum(depth + 7, 0))
+        on_taken = overlap(spots[:, None] - centers, sizes + size).max(axis=1, initial=-np.inf)
+        depth = np.maximum(on_taken, halo - gaps.min(axis=1, initial=np.inf))
+        return np.where(depth > 0, CLASH + 20 * depth, 0.3 * np.maximum(on_taken + 7, 0))
 
     def _on_heads(self, spots: Points, size: complex) -> Reals:
         near = self._heads[np.abs(self._heads - spots.mean()) < np.abs(spots - spots[0]).max() + 40]

@@ -14,7 +14,10 @@ LEADING = 1.22
 
 
 class Text(NamedTuple):
-    """One line of text, centered on a point. `backed` text hides the lines behind it."""
+    """One line of text, centered on a point. `backed` text hides the lines behind it.
+
+    The first line of a formula has the `latex` of all of it, and its other lines have "".
+    """
 
     text: str
     at: complex
@@ -23,7 +26,7 @@ class Text(NamedTuple):
     color: str = INK
     backed: bool = False
     latex: str | None = None
-    role: str = "note"  # the style of a `Line`, or "label" on an edge
+    role: str = "note"  # the style of a `Line`, "key" in a legend, or "label" on an edge
 
     @property
     def width(self) -> float:

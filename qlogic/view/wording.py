@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import islice
 
 from qlogic.logic import Formula, Modality, Other, Prop, Step, Term, fold
-from qlogic.logic.latex import LATEX
+from qlogic.logic.latex import notation_for
 from qlogic.logic.printing import ASCII, UNICODE, Notation, write
 from qlogic.logic.syntax import printable
 from qlogic.view.picture import Line
@@ -54,7 +54,7 @@ def brief(formula: Formula, notation: Notation = ASCII, most: int = 40) -> str:
     while top is not formula and (deeper := _top(formula, levels)).size <= most:
         top, levels = deeper, levels + 1
     top = fold(top, lambda node, parts: _with_short_term(node, parts, most))
-    dots = r"\dots " if notation is LATEX else "…"
+    dots = "…" if notation in (ASCII, UNICODE) else r"\dots "
 
     def name(text: str) -> str:
         if text == _OMITTED.name:
@@ -64,9 +64,9 @@ def brief(formula: Formula, notation: Notation = ASCII, most: int = 40) -> str:
     return write(top, replace(notation, name=name))
 
 
-def formula_line(formula: Formula) -> Line:
+def formula_line(formula: Formula, most: int = 60) -> Line:
     """A formula as a line of a heading."""
-    return Line(brief(formula, UNICODE, 60), "title", brief(formula, LATEX, 60))
+    return Line(brief(formula, UNICODE, most), "title", brief(formula, notation_for(formula), most))
 
 
 def _with_short_term(node: Formula, parts: list[Formula], most: int) -> Formula:

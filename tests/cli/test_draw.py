@@ -89,3 +89,13 @@ def test_a_letter_that_the_font_lacks_is_noted_once(cli):
     result = cli("draw", "middle.json", "-o", "m.png", "-o", "m.pdf")
     assert result.exit_code == 0
     assert result.stderr.count("missing from font") == 1 and "Warning" not in result.stderr
+
+
+def test_equivalences_lose_their_loops_and_heads(cli):
+    ql.save(gallery.muddy_children(2), "muddy.json")
+    for option, loops in (["--equivalence"], 0), (["--equivalence-of", "a"], 4):
+        assert cli("draw", "muddy.json", *option, "-o", "m.tikz").exit_code == 0
+        assert Path("m.tikz").read_text().count("ql loop]") == loops
+    result = cli("draw", "choose_late.json", "--equivalence")
+    assert result.exit_code == 2
+    assert "not reflexive" in result.stderr and "--equivalence-of" in result.stderr

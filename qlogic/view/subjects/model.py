@@ -8,7 +8,6 @@ import numpy as np
 from qlogic.errors import ArgumentError, LimitError, counted
 from qlogic.gallery import Pair
 from qlogic.logic import WORLD, Announcement, Fixpoint, Formula, Modality, Variable
-from qlogic.logic.printing import UNICODE
 from qlogic.model import GraphCollection, KripkeModel, Pointed
 from qlogic.semantics.local import is_sentence
 from qlogic.semantics.structure import CONNECTIVES
@@ -20,7 +19,7 @@ from qlogic.view.options import Options
 from qlogic.view.palette import ACCENT, WARM, WHITE
 from qlogic.view.picture import Key, Line, Node, Panel, Picture, Tag
 from qlogic.view.subjects import is_networkx, picture_of
-from qlogic.view.wording import brief, formula_line, shown, truth
+from qlogic.view.wording import formula_line, shown, truth
 
 __all__ = ["evidence", "side_by_side"]
 
@@ -167,7 +166,8 @@ def _matches(
     for i, (pattern, variable) in enumerate(patterns, start=1):
         matched = worlds[claim.about(pattern).values(variable, worlds)]
         tag = Tag(f"#{i}", WARM) if several else None
-        marking.layers.append(Layer(matched, brief(pattern, UNICODE, 24), tag, WARM, several))
+        text, _, latex = formula_line(pattern, 24)
+        marking.layers.append(Layer(matched, text, tag, WARM, several, latex))
         counts.append(counted(len(matched), "match", "matches") + f" of #{i}" * several)
     marking.add_witnesses(claim)
     if subject is model and model.start is None and not marking.needed:
