@@ -200,10 +200,14 @@ class _Dialogue:
         for word in typed:
             if len(names := _named(word, list(by_name))) > 1:
                 raise ArgumentError(f"{word} could be {' or '.join(names)}")
-            if not names and self._game.frame.variables:
+            if names:
+                worlds.append(by_name[names[0]])
+                continue
+            elsewhere = _named(word, self._game.world_names)
+            if len(elsewhere) > 1 or self._game.frame.variables:
                 raise ArgumentError(f"{word} is not one of the worlds {among}")
-            # A world from elsewhere goes to the referee, who says what is wrong with it.
-            worlds.append(by_name[names[0]] if names else self._game.world(word))
+            # The referee says what is wrong with a world from elsewhere.
+            worlds.append(self._game.world(elsewhere[0] if elsewhere else word))
         return worlds
 
     def _ask(self, question: str, names: Sequence[str] = ()) -> str:

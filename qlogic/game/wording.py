@@ -144,12 +144,15 @@ def along(game: Game, relation: Relation) -> str:
 def member_noun(relation: Relation) -> str:
     """What a world in a neighborhood is called.
 
-    >>> member_noun(None), member_noun("tea"), member_noun(Converse("tea"))
-    ('successor', 'tea successor', 'tea predecessor')
+    >>> member_noun(None), member_noun("tea"), member_noun(Converse("a"))
+    ('successor', 'tea successor', 'a-predecessor')
     """
     if relation is Scope.ALL_WORLDS or isinstance(relation, Variable):
         return "world"
     noun = "successor"
     if isinstance(relation, Converse):
         noun, relation = "predecessor", relation.of
-    return noun if relation in (None, Scope.ANY_EDGE) else f"{relation_name(relation)} {noun}"
+    if relation in (None, Scope.ANY_EDGE):
+        return noun
+    name = relation_name(relation)
+    return f"{name} {noun}" if len(name) > 2 else f"{name}-{noun}"

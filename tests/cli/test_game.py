@@ -172,12 +172,13 @@ def test_a_relation_is_typed_as_a_formula_writes_it(cli, startless, typed):
 
 
 def test_the_classical_game_asks_only_for_worlds(cli, pair):
-    typed = ["A:w", "x", "A:x z", "hint", "z"]
+    typed = ["A:w", "w", "x", "A:x z", "hint", "z"]
     options = ["--logic", "basic", "--classical", "--rounds", 2, "--play"]
     said = cli("game", *pair, *options, 1, input="\n".join(typed) + "\n").stdout
     for phrase in (
         "Logic: basic; classical game; 2 rounds.",
         "Not allowed: A:w is not a successor of A:w or B:w",
+        "Not allowed: w is not one of the worlds {A:x, ",
         "Not allowed: x could be A:x or B:x",
         "Not allowed: the step goes to one world",
         "No move wins from here. You might play the step from",

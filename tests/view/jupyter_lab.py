@@ -105,8 +105,9 @@ def browsing(address, strays):
         browser.close()
 
 
-def command(page, name):
-    page.evaluate("name => window.jupyterapp.commands.execute(name).then(() => null)", name)
+def command(page, name, arguments=None):
+    run = "call => window.jupyterapp.commands.execute(...call).then(() => null)"
+    page.evaluate(run, [name, arguments or {}])
 
 
 def wait_until_idle(page):

@@ -275,6 +275,20 @@ def test_a_live_board_hides_its_picture_and_loads_nothing_from_the_network(page,
     assert strays == []
 
 
+def test_a_copy_from_someone_else_shows_the_picture_beside_the_live_board(page, home):
+    page.evaluate("window.jupyterapp.shell.currentWidget.context.save()")
+    saved = json.loads((home / "board.ipynb").read_text("utf-8"))
+    cells = [saved["cells"][list(CELLS).index("classical")]]
+    lab.write_json(home / "copy.ipynb", saved | {"cells": cells})  # unsigned, and so not trusted
+    opening = {"path": "copy.ipynb", "kernelPreference": {"shouldStart": False, "canStart": False}}
+    lab.command(page, "docmanager:open", opening)
+    copy = page.locator(".jp-NotebookPanel").filter(has_not=page.locator(".ql-board"))
+    expect(copy.locator(".jp-OutputArea img")).to_be_visible()
+    expect(copy.locator(".jp-OutputArea")).not_to_contain_text(re.compile("not found|display:"))
+    page.evaluate("window.jupyterapp.shell.currentWidget.dispose()")
+    page.wait_for_function(f"Boolean({lab.KERNEL})")
+
+
 def test_after_a_restart_and_after_reopening(page, home):
     board = board_of(page, "classical")
     press(board, "A:paid", "A:tea")

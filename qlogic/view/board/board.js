@@ -8,10 +8,8 @@ const PATIENCE = 3000; // milliseconds without an answer, before the board says 
 // the height that they take under it; and the height of JupyterLab's bars and the board's own.
 const [WIDE, WORDS_BESIDE, WORDS_UNDER, BARS] = [700, 340, 220, 230];
 
-const SILENCES = {
-  gone: "This board has lost its kernel. Run this cell again to play.",
-  late: "No answer from the kernel yet. If it was restarted or stopped, run this cell again.",
-};
+const GONE = "This board has lost its kernel. Run this cell again to play.";
+const LATE = "No answer from the kernel yet. If it was restarted or stopped, run this cell again.";
 
 function button({ text, action, value, pressed, enabled }) {
   const attributes = {
@@ -38,22 +36,24 @@ function drawRow({ label, controls }) {
 
 const lines = (texts) => texts.map((line) => div(null, line));
 
+const drawMessage = (text, tone) =>
+  html("div", { class: "ql-message", "data-tone": tone, role: "alert" }, text);
+
 function drawWords(view, silence) {
-  const [message, tone] = silence ? [SILENCES[silence], "error"] : [view.message, view.tone];
-  const headline = silence === "gone" ? "The play has stopped." : view.headline;
+  if (silence === GONE) return div("ql-words", drawMessage(GONE, "error"));
   return div(
     "ql-words",
     html(
       "div",
       { class: "ql-news", "aria-live": "polite" },
-      html("div", { class: "ql-headline", "data-outcome": view.outcome }, headline),
+      html("div", { class: "ql-headline", "data-outcome": view.outcome }, view.headline),
       div("ql-latest", lines(view.latest)),
       div("ql-swap", view.swap),
     ),
     div("ql-controls", view.rows.map(drawRow)),
     div("ql-instruction", view.instruction),
     div("ql-row ql-actions", view.actions.map(button)),
-    html("div", { class: "ql-message", "data-tone": tone, role: "alert" }, message),
+    silence ? drawMessage(silence, "") : drawMessage(view.message, view.tone),
   );
 }
 
@@ -65,9 +65,9 @@ function drawBoard(view, width, enlarged, silence) {
     ? { width: width - WORDS_BESIDE, height: Math.max(height, 240) }
     : { width, height: Math.max(height - WORDS_UNDER, 170) };
   const columns = wide ? `grid-template-columns: minmax(0, 1fr) ${WORDS_BESIDE}px` : null;
-  const still = `.ql-still-${view.id}`;
   return [
-    html("style", {}, `${still}, .jp-OutputArea-child:has(${still}) { display: none }`),
+    // Outside JupyterLab, the still picture is found by its name; in it, see board.css.
+    html("style", {}, `.ql-still-${view.id}:not(.jp-OutputArea *) { display: none }`),
     div("ql-row ql-bar", div("ql-title", view.title), div("ql-row", view.bar.map(button))),
     html(
       "div",
@@ -94,12 +94,12 @@ function render({ model, el }) {
   let [turn, timer, late, enlarged] = [model.get("view").turn, null, false, false];
 
   // Jupyter's own model knows if its kernel has restarted, or if it was read from a file.
-  let own = null;
-  const gone = () => own?.comm_live === false;
+  let [own, closed] = [null, false];
+  const gone = () => closed || own?.comm_live === false;
 
   function draw() {
     const focused = board.contains(document.activeElement);
-    const silence = gone() ? "gone" : late ? "late" : "";
+    const silence = gone() ? GONE : late ? LATE : "";
     update(board, drawBoard(model.get("view"), board.clientWidth || WIDE, enlarged, silence));
     board.setAttribute("aria-busy", unanswered.length > 0 && !gone());
     board.classList.toggle("ql-gone", gone());
@@ -133,7 +133,13 @@ function render({ model, el }) {
     const click = { action, value, turn, id: Math.random().toString(36) };
     if (unanswered.push(click) === 1) wait();
     board.setAttribute("aria-busy", true);
-    model.send(click);
+    try {
+      model.send(click);
+    } catch {
+      closed = true; // the kernel was shut down or replaced
+      draw();
+      reveal(".ql-message");
+    }
   }
 
   function receive() {

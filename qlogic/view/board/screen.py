@@ -48,7 +48,7 @@ def screen(session: Session) -> Json:
         ],
         "graphs": graphs(session),
         "help": "Dark worlds hold pebbles."
-        + " Click a green ring." * bool(selection and selection.clickable),
+        + " Click a ringed world." * bool(selection and selection.clickable),
         "headline": _headline(match),
         "outcome": "" if selection else "won" if referee.winner == match.human else "lost",
         "latest": [shown(line, MAX_SENTENCE) for line in _latest(match)],

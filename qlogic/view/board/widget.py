@@ -52,10 +52,10 @@ class Board(anywidget.AnyWidget):  # type: ignore[misc]
 
     def _ipython_display_(self) -> None:
         """A picture of the position, for a saved notebook; then the board, which hides it."""
-        display(self._still_output(), raw=True, display_id=self._still)
+        display(self._still_output(), raw=True, display_id=self._still)  # type: ignore[no-untyped-call]
         self._displayed = True
         widget, _ = self._repr_mimebundle_()
-        display(widget | {"text/html": markup.page()}, raw=True)
+        display(widget | {"text/html": markup.page()}, raw=True)  # type: ignore[no-untyped-call]
 
     def _still_output(self) -> dict[str, str]:
         referee, text = self.referee, bounded(str(self.referee))
@@ -73,7 +73,7 @@ class Board(anywidget.AnyWidget):  # type: ignore[misc]
         finally:  # the browser waits for an answer, even to a click that did nothing
             self._show(answered=click.get("id"))
         if self._displayed and self._play.turn != turn:
-            update_display(self._still_output(), raw=True, display_id=self._still)
+            update_display(self._still_output(), raw=True, display_id=self._still)  # type: ignore[no-untyped-call]
 
     def _show(self, answered: str | None) -> None:
         self.view = screen(self._play) | {"answered": answered, "id": self.model_id}
