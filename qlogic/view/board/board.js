@@ -4,9 +4,12 @@
 const MOST_BUTTONS = 8;
 const PATIENCE = 3000; // milliseconds without an answer, before the board says so
 
-// In pixels: the least width for the words to stand beside the picture, and what they take then;
-// the height that they take under it; and the height of JupyterLab's bars and the board's own.
-const [WIDE, WORDS_BESIDE, WORDS_UNDER, BARS] = [700, 340, 220, 230];
+// In pixels.
+const WIDE = 700; // the least width at which the words stand beside the picture
+const WORDS_BESIDE = 340; // their width there
+const WORDS_UNDER = 295; // the height kept for them under it, unless they need more
+const LAB_BARS = 155; // JupyterLab's bars, and the line of help
+const OWN_BARS = 75; // the title and the transcript
 
 const GONE = "This board has lost its kernel. Run this cell again to play.";
 const LATE = "No answer from the kernel yet. If it was restarted or stopped, run this cell again.";
@@ -57,13 +60,13 @@ function drawWords(view, silence) {
   );
 }
 
-function drawBoard(view, width, enlarged, silence) {
+function drawBoard(view, { width, words }, enlarged, silence) {
   // A frame of its own, as in Colab, grows with the board and says nothing of the screen.
-  const height = (window.self === window.top ? window.innerHeight : 700) - BARS;
+  const height = (window.self === window.top ? window.innerHeight : 700) - LAB_BARS;
   const wide = width >= WIDE;
   const room = wide
-    ? { width: width - WORDS_BESIDE, height: Math.max(height, 240) }
-    : { width, height: Math.max(height - WORDS_UNDER, 170) };
+    ? { width: width - WORDS_BESIDE, height: Math.max(height - OWN_BARS, 240) }
+    : { width, height: Math.max(height - words, 130) };
   const columns = wide ? `grid-template-columns: minmax(0, 1fr) ${WORDS_BESIDE}px` : null;
   return [
     // Outside JupyterLab, the still picture is found by its name; in it, see board.css.
@@ -90,6 +93,7 @@ function render({ model, el }) {
     "data-lm-suppress-shortcuts": "true", // keys go to the board, and not to JupyterLab
     tabindex: -1,
   });
+  let size = {};
   let unanswered = []; // the clicks that were sent, oldest first
   let [turn, timer, late, enlarged] = [model.get("view").turn, null, false, false];
 
@@ -100,7 +104,15 @@ function render({ model, el }) {
   function draw() {
     const focused = board.contains(document.activeElement);
     const silence = gone() ? GONE : late ? LATE : "";
-    update(board, drawBoard(model.get("view"), board.clientWidth || WIDE, enlarged, silence));
+    const width = board.clientWidth || WIDE;
+    if (width !== size.width) size = { width, words: WORDS_UNDER };
+    update(board, drawBoard(model.get("view"), size, enlarged, silence));
+    // The picture gives way to long words, but does not grow back, so that worlds stay put.
+    const words = board.querySelector(".ql-words").offsetHeight;
+    if (width < WIDE && words > size.words) {
+      size.words = words;
+      update(board, drawBoard(model.get("view"), size, enlarged, silence));
+    }
     board.setAttribute("aria-busy", unanswered.length > 0 && !gone());
     board.classList.toggle("ql-gone", gone());
     const lost = !board.contains(document.activeElement) || document.activeElement.disabled;
