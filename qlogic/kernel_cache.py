@@ -93,7 +93,7 @@ def fingerprint(kernel: Callable[..., Any], subroutines: Subroutines) -> str:
             case _ if callable(value):
                 return getattr(value, "__module__", ""), getattr(value, "__name__", repr(value))
         # No kernel reads a plain object, but an attribute may have the name of one.
-        return None if type(value).__repr__ is object.__repr__ else repr(value)
+        return None if repr(value) == object.__repr__(value) else repr(value)
 
     descriptions = []
     for function in reached:  # it grows meanwhile

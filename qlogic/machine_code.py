@@ -49,7 +49,7 @@ def flatten(values: tuple[Any, ...], leaves: list[Any]) -> Kind:
         elif isinstance(value, tuple):
             kind.append(flatten(value, leaves))
         elif isinstance(value, np.void):
-            leaves.append(np.frombuffer(value, np.uint8))  # type: ignore[call-overload]
+            leaves.append(np.frombuffer(value, np.uint8))
             kind.append(value.dtype)
         elif isinstance(value, (int, float, np.generic)):
             leaves.append(np.asarray(value))

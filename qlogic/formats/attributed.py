@@ -61,13 +61,15 @@ class AttributedGraph:
         self, source: World, target: World, attributes: Mapping[Any, Any], directed: bool = True
     ) -> None:
         """Add an edge between nodes that exist. An undirected edge is two pairs."""
-        for end in (source, target):
-            if end not in self.nodes:
-                raise FormatError(f"the edge {source!r} -> {target!r} names no node {end!r}")
-        for tail, head in [(source, target)] if directed else [(source, target), (target, source)]:
-            self.describe("edge", len(self.sources), attributes)
-            self.sources.append(self.nodes[tail])
-            self.targets.append(self.nodes[head])
+        try:
+            tail, head = self.nodes[source], self.nodes[target]
+        except KeyError as end:
+            raise FormatError(f"the edge {source!r} -> {target!r} names no node {end}") from None
+        self.describe("edge", len(self.sources), attributes)
+        self.sources.append(tail)
+        self.targets.append(head)
+        if not directed:
+            self.connect(target, source, attributes)
 
     def connect_as_drawn(
         self, source: World, target: World, attributes: Mapping[Any, Any], heads: tuple[bool, bool]
@@ -92,7 +94,7 @@ class AttributedGraph:
 
     def describe(self, kind: str, index: int, attributes: Mapping[Any, Any]) -> None:
         for name, value in attributes.items():
-            if not is_absent(value) and value != "":
+            if value is not None and value != "" and (type(value) is str or not is_absent(value)):
                 self.columns[kind][name][index] = value
 
     def imply(self, count: int) -> None:

@@ -50,9 +50,8 @@ def write(model: KripkeModel, notify: Notify) -> Iterator[str]:
         notify(f".aut needs a start, so the first world, {model.worlds[0]!r}, is used")
     start = 0 if model.start is None else model.index(model.start)
     yield f"des ({start},{model.edge_count},{len(model.worlds)})\n"
-    edges, labels = model.adjacency, [name or "" for name in model.relations]
-    columns = edges.sources().tolist(), edges.relations.tolist(), edges.targets.tolist()
-    for source, relation, target in zip(*columns, strict=True):
+    labels = [name or "" for name in model.relations]
+    for source, target, relation in model.adjacency.rows():
         yield f'({source},"{labels[relation]}",{target})\n'
 
 

@@ -1,6 +1,7 @@
 """Edge lists: CSV with or without a header, and text with an edge on each line."""
 
 import ast
+import functools
 import re
 import unicodedata
 from contextlib import suppress
@@ -108,9 +109,15 @@ def _add_networkx_lines(graph: AttributedGraph, text: str) -> str:
 
 def _networkx_line(line: str) -> tuple[list[str], dict[Any, Any]]:
     """The cells before the dict that ends a line, and the dict. Without one, both are empty."""
-    if match := _NETWORKX_LINE.fullmatch(line):
-        with suppress(SyntaxError, TypeError, ValueError):
-            if isinstance(attributes := ast.literal_eval(_NUMPY_NUMBER.sub(r"\1", match[3])), dict):
-                cells = match[1].split(match[2].strip(" ") or None)
-                return [cell.strip(" ,;") for cell in cells], attributes
-    return [], {}
+    match = _NETWORKX_LINE.fullmatch(line)
+    if not match or (attributes := _literal_dict(match[3])) is None:
+        return [], {}
+    return [cell.strip(" ,;") for cell in match[1].split(match[2].strip(" ") or None)], attributes
+
+
+@functools.lru_cache(maxsize=1024)  # most lines repeat a few of them
+def _literal_dict(text: str) -> dict[Any, Any] | None:
+    with suppress(SyntaxError, TypeError, ValueError):
+        if isinstance(value := ast.literal_eval(_NUMPY_NUMBER.sub(r"\1", text)), dict):
+            return value
+    return None

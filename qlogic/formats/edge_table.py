@@ -65,7 +65,8 @@ def _end_columns(cells: list[str]) -> tuple[int, int] | None:
 def _rows(text: str, separator: str, first_line: int) -> list[Row]:
     if separator == " ":
         text = text.replace("\t", " ")
-    rows = [row for row in split_rows(text, separator, first_line, repeats=False) if any(row.cells)]
+    found = split_rows(text, separator, first_line, blanks=False, repeats=False)
+    rows = [row for row in found if any(row.cells)]
     if not rows:
         raise FormatError("there are no edges in this file")
     suspects = [row for row in rows if row.cells[0].startswith("#")] if "#" in text else []

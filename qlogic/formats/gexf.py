@@ -1,26 +1,31 @@
-"""Gephi's GEXF, through networkx's reader."""
+"""Gephi's GEXF, with its declared attributes, nested nodes and times."""
 
-from io import BytesIO
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
-from xml.etree.ElementTree import Element, tostring
-
-import networkx as nx
+from typing import Any, NamedTuple
+from xml.etree.ElementTree import Element
 
 from qlogic.errors import FormatError
 from qlogic.formats.attributed import AttributedGraph
-from qlogic.formats.files import read_bytes, watched
+from qlogic.formats.files import excerpt, read_bytes, watched
 from qlogic.formats.options import Options
-from qlogic.formats.xml_tree import edge_key, parse_xml, required, shown
+from qlogic.formats.xml_tree import TRUTH, edge_key, parse_xml, required, shown
 from qlogic.model import KripkeModel
 
 __all__ = ["read"]
 
-_NAMESPACE = "http://www.gexf.net/1.2draft"
 _DIRECTED = {"directed": True, "undirected": False, "mutual": False}
-_NUMBERS = {"short": "integer", "byte": "integer", "int": "integer", "bigdecimal": "double"}
-_OWN = "own:"  # before each title, since networkx gives `id`, `key` and `label` its own meanings
-_TYPES = ("integer", "long", "float", "double", "boolean")
+_TYPES: dict[str, Callable[[str], Any]] = {
+    "boolean": lambda text: TRUTH[text.lower()],
+    **dict.fromkeys(["byte", "short", "int", "integer", "long"], int),
+    **dict.fromkeys(["float", "double", "bigdecimal"], float),
+}
+
+
+class _Attribute(NamedTuple):
+    title: str
+    type: str
+    is_dynamic: bool = False  # then each value has a start and an end
 
 
 def read(path: Path, options: Options) -> list[KripkeModel]:
@@ -31,24 +36,95 @@ def read(path: Path, options: Options) -> list[KripkeModel]:
     nodes, edges = list(top.iter("node")), list(top.iter("edge"))
     if any(edge.tag == "edges" for node in nodes for edge in node):
         raise FormatError("edges inside a <node> are not read; move them to the graph's <edges>")
-    ends = [(required(edge, "source"), required(edge, "target")) for edge in edges]
-    directed = [_is_directed(edge, top) for edge in edges]
-    node_extras = [_looks(node) for node in nodes]
-    edge_extras = [{"kind": e.get("kind"), "key": edge_key(e), **_looks(e)} for e in edges]
-    unsaid = "defaultedgetype" not in top.attrib
-    parsed = _parse(root, top, edges)
-    node_defaults, edge_defaults = (parsed.graph.get(f"{k}_default", {}) for k in ("node", "edge"))
-    graph.imply(len(nodes) * len(node_defaults) + len(edges) * len(edge_defaults))
-    for node, extras in zip(watched(nodes), node_extras, strict=True):
+    of_node, of_edge = _Attributes(top, "node"), _Attributes(top, "edge")
+    graph.imply(len(nodes) * len(of_node.defaults) + len(edges) * len(of_edge.defaults))
+    around: dict[Element, str] = {}
+    for node in watched(nodes):
         name = required(node, "id")
-        graph.declare(name, extras | _titled(node_defaults | parsed.nodes[name], name))
-    by_place = {int(data.pop("id")): data for *_, data in parsed.edges(data=True)}
-    for i, (source, target) in enumerate(watched(ends)):
-        attributes = edge_extras[i] | _titled(edge_defaults | by_place[i])
-        graph.connect(source, target, attributes, directed[i])
-    if unsaid and not all(directed):
+        around.update((inner, name) for group in node.findall("nodes") for inner in group)
+        parents = [parent.get("for") for group in node.findall("parents") for parent in group]
+        fixed = {"parents": parents or None, "pid": node.get("pid", around.get(node))}
+        graph.declare(name, of_node.read(node, fixed, name))
+    all_directed = True
+    for edge in watched(edges):
+        ends, directed = (
+            (required(edge, "source"), required(edge, "target")),
+            _is_directed(edge, top),
+        )
+        weight = _typed(edge.get("weight"), "double")
+        fixed = {"kind": edge.get("kind"), "key": edge_key(edge), "weight": weight}
+        graph.connect(*ends, of_edge.read(edge, fixed), directed)
+        all_directed &= directed
+    if "defaultedgetype" not in top.attrib and not all_directed:
         options.notify('read as undirected, since it does not say defaultedgetype="directed"')
     return [graph.to_model(options, numbers_nodes=True)]
+
+
+class _Attributes:
+    """What a file declares for its nodes, or for its edges."""
+
+    def __init__(self, top: Element, kind: str) -> None:
+        self._time = top.get("timeformat", "double")
+        self._by_id = dict[str, _Attribute]()
+        self.defaults: dict[str, Any] = {}
+        for group in top.findall("attributes"):
+            if (owner := required(group, "class")) not in ("node", "edge", "graph"):
+                raise FormatError(f"this is not valid GEXF: {shown(group)} has an unknown class")
+            for element in group.findall("attribute") if owner == kind else ():
+                title = element.get("title", ident := required(element, "id"))
+                attribute = _Attribute(
+                    "key" if title == "networkx_key" else title,
+                    element.get("type", "string"),
+                    group.get("mode") == "dynamic",
+                )
+                self._by_id[ident] = attribute
+                if (default := element.find("default")) is not None:
+                    self.defaults[attribute.title] = _typed(default.text, attribute.type)
+        if kind == "edge":  # Gephi does not always declare it
+            self._by_id["weight"] = _Attribute("weight", "double")
+
+    def read(
+        self, owner: Element, fixed: dict[str, Any], name: str | None = None
+    ) -> dict[str, Any]:
+        """All attributes by their titles. Declared ones replace those that GEXF itself has."""
+        given: dict[str, Any] = {}
+        fixed["label"] = label = owner.get("label")
+        fixed["start"], fixed["end"] = self._span(owner)
+        for part in owner:
+            if part.tag == "attvalues":
+                for element in part.findall("attvalue"):
+                    self._add_value(given, element)
+            elif part.tag == "spells":
+                fixed["spells"] = list(map(self._span, part.findall("spell")))
+            elif part.tag == "color":
+                fixed["viz"] = {"color": part.get("hex", part.attrib)}
+            elif part.tag == "shape":
+                fixed["shape" if owner.tag == "node" else "style"] = part.get("value")
+        given = self.defaults | given
+        if "label" in given and label not in (None, name, str(given["label"])):
+            fixed["xlabel"] = label  # the drawn label is then a second text
+        return fixed | given
+
+    def _add_value(self, given: dict[str, Any], element: Element) -> None:
+        if (attribute := self._by_id.get(element.get("for", ""))) is None:
+            raise FormatError(f"this is not valid GEXF: {shown(element)} is for no attribute")
+        value = _typed(required(element, "value"), attribute.type)
+        if not attribute.is_dynamic:
+            given[attribute.title] = value
+        elif isinstance(values := given.setdefault(attribute.title, []), list):
+            values.append((value, *self._span(element)))
+        else:
+            raise FormatError(f"{attribute.title!r} is declared both static and dynamic")
+
+    def _span(self, element: Element) -> tuple[Any, Any]:
+        return _typed(element.get("start"), self._time), _typed(element.get("end"), self._time)
+
+
+def _typed(text: str | None, kind: str) -> Any:
+    try:
+        return None if text is None else _TYPES.get(kind, str)(text)
+    except (KeyError, ValueError):
+        raise FormatError(f"this is not valid GEXF: {excerpt(str(text))} is no {kind}") from None
 
 
 def _is_directed(edge: Element, top: Element) -> bool:
@@ -56,44 +132,3 @@ def _is_directed(edge: Element, top: Element) -> bool:
     if said not in _DIRECTED:
         raise FormatError(f"{shown(edge)} has the unknown direction {said!r}")
     return _DIRECTED[said]
-
-
-def _looks(owner: Element) -> dict[str, Any]:
-    """networkx reads no looks of edges, and only some versions' looks of nodes."""
-    color, shape = owner.find("color"), owner.find("shape")
-    return {
-        "viz": None if color is None else {"color": color.get("hex", color.attrib)},
-        "shape" if owner.tag == "node" else "style": None if shape is None else shape.get("value"),
-    }
-
-
-def _titled(data: dict[str, Any], name: str | None = None) -> dict[str, Any]:
-    """Attributes by their titles. Beside one titled `label`, the drawn label is a second text."""
-    own = {key.removeprefix(_OWN): value for key, value in data.items() if key.startswith(_OWN)}
-    rest = {key: value for key, value in data.items() if not key.startswith(_OWN)}
-    if "label" in own and rest.get("label") not in (None, name, str(own["label"])):
-        rest["xlabel"] = rest["label"]
-    return rest | own
-
-
-def _parse(root: Element, top: Element, edges: list[Element]) -> "nx.DiGraph":
-    """The attributes, where an edge's id is its place.
-
-    networkx refuses mixed directions and some types, and merges edges that share a key, so the
-    tree is first rid of these.
-    """
-    root.attrib = {"xmlns": _NAMESPACE}
-    top.set("defaultedgetype", "directed")
-    for place, edge in enumerate(edges):
-        edge.set("id", str(place))
-        edge.attrib.pop("type", None)
-    for attribute in top.iter("attribute"):
-        kind = attribute.get("type", "string")
-        attribute.set("type", _NUMBERS.get(kind, kind if kind in _TYPES else "string"))
-        title = attribute.get("title", required(attribute, "id"))
-        attribute.set("title", _OWN + ("key" if title == "networkx_key" else title))
-    try:
-        return nx.read_gexf(BytesIO(tostring(root)))
-    # networkx trips in many ways over a value of the wrong shape.
-    except (nx.NetworkXError, KeyError, RuntimeError, SyntaxError, TypeError, ValueError) as error:
-        raise FormatError(f"this is not valid GEXF: {str(error)[:200]}") from error

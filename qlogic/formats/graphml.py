@@ -12,14 +12,14 @@ from qlogic.formats.attributed import EMPTY_NAME, AttributedGraph
 from qlogic.formats.files import read_bytes, watched
 from qlogic.formats.names import propositions_text, world_texts
 from qlogic.formats.options import Notify, Options
-from qlogic.formats.xml_tree import edge_key, parse_xml, required, shown
+from qlogic.formats.xml_tree import TRUTH, edge_key, parse_xml, required, shown
 from qlogic.model import KripkeModel
 
 __all__ = ["read", "write"]
 
-_TRUTH = {"true": True, "1": True, "false": False, "0": False}
+_DIRECTED = {**TRUTH, "directed": True, "undirected": False}
 _TYPES: dict[str, Callable[[str], Any]] = {
-    "boolean": lambda text: _TRUTH.get(text.lower(), text),
+    "boolean": lambda text: TRUTH.get(text.lower(), text),
     **dict.fromkeys(["int", "integer", "long"], int),
     **dict.fromkeys(["float", "double"], float),
 }
@@ -125,7 +125,7 @@ def _graph(top: Element, keys: _Keys, options: Options) -> AttributedGraph:
 
 def _is_directed(edge: Element, graph: Element) -> bool:
     said = edge.get("directed", graph.get("edgedefault", "")).strip().lower()
-    if (directed := {**_TRUTH, "directed": True, "undirected": False}.get(said)) is None:
+    if (directed := _DIRECTED.get(said)) is None:
         raise FormatError(
             f'{shown(edge)} has no direction; give its <graph> edgedefault="directed" or '
             '"undirected"'

@@ -1,8 +1,11 @@
 """The model file, format 1: JSON with worlds, edges and perhaps a start."""
 
+import functools
 import json
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -46,12 +49,14 @@ def from_json(content: Any) -> KripkeModel:
     else:
         worlds = [_name(world, "a world") for world in worlds]
     # JSON's keys are always text, so 1 and "1" are one world unless both are declared.
-    declared, spelled = set(worlds), {loose_text(world): world for world in worlds}
+    declared = set(worlds)
+    spelled = functools.cache(lambda: {loose_text(world): world for world in worlds})
 
     def world_of(name: Any) -> Any:
-        return name if _name(name, "a world") in declared else spelled.get(loose_text(name), name)
+        return name if _name(name, "a world") in declared else spelled().get(loose_text(name), name)
 
-    edges = [[*map(world_of, edge[:2]), *edge[2:]] for edge in map(_edge, watched(edges))]
+    if not _are_exact(edges, declared):
+        edges = [[*map(world_of, edge[:2]), *edge[2:]] for edge in map(_edge, watched(edges))]
     return KripkeModel(worlds, edges, None if start is None else world_of(start), directed=directed)
 
 
@@ -73,15 +78,18 @@ def to_json(model: KripkeModel) -> dict[str, Any]:
 
 def write(model: KripkeModel, notify: Notify) -> Iterator[str]:
     """A line for each world and each edge, so that files are easy to edit and to diff."""
-    content = to_json(model)
     encode = json.JSONEncoder(ensure_ascii=False).encode
-    worlds = (f"\n    {encode(name)}: {encode(p)}" for name, p in content["worlds"].items())
-    edges = (f"\n    {encode(edge)}" for edge in content["edges"])
+    names, edges = list(map(encode, world_texts(model))), model.adjacency
+    labels = [encode(sorted(label)) for label in model.labels.sets]
+    relations = ["" if name is None else f", {encode(name)}" for name in model.relations]
+    worlds = zip(names, model.labels.ids.tolist(), strict=True)
     yield f'{{\n  "format": {FORMAT},\n'
-    if "start" in content:
-        yield f'  "start": {encode(content["start"])},\n'
-    yield f'  "worlds": {{{",".join(worlds)}\n  }},\n'
-    yield f'  "edges": [{",".join(edges)}\n  ]\n}}\n'
+    if model.start is not None:
+        yield f'  "start": {names[model.index(model.start)]},\n'
+    yield '  "worlds": {' + ",".join([f"\n    {name}: {labels[i]}" for name, i in worlds])
+    yield '\n  },\n  "edges": ['
+    yield ",".join([f"\n    [{names[s]}, {names[t]}{relations[r]}]" for s, t, r in edges.rows()])
+    yield "\n  ]\n}\n"
 
 
 def _parse(text: str) -> Any:
@@ -124,6 +132,16 @@ def _check_keys(content: Any) -> None:
 def _propositions(world: str, given: Any) -> list[str]:
     names = [] if given is None else given if isinstance(given, list) else [given]
     return [str(_name(name, f"a proposition of {world!r}")) for name in names]
+
+
+def _are_exact(edges: list[Any], declared: set[Any]) -> bool:
+    """Whether all edges are well formed, and spell their ends as these were declared."""
+    return (
+        {list}.issuperset(map(type, edges))
+        and {2, 3}.issuperset(map(len, edges))
+        and {str, int}.issuperset(map(type, chain.from_iterable(edges)))
+        and all(declared.issuperset(map(itemgetter(end), edges)) for end in (0, 1))
+    )
 
 
 def _edge(edge: Any) -> list[Any]:

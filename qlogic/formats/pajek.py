@@ -33,7 +33,8 @@ _GEOMETRY = frozenset(
 def read(path: Path, options: Options) -> list[KripkeModel]:
     reader = _Reader()
     for number, line in enumerate(lines_of(read_text(path)), 1):
-        if (cells := [a or b for a, b in _CELL.findall(line)]) and line.lstrip()[0] not in "%#":
+        cells = [a or b for a, b in _CELL.findall(line)] if '"' in line else line.split()
+        if cells and line.lstrip()[0] not in "%#":
             try:
                 reader.take(cells)
             except FormatError as error:
@@ -119,7 +120,8 @@ class _Reader:
         targets, rest = (cells[1:], []) if listed else (cells[1:2], cells[2:])
         if rest and is_number(rest[0]):
             attributes["weight"] = rest.pop(0)
-        attributes |= _pairs(rest)
+        if rest:
+            attributes |= _pairs(rest)
         source, directed = self._number(cells[0]), self.section.startswith("*arcs")
         for target in targets:
             self.graph.connect(source, self._number(target), attributes, directed)
@@ -142,7 +144,7 @@ class _Reader:
 
 
 def _is_whole(cell: str) -> bool:
-    return re.fullmatch("[0-9]{1,18}", cell) is not None
+    return cell.isascii() and cell.isdigit() and len(cell) <= 18
 
 
 def _pairs(cells: list[str]) -> dict[str, str]:

@@ -83,32 +83,38 @@ def parse_table(text: str, *, keep_empty: bool = False) -> Table:
         raise FormatError("the table is empty")
     headers = [(number, line) for number, line in lines if _TWO_CELLS.search(line)]
     number, line = (headers or lines)[0]
-    header, *rows = split_rows(text, separator_of(line), number)
+    keep_empty = keep_empty or not headers
+    found = split_rows(text.rstrip("\n"), separator_of(line), number, blanks=keep_empty)
+    header, rows = next(found), [row for row in found if keep_empty or any(row.cells)]
     while rows and not any(rows[-1].cells):
         rows.pop()
-    keep_empty = keep_empty or not headers
-    return table_of(header.cells, [row for row in rows if keep_empty or any(row.cells)])
+    return table_of(header.cells, rows)
 
 
 def lines_of(text: str) -> Iterator[str]:
     """The lines of a text, split a block at a time."""
+    return chain.from_iterable(lines for _, lines in _blocks(text))
 
-    def blocks() -> Iterator[list[str]]:
-        start = 0
-        while start < len(text):
-            checkpoint()
-            end = text.find("\n", start + _BLOCK) + 1 or len(text)
-            yield text[start:end].removesuffix("\n").split("\n")
-            start = end
 
-    return chain.from_iterable(blocks())
+def _blocks(text: str) -> Iterator[tuple[int, list[str]]]:
+    """Some lines at a time, with the number of the first."""
+    start, number = 0, 1
+    while start < len(text):
+        checkpoint()
+        end = text.find("\n", start + _BLOCK) + 1 or len(text)
+        yield number, (lines := text[start:end].removesuffix("\n").split("\n"))
+        start, number = end, number + len(lines)
 
 
 def opening_lines(text: str) -> list[tuple[int, str]]:
     """The first lines that are not blank or comments, with their numbers."""
-    lines = enumerate(lines_of(text), 1)
-    filled = ((n, line) for n, line in lines if line.strip(' ,;\t"') and not _COMMENT.match(line))
-    return list(islice(filled, MAX_TITLE_LINES))
+
+    def is_filled(line: str) -> bool:
+        return bool(line.strip(' ,;\t"')) and not _COMMENT.match(line)
+
+    blocks = (block for block in _blocks(text) if any(map(is_filled, set(block[1]))))
+    lines = (line for first, block in blocks for line in enumerate(block, first))
+    return list(islice(((n, line) for n, line in lines if is_filled(line)), MAX_TITLE_LINES))
 
 
 def separator_of(line: str, candidates: str = "\t;,") -> str:
@@ -122,20 +128,27 @@ def separator_of(line: str, candidates: str = "\t;,") -> str:
 
 
 def split_rows(
-    text: str, separator: str, first_line: int = 1, *, repeats: bool = True
+    text: str, separator: str, first_line: int = 1, *, blanks: bool = True, repeats: bool = True
 ) -> Iterator[Row]:
     """The rows from a line on, without comments, and without the spaces around their cells.
 
     Without `repeats`, a row that was seen may be left out, except among the first rows: those
-    tell what kind of table this is.
+    tell what kind of table this is. Without `blanks`, empty lines are.
     """
     start = 0  # the line on which the row being read starts, or 0 between rows
-    seen = set() if repeats else {""}
+    seen = set() if blanks else {""}
+
+    def numbered() -> Iterator[tuple[int, str]]:
+        blocks = (block for block in _blocks(text) if start or not seen.issuperset(block[1]))
+        return chain.from_iterable(
+            islice(enumerate(block, first), max(first_line - first, 0), None)
+            for first, block in blocks
+        )
 
     def lines() -> Iterator[str]:
         nonlocal start
         rows = 0
-        for number, line in islice(enumerate(lines_of(text), 1), first_line - 1, None):
+        for number, line in numbered():
             if start:
                 yield line + "\n"
             elif line not in seen and not (("#" in line or "`" in line) and _COMMENT.match(line)):
@@ -147,7 +160,7 @@ def split_rows(
 
     try:
         for cells in csv.reader(lines(), delimiter=separator, skipinitialspace=True, strict=True):
-            yield Row(start, [cell.strip() for cell in cells])
+            yield Row(start, list(map(str.strip, cells)))
             start = 0
     except csv.Error as error:
         raise FormatError(f"line {start}: {error}; check the quotes in this row") from error
@@ -156,8 +169,9 @@ def split_rows(
 def table_of(header: Sequence[str], rows: list[Row]) -> Table:
     """Rows fitted to a header. Short ones are filled up, and empty unnamed columns dropped."""
     width = len(header)
-    check_implied(sum(max(width - len(row.cells), 0) for row in rows))
-    for line, cells in rows:
+    misfits = [row for row in rows if len(row.cells) != width]
+    check_implied(sum(max(width - len(row.cells), 0) for row in misfits))
+    for line, cells in misfits:
         if any(cells[width:]):
             raise FormatError(
                 f"line {line}: the first row has {width} cells, and this one has more: "
@@ -169,9 +183,8 @@ def table_of(header: Sequence[str], rows: list[Row]) -> Table:
     for name, count in Counter(names).items():
         if count > 1:
             raise FormatError(f"there are {count} columns named {name!r}")
-    for _, cells in rows:
-        if len(cells) > len(kept):
-            cells[:] = [cells[i] for i in kept]
+    for _, cells in rows if len(kept) < width else misfits:
+        cells[:] = [cells[i] for i in kept]
     return Table(names, rows)
 
 

@@ -10,6 +10,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from qlogic.collector import collector_paused
 from qlogic.errors import FormulaSyntaxError, LimitError
 
 if TYPE_CHECKING:
@@ -89,7 +90,8 @@ class Grammar:
             raise LimitError(f"the text is longer than the limit of {MAX_TEXT:,} characters")
         outer = _builder.set(builder)
         try:
-            return self._lark.parse(text, start=start)
+            with collector_paused():
+                return self._lark.parse(text, start=start)
         except SyntaxFault as fault:
             raise fault.error(text) from None
         except (UnexpectedCharacters, UnexpectedToken) as error:

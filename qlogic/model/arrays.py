@@ -1,7 +1,7 @@
 """The arrays behind a model, and their one normal form."""
 
 import operator
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -58,6 +58,11 @@ class Edges(NamedTuple):
 
     def sources(self) -> Ints:
         return np.repeat(np.arange(len(self.offsets) - 1, dtype=np.int32), np.diff(self.offsets))
+
+    def rows(self) -> Iterator[tuple[int, int, int]]:
+        """The numbers of each edge's source, target and relation."""
+        columns = self.sources(), self.targets, self.relations
+        return zip(*(column.data for column in columns), strict=True)
 
 
 def check_size(worlds: int, edges: int = 0) -> None:

@@ -4,13 +4,14 @@ from bisect import bisect_left
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from operator import length_hint
+from operator import itemgetter, length_hint
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from qlogic import hooks
+from qlogic.collector import collector_paused
 from qlogic.display import Displayed
 from qlogic.errors import ArgumentError, ModelError, listing, suggestion, whole_number
 from qlogic.model.arrays import (
@@ -71,11 +72,11 @@ class KripkeModel(Displayed):
         vars(self)["_indices"] = index_worlds(names)
         given = worlds.values() if isinstance(worlds, Mapping) else [None] * len(names)
         labels = pack_labels(*encode(map(propositions_of, given)))
-        triples = [self._read_edge(edge) for edge in edges]
+        sources, targets, relations, relation_names = self._read_edges(edges)
         if not directed:
-            triples += [(target, source, name) for source, target, name in triples]
-        sources, targets = (np.array([t[i] for t in triples], dtype=np.int64) for i in (0, 1))
-        adjacency = pack_edges(len(names), sources, targets, *encode(t[2] for t in triples))
+            sources, targets = np.append(sources, targets), np.append(targets, sources)
+            relations = np.tile(relations, 2)
+        adjacency = pack_edges(len(names), sources, targets, relations, relation_names)
         self._assemble(names, labels, adjacency, start)
 
     @classmethod
@@ -128,13 +129,15 @@ class KripkeModel(Displayed):
         """
         from qlogic.model.networkx_graphs import read_networkx
 
-        return cls(*read_networkx(g, node_label, edge_label), directed=g.is_directed())
+        with collector_paused():
+            return cls(*read_networkx(g, node_label, edge_label), directed=g.is_directed())
 
     def to_networkx(self) -> "nx.DiGraph":
         """A DiGraph with `props` on its nodes; with named relations, a MultiDiGraph."""
         from qlogic.model.networkx_graphs import write_networkx
 
-        return write_networkx(self)
+        with collector_paused():
+            return write_networkx(self)
 
     def at(self, world: World | None = None) -> "Pointed":
         """This model, pointed at a world; by default at its start."""
@@ -172,14 +175,12 @@ class KripkeModel(Displayed):
     @property
     def edges(self) -> list[tuple[Any, ...]]:
         """The edges as the constructor takes them: pairs, or triples if they are named."""
-        return [edge if self.has_named_edges else edge[:2] for edge in self.triples()]
+        return list(self.triples()) if self.has_named_edges else [e[:2] for e in self.triples()]
 
     def triples(self) -> Iterator[tuple[World, World, str | None]]:
         """Each edge as (source, target, relation), where an unnamed edge's relation is None."""
-        edges = self.adjacency
-        columns = edges.sources().tolist(), edges.targets.tolist(), edges.relations.tolist()
-        for source, target, relation in zip(*columns, strict=True):
-            yield self.worlds[source], self.worlds[target], edges.names[relation]
+        worlds, names = self.worlds, self.relations
+        return ((worlds[s], worlds[t], names[r]) for s, t, r in self.adjacency.rows())
 
     def propositions(self, world: World | None = None) -> frozenset[str]:
         """The propositions true at a world, or without one, those true anywhere."""
@@ -356,14 +357,34 @@ class KripkeModel(Displayed):
             except ModelError as error:
                 raise ModelError(f"the start is not a world: {error}") from None
 
-    def _read_edge(self, edge: Any) -> tuple[int, int, str | None]:
-        if not isinstance(edge, tuple | list | np.ndarray) or len(edge) not in (2, 3):
-            raise ModelError(f"an edge is [source, target] or [source, target, relation]: {edge!r}")
+    def _read_edges(self, given: Iterable[Any]) -> tuple[Ints, Ints, Ints, list[str | None]]:
+        """The sources, the targets and the relations as numbers, and the relations' names."""
+        edges = given.tolist() if isinstance(given, np.ndarray) else list(given)
+        if not ({tuple, list}.issuperset(map(type, edges)) and {2, 3}.issuperset(map(len, edges))):
+            self._check_edges(edges)
         try:
-            source, target = self.index(edge[0]), self.index(edge[1])
-        except ModelError as error:
-            raise ModelError(f"in the edge {list(edge)!r}, {error}") from None
-        return source, target, relation_name(edge[2]) if len(edge) == 3 else None
+            sources, targets = (
+                np.fromiter(map(self._indices.__getitem__, map(itemgetter(end), edges)), np.int32)
+                for end in (0, 1)
+            )
+        except (KeyError, TypeError):
+            self._check_edges(edges)
+            raise
+        return (
+            sources,
+            targets,
+            *encode(relation_name(e[2]) if len(e) == 3 else None for e in edges),
+        )
+
+    def _check_edges(self, edges: list[Any]) -> None:
+        for edge in edges:
+            if not isinstance(edge, tuple | list | np.ndarray) or len(edge) not in (2, 3):
+                shapes = "[source, target] or [source, target, relation]"
+                raise ModelError(f"an edge is {shapes}: {edge!r}")
+            try:
+                self.index(edge[0]), self.index(edge[1])
+            except ModelError as error:
+                raise ModelError(f"in the edge {list(edge)!r}, {error}") from None
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,11 @@
+import math
+import random
+
 import networkx as nx
 import pytest
 
 import qlogic as ql
+from qlogic.formats.gml_syntax import parse_gml
 
 
 def test_a_file_from_networkx_is_the_same_model_as_its_graph(tmp_path):
@@ -69,3 +73,35 @@ def test_what_ogdf_writes(read):
     edge [ source 1 target 0 ] ]"""
     assert read("g.gml", text).edges == [("b", '<b size="9">')]
     assert read("g.gml", r'graph [ node [ id 0 label "C:\" ] ]').worlds == ("C:\\",)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_values_are_read_as_networkx_reads_them(seed):
+    choose = random.Random(seed).choice
+    plain = [0, -7, 2**20, 1e-9, -2.5, math.inf, -math.inf, "", 'é "#&amp;[', "\x07\n", []]
+
+    def value(depth):
+        if not depth:
+            return choose(plain)
+        return choose([{"a": value(depth - 1), "b_2": value(0)}, [choose(plain[:-1])], [1, "x"]])
+
+    text = "\n".join(nx.generate_gml(nx.Graph(**{f"k{i}": value(i % 4) for i in range(40)})))
+    assert parse_gml(text) == {"graph": nx.parse_gml(text).graph}
+
+
+@pytest.mark.parametrize(
+    ("text", "problem"),
+    [
+        ("graph [ node [ id 1 ]", r"expected a key or '\]', found the end at line 1"),
+        ("graph [ ]\n]", r"expected a key, found '\]' at line 2"),
+        ("graph [ node [ label ] ]", "after 'label'"),
+        ('graph [ name "open ]', "after 'name'"),
+        ("graph [ node 1 ]", r"each node must be followed by '\['"),
+        ("graph [ node [ id 1 id 2 ] ]", "node 1 must have one id"),
+        ("graph [ node [ id 1 ] edge [ source 1 target 2 ] ]", "names no node 2"),
+        ("graph [ ] graph [ ]", "expected one graph, found 2"),
+    ],
+)
+def test_a_fault_is_named(read, text, problem):
+    with pytest.raises(ql.FormatError, match=problem):
+        read("g.gml", text)

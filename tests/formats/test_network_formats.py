@@ -106,3 +106,15 @@ def test_the_order_in_a_multi_action_gets_a_note(read):
 def test_an_infinite_weight_is_an_edge(read):
     text = "%%MatrixMarket matrix coordinate real general\n2 2 1\n1 2 Infinity"
     assert read("g.mtx", text).edges == [(1, 2)]
+
+
+def test_gexf_with_nesting_and_times(read):
+    text = """<gexf><graph><attributes class="node" mode="dynamic"><attribute id="0" title="a"/>
+    </attributes><nodes><node id="v" start="1"><nodes><node id="w"><attvalues>
+    <attvalue for="0" value="p" start="2"/></attvalues></node></nodes></node></nodes>
+    </graph></gexf>"""
+    with pytest.raises(ql.ModelError, match="'start', 'pid', 'a'"):
+        read("g.gexf", text)
+    assert read("g.gexf", text, node_label="pid,start") == ql.KripkeModel({"v": "1", "w": "v"})
+    with pytest.raises(ql.FormatError, match="'soon' is no double"):
+        read("g.gexf", text.replace('"2"', '"soon"'))

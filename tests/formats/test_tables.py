@@ -2,7 +2,7 @@ import csv
 
 import pytest
 
-from qlogic.formats.tables import read_table, write_csv
+from qlogic.formats.tables import parse_table, read_table, write_csv
 
 
 @pytest.mark.parametrize(
@@ -46,3 +46,10 @@ def test_exported_text_stays_text(tmp_path):
 @pytest.mark.parametrize("text", [",smiles\n0,CCO\n", '"","smiles"\n"0","CCO"\n'])
 def test_one_column_beside_an_index_keeps_its_header(file, text):
     assert read_table(file("t.csv", text)).to_dict("list") == {"1": ["0"], "smiles": ["CCO"]}
+
+
+def test_long_runs_of_blank_lines_count_as_lines_and_stay_inside_quotes():
+    gap = "\n" * 200_000
+    header, rows = parse_table(f'{gap}a,b{gap}1,"x{gap[:100_000]}y"{gap}2,z{gap}')
+    assert header == ["a", "b"]
+    assert rows == [(400_001, ["1", f"x{gap[:100_000]}y"]), (700_001, ["2", "z"])]

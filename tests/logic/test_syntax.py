@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import qlogic as ql
 from qlogic import logic as ast
-from qlogic.logic import And, Diamond, Iff, Implies, Mu, Not, Nu, Or, Prop, printing
+from qlogic.logic import And, Diamond, Iff, Implies, Mu, Not, Nu, Or, Prop, parser, printing
 from qlogic.logic.parser import as_quantifier
 from tests import oracle
 
@@ -353,3 +353,15 @@ def test_any_text_gives_a_result_or_our_error(text, frame):
             assert len(read()) <= 3
         except ql.QLogicError as error:
             assert str(error)
+
+
+def test_the_tables_on_disk_give_the_same_parser(tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    text, outcomes = "mu X. <atleast(2)@a;b*>X | ~p", []
+    for _ in ("built", "loaded"):
+        monkeypatch.delitem(vars(parser._GRAMMAR), "_lark", raising=False)
+        with pytest.raises(ql.FormulaSyntaxError) as refusal:
+            ql.parse(f"{text} &")
+        outcomes.append((ql.parse(text), str(refusal.value), parser._GRAMMAR._lark.source_path))
+    (*built, _), (*loaded, source) = outcomes
+    assert (loaded, source) == (built, "<deserialized>")
