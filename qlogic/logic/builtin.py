@@ -115,10 +115,14 @@ def morethan(r: Fraction | int) -> Builtin:
 
 
 def _is_prime(k: Any) -> Any:
-    prime = k >= 2
-    for divisor in range(2, math.isqrt(int(np.max(k, initial=0))) + 1):
-        prime = prime & ((k % divisor != 0) | (k == divisor))
-    return prime
+    divisors = range(2, math.isqrt(int(np.max(k, initial=0))) + 1)
+    if not isinstance(k, np.ndarray):
+        return k >= 2 and all(k % divisor for divisor in divisors)
+    sieve = np.arange(k.max(initial=0) + 1) >= 2
+    for divisor in divisors:
+        if sieve[divisor]:
+            sieve[divisor**2 :: divisor] = False
+    return sieve[k]
 
 
 SOME = _counting("some", lambda n, k: k >= 1)

@@ -2,8 +2,9 @@
 
 import inspect
 import re
-from collections.abc import Callable, Collection, Hashable
-from functools import cached_property, partial
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from qlogic.logic.condition import MAX_WIDTH, read_condition
 from qlogic.logic.exact import Term, evaluator
 from qlogic.logic.sums import Sum, argument_sum, cell_sums, independent, sums_in
 from qlogic.logic.syntax import written_name
+from qlogic.logic.vectorized import answers_and_doubts
 from qlogic.logic.venn import Cells, argument_size, spreads
 
 __all__ = ["RESERVED", "CellTable", "Quantifier", "is_reserved", "unreserved"]
@@ -26,6 +28,8 @@ CellTable = NDArray[np.signedinteger[Any]]
 RESERVED: dict[str, Callable[[str], "Quantifier"] | None] = {}
 # Under a built-in's name, a test is compared with it at once up to this out-degree, by width.
 _COMPARED_DEGREE = {1: 64, 2: 8}
+_MANY_ROWS = 64  # fewer Venn diagrams are asked about one by one
+_REMEMBERED_ANSWERS = 1024  # of each condition
 
 
 def is_reserved(name: str) -> bool:
@@ -63,7 +67,8 @@ class Quantifier:
     text: str  # how formulas and logics spell it
     condition: str | None  # the text of its condition, if it has one
     term: Term | None  # and the tree of that condition
-    _parameters: Collection[str] = ()  # those that its function is called with, if it has one
+    _function: "_Function | None" = None
+    _test: Callable[[Cells], Any]
 
     def __init__(self, name: str | None, test: Any, width: int | None = None) -> None:
         if type(test).__module__.startswith("sympy"):
@@ -75,7 +80,8 @@ class Quantifier:
             self.condition, least_width, self.term = read_condition(unbraced)
         elif callable(test):
             self.condition = self.term = None
-            least_width, self._parameters, self._test = _by_keyword(name, test, width)
+            self._test = self._function = _Function(name, test, width)
+            least_width = self._function.least_width
         else:
             hint = "; in sympy, write Eq(a, b) for a == b" if isinstance(test, bool) else ""
             raise QuantifierError(f"a test is a function or a condition, not {test!r}{hint}")
@@ -93,7 +99,8 @@ class Quantifier:
         if self.condition and self.width > 1 and re.search(r"\bk\b", self.condition):
             raise QuantifierError(f"k is ambiguous at width {self.width}; write k1, k2, ..")
         if self.term is not None:
-            self._test = evaluator(self.term, self.width)
+            remembering = lru_cache(_REMEMBERED_ANSWERS)(evaluator(self.term, self.width))
+            self._test = lambda cells: remembering(tuple(cells))
         self._definition = (name, self.condition or test, self.width)
         if is_reserved(self.name):
             self._hold_to_builtin()
@@ -118,16 +125,23 @@ class Quantifier:
 
     def holds_for_each(self, table: CellTable) -> NDArray[np.bool_]:
         """The answer for each row of Venn cells."""
-        return np.fromiter(map(self.holds, table.tolist()), dtype=bool, count=len(table))
+        answers, doubtful = np.zeros(len(table), dtype=bool), np.ones(len(table), dtype=bool)
+        if len(table) >= _MANY_ROWS and not is_reserved(self.name):
+            if self.term is not None:
+                answers, doubtful = answers_and_doubts(self.term, table)
+            elif self._function and (found := self._function.for_each(table)) is not None:
+                return found
+        answers[doubtful] = list(map(self.holds, table[doubtful].tolist()))  # or says what failed
+        return answers
 
     @cached_property
     def sums(self) -> tuple[Sum, ...]:
         """Weighted sums of the cells which, with n, determine the answer. See `sums`."""
-        if self.width == 1 or "cells" in self._parameters:
-            return cell_sums(self.width)
-        if self.term is not None:
+        if self.term is not None and self.width > 1:
             return sums_in(self.term, self.width)
-        indices = (int(name[1:]) for name in self._parameters if name != "n")
+        if self._function is None or self.width == 1 or "cells" in self._function.parameters:
+            return cell_sums(self.width)
+        indices = (int(name[1:]) for name in self._function.parameters if name != "n")
         return independent((argument_sum(i, self.width) for i in indices), self.width)
 
     def __call__(self, n: int, k: int) -> bool:
@@ -192,35 +206,48 @@ class _TakenName(QuantifierError):
     """A test differs from the built-in whose name it has."""
 
 
-def _by_keyword(
-    name: str | None, function: Callable[..., Any], width: int | None
-) -> tuple[int, list[str], Callable[[Cells], Any]]:
-    """The least width that a function's parameters imply, their names, and its test on cells."""
-    try:
-        parameters = list(inspect.signature(function).parameters.values())
-    except ValueError as error:
-        raise QuantifierError(f"cannot tell which parameters {function!r} takes") from error
-    indices = [int(p.name[1:]) for p in parameters if re.fullmatch("k[1-9][0-9]*", p.name)]
-    least_width = max(indices, default=1)
-    width = whole_number(least_width if width is None else width, "width", least_width)
-    offered: dict[str, Callable[[Cells], Any]] = {"n": sum, "cells": tuple}
-    for index in range(1, min(width, MAX_WIDTH) + 1):
-        offered[f"k{index}"] = partial(argument_size, index=index)
-    if width == 1:
-        offered["k"] = offered["k1"]
-    wanted = {}
-    for parameter in parameters:
-        if parameter.kind is parameter.VAR_KEYWORD:
-            wanted.update(offered)
-        elif parameter.name in offered:
-            wanted[parameter.name] = offered[parameter.name]
-        elif parameter.default is parameter.empty and width <= MAX_WIDTH:
-            raise QuantifierError(
-                f"the test of {name!r} takes {parameter.name!r}, but at width {width} it is "
-                f"called by keyword with any of {', '.join(offered)}"
-            )
+class _Function:
+    """A user's function, as a test on cells. It is called by keyword, with the `parameters`."""
 
-    def test(cells: Cells) -> Any:
-        return function(**{key: get(cells) for key, get in wanted.items()})
+    def __init__(self, name: str | None, function: Callable[..., Any], width: int | None) -> None:
+        try:
+            taken = list(inspect.signature(function).parameters.values())
+        except ValueError as error:
+            raise QuantifierError(f"cannot tell which parameters {function!r} takes") from error
+        indices = [int(p.name[1:]) for p in taken if re.fullmatch("k[1-9][0-9]*", p.name)]
+        self._function, self.least_width = function, max(indices, default=1)
+        width = whole_number(
+            self.least_width if width is None else width, "width", self.least_width
+        )
+        offered: dict[str, Callable[[Cells], Any]] = {"n": sum, "cells": tuple}
+        for index in range(1, min(width, MAX_WIDTH) + 1):
+            offered[f"k{index}"] = partial(argument_size, index=index)
+        if width == 1:
+            offered["k"] = offered["k1"]
+        self.parameters: dict[str, Callable[[Cells], Any]] = {}
+        for parameter in taken:
+            if parameter.kind is parameter.VAR_KEYWORD:
+                self.parameters.update(offered)
+            elif parameter.name in offered:
+                self.parameters[parameter.name] = offered[parameter.name]
+            elif parameter.default is parameter.empty and width <= MAX_WIDTH:
+                raise QuantifierError(
+                    f"the test of {name!r} takes {parameter.name!r}, but at width {width} it is "
+                    f"called by keyword with any of {', '.join(offered)}"
+                )
 
-    return least_width, list(wanted), test
+    def __call__(self, cells: Cells) -> Any:
+        return self._function(**{key: get(cells) for key, get in self.parameters.items()})
+
+    def for_each(self, table: CellTable) -> NDArray[np.bool_] | None:
+        """The answer for each row, or None if there is a row without one."""
+        keywords: list[dict[str, Any]] = [{} for _ in range(len(table))]
+        for key, get in self.parameters.items():
+            column = map(tuple, table.tolist()) if key == "cells" else get(list(table.T)).tolist()
+            for row, value in zip(keywords, column, strict=True):
+                row[key] = value
+        with suppress(Exception):
+            answers = [self._function(**row) for row in keywords]
+            if None not in answers:
+                return np.fromiter(map(bool, answers), dtype=bool, count=len(answers))
+        return None

@@ -17,7 +17,7 @@ __all__ = ["Contrast", "CutChooser"]
 # Up to this many colors in two neighborhoods, all simple cuts are weighed.
 WEIGHED_COLORS = 12
 # Past that, this many are.
-WEIGHED_CUTS = 8
+WEIGHED_CUTS = 6
 # Colors of this many points or more are looked up as an array.
 MANY_POINTS = 100
 

@@ -1,5 +1,6 @@
 """Finds a quantifier, and sets of colors, on which two worlds' successor counts disagree."""
 
+import bisect
 import itertools
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -42,18 +43,20 @@ class CutFinder:
     def __init__(self, logic: Logic, max_degree: int) -> None:
         self._observer = Observer(logic, max_degree)
         self._has_closed_form = form_of(logic)[0] != DIAGRAM
+        # For a quantifier and an n: each k after which the answer changes, between -1 and n.
+        self._changes: dict[tuple[Quantifier, int], list[int]] = {}
 
     def among(self, first: Counts, second: Counts, sets: Iterable[frozenset[int]]) -> Iterator[Cut]:
         """The cuts whose arguments are drawn from the given sets, narrow quantifiers first."""
-        tried: list[frozenset[int]] = []
+        sides, tried = _Sides(first, second), list[frozenset[int]]()
         for chosen in sets:
             tried.append(chosen)
-            yield from self._cuts(first, second, [chosen])
+            yield from self._cuts(sides, [chosen])
         for width in self._observer.widths:
             if width > 1:
                 tuples = itertools.product(tried[: math.isqrt(MAX_WIDE_TRIALS)], repeat=width)
                 for several in itertools.islice(tuples, MAX_WIDE_TRIALS):
-                    yield from self._cuts(first, second, several)
+                    yield from self._cuts(sides, several)
 
     def tells_apart(self, counts: Ints) -> bool:
         """Whether the logic sees any difference between two rows of counts."""
@@ -101,54 +104,63 @@ class CutFinder:
             for width in self._observer.widths:
                 bits = range(width)
                 sets = [frozenset(i for i, c in enumerate(cells) if c >> j & 1) for j in bits]
-                yield from self._cuts(first, second, sets)
+                yield from self._cuts(_Sides(first, second), sets)
 
     @cached_property
     def _pairwise(self) -> Pairwise:
         return Pairwise(self._observer, dead_ends=False)
 
-    def _cuts(self, first: Counts, second: Counts, sets: Sequence[frozenset[int]]) -> Iterator[Cut]:
-        ours, theirs = _venn(first, sets), _venn(second, sets)
-        quantifier = self._observer.separator(ours, theirs)
-        if quantifier is None:
+    def _cuts(self, sides: "_Sides", sets: Sequence[frozenset[int]]) -> Iterator[Cut]:
+        ours, theirs = sides.venn(sets)
+        if (quantifier := self._observer.separator(ours, theirs)) is None:
             return
-        colors = frozenset(range(len(first)))
-        sides = tuple((sorted(chosen), sorted(colors - chosen)) for chosen in sets)
-        exact = Cut(quantifier, sides, quantifier.holds(ours))
-        if len(sets) > 1:
-            yield exact
-        else:
-            inside, outside = sides[0]
-            yield _relaxed(exact, first, second, inside + outside)
-            yield _relaxed(exact, first, second, outside + inside)
+        colors = range(len(sides.first))
+        arguments = [(sorted(s), list(itertools.filterfalse(s.__contains__, colors))) for s in sets]
+        if len(sets) == 1:
+            (inside, outside), at_both = arguments[0], (ours, theirs)
+            down, up = zip(*(self._leeway(quantifier, *cells) for cells in at_both), strict=True)
+            arguments = [(sides.too_large(inside, *down), sides.too_large(outside, *up))]
+        yield Cut(quantifier, tuple(arguments), quantifier.holds(ours))
+
+    def _leeway(self, quantifier: Quantifier, outside: int, k: int) -> tuple[int, int]:
+        """By how much k could fall, and by how much rise, with no change of the answer."""
+        n = outside + k
+        if (quantifier, n) not in self._changes:
+            sizes = np.arange(n + 1)
+            answers = quantifier.holds_for_each(np.array([n - sizes, sizes]).T)
+            self._changes[quantifier, n] = [-1, *np.flatnonzero(np.diff(answers)).tolist(), n]
+        changes = self._changes[quantifier, n]
+        place = bisect.bisect_left(changes, k)
+        return k - changes[place - 1] - 1, changes[place] - k
 
 
-def _venn(counts: Counts, sets: Sequence[frozenset[int]]) -> list[int]:
-    cells = [0] * 2 ** len(sets)
-    if len(sets) == 1:
-        cells[1] = sum(counts[color] for color in sets[0])
-        cells[0] = sum(counts) - cells[1]
-    else:
-        for color, count in enumerate(counts):
-            cells[sum((color in chosen) << i for i, chosen in enumerate(sets))] += count
-    return cells
+class _Sides:
+    """Two count vectors."""
 
+    def __init__(self, first: Counts, second: Counts) -> None:
+        self.first, self.second, self._totals = first, second, (sum(first), sum(second))
 
-def _relaxed(cut: Cut, first: Counts, second: Counts, order: list[int]) -> Cut:
-    """A cut of width 1 with as many colors as possible left free, trying them in this order."""
-    inside, outside = map(set, cut.arguments[0])
-    worlds = [(first, sum(first), cut.at_first), (second, sum(second), not cut.at_first)]
-    # At each world, k can lie anywhere from low to high once the free colors have fallen.
-    low = [sum(counts[color] for color in inside) for counts in (first, second)]
-    high = low.copy()
-    for color in order:
-        side, bound, sign = (inside, low, -1) if color in inside else (outside, high, 1)
-        if all(
-            cut.quantifier(n, bound[i] + sign * step) == answer
-            for i, (counts, n, answer) in enumerate(worlds)
-            for step in range(counts[color], 0, -1)
-        ):
-            side.remove(color)
-            bound[0] += sign * first[color]
-            bound[1] += sign * second[color]
-    return cut._replace(arguments=((sorted(inside), sorted(outside)),))
+    def venn(self, sets: Sequence[frozenset[int]]) -> tuple[list[int], list[int]]:
+        """The cell sizes of each. A set of all colors costs nothing, nor does a color in none."""
+        proper = {1 << i: chosen for i, chosen in enumerate(sets) if len(chosen) < len(self.first)}
+        usual = 2 ** len(sets) - 1 - sum(proper)
+        ours, theirs = [0] * 2 ** len(sets), [0] * 2 ** len(sets)
+        cell_of: dict[int, int] = {}
+        for bit, chosen in proper.items():
+            for color in chosen:
+                cell_of[color] = cell_of.get(color, usual) | bit
+        for color, cell in cell_of.items():
+            ours[cell] += self.first[color]
+            theirs[cell] += self.second[color]
+        ours[usual], theirs[usual] = self._totals[0] - sum(ours), self._totals[1] - sum(theirs)
+        return ours, theirs
+
+    def too_large(self, colors: list[int], here: int, there: int) -> list[int]:
+        """The colors that remain if as many as fit into this leeway are left free, in order."""
+        kept = []
+        for color in colors:
+            if self.first[color] <= here and self.second[color] <= there:
+                here, there = here - self.first[color], there - self.second[color]
+            else:
+                kept.append(color)
+        return kept
