@@ -60,33 +60,40 @@ def configure(home, port, token):
 @contextlib.contextmanager
 def serving(home, sources):
     """The address of a notebook that has these cells."""
-    token = secrets.token_hex(16)
     unrun = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
     notebook = {
         "cells": [{**unrun, "source": source} for source in sources],
         "metadata": {"kernelspec": {"name": "python3", "display_name": "Python 3"}},
     }
     write_json(home / "board.ipynb", notebook | {"nbformat": 4, "nbformat_minor": 4})
+    with running(home) as address:
+        yield address.replace("/?", "/lab/tree/board.ipynb?")
+
+
+@contextlib.contextmanager
+def running(home, options=(), cwd=None):
+    """The address of a JupyterLab that is started with these options."""
+    token = secrets.token_hex(16)
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    arguments, log = [sys.executable, "-m", "jupyterlab", "--no-browser"], home / "log"
+    arguments, log = [sys.executable, "-m", "jupyterlab", "--no-browser", *options], home / "log"
     with log.open("w") as stream:
         environment = configure(home, port, token)
-        server = subprocess.Popen(arguments, env=environment, stdout=stream, stderr=stream)
+        server = subprocess.Popen(arguments, cwd=cwd, env=environment, stdout=stream, stderr=stream)
     try:
         deadline = time.monotonic() + PATIENCE
         while "is running at" not in log.read_text():
             assert server.poll() is None and time.monotonic() < deadline, log.read_text()
             time.sleep(0.1)
-        yield f"http://127.0.0.1:{port}/lab/tree/board.ipynb?token={token}"
+        yield f"http://127.0.0.1:{port}/?token={token}"
     finally:
         server.terminate()
         server.wait(PATIENCE)
 
 
 @contextlib.contextmanager
-def browsing(address, strays):
-    """The notebook, open. Requests of other servers go to `strays`, unsent."""
+def opened(address, strays):
+    """The page at this address. Requests of other servers go to `strays`, unsent."""
     from playwright.sync_api import expect, sync_playwright
 
     def refuse(route):
@@ -100,7 +107,6 @@ def browsing(address, strays):
         expect.set_options(timeout=PATIENCE * 1000)
         page.route(lambda url: urlsplit(url).netloc != urlsplit(address).netloc, refuse)
         page.goto(address)
-        wait_until_idle(page)
         yield page
         browser.close()
 

@@ -56,7 +56,8 @@ def strays():
 
 @pytest.fixture(scope="module")
 def notebook(home, strays):
-    with lab.serving(home, CELLS.values()) as address, lab.browsing(address, strays) as page:
+    with lab.serving(home, CELLS.values()) as address, lab.opened(address, strays) as page:
+        lab.wait_until_idle(page)
         yield page
 
 
