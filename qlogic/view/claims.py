@@ -85,6 +85,7 @@ class Setting:
         self.checker = Checker(graphs)
         self.evaluator = self.checker.evaluator
         self._made: dict[Hashable, Any] = {}
+        self._variables: dict[Formula, frozenset[str]] = {}
 
     def once(self, key: Hashable, make: Callable[[], T]) -> T:
         """What `make` returns, computed only the first time for each key."""
@@ -93,9 +94,16 @@ class Setting:
         made: T = self._made[key]
         return made
 
+    def variables(self, formula: Formula) -> frozenset[str]:
+        """The variables that it depends on."""
+        if formula not in self._variables:
+            self._variables |= variables_in(formula)
+        return self._variables[formula]
+
     def after(self, news: Formula) -> "Setting":
         """What is left once this is announced."""
-        stay = self.evaluator(news)
+        if (stay := self.evaluator(news)).all():
+            return self
         return self.once(
             ("after", news),
             lambda: Setting(self.whole, self.graphs.restricted(stay), self.kept[stay]),
@@ -138,6 +146,7 @@ class Claim:
     formula: Formula
     assignment: Mapping[str, int]
     bindings: Mapping[str, Binding]
+    known: bool | None = None  # its truth, if that follows from what has been evaluated
 
     @property
     def world(self) -> int:
@@ -158,7 +167,7 @@ class Claim:
         """The values of the variables that matter, or else just the world at hand, if any."""
         names = {WORLD}
         if self.formula.free_variables - names:
-            names = set(variables_in(self.formula)[self.formula])
+            names = set(self.setting.variables(self.formula))
         return {name: self.assignment[name] for name in sorted(names) if name in self.assignment}
 
     @property
@@ -173,6 +182,8 @@ class Claim:
 
     @cached_property
     def holds(self) -> bool:
+        if self.known is not None:
+            return self.known
         if not self.setting.graphs.size:
             return holds(self.setting.whole, self.formula)
         return bool(self.values(WORLD, np.array([self.world]))[0])
@@ -188,7 +199,11 @@ class Claim:
     def about(self, part: Formula, value: int | None = None, variable: str = WORLD) -> "Claim":
         """The claim about a part: here, or with a new value for a variable."""
         moved = self.assignment if value is None else {**self.assignment, variable: int(value)}
-        return replace(self, formula=part, assignment=moved)
+        return replace(self, formula=part, assignment=moved, known=None)
+
+    def being(self, known: bool) -> "Claim":
+        """The claim with its truth given. Evaluating each level of a deep nest anew is slow."""
+        return replace(self, known=bool(known))
 
 
 @dataclass

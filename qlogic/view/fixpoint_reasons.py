@@ -115,7 +115,7 @@ def _body(claim: Claim, node: Fixpoint, stage: int | None) -> Claim:
         return Given(node.variable, changed == isinstance(node, Mu), setting.graphs)
 
     binding = Binding(setting.once(("atom", claim.closed, stage), atom), claim)
-    return replace(claim, formula=node.body, bindings={**claim.bindings, node.variable: binding})
+    return replace(claim.about(node.body), bindings={**claim.bindings, node.variable: binding})
 
 
 def _along(claim: Claim, unfolding: Unfolding, found: Reasons) -> Reasons:

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 
@@ -34,7 +35,7 @@ from qlogic.logic import (
     Variable,
 )
 from qlogic.logic.builtin import Builtin
-from qlogic.semantics.structure import Mask
+from qlogic.semantics.structure import CONNECTIVES, Mask
 from qlogic.semantics.terms import automaton, is_single_step, witness_value
 from qlogic.semantics.unfolding import helpful_value
 from qlogic.semantics.walks import Walks
@@ -81,7 +82,7 @@ def reasons(claim: Claim) -> Reasons:
             return fixpoint_reasons(claim)
         case Announcement():
             return _announcement(claim)
-    parts = [claim.about(part) for part in _operands(formula)]
+    parts = _parts(claim)
     sentence, decisive = _connective(formula, [part.holds for part in parts])
     return Reasons([sentence], [parts[i] for i in decisive])
 
@@ -119,7 +120,8 @@ def _announcement(claim: Claim) -> Reasons:
         sentence = f"{brief(news.formula)} fails at {here}, {outcome}."
         return Reasons([sentence], [news], removed=removed)
     after = before.after(news.closed)
-    then = replace(then, setting=after, assignment={WORLD: after.place(before, claim.world)})
+    there = {WORLD: after.place(before, claim.world)}
+    then = replace(then, setting=after, assignment=there).being(claim.holds)
     sentences = [
         f"{brief(news.formula)} holds at {here}. Announcing it removes "
         f"{f'{len(removed):,}' if len(removed) else 'none'} of the "
@@ -127,6 +129,22 @@ def _announcement(claim: Claim) -> Reasons:
         f"In what is left, {brief(then.formula)} {truth(then.holds)} at {here}.",
     ]
     return Reasons(sentences, [news, then] if news.needs_reasons else [then], removed=removed)
+
+
+def _parts(claim: Claim) -> list[Claim]:
+    """A connective's operands. The largest is evaluated only if the others leave its value open."""
+    parts, connective = [*map(claim.about, _operands(claim.formula))], type(claim.formula)
+    largest = max(parts, key=lambda part: part.formula.size)
+
+    def fits(guess: bool) -> bool:
+        values = [np.bool_(guess if part is largest else part.holds) for part in parts]
+        combine = CONNECTIVES[connective]
+        return (
+            bool(combine(*values) if connective is Not else reduce(combine, values)) == claim.holds
+        )
+
+    possible = [*filter(fits, (False, True))]
+    return [p.being(possible[0]) if p is largest and len(possible) == 1 else p for p in parts]
 
 
 def _operands(formula: Formula) -> list[Formula]:
@@ -189,8 +207,10 @@ def _modality(claim: Claim, node: Modality) -> Reasons:
         parts = list(dict.fromkeys(node.children))
         needed = [_needed(claim, node, node.children.index(part), values) for part in parts]
         places = np.argwhere(np.column_stack(needed))
+        value = dict(zip(node.children, values, strict=True))
         found.grounds = [
-            claim.about(parts[i], domain[j], variable) for j, i in places[:MAX_BRANCHES]
+            claim.about(parts[i], domain[j], variable).being(value[parts[i]][j])
+            for j, i in places[:MAX_BRANCHES]
         ]
         return replace(found, further=len(places[MAX_BRANCHES:]))
     witnesses = domain[values[0] == sought]
@@ -202,7 +222,7 @@ def _modality(claim: Claim, node: Modality) -> Reasons:
         ends = np.isin(np.arange(setting.graphs.size), witnesses)
         found.path = walks.shortest(claim.world, {1: ends})
     world = found.path.worlds[-1] if found.path else witnesses[0]
-    found.witness = witness = claim.about(node.children[0], world, variable)
+    found.witness = witness = claim.about(node.children[0], world, variable).being(sought)
     if found.path:
         sentences.append(shortest_path(witness, found.path))
     return replace(found, grounds=[witness] if witness.needs_reasons else [])

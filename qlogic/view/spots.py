@@ -90,8 +90,8 @@ class Spots:
         sides = np.sign(np.trunc(lean.real / 2.5)) + 1j * np.sign(np.trunc(lean.imag / 2.5))
         centers = on + times(sides, size / 2) + 1.5 * normals
         own = trace(curve, even)
-        through, near = (self._ink.under(centers, size + pad, own) for pad in (0, 11 + 11j))
-        cost = self._clash(centers, size, HALO) + 6 * (through > 0) + through + 0.25 * near
+        through, near = (self._ink.under(centers, size + pad, own) for pad in (0, 14 + 14j))
+        cost = self._clash(centers, size, HALO) + 6 * (through > 0) + through + 0.4 * near
         cost += (_SIDES == 0) * (CLASH / 2 if size.real < THIN_LABEL else 3.5)
         middle = own[len(own) // 2]
         cost += 6 * np.abs(((centers - middle) / (own[-1] - own[0])).real)

@@ -50,9 +50,7 @@ def brief(formula: Formula, notation: Notation = ASCII, most: int = 40) -> str:
     >>> brief(parse("<@(a;b|c;d|e)*>p"), most=3)
     '<@(a;b|c;…|…)*>p'
     """
-    top, levels = formula if formula.size <= most else _OMITTED, 1
-    while top is not formula and (deeper := _top(formula, levels)).size <= most:
-        top, levels = deeper, levels + 1
+    top = formula if formula.size <= most else _top(formula, _levels(formula, most))
     top = fold(top, lambda node, parts: _with_short_term(node, parts, most))
     dots = "…" if notation in (ASCII, UNICODE) else r"\dots "
 
@@ -86,6 +84,18 @@ def _first_names(term: Step, most: int) -> Step:
             break
         most -= part.size if isinstance(part, Term) else 1
     return Other(map(str, parts)) if isinstance(term, Other) else type(term)(*parts)
+
+
+def _levels(formula: Formula, most: int) -> int:
+    """How many levels of a larger formula fit in so many symbols, with one for each part below."""
+    levels, size, parts = 0, 1, [formula]
+    while parts:
+        below = [child for part in parts for child in part.children]
+        own = sum(part.size for part in parts) - sum(child.size for child in below)
+        if (size := size + own - len(parts) + len(below)) > most:
+            break
+        levels, parts = levels + 1, below
+    return levels
 
 
 def _top(formula: Formula, levels: int) -> Formula:
