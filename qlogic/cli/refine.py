@@ -10,7 +10,6 @@ from qlogic.cli.options import Depth, Json
 from qlogic.cli.output import say, say_json, say_table
 from qlogic.cli.reading import Reading, reads_graphs
 from qlogic.errors import counted
-from qlogic.progress import task
 
 if TYPE_CHECKING:
     from qlogic.wl import Refinement
@@ -76,9 +75,7 @@ def _rounds(refinement: "Refinement") -> list[tuple[str, str]]:
 
 
 def _types(refinement: "Refinement") -> list[tuple[str, list[Any]]]:
-    listed = []
-    with task("type formulas", refinement.count()) as progress:
-        for worlds in refinement.classes():
-            listed.append((str(refinement.formula(worlds[0])), worlds))
-            progress.advance()
-    return listed
+    from qlogic.logic.printing import Printer
+
+    texts = map(Printer().text, refinement.formulas())
+    return list(zip(texts, refinement.classes(), strict=True))
