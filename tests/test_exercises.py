@@ -1,11 +1,17 @@
+import itertools
+
 import networkx as nx
 import pytest
 import sympy
 
 import qlogic as ql
 from qlogic import learn
-from qlogic.exercises import EXERCISES, check, given
+from qlogic.exercises import EXERCISES, Exercise, ask, check, given, right, wrong
+from qlogic.exercises.language import Language
 from qlogic.gallery import chain, cycle, dead_end, hexagon_and_triangles, loop, star
+from qlogic.view.options import Options
+from qlogic.view.palette import WHITE
+from qlogic.view.subjects import picture_of
 
 n, k = sympy.symbols("n k")
 
@@ -17,6 +23,11 @@ def voters(*ballots):
 
 def fan(*edges):
     return ql.KripkeModel({"a": [], "x": ["p"], "y": ["p"]}, map(tuple, edges))
+
+
+def model(edges, p=""):
+    worlds = {w: ["p"] * (w in p) for w in edges.replace(" ", "")}
+    return ql.KripkeModel(worlds, map(tuple, edges.split()), "w")
 
 
 THREE_STEPS = ql.KripkeModel({0: [], 1: ["p"], 2: []}, [(0, 1), (1, 2)], 0)
@@ -106,9 +117,74 @@ ANSWERS = {
         [
             "<@*>(q & <>p)",
             "<@*>true",
-            "q & <@*>(q & ~p & <>p)",
             "mu X. <@*>(q | X)",
-            "<some y>_(x, y)",
+            "<@*>(q & ~p & <>p) & ~<atleast(11)@*>true",
+        ],
+    ),
+    "pair-up": (
+        [
+            [("w", "v"), ("a", "c"), ("a", "d"), ("b", "e")],
+            {"w v", "a c", "a d", "b e", "w e", "b v"},
+        ],
+        [[], {"w": "v", "a": "c", "b": "e"}, [("w", "v"), ("a", "v")]],
+    ),
+    "contract": (
+        [model("wa wb ac bc be cw", p="ce"), model("wa wb ac bc be cw", p="ce").at("w")],
+        [given("contract"), model("wa ac cw", p="c")],
+    ),
+    "no-way-back": (
+        ["<@converse(_)>p & [@converse(_)]p"],
+        ["[@converse(_)]p", "<>p & []p"],
+    ),
+    "out-of-reach": (
+        [(dead_end, ql.KripkeModel({"d": [], "far": ["p"]}, [], "d"))],
+        [(chain(1).at(1), dead_end), (loop, cycle(2))],
+    ),
+    "timeout": (
+        ["<@tau*>[@tau*;tea;tau*]false", "~[@(tau|i)*]<@(tau|i)*;tea;(tau|i)*>true"],
+        ["<@tau*;tea;tau*>true", "false"],
+    ),
+    "flatten": (["[]p | <>q", "<>~p -> <>q"], ["[](p | q)", "p | <>q"]),
+    "not-five": (
+        [model("ww wa aa", p="w")],
+        [model("wa wb", p="a"), model("ww wa aa aw", p="w"), dead_end],
+    ),
+    "refute": (["c", {"a", "b"}, {"w", "c"}], [set(), "a b c", {"b", "c"}]),
+    "one-way": (
+        ["<>p -> []p", "[]q | []~q", "<>p & <>q -> <>(p & q)", "[](p | q) -> []p | []q"],
+        ["[]p -> <>p", "<>p <-> []p", "true", "[](<>p -> []p)"],
+    ),
+    "all-by-more": (
+        ["~<more>(~p, false)", "~<more>(true, p)"],
+        ["<more>(p, ~p)", "<more>(p, false)"],
+    ),
+    "knows-whether": (
+        ["[@b](<@a>p -> [@a]p) & <@b>p & <@b>~p", "<@b>[@a]p & <@b>~p & [@b]([@a]p | [@a]~p)"],
+        ["([@b][@a]p | [@b][@a]~p) & <@b>p & <@b>~p", "[@b]([@a]p | [@a]~p)"],
+    ),
+    "who-knows": (["a", ["a"]], [{"a", "b", "c"}, {}]),
+    "no-news": (["p -> [@a](p -> q)", "~(p & <@a>(p & ~q))"], ["p -> [@a]q", "[@a](p -> q)"]),
+    "inevitable": (
+        ["mu Y. goal | (<>Y & []Y)", "~nu X. ~goal & ([]false | <>X)"],
+        ["mu X. goal | []X", "nu X. goal | (<>true & []X)", "mu X. goal | <>X"],
+    ),
+    "seeds": (["a b g", {"c", "e", "h"}], [{"a", "b"}, "a b f"]),
+    "recycle": (
+        ["<some y>(_(x, y) & <some x>(_(y, x) & <some y>(_(x, y) & p(y))))"],
+        ["<some y>(_(x, y) & <some x>(_(y, x) & p(x)))", "<some y>p(y)"],
+    ),
+    "cube": (
+        [
+            "[some x][some y](x = y | _(x, y) | <some z>(_(x, z) & _(z, y)))",
+            "<some x><all y>(_(x, y) | <some z>(_(y, z) & _(x, z)))",
+        ],
+        ["<some x><some y><some z>(_(x, y) & _(y, z) & _(z, x))", "[some x]<some y>_(x, y)"],
+    ),
+    "one-more-pebble": (
+        [(nx.complete_graph(3), nx.complete_graph(4)), (nx.empty_graph(5), nx.empty_graph(3))],
+        [
+            (nx.complete_graph(2), nx.complete_graph(3)),
+            (nx.complete_graph(4), nx.complete_graph(5)),
         ],
     ),
 }
@@ -151,7 +227,9 @@ def test_no_answer_gets_a_prompt(name):
 
 
 @pytest.mark.parametrize("name", EXERCISES)
-@pytest.mark.parametrize("answer", [7, "(p &", [[1.5], {}], object(), nx.path_graph(2)])
+@pytest.mark.parametrize(
+    "answer", [7, True, "(p &", [[1.5], {}], [...], object(), nx.path_graph(2)]
+)
 def test_an_unreadable_answer_is_explained(name, answer):
     mark = check(name, answer)
     assert mark.correct is None, mark
@@ -162,7 +240,7 @@ def test_an_unreadable_answer_is_explained(name, answer):
     ("name", "answer", "problem"),
     [
         ("tie", "<equal>(p, ~p)", "allows only majority"),
-        ("safe-step", "<@*>p", "neither @_ nor @"),
+        ("safe-step", "<@*>p", "along unnamed edges, and you use @*"),
         ("traffic-light", {"gren"}, "did you mean 'green'"),
         ("two-thirds", lambda n, k: k / n >= 2 / 3, "divides by zero"),
         ("two-thirds", "more", "must take one"),
@@ -173,8 +251,23 @@ def test_an_unreadable_answer_is_explained(name, answer):
         ("twins", [nx.cycle_graph(500)] * 2, "at most 50 worlds"),
         ("one-for-two", "graded", "one quantifier"),
         ("hidden-rule", "q & <>p", "whole graph"),
+        ("hidden-rule", "q & <@*>(q & ~p & <>p)", "whole graph"),
+        ("cube", "<some y>_(x, y)", "whole graph"),
+        ("cube", "<some x><some u>_(x, u)", "variables x, y, z, and you use u"),
+        ("cube", "<atleast(2) x>true", "allows only basic, and you use atleast(2)"),
+        ("recycle", "<><><>p", "you use unnamed edges"),
+        ("flatten", "[](p | <>q)", "depth 2, and the limit is 1"),
+        ("no-news", "[!p][@a]q", "an announcement"),
+        ("knows-whether", "[]p", "each modality needs one"),
+        ("inevitable", "<@a>goal", "have no names"),
+        ("timeout", "<@tau>true", "@tau*;tea;tau*"),
+        ("seeds", "a b c g", "the limit is 3"),
+        ("traffic-light", {"red": True, "amber": False}, "a list, a tuple or a set"),
+        ("traffic-light", [None], "not None"),
+        ("pair-up", ("w", "v"), "a pair is written (w, v)"),
+        ("safe-step", "<>True & []p", "the constant is true"),
         ("hidden-rule", "<some x>p(y)", "y is free"),
-        ("forks", "[@_;_]p", "relation term"),
+        ("forks", "[@_;_]p", "you use @_;_"),
         ("stuck", "mu X. <majority>X", "a fixpoint"),
         ("safe-step", "<!true>(<>p & []p)", "an announcement"),
         ("safe-step", "<>p(x) & []p", "variables"),
@@ -222,3 +315,145 @@ def test_unknown_names_are_errors():
         check("tadpol", dead_end)
     with pytest.raises(ql.ArgumentError, match="no model or data"):
         given("tie")
+
+
+def test_a_formula_that_only_a_large_model_refutes_is_wrong():
+    exercise = ask.formula("<>p")
+    mark = check(exercise, "<>p & ~<exactly(12)>p")
+    assert mark.correct is False
+    assert len(mark.counterexample.model.worlds) >= 12
+    assert not mark.why.holds
+    huge = check(exercise, "<>p & ~<exactly(5000000)>p")
+    assert huge.correct is False and "5,000,000" in html(huge)
+
+
+def test_a_quantifier_that_only_a_large_count_refutes_is_wrong():
+    assert check("two-thirds", "{0 < n < 1000 and 3*k >= 2*n}").correct is False
+    assert "proved" in str(check("two-thirds", "{0 < n and 3*k >= 2*n}"))
+    assert "up to 100" in str(check("two-thirds", lambda n, k: n > 0 and 3 * k >= 2 * n))
+
+
+def test_what_the_prover_cannot_decide_is_unknown(monkeypatch):
+    monkeypatch.setattr("qlogic.lab.proofs.LAST_RESORT", [(2, 5.0)])
+    some = ql.Quantifier("mine", lambda n, k: k > 0)
+    mark = check(ask.formula("<>p"), ql.diamond("p", quantifier=some))
+    assert mark.correct is None
+    assert str(mark).startswith("Unknown")
+
+
+def test_an_axiom_without_a_proof_or_a_small_counterexample_is_unknown(monkeypatch):
+    monkeypatch.setattr("qlogic.exercises.formulas.LARGE_FRAMES", 1)
+    no_four_step_path = "[][][][]false"  # as good as three steps on frames of up to three worlds
+    assert str(check(ask.axiom("[][][]false"), no_four_step_path)).startswith("Unknown")
+
+
+@pytest.mark.parametrize(
+    ("meant", "same", "other"),
+    [
+        ("[]p -> p", "q -> <>q", "[]p -> <>p"),
+        ("[]p -> [][]p", "<><>p -> <>p", "[][]p -> []p"),
+        ("p -> []<>p", "<>[]q -> q", "<>p -> []<>p"),
+        ("<>p -> []<>p", "<>[]p -> []p", "<>[]p -> []<>p"),
+        ("[]p -> <>p", "<>true", "[]<>true"),
+        ("<>[]p -> []<>p", "~(<>[]q & <>[]~q)", "[]<>p -> <>[]p"),
+    ],
+)
+def test_an_axiom_is_judged_by_its_frames(meant, same, other):
+    assert check(ask.axiom(meant), same).correct is True
+    mark = check(ask.axiom(meant), other)
+    frame = getattr(mark.counterexample, "model", mark.counterexample)
+    assert bool(ql.valid(meant, frame)) != bool(ql.valid(other, frame))
+
+
+def test_an_axiom_may_be_asked_for_by_its_class():
+    assert check(ask.axiom("euclidean"), "<>[]p -> []p").correct is True
+    assert check(ask.axiom("S5"), "(p -> <>p) & (<>q -> []<>q)").correct is True
+    assert check(ask.axiom(["reflexive", "transitive"]), "[]p -> p").correct is False
+
+
+def test_the_frame_class_decides_a_formula_and_holds_its_countermodel():
+    assert check(ask.formula("<><>p", frame="S4"), "<>p").correct is True
+    mark = check(ask.formula("<><>p", frame="T"), "<>p")
+    assert mark.correct is False and ql.is_frame(mark.counterexample, "T")
+    assert "size 3, and the limit is 2" in str(check(ask.formula("<><>p", size=2), "<><>p"))
+    assert "does not speak of 'P'" in str(check("safe-step", "<>P & []P"))
+
+
+@pytest.mark.parametrize(
+    "logic", ["basic", "graded", "graded(2)", "doubling", "ratio", "ratio(4)", "majority, even"]
+)
+def test_a_logic_allows_just_its_own_quantifiers(logic):
+    def table(quantifier):
+        return tuple(quantifier(n, k) for n in range(9) for k in range(n + 1))
+
+    members = set(map(table, ql.Logic(logic).representation(8)))
+    shares = [f"morethan({i}/{n})" for n in (1, 3, 4) for i in range(n + 1)]
+    for name in ["some", "majority", "even", "odd", *shares, *map("atleast({})".format, range(6))]:
+        formula = ql.parse(f"<{name}>p")
+        if table(formula.quantifier) in members:
+            assert Language(logic).read(formula) is formula
+        else:
+            with pytest.raises(ql.ArgumentError, match="allows only"):
+                Language(logic).read(formula)
+
+
+def test_an_answer_may_name_the_quantifiers_of_a_lecturer():
+    third = ql.Quantifier("third", "3*k >= n")
+    exercise = ask.formula("<morethan(2/3)>p", logic=third)
+    assert check(exercise, "~<third>~p").correct is True
+    assert check(exercise, "<third>p").correct is False
+
+
+def test_a_wrong_set_of_worlds_is_shown_on_the_picture_of_the_question():
+    mark = check("traffic-light", {"red", "green"})
+    question, answer = (picture_of(x, Options()) for x in (given("traffic-light"), mark.picture))
+    [asked], [shown] = question.panels, answer.panels
+    assert (asked.edges, asked.root, asked.layout) == (shown.edges, shown.root, shown.layout)
+    assert [node.pointed for node in asked.nodes] == [node.pointed for node in shown.nodes]
+    assert [node.name for node in shown.nodes if node.fill != WHITE] == ["red", "green"]
+    assert [node.name for node in shown.nodes if node.tags] == ["off"]
+    assert "left out, but the formula holds" in [key.meaning for key in answer.legend]
+    assert "off has no successors" in html(mark)
+
+
+def test_only_one_set_of_worlds_is_right():
+    worlds = given("traffic-light").worlds
+    sets = [set(s) for size in range(5) for s in itertools.combinations(worlds, size)]
+    assert [s for s in sets if check("traffic-light", s)] == [{"red", "green", "off"}]
+
+
+def test_worlds_may_be_numbers_or_have_spaces():
+    numbers = ask.worlds(nx.path_graph(3), "<exactly(1)>true")
+    assert all(check(numbers, answer) for answer in ({0, 2}, "0, 2", ["2", 0]))
+    assert check(ask.worlds(nx.path_graph(3), "<exactly(2)>true"), 1)
+    cities = ask.worlds(ql.KripkeModel({"New York": "p", "San Jose": "p", "Rome": []}), "p")
+    assert check(cities, "New York, San Jose")
+
+
+def test_a_lecturer_can_write_a_judge():
+    def judge(answer):
+        holds = ql.holds(answer, "<>p")
+        return right("It sees p.") if holds else wrong("It sees no p.", answer, "<>p")
+
+    exercise = Exercise("a pointed model", "Add an edge.", judge)
+    assert [check(exercise, m).correct for m in (star(p=1), loop, 7)] == [True, False, None]
+    assert "<img" in html(check(exercise, loop))
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: ask.formula("<>p &"),
+        lambda: ask.formula("p", frame="S6"),
+        lambda: ask.formula("p", depth=-1),
+        lambda: ask.rule("<>p", [loop]),
+        lambda: ask.axiom("<majority>p"),
+        lambda: ask.worlds("model.json", "p"),
+        lambda: ask.needed_rule("too-big", "even", 1),
+        lambda: ask.opening(loop, dead_end, "more"),
+        lambda: ask.distinguishing_formula(loop, dead_end, shortest=True),
+    ],
+)
+def test_a_faulty_exercise_is_refused_when_it_is_made(make):
+    with pytest.raises(ql.QLogicError):
+        make()

@@ -1,30 +1,30 @@
 """Reads answers, in the several ways that a student may write each kind."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import networkx as nx
 
 from qlogic.errors import ArgumentError
-from qlogic.logic import Formula, Logic, Quantifier, Scope, parse, require_modal
+from qlogic.logic import Quantifier
 from qlogic.logic.parser import as_quantifier
-from qlogic.model import KripkeModel, Pointed
+from qlogic.model import KripkeModel, Pointed, World
 from qlogic.model.kripke import Attribute, pointed
 
-__all__ = ["formula_in", "graph_pair", "items", "point_pair", "quantifier", "world_names"]
-
-
-def formula_in(answer: Any, allowed: str) -> Formula:
-    """A modal formula whose modalities have only these quantifiers, and one relation each."""
-    formula = parse(answer)
-    require_modal(formula, "this exercise")
-    if others := formula.quantifiers - set(Logic(allowed).members):
-        names = ", ".join(sorted(map(str, others)))
-        raise ArgumentError(f"this exercise allows only {allowed}, and your formula uses {names}")
-    if any(isinstance(relation, Scope) for relation in formula.relations):
-        raise ArgumentError("this exercise is about successors, so it allows neither @_ nor @*")
-    return formula
+__all__ = [
+    "graph",
+    "graph_pair",
+    "items",
+    "point_or_graph",
+    "point_pair",
+    "quantifier",
+    "world",
+    "world_names",
+    "world_pairs",
+    "worlds",
+    "written",
+]
 
 
 def quantifier(answer: Any) -> Quantifier:
@@ -35,16 +35,73 @@ def quantifier(answer: Any) -> Quantifier:
 
 
 def items(answer: Any) -> list[Any]:
-    if isinstance(answer, str) or not isinstance(answer, Iterable):
-        raise ArgumentError(f"expected a list, a tuple or a set, not {answer!r}")
+    # Python reads {} as a dict. The keys of any other dict are only half of what it says.
+    is_dict = isinstance(answer, Mapping) and len(answer) > 0
+    if is_dict or isinstance(answer, str) or not isinstance(answer, Iterable):
+        raise ArgumentError(f"expected a list, a tuple or a set, not {answer!r:.80}")
     return list(answer)
 
 
-def world_names(answer: Any) -> list[Any]:
-    """Worlds, from a collection or from text such as "a, b", "{a b}" or "['a', 'b']"."""
-    if isinstance(answer, str):
-        return re.findall(r"""[^\s,{}()[\]'"]+""", answer)
-    return items(answer)
+def world_names(answer: Any, spaced: bool = False) -> list[Any]:
+    """Names, from a collection or from text such as "a, b", "{a b}" or "['a', 'b']".
+
+    If names may be `spaced`, only commas part them.
+    """
+    if not isinstance(answer, str):
+        return items(answer)
+    words = re.split(r"""[,{}()[\]'"]""" if spaced else r"""[\s,{}()[\]'"]""", answer)
+    return list(filter(None, map(str.strip, words)))
+
+
+def world(model: KripkeModel, name: Any) -> World:
+    """The world of this name. In text, "0" also stands for the world 0."""
+    if name is None:
+        raise ArgumentError("expected the name of a world, not None")
+    if isinstance(name, str) and name not in model.worlds:
+        name = next((w for w in model.worlds if str(w) == name), name)
+    return model.at(name).world
+
+
+def worlds(model: KripkeModel, answer: Any) -> list[World]:
+    """Worlds of the model, from their `world_names` or from one name alone."""
+    names = [str(w) for w in model.worlds]
+    if type(answer) in (str, int) and str(answer) in names:
+        return [world(model, str(answer))]
+    return [world(model, name) for name in world_names(answer, any(" " in n for n in names))]
+
+
+def written(names: Iterable[World]) -> str:
+    """A set of worlds as a student would type it, for an example."""
+    return f"{{{', '.join(map(repr, names))}}}"
+
+
+def world_pairs(first: KripkeModel, second: KripkeModel, answer: Any) -> list[tuple[World, World]]:
+    """Pairs of a world of each model, from a collection of pairs or from a dict."""
+    pairs = []
+    for pair in answer.items() if isinstance(answer, Mapping) else items(answer):
+        if isinstance(pair, set | frozenset) or len(names := world_names(pair)) != 2:
+            raise ArgumentError(f"a pair is written (w, v), not {pair!r:.80}")
+        pairs.append((world(first, names[0]), world(second, names[1])))
+    return pairs
+
+
+def graph(answer: object, label: Attribute = None) -> KripkeModel:
+    """A model. With `label=False`, the attributes of a networkx graph are left out."""
+    if isinstance(answer, nx.Graph):
+        answer = KripkeModel.from_networkx(answer, label, label)
+    if not isinstance(answer, KripkeModel):
+        raise ArgumentError(f"expected a model or a networkx graph, not {answer!r:.80}")
+    if not answer.worlds:
+        raise ArgumentError("a graph needs at least one world")
+    return answer
+
+
+def point_or_graph(answer: object) -> Pointed | KripkeModel:
+    """A pointed model, or a whole graph if it has no start."""
+    if isinstance(answer, Pointed):
+        return answer
+    model = graph(answer)
+    return model if model.start is None else model.at()
 
 
 def point_pair(answer: Any) -> tuple[Pointed, Pointed]:
@@ -53,22 +110,12 @@ def point_pair(answer: Any) -> tuple[Pointed, Pointed]:
 
 
 def graph_pair(answer: Any, label: Attribute = None) -> tuple[KripkeModel, KripkeModel]:
-    """Two whole graphs. With `label=False`, the attributes of networkx graphs are left out."""
-    first, second = (_graph(item, label) for item in _two(answer))
+    """Two whole graphs, without their starts."""
+    first, second = (graph(item, label).with_start(None) for item in _two(answer))
     return first, second
 
 
 def _two(answer: Any) -> list[Any]:
-    if isinstance(answer, nx.Graph) or len(both := items(answer)) != 2:
+    if isinstance(answer, nx.Graph | KripkeModel | Pointed) or len(both := items(answer)) != 2:
         raise ArgumentError("expected exactly two models")
     return both
-
-
-def _graph(item: object, label: Attribute) -> KripkeModel:
-    if isinstance(item, nx.Graph):
-        item = KripkeModel.from_networkx(item, label, label)
-    if not isinstance(item, KripkeModel):
-        raise ArgumentError(f"expected a model or a networkx graph, not a {type(item).__name__}")
-    if not item.worlds:
-        raise ArgumentError("a graph needs at least one world")
-    return item

@@ -1,150 +1,223 @@
 """The exercises by name, in the order of the notebooks that ask them. This file has answers."""
 
 from collections.abc import Mapping
-from functools import cache, partial
 from types import MappingProxyType
 
+import networkx as nx
+
 from qlogic import gallery, lab
-from qlogic.exercises import formulas, games, pairs, quantifiers
+from qlogic.exercises import ask
 from qlogic.exercises.marks import Exercise
 from qlogic.model import KripkeModel
-from qlogic.semantics import holds
 
 __all__ = ["EXERCISES"]
-
-_FORMULA = 'a formula in quotes, such as "p & ~q"'
-_MODEL = "a model that has a start world, or model.at(world)"
-_POINTS = "two pointed models, such as (a.at(w), b.at(v))"
-_GRAPHS = "two models or networkx graphs, as (first, second)"
-_QUANTIFIER = 'a quantifier, such as "odd", "{k > 3}" or lambda n, k: k > 3'
 
 
 def _edges(text: str) -> list[tuple[str, ...]]:
     return [tuple(ends) for ends in text.split()]
 
 
-_BALLOTS = gallery.star("w", p=2, q=2, r=1).at(), gallery.star("v", p=1, q=1, r=2).at()
-_TADPOLE = KripkeModel("abcdef", _edges("ab bc ca cd de ef"), directed=False)
-_FORKS = (
-    KripkeModel(
-        {"w": [], "a": [], "b": [], "c": ["p"], "d": [], "e": ["p"]},
-        _edges("wa wb ac ad be"),
-    ).at("w"),
-    KripkeModel(
-        {"v": [], "f": [], "g": [], "h": [], "i": ["p"], "j": [], "k": ["p"], "m": []},
-        _edges("vf vg vh fi fj gk hm"),
-    ).at("v"),
+def _model(edges: str, start: str | None = None, **true_at: str) -> KripkeModel:
+    """A model whose worlds are letters, as in `_model("wa wb", "w", p="ab")`."""
+    worlds = dict.fromkeys(edges.replace(" ", ""))
+    labels = {w: [p for p, where in true_at.items() if w in where] for w in worlds}
+    return KripkeModel(labels, _edges(edges), start)
+
+
+_FREE_CHOICE = KripkeModel("wab", [("w", "a", "tea"), ("w", "b", "coffee")], "w")
+_TIMED_CHOICE = KripkeModel(
+    "vcde", [("v", "c", "tea"), ("v", "d", "tau"), ("d", "e", "coffee")], "v"
 )
-_STUCK = (
-    KripkeModel("wabcd", _edges("wa wb wc cd")).at("w"),
-    KripkeModel("vefghi", _edges("ve vf vg fh gi")).at("v"),
-)
-_HIDDEN_RULE = "<@*>(q & ~p & <>p)"
-_SEEN_GRAPHS = 200
-
-
-@cache
-def _trees() -> list[KripkeModel]:
-    return [lab.random_tree(6 + seed % 5, seed, props=2) for seed in range(2 * _SEEN_GRAPHS)]
-
-
-def _labeled_trees() -> tuple[list[KripkeModel], list[bool]]:
-    seen = _trees()[:_SEEN_GRAPHS]
-    return seen, [holds(tree.at("w0"), _HIDDEN_RULE) for tree in seen]
-
 
 EXERCISES: Mapping[str, Exercise] = MappingProxyType(
     {
-        "safe-step": Exercise(
-            _FORMULA,
-            "A box asks nothing of a dead end. What rules one out?",
-            partial(formulas.same_meaning, "<>true & []p", "some, all"),
+        # 1. Models and formulas
+        "safe-step": ask.formula(
+            "<>true & []p",
+            logic="basic",
+            hint="A box asks nothing of a dead end. What rules one out?",
         ),
-        "traffic-light": Exercise(
-            'a set of worlds, such as {"red", "amber"}',
-            "First find where <>stop holds. Then look at each world's successors, if it has any.",
-            partial(formulas.worlds_where, gallery.traffic_light, "[]<>stop"),
-            lambda: gallery.traffic_light,
+        "traffic-light": ask.worlds(
+            gallery.traffic_light,
+            "[]<>stop",
+            hint="First find where <>stop holds. Then look at each world's successors, if any.",
         ),
-        "two-steps": Exercise(
-            _MODEL,
-            "Some world two steps away must lack p, so it cannot also be one step away.",
-            partial(formulas.countermodel, "[]p", "[][]p"),
+        "two-steps": ask.countermodel(
+            "[][]p",
+            premise="[]p",
+            hint="Some world two steps away must lack p, so it cannot also be one step away.",
         ),
-        "tie": Exercise(
-            _FORMULA,
-            "In a tie, neither side wins the vote.",
-            partial(formulas.same_meaning, "<equal>(p, ~p)", "majority"),
+        # 2. Quantifiers
+        "tie": ask.formula(
+            "<equal>(p, ~p)", logic="majority", hint="In a tie, neither side wins the vote."
         ),
-        "two-majorities": Exercise(
-            _MODEL,
-            "Two majorities must overlap, but the overlap may be small. Try three successors.",
-            partial(formulas.countermodel, "<majority>p & <majority>q", "<majority>(p & q)"),
+        "two-majorities": ask.countermodel(
+            "<majority>(p & q)",
+            premise="<majority>p & <majority>q",
+            hint="Two majorities must overlap, but the overlap may be small. Try three successors.",
         ),
-        "two-thirds": Exercise(
-            _QUANTIFIER,
-            "Multiply rather than divide, and think of n = 0.",
-            partial(quantifiers.same_test, "{n > 0 and 3*k >= 2*n}"),
+        "two-thirds": ask.quantifier(
+            "{n > 0 and 3*k >= 2*n}", hint="Multiply rather than divide, and think of n = 0."
         ),
-        "opening": Exercise(
-            'a set of successors of one pebble, such as {"w1", "w2", "w3"}',
-            "Keep alike worlds together. Which labels make a majority on one side only?",
-            partial(games.winning_opening, _BALLOTS, "majority"),
-            lambda: _BALLOTS,
+        # 3. The game
+        "three-rounds": ask.parting_pair(
+            "basic",
+            3,
+            hint="Player 1 wins once one pebble can move and the other cannot. Try gallery.chain.",
         ),
-        "three-rounds": Exercise(
-            _POINTS,
-            "Player 1 wins once one pebble can move and the other cannot. Try gallery.chain.",
-            partial(pairs.parting_at, "basic", 3),
+        "opening": ask.opening(
+            gallery.star("w", p=2, q=2, r=1),
+            gallery.star("v", p=1, q=1, r=2),
+            "majority",
+            hint="Keep alike worlds together. Which labels make a majority on one side only?",
         ),
-        "tadpole": Exercise(
-            'a list of classes, such as [{"a", "b", "c"}, {"d", "e", "f"}]',
-            "Round 1 colors by degree. Round 2 looks at the degrees of the neighbors.",
-            partial(pairs.classes_after, _TADPOLE, "graded", 2),
-            lambda: _TADPOLE,
+        # 4. Q-WL
+        "tadpole": ask.classes(
+            KripkeModel("abcdef", _edges("ab bc ca cd de ef"), directed=False),
+            "graded",
+            depth=2,
+            hint="Round 1 colors by degree. Round 2 looks at the degrees of the neighbors.",
         ),
-        "only-sum": Exercise(
-            _POINTS,
-            "Keep the shares equal, and every count at 2 or more. Try gallery.star.",
-            partial(pairs.only_told_apart_by, "graded", "graded(2), ratio"),
+        "only-sum": ask.separating_pair(
+            "graded",
+            "graded(2), ratio",
+            hint="Keep the shares equal, and every count at 2 or more. Try gallery.star.",
         ),
-        "twins": Exercise(
-            _GRAPHS,
-            "If every node of both graphs has three neighbors, no color ever splits.",
-            partial(pairs.twins, "graded"),
+        "twins": ask.twins(
+            "graded",
+            hint="If every node has three neighbors, no color ever splits. Six nodes will do.",
         ),
-        "forks": Exercise(
-            _FORMULA,
-            "One successor of v is like no successor of w. Say that there is none like it.",
-            partial(formulas.shortest_separator, _FORKS, "some, all"),
-            lambda: _FORKS,
+        # 5. Distinguishing formulas
+        "forks": ask.distinguishing_formula(
+            _model("wa wb ac ad be", "w", p="ce"),
+            _model("vf vg vh fi fj gk hm", "v", p="ik"),
+            "basic",
+            shortest=True,
+            hint="One successor of v is like no successor of w. Say that there is none like it.",
         ),
-        "stuck": Exercise(
-            _FORMULA,
-            "Where does <majority>true hold? Remember that [majority] is one symbol.",
-            partial(formulas.shortest_separator, _STUCK, "majority"),
-            lambda: _STUCK,
+        "stuck": ask.distinguishing_formula(
+            _model("wa wb wc cd", "w"),
+            _model("ve vf vg fh gi", "v"),
+            "majority",
+            shortest=True,
+            hint="Where does <majority>true hold? Remember that [majority] is one symbol.",
         ),
-        "one-for-two": Exercise(
-            _QUANTIFIER,
-            "It may take two arguments, and an argument may be false.",
-            partial(quantifiers.as_strong_as, "some, majority"),
+        # 6. Testing a theorem
+        "one-for-two": ask.strong_quantifier(
+            "some, majority", hint="It may take two arguments, and an argument may be false."
         ),
-        "too-few": Exercise(
-            _POINTS,
-            "When is the empty set a safe reply for Player 2? Try ql.gallery.star.",
-            partial(games.needing_rule, "too-few", "even", 1),
+        "too-few": ask.needed_rule(
+            "too-few",
+            "even",
+            rounds=1,
+            hint="When is the empty set a safe reply for Player 2? Try ql.gallery.star.",
         ),
-        "same-row": Exercise(
-            _GRAPHS,
-            "Removing an edge need not change any world's type.",
-            partial(pairs.conflict, "<@*><atleast(2)>p", "basic"),
+        # 7. Classification
+        "same-row": ask.conflict(
+            "<@*><atleast(2)>p", "basic", hint="Removing an edge need not change any world's type."
         ),
-        "hidden-rule": Exercise(
-            'a rule in quotes, such as "<@*>(p & q)"',
-            "Make a Dataset of the graphs and labels, and let explain read it.",
-            lambda answer: formulas.same_rule(_trees(), _HIDDEN_RULE, answer),
-            _labeled_trees,
+        "hidden-rule": ask.rule(
+            "<@*>(q & ~p & <>p)",
+            (lab.random_tree(6 + seed % 5, seed, props=2) for seed in range(200)),
+            hint="Make a Dataset of the graphs and labels, and let explain read it.",
+        ),
+        # 8. Bisimulations
+        "pair-up": ask.bisimulation(
+            _model("wa ab ba", "w", p="a"),
+            _model("vc vd ce de ec", "v", p="cd"),
+            hint="Begin with (w, v), and add what forth and back demand, until nothing is missing.",
+        ),
+        "contract": ask.smallest_model(
+            _model("wa wb ac bd be cw dw", "w", p="cde"),
+            hint="One p world is a dead end. What does that mean for a and b?",
+        ),
+        "no-way-back": ask.formula(
+            "[@converse(_)]p & <@converse(_)>true",
+            logic="basic with converse",
+            hint="It is the safe step of notebook 1, taken backward.",
+        ),
+        "out-of-reach": ask.separating_pair(
+            "basic with global",
+            "basic with converse",
+            hint="Hide the difference where no path leads, forward or backward.",
+        ),
+        "timeout": ask.distinguishing_formula(
+            _TIMED_CHOICE,
+            _FREE_CHOICE,
+            "basic with weak",
+            hint="After a hidden step, one of the drinks is no longer on offer.",
+        ),
+        # 9. Proofs
+        "flatten": ask.formula(
+            "[](p | <>q)",
+            frame="S5",
+            logic="basic",
+            depth=1,
+            hint="In S5, <>q has the same value at a world and at all of its successors.",
+        ),
+        "not-five": ask.countermodel(
+            "<>p -> []<>p",
+            frame="S4",
+            hint="Take a step that cannot be undone, and leave p behind. Remember the loops.",
+        ),
+        "refute": ask.valuation(
+            _model("wa wb aa ab bc cc", "w"),
+            "p",
+            "~(<>[]p -> []<>p)",
+            hint="Find two successors of w that have no successor in common.",
+        ),
+        "one-way": ask.axiom(
+            "<>p -> []p",
+            hint="With at most one successor, what holds at some successor holds at how many?",
+        ),
+        "all-by-more": ask.formula(
+            "[]p", logic="more", hint="No successor satisfies false. Who else gets no votes?"
+        ),
+        # 10. Knowledge and fixpoints
+        "knows-whether": ask.formula(
+            "[@b]([@a]p | [@a]~p) & ~[@b]p & ~[@b]~p",
+            frame="S5",
+            hint="To know whether p is to know that p, or to know that ~p.",
+        ),
+        "who-knows": ask.worlds(
+            gallery.muddy_children(3).announce(gallery.somebody_is_muddy(3)).with_start(None),
+            "[@a]muddy_a | [@a]~muddy_a",
+            hint="Look for the worlds that no a line leaves.",
+        ),
+        "no-news": ask.formula(
+            "[!p][@a]q",
+            frame="S5",
+            logic="basic",
+            hint="If p is false there is nothing to show. Otherwise a only considers p worlds.",
+        ),
+        "inevitable": ask.formula(
+            "mu X. goal | (<>true & []X)",
+            hint="Change the diamond of reachability to a box, and then think of dead ends.",
+        ),
+        "seeds": ask.valuation(
+            gallery.diffusion.without_propositions(),
+            "seed",
+            "mu X. seed | <majority>X",
+            most=3,
+            hint="No majority enters the triangle f, g, h from outside. Where does one seed do?",
+        ),
+        # 11. Beyond Weisfeiler-Leman
+        "recycle": ask.formula(
+            "<><><>p",
+            logic="basic with 2 variables",
+            hint="Once you have stepped from x to y, you no longer need x. Bind it again.",
+        ),
+        "cube": ask.distinguishing_formula(
+            nx.circulant_graph(8, [1, 4]),
+            nx.circular_ladder_graph(4),
+            "basic with 3 variables",
+            hint="In which graph can you get from a node to every other in at most two steps?",
+        ),
+        "one-more-pebble": ask.separating_pair(
+            "basic with 4 variables",
+            "basic with 3 variables",
+            whole=True,
+            hint="How far can three pebbles count? Try nx.complete_graph.",
         ),
     }
 )

@@ -1,86 +1,238 @@
-"""Judges of answers about formulas. Each takes what was asked for, and then the answer."""
+"""Exercises whose answer is a formula. It is right only by a proof."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import product
 from typing import Any
 
-import numpy as np
-
 from qlogic import lab
-from qlogic.errors import ArgumentError, UndecidedError
+from qlogic.decide import FrameClass
+from qlogic.errors import ArgumentError, UndecidedError, counted, listing
 from qlogic.exercises import answers
-from qlogic.exercises.marks import Mark, right, wrong
-from qlogic.logic import Scope, Variable, parse
-from qlogic.model import GraphCollection, KripkeModel, Pointed
-from qlogic.model.kripke import pointed
-from qlogic.semantics import holds, truth_values
+from qlogic.exercises.language import Language
+from qlogic.exercises.marks import MAX_STEPS, Exercise, Mark, refuted, right, wrong
+from qlogic.lab.frames import FrameLike, conditions_of
+from qlogic.lab.proofs import valid
+from qlogic.logic import (
+    FALSE,
+    TRUE,
+    WORLD,
+    Formula,
+    LogicLike,
+    Prop,
+    Scope,
+    box,
+    conjunction,
+    diamond,
+    parse,
+)
+from qlogic.logic.checks import check_constants
+from qlogic.logic.formula import fold
+from qlogic.model import Pointed
+from qlogic.semantics import holds
+from qlogic.semantics.local import is_sentence
 from qlogic.view import why
 from qlogic.view.wording import truth
 
-__all__ = ["countermodel", "same_meaning", "same_rule", "shortest_separator", "worlds_where"]
+__all__ = ["axiom", "distinguishing_formula", "formula", "rule"]
 
-MAX_WORLDS = 8
+# An axiom is tried on all frames of up to so many worlds: before a proof is sought, and after.
+SMALL_FRAMES, LARGE_FRAMES = 3, 4
+MAX_INSTANCES = 100
 
-
-def worlds_where(model: KripkeModel, formula: str, answer: Any) -> Mark:
-    """The answer lists the worlds of the model where the formula holds."""
-    chosen = {model.at(name).world for name in answers.world_names(answer)}
-    for world in model.worlds:
-        account = why(model.at(world), formula)
-        if account.holds != (world in chosen):
-            fault = "left out" if account.holds else "listed"
-            reason = f"You {fault} {world}, but the formula {truth(account.holds)} there."
-            return wrong(reason, account)
-    return right(f"{formula} holds at those worlds, and at no other.")
+_AXIOMS = {
+    "serial": "[]p -> <>p",
+    "reflexive": "[]p -> p",
+    "symmetric": "p -> []<>p",
+    "transitive": "[]p -> [][]p",
+    "euclidean": "<>p -> []<>p",
+}
 
 
-def same_meaning(meant: str, allowed: str, answer: Any) -> Mark:
-    """The answer is a formula that no small model tells from the one that is meant."""
-    formula = answers.formula_in(answer, allowed)
-    if (point := lab.find_model(~formula.iff(meant), MAX_WORLDS)) is None:
-        return right(f"It says just that, on every model of up to {MAX_WORLDS} worlds.")
-    yours = holds(point, formula)
-    should = "fail" if yours else "hold"
-    reason = f"Your formula {truth(yours)} at {point.world} here, where it should {should}."
-    return wrong(reason, point, formula)
+def formula(
+    meant: Formula | str,
+    *,
+    frame: FrameLike = "K",
+    logic: "LogicLike | None" = None,
+    depth: int | None = None,
+    size: int | None = None,
+    hint: str = "",
+) -> Exercise:
+    """Ask for a formula that is equivalent to the one `meant`, on the frames of a class.
+
+    `logic`, `depth` and `size` restrict the answer, so that copying the question is no solution.
+    """
+    target, frames = parse(meant, Language(logic).own), FrameClass.of(frame)
+    check_constants(target)
+    language = Language(logic, depth, size, target.relation_names, target.quantifiers)
+    return Exercise(
+        str(language), hint, lambda answer: _equivalence(language.read(answer), target, frames)
+    )
 
 
-def countermodel(premise: str, conclusion: str, answer: Any) -> Mark:
-    """The answer is a pointed model where the premise holds and the conclusion fails."""
-    point = pointed(answer)
-    if not holds(point, premise):
-        return wrong(f"The premise has to hold at {point.world}.", point, parse(premise))
-    if holds(point, conclusion):
-        return wrong(f"The conclusion has to fail at {point.world}.", point, parse(conclusion))
-    return right(f"At {point.world} the premise holds, and the conclusion fails.")
+def rule(
+    meant: Formula | str, graphs: Iterable[Any], *, frame: FrameLike = "K", hint: str = ""
+) -> Exercise:
+    """Ask for the sentence that labeled these graphs. `given` has the graphs and their labels."""
+    target, frames = parse(meant), FrameClass.of(frame)
+    models = [answers.graph(graph) for graph in graphs]
+    language = Language(own=target.quantifiers)
+    _require_sentence(target)
+
+    @cache
+    def labels() -> tuple[bool, ...]:
+        return tuple(holds(model, target) for model in models)
+
+    def judge(answer: Any) -> Mark:
+        _require_sentence(yours := language.read(answer))
+        labeled = zip(models, labels(), strict=True)
+        missed = [(graph, label) for graph, label in labeled if holds(graph, yours) != label]
+        if not missed:
+            aside = "It fits the data, but it is another rule. "
+            return _equivalence(yours, target, frames, aside)
+        graph, label = min(missed, key=lambda pair: len(pair[0].worlds))
+        tally = f"It gets {len(missed)} of {counted(len(models), 'graph')} wrong."
+        return refuted(f"{tally} This one's label is {label}.", graph, yours)
+
+    form = 'a rule in quotes, such as "<@*>(p & q)"'
+    return Exercise(form, hint, judge, lambda: (list(models), list(labels())))
 
 
-def shortest_separator(pair: Sequence[Pointed], allowed: str, answer: Any) -> Mark:
-    """The answer is a smallest formula that holds at the first point and fails at the second."""
-    formula = answers.formula_in(answer, allowed)
-    for point, wanted in zip(pair, (True, False), strict=True):
-        if holds(point, formula) != wanted:
-            should = "hold" if wanted else "fail"
-            return wrong(f"Your formula has to {should} at {point.world}.", list(pair), formula)
-    best = lab.shortest_formula(pair[:1], pair[1:], allowed)
-    if not best.proved_minimal:
-        raise UndecidedError(f"this cannot be marked: {best.stopped}")
-    if formula.size > (least := best.lower_bound):
-        reason = f"It does tell them apart, but its size is {formula.size}, and {least} will do."
-        return wrong(reason, list(pair), formula)
-    return right(f"It tells them apart, and no formula is smaller than its size of {formula.size}.")
+def axiom(meant: Formula | FrameLike, *, size: int | None = None, hint: str = "") -> Exercise:
+    """Ask for a formula of `basic` that is valid on just the frames of a class, or of an axiom.
+
+    The proof is that the answer and the axiom each follow from substitution instances of the other.
+    """
+    language = Language("basic", size=size)
+    target = _axiom_of(meant)
+
+    def judge(answer: Any) -> Mark:
+        yours = language.read(answer)
+        mark = _on_frames(yours, target, range(1, SMALL_FRAMES + 1))
+        if mark is None and _derives(yours, target) and _derives(target, yours):
+            return right("It is proved to be valid on just those frames.")
+        if mark is None and (mark := _on_frames(yours, target, [LARGE_FRAMES])) is None:
+            raise UndecidedError(
+                f"it is right on all frames of up to {LARGE_FRAMES} worlds, but no proof was found"
+            )
+        return mark
+
+    return Exercise(str(language), hint, judge)
 
 
-def same_rule(graphs: Sequence[KripkeModel], meant: str, answer: Any) -> Mark:
-    """The answer is a formula that agrees with the rule at every world of these graphs."""
-    formula, collection = parse(answer), GraphCollection.of(graphs)
-    if not any(r is Scope.ALL_WORLDS or isinstance(r, Variable) for r in formula.relations):
-        raise ArgumentError("a rule speaks of a whole graph, so it needs a modality such as <@*>")
-    differs = truth_values(collection, formula) != truth_values(collection, meant)
-    by_graph = np.split(differs, collection.offsets[1:-1])
-    missed = [graph for graph, faults in zip(graphs, by_graph, strict=True) if faults.any()]
-    if not missed:
-        return right(f"It labels all {len(graphs)} graphs correctly, seen and unseen.")
-    graph = min(missed, key=lambda g: len(g.worlds))
-    label = holds(graph.at(graph.worlds[0]), meant)
-    reason = f"It gets {len(missed)} of {len(graphs)} graphs wrong. This one's label is {label}."
-    return wrong(reason, graph, formula)
+def distinguishing_formula(
+    first: Any,
+    second: Any,
+    logic: "LogicLike | None" = None,
+    *,
+    depth: int | None = None,
+    size: int | None = None,
+    shortest: bool = False,
+    hint: str = "",
+) -> Exercise:
+    """Ask for a formula that holds at the first point and fails at the second.
+
+    Of two graphs without a start, it asks for a sentence. With `shortest`, none may be smaller.
+    """
+    pair = answers.point_or_graph(first), answers.point_or_graph(second)
+    points = [side for side in pair if isinstance(side, Pointed)]
+    models = [side.model if isinstance(side, Pointed) else side for side in pair]
+    language = Language(logic, depth, size, (r for model in models for r in model.relations))
+    if shortest and not (language.logic and language.logic.is_plain and len(points) == 2):
+        raise ArgumentError(
+            "a shortest formula needs two pointed models and a logic with no 'with'"
+        )
+
+    def judge(answer: Any) -> Mark:
+        yours = language.read(answer)
+        for side, ordinal, wanted in zip(pair, ("first", "second"), (True, False), strict=True):
+            if not isinstance(side, Pointed):
+                _require_sentence(yours)
+            if holds(side, yours) != wanted:
+                at = f"at {side.world} " if isinstance(side, Pointed) else ""
+                should = "hold" if wanted else "fail"
+                reason = f"Your formula has to {should} {at}in the {ordinal} model."
+                return wrong(reason, list(pair), yours, why=why(side, yours, MAX_STEPS))
+        if shortest and language.logic:
+            return _no_shorter(yours, points, language.logic, depth)
+        return right("It holds in the first, and fails in the second.")
+
+    return Exercise(str(language), hint, judge, lambda: pair)
+
+
+def _equivalence(yours: Formula, meant: Formula, frame: FrameClass, aside: str = "") -> Mark:
+    if yours.relation_names and None in meant.relations:
+        raise ArgumentError("the edges here have no names, so write <> and [] without an @")
+    if meant.relation_names and None in yours.relations:
+        example = diamond("p", relation=min(meant.relation_names))
+        raise ArgumentError(f"the edges here have names, so each modality needs one: {example}")
+    if answer := valid(yours.iff(meant), frame):
+        where = "" if frame == FrameClass() else f" in {frame}"
+        return right(f"It is proved to say just that, on every model{where}.")
+    if foreign := yours.propositions - meant.propositions:
+        aside += f"The question does not speak of {listing(sorted(foreign))}. "
+    if (point := answer.model) is None:
+        return wrong(f"{aside}It goes wrong on a very large model.", problem=answer.evidence)
+    value = holds(point, yours)
+    should = "fail" if value else "hold"
+    reason = f"{aside}Your formula {truth(value)} at {point.world} here, where it should {should}."
+    return refuted(reason, point, yours)
+
+
+def _require_sentence(formula: Formula) -> None:
+    if not (is_sentence(formula) or formula.free_variables - {WORLD}):
+        raise ArgumentError(
+            "the formula has to speak of a whole graph, and not of one world, so each of its "
+            "parts belongs under a quantifier such as <@*> or <some x>"
+        )
+
+
+def _no_shorter(
+    yours: Formula, pair: Sequence[Pointed], logic: LogicLike, depth: int | None
+) -> Mark:
+    best = lab.shortest_formula(pair[:1], pair[1:], logic, depth=depth)
+    if best.formula is not None and yours.size > (least := best.formula.size):
+        reason = f"It does tell them apart, but its size is {yours.size}, and {least} will do."
+        return wrong(reason, list(pair), yours)
+    if yours.size > best.lower_bound:
+        raise UndecidedError(f"a shorter formula is not ruled out: {best.stopped}")
+    return right(f"It tells them apart, and no formula is smaller than its size of {yours.size}.")
+
+
+def _axiom_of(meant: Any) -> Formula:
+    """A formula has a modality, and the name of a class or of a condition has none."""
+    if isinstance(meant, Formula) or (isinstance(meant, str) and set(meant) & set("<[⟨◇□")):
+        return Language("basic").read(meant)
+    return conjunction(parse(_AXIOMS[name]) for name in conditions_of(FrameClass.of(meant)))
+
+
+def _on_frames(yours: Formula, meant: Formula, sizes: Iterable[int]) -> Mark | None:
+    """The mark for the first frame that validates only one of the two, if there is one."""
+    for frame in (frame for size in sizes for frame in lab.all_models(size)):
+        on_frame = valid(yours, frame)
+        if bool(on_frame) == bool(valid(meant, frame)):
+            continue
+        if on_frame.model is None:
+            reason = "Your formula is valid on this frame, which is not one of those asked for."
+            return wrong(reason, frame.with_start(None))
+        reason = "This frame is one of those asked for, but your formula can fail on it."
+        return refuted(reason, on_frame.model, yours)
+    return None
+
+
+def _derives(axiom: Formula, conclusion: Formula) -> bool:
+    """Whether the conclusion is true wherever some instances of the axiom are true everywhere."""
+    atoms = [Prop(name) for name in sorted(conclusion.propositions)]
+    literals = [*atoms, *(~atom for atom in atoms)]
+    stepped = [step(literal) for literal in literals for step in (diamond, box)]
+    values = list(dict.fromkeys([*literals, *stepped, TRUE, FALSE, *conclusion.subformulas()]))
+    letters = [Prop(name) for name in sorted(axiom.propositions)]
+    while len(values) ** len(letters) > MAX_INSTANCES:
+        values.pop()
+
+    def instance(choice: Sequence[Formula]) -> Formula:
+        put: dict[Formula, Formula] = dict(zip(letters, choice, strict=True))
+        return fold(axiom, lambda node, parts: put.get(node, node.with_children(parts)))
+
+    instances = conjunction(map(instance, product(values, repeat=len(letters))))
+    return bool(valid(conclusion, premises=box(instances, relation=Scope.ALL_WORLDS)))

@@ -1,36 +1,64 @@
-"""Judges of answers about the game. Each takes what was asked for, and then the answer."""
+"""Exercises about the game."""
 
 from typing import Any
 
+from qlogic.errors import ArgumentError, listing, whole_number
 from qlogic.exercises import answers
-from qlogic.exercises.marks import Mark, right, wrong
-from qlogic.game import Attack, solve_game
-from qlogic.model import Pointed
+from qlogic.exercises.marks import Exercise, Mark, right, wrong
+from qlogic.exercises.pairs import POINTS
+from qlogic.game import RULE_NAMES, Attack, solve_game
+from qlogic.logic import Logic, LogicLike, Quantifier
+from qlogic.model import KripkeModel, Pointed
 from qlogic.wl import compare
 
-__all__ = ["needing_rule", "winning_opening"]
+__all__ = ["needed_rule", "opening"]
 
 
-def winning_opening(pair: tuple[Pointed, Pointed], quantifier: str, answer: Any) -> Mark:
-    """The answer is a set X with which Player 1 opens. The solver plays on for both sides."""
-    solution = solve_game(*pair, quantifier)
-    game, referee = solution.game, solution.referee()
-    chosen = frozenset(game.world(str(name)) for name in answers.world_names(answer))
-    pebble = max(game.start, key=lambda w: len(chosen.intersection(game.successors(w, None))))
-    referee.play(Attack(pebble, None, answers.quantifier(quantifier), (chosen,)))
-    while referee.winner is None:
-        referee.play(solution.advice(referee).move)
-    if referee.winner == 2:
-        return wrong(f"After X = {game.names(chosen)}, Player 2 can force a win.", referee)
-    return right(f"After X = {game.names(chosen)}, Player 1 wins whatever Player 2 does.")
+def opening(
+    first: KripkeModel | Pointed,
+    second: KripkeModel | Pointed,
+    quantifier: Quantifier | str,
+    *,
+    hint: str = "",
+) -> Exercise:
+    """Ask for a set X with which Player 1 opens and wins. The solver plays on for both sides.
+
+    The models have unnamed edges, and the quantifier has width 1.
+    """
+    pair, played = answers.point_pair((first, second)), answers.quantifier(quantifier)
+    if played.width != 1 or any(point.model.has_named_edges for point in pair):
+        raise ArgumentError("an opening needs a quantifier of width 1, and unnamed edges")
+
+    def judge(answer: Any) -> Mark:
+        solution = solve_game(*pair, played)
+        game, referee = solution.game, solution.referee()
+        chosen = frozenset(game.world(str(name)) for name in answers.world_names(answer))
+        pebble = max(game.start, key=lambda w: len(chosen.intersection(game.successors(w, None))))
+        referee.play(Attack(pebble, None, played, (chosen,)))
+        while referee.winner is None:
+            referee.play(solution.advice(referee).move)
+        if referee.winner == 2:
+            return wrong(f"After X = {game.names(chosen)}, Player 2 can force a win.", referee)
+        return right(f"After X = {game.names(chosen)}, Player 1 wins whatever Player 2 does.")
+
+    example = answers.written(pair[0].model.successors(pair[0].world)[:3])
+    form = f"a set of successors of one pebble, such as {example}"
+    return Exercise(form, hint, judge, lambda: pair)
 
 
-def needing_rule(rule: str, logic: str, rounds: int, answer: Any) -> Mark:
-    """The answer is a pair on which the game without the rule disagrees with the logic."""
-    pair = answers.point_pair(answer)
-    solution = solve_game(*pair, logic, rounds, without=rule)
-    comparison = compare(*pair, logic, rounds)
-    wins, these = f"Without {rule}, Player {solution.winner} wins", f"They are {comparison}"
-    if (solution.winner == 2) == comparison.equivalent:
-        return wrong(f"{these}. {wins}, just as the theorem says.", solution.sample_play())
-    return right(f"{these}. {wins} all the same.")
+def needed_rule(rule: str, logic: LogicLike, rounds: int, *, hint: str = "") -> Exercise:
+    """Ask for two points on which the game without this rule names the wrong winner."""
+    logic, rounds = Logic(logic), whole_number(rounds, "rounds")
+    if rule not in RULE_NAMES:
+        raise ArgumentError(f"the game's rules are {listing(RULE_NAMES)}, and {rule!r} is none")
+
+    def judge(answer: Any) -> Mark:
+        pair = answers.point_pair(answer)
+        solution = solve_game(*pair, logic, rounds, without=rule)
+        comparison = compare(*pair, logic, rounds)
+        wins, these = f"Without {rule}, Player {solution.winner} wins", f"They are {comparison}"
+        if (solution.winner == 2) == comparison.equivalent:
+            return wrong(f"{these}. {wins}, just as the theorem says.", solution.sample_play())
+        return right(f"{these}. {wins} all the same.")
+
+    return Exercise(POINTS, hint, judge)

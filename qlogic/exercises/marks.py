@@ -4,20 +4,26 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from qlogic.logic import Formula
+from qlogic.logic import Formula, parse
+from qlogic.model import KripkeModel, Pointed
 from qlogic.view import markup
+from qlogic.view.account import Account, why
 from qlogic.view.rich_display import figure_html
 
-__all__ = ["Exercise", "Mark", "right", "wrong"]
+__all__ = ["MAX_STEPS", "Exercise", "Mark", "refuted", "right", "wrong"]
+
+# Of an account that is shown unasked.
+MAX_STEPS = 12
 
 _COLORS = {True: "#2e8b57", False: "#d1495b", None: "#8a94a0"}
 
 
 @dataclass(frozen=True, repr=False)
 class Mark:
-    """`correct` is None if there was no answer, or a `problem` kept it from being marked.
+    """`correct` is None if there was no answer, or a `problem` kept it from being settled.
 
-    `counterexample` is anything that `draw` takes, and `formula` is what to show on it.
+    `counterexample` is anything that `draw` takes, `formula` is what to show on it, and `why`
+    accounts for a formula's value there. A `picture` is drawn in the counterexample's place.
     """
 
     correct: bool | None
@@ -26,12 +32,15 @@ class Mark:
     formula: Formula | None = None
     problem: str = ""
     hint: str = ""
+    why: Account | None = None
+    picture: Any = None
 
     def __bool__(self) -> bool:
         return bool(self.correct)
 
     def __str__(self) -> str:
-        return f"{self.message}\n{self.problem}".rstrip()
+        why = "" if self.why is None else str(self.why)
+        return "\n".join(filter(None, [self.message, self.problem, why]))
 
     def __repr__(self) -> str:
         return f"<Mark: {self.message}>"
@@ -41,8 +50,10 @@ class Mark:
         parts = [markup.paragraph(markup.element("b", verdict, stop), reason)]
         if self.problem:
             parts.append(markup.preformatted(self.problem))
-        if self.counterexample is not None:
-            parts.append(figure_html(self.counterexample, self.message, formula=self.formula))
+        if (drawn := self.counterexample if self.picture is None else self.picture) is not None:
+            parts.append(figure_html(drawn, self.message, formula=self.formula))
+        if self.why is not None:
+            parts.append(self.why.html())
         if self.hint:
             summary = markup.element("summary", "Hint", style="cursor: pointer")
             parts.append(markup.element("details", summary, self.hint))
@@ -52,17 +63,33 @@ class Mark:
 
 
 class Exercise(NamedTuple):
-    """`form` says what an answer looks like, and `given` makes what the question is about."""
+    """`form` says what an answer looks like, and `given` makes what the question is about.
+
+    `judge` returns `right(..)` or `wrong(..)`, and raises a `QLogicError` if it cannot mark.
+    """
 
     form: str
     hint: str
     judge: Callable[[Any], Mark]
     given: Callable[[], Any] | None = None
 
+    def __repr__(self) -> str:
+        return f"<Exercise: the answer is {self.form}>"
+
 
 def right(reason: str) -> Mark:
+    """The mark of a right answer."""
     return Mark(True, f"Right. {reason}")
 
 
-def wrong(reason: str, counterexample: object = None, formula: Formula | None = None) -> Mark:
-    return Mark(False, f"Not yet. {reason}", counterexample, formula)
+def wrong(
+    reason: str, counterexample: object = None, formula: Formula | str | None = None, **more: Any
+) -> Mark:
+    """The mark of a wrong answer. The arguments after the reason are those of `Mark`."""
+    shown = None if formula is None else parse(formula)
+    return Mark(False, f"Not yet. {reason}", counterexample, shown, **more)
+
+
+def refuted(reason: str, point: Pointed | KripkeModel, formula: Formula) -> Mark:
+    """The mark of an answer that is wrong because of this formula's value at this point."""
+    return wrong(reason, point, formula, why=why(point, formula, MAX_STEPS))
