@@ -43,10 +43,10 @@ def separating_pair(
     strong, weak = Logic(strong), Logic(weak)
 
     def judge(answer: Any) -> Mark:
-        pair = answers.graph_pair(answer) if whole else answers.point_pair(answer)
-        if not (seen := compare(*pair, weak)).equivalent:
+        first, second = answers.graph_pair(answer) if whole else answers.point_pair(answer)
+        if not (seen := compare(first, second, weak)).equivalent:
             return wrong(f"The logic '{weak}' tells these apart too.", seen)
-        if (unseen := compare(*pair, strong)).equivalent:
+        if (unseen := compare(first, second, strong)).equivalent:
             return wrong(f"Not even '{strong}' tells these apart.", unseen)
         return right(f"{unseen.formula} tells them apart, and no formula of '{weak}' does.")
 
