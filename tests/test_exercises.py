@@ -1,4 +1,5 @@
 import itertools
+from dataclasses import replace
 
 import networkx as nx
 import pytest
@@ -61,6 +62,7 @@ ANSWERS = {
         [
             lambda n, k: n > 0 and 3 * k >= 2 * n,
             "{k > 0 and k/n >= 2/3}",
+            "k > 0 and 3*k >= 2*n",
             (k >= 2 * (n - k)) & (k > 0),
             ql.Quantifier("mine", "n > 0 and 3*k >= 2*n"),
         ],
@@ -252,7 +254,8 @@ def test_an_unreadable_answer_is_explained(name, answer):
         ("one-for-two", "graded", "one quantifier"),
         ("hidden-rule", "q & <>p", "whole graph"),
         ("hidden-rule", "q & <@*>(q & ~p & <>p)", "whole graph"),
-        ("cube", "<some y>_(x, y)", "whole graph"),
+        ("cube", "<some y>_(x, y)", "x is free"),
+        ("cube", "<some x>E(x, x)", "the edges _(x, y), and you use E(x, y)"),
         ("cube", "<some x><some u>_(x, u)", "variables x, y, z, and you use u"),
         ("cube", "<atleast(2) x>true", "allows only basic, and you use atleast(2)"),
         ("recycle", "<><><>p", "you use unnamed edges"),
@@ -408,8 +411,8 @@ def test_a_wrong_set_of_worlds_is_shown_on_the_picture_of_the_question():
     mark = check("traffic-light", {"red", "green"})
     question, answer = (picture_of(x, Options()) for x in (given("traffic-light"), mark.picture))
     [asked], [shown] = question.panels, answer.panels
-    assert (asked.edges, asked.root, asked.layout) == (shown.edges, shown.root, shown.layout)
-    assert [node.pointed for node in asked.nodes] == [node.pointed for node in shown.nodes]
+    bare = tuple(replace(node, fill=WHITE, tags=()) for node in shown.nodes)
+    assert replace(shown, nodes=bare, caption=()) == asked
     assert [node.name for node in shown.nodes if node.fill != WHITE] == ["red", "green"]
     assert [node.name for node in shown.nodes if node.tags] == ["off"]
     assert "left out, but the formula holds" in [key.meaning for key in answer.legend]

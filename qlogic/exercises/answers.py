@@ -23,13 +23,13 @@ __all__ = [
     "world_names",
     "world_pairs",
     "worlds",
-    "written",
 ]
 
 
 def quantifier(answer: Any) -> Quantifier:
-    """A quantifier, from itself, its text, a function or a sympy condition."""
-    if isinstance(answer, Quantifier | str):
+    """A quantifier, from itself, its text, a function or a condition, with or without braces."""
+    is_bare_condition = isinstance(answer, str) and "{" not in answer and set(answer) & set("<=>")
+    if isinstance(answer, Quantifier | str) and not is_bare_condition:
         return as_quantifier(answer)
     return Quantifier("yours", answer)
 
@@ -68,11 +68,6 @@ def worlds(model: KripkeModel, answer: Any) -> list[World]:
     if type(answer) in (str, int) and str(answer) in names:
         return [world(model, str(answer))]
     return [world(model, name) for name in world_names(answer, any(" " in n for n in names))]
-
-
-def written(names: Iterable[World]) -> str:
-    """A set of worlds as a student would type it, for an example."""
-    return f"{{{', '.join(map(repr, names))}}}"
 
 
 def world_pairs(first: KripkeModel, second: KripkeModel, answer: Any) -> list[tuple[World, World]]:

@@ -180,9 +180,10 @@ EXERCISES: Mapping[str, Exercise] = MappingProxyType(
             hint="To know whether p is to know that p, or to know that ~p.",
         ),
         "who-knows": ask.worlds(
-            gallery.muddy_children(3).announce(gallery.somebody_is_muddy(3)).with_start(None),
+            gallery.muddy_children(3).announce(gallery.somebody_is_muddy(3)),
             "[@a]muddy_a | [@a]~muddy_a",
-            hint="Look for the worlds that no a line leaves.",
+            drawing={"equivalence": True, "propositions": []},
+            hint="A line labeled a joins two worlds that differ in a's forehead. Who has none?",
         ),
         "no-news": ask.formula(
             "[!p][@a]q",

@@ -16,7 +16,6 @@ from qlogic.lab.proofs import valid
 from qlogic.logic import (
     FALSE,
     TRUE,
-    WORLD,
     Formula,
     LogicLike,
     Prop,
@@ -176,11 +175,16 @@ def _equivalence(yours: Formula, meant: Formula, frame: FrameClass, aside: str =
     value = holds(point, yours)
     should = "fail" if value else "hold"
     reason = f"{aside}Your formula {truth(value)} at {point.world} here, where it should {should}."
+    if frame == FrameClass.of("S5") and point.model.has_named_edges:
+        reason += " The picture leaves out loops and arrowheads."
+        return refuted(reason, point, yours, drawing={"equivalence": True})
     return refuted(reason, point, yours)
 
 
 def _require_sentence(formula: Formula) -> None:
-    if not (is_sentence(formula) or formula.free_variables - {WORLD}):
+    if free := min(formula.free_variables, default=""):
+        raise ArgumentError(f"{free} is free, and a sentence about a whole graph has to bind it")
+    if not is_sentence(formula):
         raise ArgumentError(
             "the formula has to speak of a whole graph, and not of one world, so each of its "
             "parts belongs under a quantifier such as <@*> or <some x>"

@@ -41,8 +41,7 @@ def opening(
             return wrong(f"After X = {game.names(chosen)}, Player 2 can force a win.", referee)
         return right(f"After X = {game.names(chosen)}, Player 1 wins whatever Player 2 does.")
 
-    example = answers.written(pair[0].model.successors(pair[0].world)[:3])
-    form = f"a set of successors of one pebble, such as {example}"
+    form = 'a set of successors of one pebble, written like {"one", "another"}'
     return Exercise(form, hint, judge, lambda: pair)
 
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 from qlogic.errors import ArgumentError, whole_number
-from qlogic.lab.ranges import ranges_of
+from qlogic.lab.ranges import named_in, ranges_of
 from qlogic.logic import (
     SOME,
     Announcement,
@@ -96,6 +96,9 @@ class Language:
         if beyond := formula.relations - {*ranges, *ranges_of(logic, self.relations)}:
             over = "quantifiers over the variables" if logic.modalities.variables else "steps along"
             raise refuse(f"{over} {_written(ranges)}", _written(beyond))
+        if foreign := formula.relation_names - {*self.relations, *named_in(logic)}:
+            atoms = ", ".join(f"{name or '_'}(x, y)" for name in self.relations)
+            raise refuse(f"the edges {atoms}", f"{min(foreign)}(x, y)")
 
     def _ranges(self, logic: Logic) -> list[Relation]:
         """What the modalities range over, as `compare` writes it: with no idle hidden relation."""

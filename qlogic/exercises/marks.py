@@ -1,7 +1,7 @@
 """An exercise, and the mark that an answer to it gets."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from qlogic.logic import Formula, parse
@@ -23,7 +23,8 @@ class Mark:
     """`correct` is None if there was no answer, or a `problem` kept it from being settled.
 
     `counterexample` is anything that `draw` takes, `formula` is what to show on it, and `why`
-    accounts for a formula's value there. A `picture` is drawn in the counterexample's place.
+    accounts for a formula's value there. A `picture` is drawn in the counterexample's place, and
+    `drawing` has further arguments for `draw`.
     """
 
     correct: bool | None
@@ -34,6 +35,7 @@ class Mark:
     hint: str = ""
     why: Account | None = None
     picture: Any = None
+    drawing: Mapping[str, Any] = field(default_factory=dict)
 
     def __bool__(self) -> bool:
         return bool(self.correct)
@@ -51,7 +53,7 @@ class Mark:
         if self.problem:
             parts.append(markup.preformatted(self.problem))
         if (drawn := self.counterexample if self.picture is None else self.picture) is not None:
-            parts.append(figure_html(drawn, self.message, formula=self.formula))
+            parts.append(figure_html(drawn, self.message, formula=self.formula, **self.drawing))
         if self.why is not None:
             parts.append(self.why.html())
         if self.hint:
@@ -90,6 +92,6 @@ def wrong(
     return Mark(False, f"Not yet. {reason}", counterexample, shown, **more)
 
 
-def refuted(reason: str, point: Pointed | KripkeModel, formula: Formula) -> Mark:
+def refuted(reason: str, point: Pointed | KripkeModel, formula: Formula, **more: Any) -> Mark:
     """The mark of an answer that is wrong because of this formula's value at this point."""
-    return wrong(reason, point, formula, why=why(point, formula, MAX_STEPS))
+    return wrong(reason, point, formula, why=why(point, formula, MAX_STEPS), **more)

@@ -1,6 +1,6 @@
 """Exercises whose answer picks, groups or pairs the worlds of a given model."""
 
-from dataclasses import replace
+from collections.abc import Mapping
 from itertools import combinations
 from typing import Any
 
@@ -9,7 +9,7 @@ from qlogic.errors import ArgumentError, counted, listing, whole_number
 from qlogic.exercises import answers
 from qlogic.exercises.marks import MAX_STEPS, Exercise, Mark, refuted, right, wrong
 from qlogic.exercises.shading import Shading
-from qlogic.logic import Formula, Logic, LogicLike, parse
+from qlogic.logic import Formula, Logic, LogicLike, Not, parse
 from qlogic.model import KripkeModel, Pointed
 from qlogic.model.kripke import pointed
 from qlogic.semantics import extension
@@ -19,9 +19,16 @@ from qlogic.wl import compare
 
 __all__ = ["bisimulation", "classes", "valuation", "worlds"]
 
+_WORLDS = 'a set of worlds, written like {"one", "another"}'
 
-def worlds(model: Any, formula: Formula | str, *, hint: str = "") -> Exercise:
-    """Ask for the set of the model's worlds where the formula holds."""
+
+def worlds(
+    model: Any, formula: Formula | str, *, drawing: Mapping[str, Any] | None = None, hint: str = ""
+) -> Exercise:
+    """Ask for the set of the model's worlds where the formula holds.
+
+    `drawing` has the arguments with which the question `draw`s the model, such as its layout.
+    """
     graph, asked = answers.graph(model), parse(formula)
     true = extension(graph, asked)
 
@@ -35,9 +42,9 @@ def worlds(model: Any, formula: Formula | str, *, hint: str = "") -> Exercise:
         if len(faults) > 1:
             reason += f" Your answer is also wrong about {counted(len(faults) - 1, 'other world')}."
         picture = Shading(graph, chosen, faults[0], f"{fault}, but the formula {value}")
-        return wrong(reason, account, why=account, picture=picture)
+        return wrong(reason, account, why=account, picture=picture, drawing=drawing or {})
 
-    return Exercise(_set_of(graph), hint, judge, lambda: graph)
+    return Exercise(_WORLDS, hint, judge, lambda: graph)
 
 
 def valuation(
@@ -47,7 +54,9 @@ def valuation(
 
     The goal then has to hold at the start or, in a model without one, everywhere.
     """
-    subject, wanted = answers.point_or_graph(model), parse(goal)
+    subject, claim = answers.point_or_graph(model), parse(goal)
+    # A goal ~a is reported as a's failing.
+    claim, wanted = (claim.children[0], False) if isinstance(claim, Not) else (claim, True)
     graph = subject.model if isinstance(subject, Pointed) else subject
     places = [subject.world] if isinstance(subject, Pointed) else graph.worlds
     limit = len(graph.worlds) if most is None else whole_number(most, "most")
@@ -56,16 +65,16 @@ def valuation(
         if len(chosen := set(answers.worlds(graph, answer))) > limit:
             raise ArgumentError(f"you chose {len(chosen)} worlds, and the limit is {limit}")
         changed = graph.with_proposition(proposition, chosen)
-        true = extension(changed, wanted)
+        true = extension(changed, claim)
         for world in places:
-            if world not in true:
-                reason = f"With {proposition} true there, {wanted} fails at {world}."
+            if (world in true) != wanted:
+                reason = f"With {proposition} true there, {claim} {truth(not wanted)} at {world}."
                 picture = changed.at(world) if isinstance(subject, Pointed) else changed
-                return replace(refuted(reason, changed.at(world), wanted), picture=picture)
+                return refuted(reason, changed.at(world), claim, picture=picture)
         where = f"at {subject.world}" if isinstance(subject, Pointed) else "everywhere"
-        return right(f"With {proposition} true there, {wanted} holds {where}.")
+        return right(f"With {proposition} true there, {claim} {truth(wanted)} {where}.")
 
-    return Exercise(_set_of(graph), hint, judge, lambda: subject)
+    return Exercise(_WORLDS, hint, judge, lambda: subject)
 
 
 def classes(model: Any, logic: LogicLike, depth: int | None = None, *, hint: str = "") -> Exercise:
@@ -112,7 +121,3 @@ def bisimulation(
         return wrong(f"It is {verdict}.", [one.model.at(w), other.model.at(v)])
 
     return Exercise(f"a list of pairs, such as {[start]}", hint, judge, lambda: (one, other))
-
-
-def _set_of(model: KripkeModel) -> str:
-    return f"a set of worlds, such as {answers.written(model.worlds[:2])}"
