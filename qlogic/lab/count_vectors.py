@@ -11,13 +11,12 @@ from typing import cast
 
 import numpy as np
 
-from qlogic.errors import LimitError, option
 from qlogic.logic import Logic, Quantifier
 from qlogic.logic.venn import spreads
 from qlogic.model.arrays import Ints
 from qlogic.progress import checkpoint, task
 
-__all__ = ["quick_degree", "relabeled", "separating_counts"]
+__all__ = ["MAX_QUESTIONS", "is_searchable", "quick_degree", "relabeled", "separating_counts"]
 
 MAX_QUESTIONS = 50_000_000
 QUICK_QUESTIONS = 3_000_000
@@ -27,29 +26,11 @@ _QUICK_DEGREES = (0, 1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128)
 Counts = tuple[int, ...]
 
 
-def separating_counts(
-    finer: Logic, coarser: Logic, max_degree: int
-) -> tuple[Counts, Counts] | None:
-    """Two vectors that only `finer` tells apart: of least out-degree, and then of least sum.
-
-    A bound that is past the limit is refused only if a quick search of low degrees finds no pair.
-    """
-    quick = None
+def is_searchable(finer: Logic, coarser: Logic, max_degree: int) -> bool:
+    """Whether all vectors up to this out-degree can be tried within the limit."""
     # Upward by doubling, since a family's representation at a huge degree is itself slow to list.
-    for degree in [*(2**i for i in range(max_degree.bit_length())), max_degree]:
-        questions = _questions(finer, coarser, degree)
-        if questions <= QUICK_QUESTIONS:
-            quick = degree
-        elif questions > MAX_QUESTIONS:
-            if quick is not None and (found := _search(finer, coarser, quick)):
-                return found
-            bound = option("max_degree", in_python="max_degree")
-            raise LimitError(
-                f"comparing these logics up to out-degree {max_degree:,} is past the limit of "
-                f"{MAX_QUESTIONS:,} questions to quantifiers; lower {bound}, or leave it out to "
-                "ask about all out-degrees"
-            )
-    return _search(finer, coarser, max_degree)
+    degrees = [*(2**i for i in range(max_degree.bit_length())), max_degree]
+    return all(_questions(finer, coarser, degree) <= MAX_QUESTIONS for degree in degrees)
 
 
 def quick_degree(finer: Logic, coarser: Logic) -> int:
@@ -58,7 +39,10 @@ def quick_degree(finer: Logic, coarser: Logic) -> int:
     return max(quick, default=-1)
 
 
-def _search(finer: Logic, coarser: Logic, max_degree: int) -> tuple[Counts, Counts] | None:
+def separating_counts(
+    finer: Logic, coarser: Logic, max_degree: int
+) -> tuple[Counts, Counts] | None:
+    """Two vectors that only `finer` tells apart: of least out-degree, and then of least sum."""
     telling, blind = finer.representation(max_degree), coarser.representation(max_degree)
     direct, every = _Observer(telling), _Observer(blind)
     # For each class of the coarser logic, the first vector to give each answer in the finer one.

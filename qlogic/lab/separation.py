@@ -1,14 +1,21 @@
 """Pairs that one logic tells apart and another does not."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from qlogic.decide.definability import Pair, separating_pair, separators
 from qlogic.display import Displayed
-from qlogic.errors import SelfCheckError, UndecidedError, whole_number
-from qlogic.lab.count_vectors import quick_degree, relabeled, separating_counts
+from qlogic.errors import LimitError, SelfCheckError, UndecidedError, option, whole_number
+from qlogic.lab.count_vectors import (
+    MAX_QUESTIONS,
+    is_searchable,
+    quick_degree,
+    relabeled,
+    separating_counts,
+)
 from qlogic.lab.fitting import modality_of
 from qlogic.lab.sketch import describe
 from qlogic.lab.stars import counts_json, counts_table, stars
@@ -91,9 +98,25 @@ def find_separation(finer: Logic, coarser: Logic, max_degree: int | None) -> Sep
     """As `separate_logics` on two logics."""
     for logic in (finer, coarser):
         logic.require_plain("separate")
-    if max_degree is not None:
-        pair = separating_counts(finer, coarser, whole_number(max_degree, "max_degree"))
+    if max_degree is None:
+        return _at_any_degree(finer, coarser)
+    max_degree = whole_number(max_degree, "max_degree")
+    if is_searchable(finer, coarser, max_degree):
+        pair = separating_counts(finer, coarser, max_degree)
         return pair and confirmed(pair, finer, coarser, is_smallest=True)
+    with suppress(UndecidedError):
+        if (found := _at_any_degree(finer, coarser)) is None or found.degree <= max_degree:
+            return found
+        if found.proved_smallest:
+            return None
+    raise LimitError(
+        f"arithmetic does not settle these logics, and trying all out-degrees up to {max_degree:,} "
+        f"is past the limit of {MAX_QUESTIONS:,} questions to quantifiers; lower "
+        + option("max_degree", in_python="max_degree")
+    )
+
+
+def _at_any_degree(finer: Logic, coarser: Logic) -> Separation | None:
     # z3 says whether there is a pair. Trying all low degrees then gives the smallest, if it is one.
     quick, found, doubt = quick_degree(finer, coarser), None, None
     try:

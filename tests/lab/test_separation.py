@@ -85,9 +85,16 @@ def test_the_diagram_has_only_covering_steps():
     assert len(diagram.incomparable) == 3 and "out-degree at most 6" in str(diagram)
 
 
+def test_a_bound_too_large_to_search_is_settled_by_arithmetic():
+    assert lab.separate_logics("basic", "all", 10**9) is None
+    logics = "atleast(1000000)", "graded(999999)"
+    assert lab.separate_logics(*logics, max_degree=999_999) is None
+    assert lab.separate_logics(*logics, max_degree=1_000_000).degree == 1_000_000
+
+
 def test_limits_and_bad_input():
     with pytest.raises(ql.LimitError, match="max_degree"):
-        lab.separate_logics("basic", "all", 10**9)
+        lab.separate_logics(ql.Quantifier("any", lambda n, k: k > 0), "basic", 10**9)
     with pytest.raises(ql.ArgumentError, match="list of logics"):
         lab.separate_logics("basic")
     with pytest.raises(ql.OutOfTimeError):
