@@ -124,7 +124,11 @@ class Case:
         return self._checker.values(formula, range(len(self.model.worlds)))
 
     def winner(self, rounds: int | None, method: str = "auto") -> int:
-        """The game solver's answer, under the rules of this run."""
+        """The game solver's answer, under the rules of this run. A longer game may have it."""
+        for (solved, used), solution in self._solutions.items():
+            if used == method and rounds is not None and rounds < (solved or 0):
+                self.played.add(rounds)
+                return solution.winner_at(*self._game.start, rounds)
         return self.solution(rounds, method).winner
 
     def solution(self, rounds: int | None, method: str = "auto") -> Solution:

@@ -72,12 +72,13 @@ def test_strong_implies_weak_only_under_basic(monkeypatch):
 
 
 def test_a_fixpoint_that_tells_twins_apart_is_caught(monkeypatch):
-    holds = cases.Checker.holds
+    values = cases.Checker.values
 
-    def wrong(checker, formula, world):
-        return holds(checker, formula, world) != (isinstance(formula, Fixpoint) and world == 1)
+    def wrong(checker, formula, worlds):
+        found = zip(worlds, values(checker, formula, worlds), strict=True)
+        return [true != (isinstance(formula, Fixpoint) and world == 1) for world, true in found]
 
-    monkeypatch.setattr(cases.Checker, "holds", wrong)
+    monkeypatch.setattr(cases.Checker, "values", wrong)
     assert run("majority", "formulas", 5).passed
     assert "X1" in run("majority", "fixpoints", 5).examples[0].message
 

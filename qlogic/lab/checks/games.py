@@ -12,7 +12,9 @@ __all__: list[str] = []
 @check("game")
 def game_agrees_with_colors(case: Case) -> Iterator[str]:
     """Player 2 wins the d-round game iff the points have one color in round d."""
-    for rounds in _lengths(case.parting_depth, case.settings.rounds):
+    lengths = _lengths(case.parting_depth, case.settings.rounds)
+    case.solution(lengths[-1])  # which decides the shorter games on the way
+    for rounds in lengths:
         yield from _played_from_the_points(case, rounds)
 
 

@@ -21,7 +21,7 @@ from qlogic.lab.checks.registry import check
 from qlogic.lab.frames import Frames
 from qlogic.lab.hard_pairs import relations_for
 from qlogic.lab.random_logic import random_fixpoint, random_formula, random_linear_quantifier
-from qlogic.lab.random_models import random_model
+from qlogic.lab.random_models import random_sketch
 from qlogic.lab.satisfiability import ModelSearch
 from qlogic.lab.shrinking import shrink
 from qlogic.lab.sketch import Sketch
@@ -35,7 +35,7 @@ __all__ = ["prover_is_not_contradicted", "question_of", "shrunk"]
 
 # Every combination of the five conditions. They make fifteen classes.
 FRAME_CLASSES = tuple(dict.fromkeys(FrameClass(*c) for c in product([False, True], repeat=5)))
-MAX_DEGREE = 3  # for the representation of a family
+MAX_DEGREE = 3  # for the representation of a family, and for random models
 SEARCHED_WORLDS = 3
 RANDOM_MODELS, RANDOM_WORLDS = 4, 6
 PROVER_SECONDS = 5.0
@@ -66,7 +66,7 @@ class Question:
 
     formula: Formula
     frame: FrameClass
-    models: tuple[KripkeModel, ...]
+    models: tuple[Sketch, ...]
 
     def trial(self) -> Trial:
         try:
@@ -110,10 +110,10 @@ class Question:
         return Trial("satisfiable", fault and f"the prover's model of {self} {fault}", point)
 
     def _random_models(self) -> Iterator[Sketch]:
-        for model in self.models:
-            checker = Checker(model)
-            worlds = (w for w in range(len(model.worlds)) if checker.holds(self.formula, w))
-            yield from (Sketch.of(model.at(model.worlds[w])) for w in worlds)
+        for sketch in self.models:
+            checker = Checker(sketch.model())
+            worlds = (w for w in sketch.worlds if checker.holds(self.formula, w))
+            yield from map(sketch.pointed_at, worlds)
 
     def _frames(self, sketch: Sketch) -> Frames:
         names = {*self.formula.relation_names, *(relation for *_, relation in sketch.edges)}
@@ -153,14 +153,14 @@ def _random_question(logic: Logic, frame: FrameClass, rng: Random) -> Question:
     relations = sorted(
         conjunction(parts).relation_names.union([] if isinstance(names, int) else names)
     )
+    frames = Frames(frame, tuple(relations) or (None,))
     models = tuple(
-        random_model(
-            rng.randint(2, RANDOM_WORLDS), rng, props=2, relations=relations or 1, frame=frame
-        )
+        random_sketch(rng.randint(2, RANDOM_WORLDS), rng, MAX_DEGREE, ("p", "q"), frames)
         for _ in range(RANDOM_MODELS)
     )
     if rng.random() < 1 / 3:
-        parts = [part if holds(models[0], part) else ~part for part in parts]
+        first = models[0].model()
+        parts = [part if holds(first, part) else ~part for part in parts]
     return Question(conjunction(parts), frame, models)
 
 
