@@ -1,5 +1,6 @@
 """`qlogic check`."""
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -8,7 +9,7 @@ import typer
 from qlogic.cli.options import Json
 from qlogic.cli.output import finish, note, say, say_json
 from qlogic.cli.reading import Reading, point_at, reads_graphs
-from qlogic.errors import ArgumentError, suggestion
+from qlogic.errors import ArgumentError, listing, suggestion
 
 if TYPE_CHECKING:
     from qlogic.logic import Formula
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
 __all__ = ["commands", "note_missing_names"]
 
 commands = typer.Typer()
+
+NOTED_NAMES = 5  # each takes a search for a name like it
 
 
 @commands.command()
@@ -89,9 +92,14 @@ def _as_data(step: "Step") -> dict[str, Any]:
 
 
 def note_missing_names(formula: "Formula", model: "KripkeModel") -> None:
-    propositions = sorted(model.propositions())
-    for name in sorted(formula.propositions.difference(propositions)):
-        note(f"note: no world has the proposition {name!r}{suggestion(name, propositions)}")
     relations = [name for name in model.relations if name is not None]
-    for name in sorted(formula.relation_names.difference(relations)):
-        note(f"note: no edge is in the relation {name!r}{suggestion(name, relations)}")
+    _note_missing("no world has the proposition", formula.propositions, model.propositions())
+    _note_missing("no edge is in the relation", formula.relation_names, relations)
+
+
+def _note_missing(words: str, used: frozenset[str], known: Collection[str]) -> None:
+    missing = sorted(used.difference(known))
+    for name in missing[:NOTED_NAMES]:
+        note(f"note: {words} {name!r}{suggestion(name, sorted(known))}")
+    if others := missing[NOTED_NAMES:]:
+        note(f"note: nor {listing(others)}")

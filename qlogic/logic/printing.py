@@ -2,8 +2,7 @@
 
 import functools
 import itertools
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from qlogic.logic.builtin import SOME
@@ -124,7 +123,7 @@ class Printer:
         self._notation = notation
         self._texts: dict[Formula, str] = {}  # of formulas that are written out in full
         self._layouts: dict[Formula, list[_Item]] = {}  # of the others
-        self._naming: dict[Formula, list[Formula]] = {}  # of those too small for a name
+        self._naming: dict[Formula, list[Formula]] = {}  # the atoms and binders in small ones
         # For the formula at hand:
         self._names: list[dict[Formula, str]] = []  # at the top, then in each open fixpoint
         self._levels: dict[str, list[int]] = {}  # the open fixpoints that bind each variable
@@ -133,7 +132,7 @@ class Printer:
     def text(self, formula: Formula) -> str:
         texts, layouts = self._texts, self._layouts
         names: dict[Formula, str] = {}
-        self._names, self._levels, self._fresh = [names], {}, self._fresh_names(formula)
+        self._names, self._levels = [names], {}
         stack, pieces = self._with_lets(formula, None)[::-1], list[str]()
         plain_size = PLAIN_SIZE if len(stack) == 1 else SHARED_SIZE - 1
 
@@ -164,7 +163,6 @@ class Printer:
                 if (layout := layouts.get(item)) is None:
                     layout = layouts[item] = self._layout(item)[::-1]
                 stack += layout
-        self._fresh = iter(())  # which held on to the printer
         return "".join(pieces)
 
     def _names_for(self, node: Formula) -> dict[Formula, str]:
@@ -179,8 +177,11 @@ class Printer:
             return [body]
         items: list[_Item] = []
         let, then = self._notation.let
-        for node in _shared_parts(body, variable):
-            name = self._notation.name(next(self._fresh))
+        parts, shared = _parts_of(body, variable)
+        if variable is None:
+            self._fresh = self._fresh_names(parts)
+        for node in shared:
+            name = next(self._fresh)
             define = functools.partial(self._names[-1].__setitem__, node, name)
             items += [f"{let}{name} = ", node, then, define]
         return [*items, body]
@@ -231,12 +232,13 @@ class Printer:
         assert isinstance(node, Fixpoint)
         return self._fixpoint(node)
 
-    def _fresh_names(self, formula: Formula) -> Iterator[str]:
+    def _fresh_names(self, parts: Iterable[Formula]) -> Iterator[str]:
+        """Names for `let` that none of these parts uses."""
         naming: set[Formula] = set()
-        for node in formula.subformulas(lambda f: f.size >= SHARED_SIZE):
+        for node in parts:
             if node.size < SHARED_SIZE:
                 if node not in self._naming:
-                    self._naming[node] = [f for f in node.subformulas() if _has_a_name(f)]
+                    self._naming[node] = list(filter(_has_a_name, node.subformulas()))
                 naming.update(self._naming[node])
             elif isinstance(node, Fixpoint):
                 naming.add(node)
@@ -244,22 +246,31 @@ class Printer:
         taken |= {f.variable for f in naming if isinstance(f, Fixpoint)}
         # Beside variables, x1 would look like one of them.
         stem = self._notation.shared or ("f" if any(f.free_variables for f in naming) else "x")
-        yield from (name for i in itertools.count(1) if (name := f"{stem}{i}") not in taken)
+        names = (name for i in itertools.count(1) if (name := f"{stem}{i}") not in taken)
+        return map(self._notation.name, names)
 
 
 def _has_a_name(node: Formula) -> bool:
     return not node.children or isinstance(node, Fixpoint)
 
 
-def _shared_parts(body: Formula, variable: str | None) -> list[Formula]:
-    """Those that get a name, each after its own. In a fixpoint, only those with its variable."""
+def _parts_of(body: Formula, variable: str | None) -> tuple[Iterable[Formula], list[Formula]]:
+    """Its subformulas, down to the small ones; and those that get a name, the smallest first.
 
-    def inside(node: Formula) -> bool:
-        return node.size >= SHARED_SIZE and (not variable or variable in node.free_set_variables)
-
-    order = list(filter(inside, body.subformulas(inside)))
-    uses = Counter(itertools.chain.from_iterable(node.children for node in order))
-    return [f for f in order if uses[f] > 1 and f.free_set_variables <= body.free_set_variables]
+    In a fixpoint, only those with its variable are looked into, or get a name.
+    """
+    parts: dict[Formula, bool] = {body: False}  # whether each has been met twice
+    inner = [body] if not variable or variable in body.free_set_variables else []
+    for node in inner:  # which grows meanwhile
+        for child in node.children:
+            if child in parts:
+                parts[child] = True
+                continue
+            parts[child] = False
+            if child.size >= SHARED_SIZE and (not variable or variable in child.free_set_variables):
+                inner.append(child)
+    shared = [f for f in inner if parts[f] and f.free_set_variables <= body.free_set_variables]
+    return parts, sorted(shared, key=lambda f: f.size)
 
 
 def _operand(node: Formula, context: int) -> _Item:

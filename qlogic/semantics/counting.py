@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from qlogic.jit import Kernel
 from qlogic.logic import SOME, Quantifier
+from qlogic.logic.builtin import Builtin
 from qlogic.model.arrays import Ints, offsets_of, pack_edges
 from qlogic.semantics.recent import Recent
 from qlogic.semantics.structure import Mask
@@ -23,7 +24,7 @@ class Neighborhoods:
 
     def __init__(self, offsets: Ints, members: Ints, of: Ints | None) -> None:
         self.offsets, self.members, self.of = offsets, members, of
-        self._known: Recent[Quantifier, NDArray[np.uint8]] = Recent(8 * len(members) + 10_000)
+        self._known: Recent[Quantifier, NDArray[np.uint8]] = Recent(8 * len(offsets) + 100_000)
         self._containing: tuple[Ints, Ints] | None = None
 
     @cached_property
@@ -43,6 +44,10 @@ class Neighborhoods:
         n = np.repeat(sizes, sizes + 1)
         k = np.arange(len(n)) - starts[n]
         return np.column_stack([n - k, k]), starts
+
+    @cached_property
+    def _has_few_diagrams(self) -> bool:
+        return bool(self.distinct_sizes.sum() <= len(self.sizes) + 10_000)
 
     @cached_property
     def _first_rows(self) -> Ints:
@@ -68,17 +73,19 @@ class Neighborhoods:
     def count(self, chosen: Mask) -> Ints:
         """How many members of each set are chosen."""
         running = np.zeros(len(self.members) + 1, dtype=np.int32)
-        np.cumsum(chosen.take(self.members), out=running[1:])
-        return np.diff(running.take(self.offsets))
+        np.add.accumulate(chosen.take(self.members), dtype=np.int32, out=running[1:])
+        ends = running.take(self.offsets)
+        return ends[1:] - ends[:-1]
 
     def quantify(self, quantifier: Quantifier, arguments: Sequence[Mask]) -> Mask:
         """The answer at each point. The quantifier is asked once about each diagram."""
         if quantifier is SOME:
             answers = self.count(arguments[0]) > 0
-        elif quantifier.width == 1:
+        elif quantifier.width == 1 and self._has_few_diagrams:
             answers = self._answers(quantifier, self._first_rows + self.count(arguments[0]))
         else:
-            answers = answers_for(quantifier, [self.count(cell) for cell in venn_cells(arguments)])
+            cells = [self.count(cell) for cell in venn_cells(arguments)[1:]]
+            answers = answers_for(quantifier, [self.sizes - sum(cells), *cells])
         return answers if self.of is None else answers.take(self.of)
 
     def _answers(self, quantifier: Quantifier, rows: Ints) -> Mask:
@@ -115,11 +122,21 @@ def venn_cells(arguments: Sequence[Mask]) -> list[Mask]:
 
 
 def answers_for(quantifier: Quantifier, cells: Sequence[Ints]) -> Mask:
-    """The answer for each diagram, whose i-th cell is in `cells[i]`. None is asked about twice."""
-    rows = np.zeros(len(cells[0]), dtype=np.int64)
+    """The answer for each diagram, whose i-th cell is in `cells[i]`."""
+    if isinstance(quantifier, Builtin):  # whose test is quicker than finding the repeats
+        return quantifier.holds_for_each(np.array(cells).T)
+    # Any other is asked once about each.
+    keys, bound = np.zeros(len(cells[0]), dtype=np.int64), 1
     for sizes in cells:
-        _, first, rows = np.unique(rows << 32 | sizes, return_index=True, return_inverse=True)
-    return quantifier.holds_for_each(np.column_stack([c[first] for c in cells])).take(rows)
+        base = int(sizes.max(initial=0)) + 1
+        keys, bound = keys * base + sizes, bound * base
+        if bound > len(keys):
+            keys, bound = np.unique(keys, return_inverse=True)[1], len(keys)
+    example = np.full(bound, -1)
+    example[keys] = np.arange(len(keys))
+    answers = example >= 0
+    answers[answers] = quantifier.holds_for_each(np.array(cells).T[example[answers]])
+    return answers.take(keys)
 
 
 def _inverse(offsets: Ints, members: Ints, points: int) -> tuple[Ints, Ints]:

@@ -1,6 +1,7 @@
 """Evaluates a formula at all worlds at once."""
 
-from collections.abc import Generator, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from types import GeneratorType
 from typing import Any
 
 import numpy as np
@@ -50,6 +51,7 @@ PREPARED_BYTES = 256_000_000
 SMALL_TABLE = 2**20
 
 _Item = Formula | Packed
+_COSTLY = Modality, Fixpoint, Announcement
 
 
 def extension(model: KripkeModel, formula: Formula | str) -> set[World]:
@@ -193,13 +195,13 @@ class Evaluator:
             if item in values:
                 continue
             checkpoint()
-            operands = [values[part] for part in parts]
+            operands = list(map(values.__getitem__, parts))
             if tables is not None and _needs_tables(item):
                 value = tables.step(item, parts, operands)
             else:
                 value = self._step(item, parts, operands)  # type: ignore[arg-type]
-            values[item] = (yield value) if isinstance(value, Generator) else value
-            if isinstance(item, Modality | Fixpoint | Announcement):
+            values[item] = (yield value) if isinstance(value, GeneratorType) else value
+            if isinstance(item, _COSTLY):
                 self.remember(item, values[item])
             for part in parts:
                 if last_use[part] == item:
@@ -234,6 +236,8 @@ class Evaluator:
             if tables is not None and _needs_tables(item):
                 return tables.parts(item)
             assert isinstance(item, Formula)
+            if not isinstance(item, _COSTLY):
+                return item.children
             if isinstance(item, Fixpoint):
                 return inputs_of(item)
             if isinstance(item, Announcement):
@@ -252,6 +256,8 @@ class Evaluator:
         if (connective := CONNECTIVES.get(type(node))) is not None:
             value: Mask = connective(*operands)
             return value
+        if not node.children and not isinstance(node, Constant):
+            return self._structure.atom_everywhere(node)
         match node:
             case Modality() if parts is not node.children:  # it was put in single steps
                 return operands[0]
@@ -264,9 +270,8 @@ class Evaluator:
             case Fixpoint():
                 inputs = dict(zip(parts, operands, strict=True))
                 return Network(node, inputs, self.graphs, self).solve()
-            case Announcement():
-                return self._announce(node, operands[0])
-        return self._structure.atom_everywhere(node)
+        assert isinstance(node, Announcement)
+        return self._announce(node, operands[0])
 
     def _announce(self, node: Announcement, news: Mask) -> Nested[Mask]:
         holds = np.full(len(news), isinstance(node, AnnouncedBox))

@@ -1,6 +1,7 @@
 """A model, or a collection of graphs, as the model checker sees it."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -24,6 +25,7 @@ from qlogic.logic import (
 from qlogic.model import GraphCollection, KripkeModel
 from qlogic.model.arrays import Ints, ranges
 from qlogic.semantics.counting import distinct_pairs, owners
+from qlogic.semantics.indexes import Groups, Propositions
 from qlogic.semantics.structure import Mask, Structure
 from qlogic.semantics.terms import Paths, is_single_step
 
@@ -37,6 +39,7 @@ class Graphs:
         self.model, self.size, self.edge_count = model, len(model.worlds), model.edge_count
         self.offsets = np.array([0, self.size]) if offsets is None else offsets
         self._origin: tuple[Graphs, Ints] | None = None  # what it was cut from, and where
+        self._propositions = Propositions(model.labels)
         self._paths: dict[Term, Paths] = {}
 
     def atom_at(self, atom: Formula, point: int) -> bool:
@@ -51,11 +54,7 @@ class Graphs:
         if isinstance(atom, Given):
             return self._given(atom)
         if isinstance(atom, Prop | Predicate):
-            ids, sets = self.model.labels
-            by_label = np.array([atom.name in label for label in sets], dtype=bool)
-            if by_label.sum() == 1:  # comparing is several times as fast as looking up
-                return np.equal(ids, int(by_label.argmax()))
-            return by_label.take(ids)
+            return self._propositions.holding(atom.name)
         holds = np.full(self.size, isinstance(atom, Equal))
         if isinstance(atom, Edge):
             sources, targets = self.edges(atom.relation)
@@ -84,12 +83,8 @@ class Graphs:
 
     def edges(self, step: Step | None) -> tuple[Ints, Ints]:
         """The sources and the targets of a single step. A pair may come more than once."""
-        adjacency, followed = self.model.adjacency, self.followed(step)
-        sources, targets = adjacency.sources(), adjacency.targets
-        forward, backward = (
-            slice(None) if way.all() else way.take(adjacency.relations) if way.any() else slice(0)
-            for way in followed
-        )
+        forward, backward = map(self._edges_in, self.followed(step))
+        sources, targets = self._sources, self.model.adjacency.targets
         return (
             np.concatenate([sources[forward], targets[backward]]),
             np.concatenate([targets[forward], sources[backward]]),
@@ -124,6 +119,19 @@ class Graphs:
         )
         part._origin = self, worlds
         return part, worlds
+
+    @cached_property
+    def _sources(self) -> Ints:
+        return self.model.adjacency.sources()
+
+    @cached_property
+    def _by_relation(self) -> Groups:
+        return Groups(self.model.adjacency.relations, len(self.model.relations))
+
+    def _edges_in(self, relations: Mask) -> Ints | slice:
+        if relations.all() or not relations.any():
+            return slice(None if relations.any() else 0)
+        return self._by_relation.places(np.flatnonzero(relations))
 
     def _mark(self, step: Step | None, followed: Mask) -> None:
         numbers = self.model.relation_ids

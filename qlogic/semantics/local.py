@@ -40,9 +40,9 @@ __all__ = ["Checker", "holds", "is_sentence"]
 
 # Evaluating a subformula at all worlds costs as much as so many questions about one world, and
 # one more for so many worlds and edges: under a modality, and elsewhere.
-LEAST_CROWD = 4
-SIZE_PER_MODAL_QUESTION = 1_500
-SIZE_PER_QUESTION = 20_000
+LEAST_CROWD = 3
+SIZE_PER_MODAL_QUESTION = 3_000
+SIZE_PER_QUESTION = 40_000
 # So many worlds get a search of their own along a term, whose whole closure may be too large.
 SEARCHES = 8
 

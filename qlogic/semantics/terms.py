@@ -48,6 +48,7 @@ Transition = tuple[int, Step | None, int]
 
 MAX_MEMBERS = 100_000_000  # of all the distinct sets that one term gives
 MAX_SEARCH = 2_000_000_000  # edges followed to find them
+BATCH_MEMBERS = 1_000_000
 
 # These are `some`, once the argument and the answer are negated or not.
 _LIKE_SOME: dict[Quantifier, tuple[bool, bool]] = {
@@ -177,8 +178,10 @@ class Paths:
 
     def __init__(self, term: Term, size: int, edges: Callable[[Step], tuple[Ints, Ints]]) -> None:
         self._term, self._size = term, size
+        transitions = list(automaton(term, 0, 1, itertools.count(2)))
+        self._has_stars = any(step is None for _, step, _ in transitions)
         try:
-            self._graph = product(automaton(term, 0, 1, itertools.count(2)), size, edges)
+            self._graph = product(transitions, size, edges)
         except LimitError as error:
             raise self._too_large(str(error)) from None
 
@@ -197,22 +200,22 @@ class Paths:
         world_of = np.full(len(offsets) - 1, -1, dtype=np.int32)
         world_of[component[self._size : 2 * self._size]] = np.arange(self._size)
         visitor, stack = np.full_like(world_of, -1), np.empty_like(world_of)
-
-        def search(chosen: Ints, sizes: Ints, members: Ints) -> int:
-            checkpoint()
-            kernel = _search.sized(min(len(chosen), 30) * (len(successors) + 1))
-            return kernel(chosen, offsets, successors, world_of, visitor, stack, sizes, members)
-
         # In random order, the first few sets tell how large all of them are.
         order = np.random.default_rng(0).permutation(len(starts))
-        starts, of = starts[order], np.argsort(order)[of]
-        sizes, nowhere = np.zeros(len(starts), dtype=np.int64), np.empty(0, dtype=np.int32)
-        batches, done, found, work = [], 0, 0, 0
+        starts, place = starts[order], np.empty_like(order)
+        place[order] = np.arange(len(order))
+        sizes = np.zeros(len(starts), dtype=np.int64)
+        room = np.empty(self._size + BATCH_MEMBERS, dtype=np.int32)
+        batches, done, found, work = [room[:0]], 0, 0, 0
         while done < len(starts):
+            checkpoint()
             batch = slice(done, done + min(max(done, 16), 1 + 10**8 * (done + 16) // (work + 1)))
-            work += search(starts[batch], sizes[batch], nowhere)
-            found, done = found + int(sizes[batch].sum()), min(batch.stop, len(starts))
-            batches.append(batch)
+            kernel = _search.sized(min(len(starts[batch]), 30) * (len(successors) + 1))
+            searched, listed, steps = kernel(
+                starts[batch], offsets, successors, world_of, visitor, stack, sizes[batch], room
+            )
+            batches.append(room[:listed].copy())
+            done, found, work = done + searched, found + listed, work + steps
             share = min(1, 4 * done / len(starts))  # of each limit, with room for bad luck
             if found > share * MAX_MEMBERS or work > share * MAX_SEARCH:
                 pairs, steps = (count * len(starts) // done for count in (found, work))
@@ -220,16 +223,14 @@ class Paths:
                     f"about {pairs:,} pairs of worlds, found in {steps:,} steps, and the limits "
                     f"are {MAX_MEMBERS:,} and {MAX_SEARCH:,}"
                 )
-        set_offsets, members = offsets_of(sizes), np.empty(found, dtype=np.int32)
-        visitor.fill(-1)
-        for batch in batches:
-            search(starts[batch], sizes[batch], members[set_offsets[batch.start] :])
-        return set_offsets, members, of
+        return offsets_of(sizes), np.concatenate(batches), place[of]
 
     def _condensed(self) -> tuple[Ints, Ints, Ints]:
         """Each node's component, and the edges between components as offsets and successors."""
         from scipy.sparse.csgraph import connected_components
 
+        if not self._has_stars:  # so it has no cycles
+            return np.arange(self._graph.shape[0]), self._graph.indptr, self._graph.indices
         count, component = connected_components(self._graph, connection="strong")
         tails, heads = component[owners(self._graph.indptr)], component[self._graph.indices]
         offsets, heads = distinct_pairs(count, tails[tails != heads], heads[tails != heads])
@@ -260,14 +261,16 @@ def _search(
     stack: Any,
     sizes: Any,
     members: Any,
-) -> int:
-    """Count the worlds that each start reaches into `sizes`, and list them if `members` has room.
+) -> tuple[int, int, int]:
+    """List the worlds that each start reaches in `members`, and count them in `sizes`.
 
     `world_of` is -1 at a component where no path ends. `visitor` holds the last start that came to
-    each component. Returns the number of edges followed.
+    each component. Returns the numbers of starts done, of members, and of edges followed.
     """
     listed = work = 0
     for i in range(len(starts)):
+        if listed > BATCH_MEMBERS:  # the next set might not fit
+            return i, listed, work
         start = starts[i]
         stack[0], height, sizes[i] = start, 1, 0
         while height:
@@ -275,13 +278,12 @@ def _search(
             here = stack[height]
             if world_of[here] >= 0:
                 sizes[i] += 1
-                if len(members):
-                    members[listed] = world_of[here]
-                    listed += 1
+                members[listed] = world_of[here]
+                listed += 1
             for edge in range(offsets[here], offsets[here + 1]):
                 work += 1
                 if visitor[successors[edge]] != start:
                     visitor[successors[edge]] = start
                     stack[height] = successors[edge]
                     height += 1
-    return work
+    return len(starts), listed, work

@@ -32,6 +32,7 @@ __all__ = ["Describer"]
 # Other quantifiers are asked about every way to put the kinds into their arguments, up to so many.
 MAX_CHOICES = 1024
 
+_Chosen = tuple[int, ...]  # for each kind and then for all others, whether an argument takes it
 _at_least = functools.lru_cache(maxsize=1024)(at_least)
 
 
@@ -81,27 +82,37 @@ class Describer:
         kinds: Sequence[Formula],
         counts: Sequence[int],
     ) -> Iterator[Formula]:
-        """The member's answer for each choice of a Venn cell for each kind, and for all others."""
-        width = member.width if isinstance(member, Quantifier) else 1
-        cells = range(2**width)
-        rising = _rises(member) if isinstance(member, Quantifier) else True
-        for choice in itertools.product(cells, repeat=len(kinds)):
-            sizes = [sum(n for n, c in zip(counts, choice, strict=True) if c == i) for i in cells]
-            for quantifier in _deciding(member, sizes):
-                answer = quantifier.holds(sizes)
-                cells_of_others: Sequence[int] = [0] if self._has_some else cells
-                if width == 1 and rising is not None:
-                    # One choice implies the answers for all that lie further in one direction.
-                    inward = answer == rising
-                    steps = (n for n, c in zip(counts, choice, strict=True) if c == inward)
-                    n, k = sum(sizes), sizes[1]
-                    if any(quantifier(n, k - s if inward else k + s) == answer for s in steps):
-                        continue
-                    cells_of_others = [not inward]
-                for others in cells_of_others:
-                    arguments = (_argument(kinds, choice, others, i) for i in range(width))
-                    said = Diamond(quantifier, *arguments, relation=relation)
-                    yield said if answer else Not(said)
+        argument = functools.cache(functools.partial(_argument, kinds))
+        for quantifier, chosen, answer in _answers(member, tuple(counts), self._has_some):
+            said = Diamond(quantifier, *map(argument, chosen), relation=relation)
+            yield said if answer else Not(said)
+
+
+@functools.lru_cache(maxsize=256)
+def _answers(
+    member: Quantifier | Family, counts: tuple[int, ...], has_no_others: bool
+) -> list[tuple[Quantifier, list[_Chosen], bool]]:
+    """The member's answer for each choice of a Venn cell for each kind, and for all others."""
+    width = member.width if isinstance(member, Quantifier) else 1
+    cells, answers = range(2**width), []
+    rising = _rises(member) if isinstance(member, Quantifier) else True
+    for choice in itertools.product(cells, repeat=len(counts)):
+        sizes = [sum(n for n, c in zip(counts, choice, strict=True) if c == i) for i in cells]
+        for quantifier in _deciding(member, sizes):
+            answer = quantifier.holds(sizes)
+            cells_of_others: Sequence[int] = [0] if has_no_others else cells
+            if width == 1 and rising is not None:
+                # One choice implies the answers for all that lie further in one direction.
+                inward = answer == rising
+                steps = (n for n, c in zip(counts, choice, strict=True) if c == inward)
+                n, k = sum(sizes), sizes[1]
+                if any(quantifier(n, k - s if inward else k + s) == answer for s in steps):
+                    continue
+                cells_of_others = [not inward]
+            for others in cells_of_others:
+                chosen = [tuple(c >> i & 1 for c in (*choice, others)) for i in range(width)]
+                answers.append((quantifier, chosen, answer))
+    return answers
 
 
 def _by_counts(
@@ -148,10 +159,9 @@ def _deciding(member: Quantifier | Family, sizes: Sequence[int]) -> list[Quantif
     return [above(t) for t in (upper - Fraction(1, member.steps), upper) if 0 <= t < 1]
 
 
-def _argument(kinds: Sequence[Formula], choice: Sequence[int], others: int, i: int) -> Formula:
-    """The i-th argument: the kinds whose cell has that bit, and all others if theirs has."""
-    takes_others = others >> i & 1
-    listed = [k for k, cell in zip(kinds, choice, strict=True) if cell >> i & 1 != takes_others]
+def _argument(kinds: Sequence[Formula], chosen: _Chosen) -> Formula:
+    *taken, takes_others = chosen
+    listed = [kind for kind, is_taken in zip(kinds, taken, strict=True) if is_taken != takes_others]
     if not takes_others:
         return disjunction(listed)
     return Not(disjunction(listed)) if listed else TRUE
