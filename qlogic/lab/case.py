@@ -24,7 +24,7 @@ class Case:
     """A pair of pointed models and a logic. What several checks need is computed once.
 
     The two models are two graphs: in `refinement` and `truth`, `@*` and variables see only one.
-    `played` has the lengths of the games solved so far, with None for the unbounded game, and
+    `played` has the lengths of the games asked about so far, with None for the unbounded game, and
     `played_elsewhere` has those that were checked from other worlds, by their indices in `model`.
     What a check counts in `tally`, as `tally["its name", "what"] += 1`, is added up in the report.
     """
@@ -125,16 +125,15 @@ class Case:
 
     def winner(self, rounds: int | None, method: str = "auto") -> int:
         """The game solver's answer, under the rules of this run. A longer game may have it."""
+        self.played.add(rounds)
         for (solved, used), solution in self._solutions.items():
             if used == method and rounds is not None and rounds < (solved or 0):
-                self.played.add(rounds)
                 return solution.winner_at(*self._game.start, rounds)
         return self.solution(rounds, method).winner
 
     def solution(self, rounds: int | None, method: str = "auto") -> Solution:
         """The game from the two points, solved under the rules of this run."""
         if (rounds, method) not in self._solutions:
-            self.played.add(rounds)
             self._solutions[rounds, method] = Solution(self._game, rounds, method=method)
         return self._solutions[rounds, method]
 

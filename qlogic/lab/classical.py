@@ -79,7 +79,7 @@ def alike(colors: Iterable[Hashable]) -> Pairs:
     classes: dict[Hashable, list[int]] = {}
     for index, color in enumerate(colors):
         classes.setdefault(color, []).append(index)
-    return {pair for members in classes.values() for pair in product(members, repeat=2)}
+    return {pair for members in classes.values() for pair in product(members, members)}
 
 
 def wl_rounds(points: Points) -> list[Pairs]:
