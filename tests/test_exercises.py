@@ -12,7 +12,7 @@ from qlogic.exercises.language import Language
 from qlogic.gallery import chain, cycle, dead_end, hexagon_and_triangles, loop, star
 from qlogic.view.options import Options
 from qlogic.view.palette import WHITE
-from qlogic.view.subjects import picture_of
+from qlogic.view.subjects import load_subject, picture_of
 
 n, k = sympy.symbols("n k")
 
@@ -409,6 +409,7 @@ def test_an_answer_may_name_the_quantifiers_of_a_lecturer():
 
 def test_a_wrong_set_of_worlds_is_shown_on_the_picture_of_the_question():
     mark = check("traffic-light", {"red", "green"})
+    load_subject(given("traffic-light"))
     question, answer = (picture_of(x, Options()) for x in (given("traffic-light"), mark.picture))
     [asked], [shown] = question.panels, answer.panels
     bare = tuple(replace(node, fill=WHITE, tags=()) for node in shown.nodes)

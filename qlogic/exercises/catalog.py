@@ -148,17 +148,17 @@ EXERCISES: Mapping[str, Exercise] = MappingProxyType(
             hint="After a hidden step, one of the drinks is no longer on offer.",
         ),
         # 9. Proofs
+        "not-five": ask.countermodel(
+            "<>p -> []<>p",
+            frame="S4",
+            hint="Take a step that cannot be undone, and leave p behind. Remember the loops.",
+        ),
         "flatten": ask.formula(
             "[](p | <>q)",
             frame="S5",
             logic="basic",
             depth=1,
             hint="In S5, <>q has the same value at a world and at all of its successors.",
-        ),
-        "not-five": ask.countermodel(
-            "<>p -> []<>p",
-            frame="S4",
-            hint="Take a step that cannot be undone, and leave p behind. Remember the loops.",
         ),
         "refute": ask.valuation(
             _model("wa wb aa ab bc cc", "w"),
