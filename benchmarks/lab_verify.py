@@ -10,7 +10,6 @@ replaces the file after every seed, so any stop leaves it.
 
 import argparse
 import os
-import signal
 import sys
 import zlib
 from collections import Counter, defaultdict
@@ -76,7 +75,7 @@ class Tally:
         if logic.is_plain:
             kind = "plain, built-in" if str(logic) in BUILT_IN else "plain, random"
         points, name = (case.model.index("w0"), case.model.index("v0")), number_of(logic)
-        for (w, v), lengths in {points: case.played, **case.games_elsewhere()}.items():
+        for (w, v), lengths in {points: case.played, **case.played_elsewhere}.items():
             position = name, *sorted((shape[w], shape[v]))
             games = (hash((*position, rounds or 0)) for rounds in lengths)
             self.games[Row(kind, (w, v) == points)] += games
@@ -163,7 +162,6 @@ def main() -> None:
     options = parser.parse_args()
     if unknown := set(options.checks) - set(CHECKS):
         parser.error(f"no check is called {min(unknown)!r}; they are {list(CHECKS)}")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     account = Account(options.seed, options.checks)
     seeds = range(options.seed, options.seed + options.games)
     runs = run_jobs(partial(run_seed, options.checks), seeds, "verifying", jobs=options.jobs)

@@ -16,7 +16,10 @@ from qlogic.semantics import Checker
 from qlogic.wl import Comparison, Refinement, compare, refine
 from qlogic.wl.refinement import refine_graphs
 
-__all__ = ["Case", "parting_in_words"]
+__all__ = ["Case", "Games", "parting_in_words"]
+
+# For two worlds, by their indices, the lengths of some games from there.
+Games = dict[tuple[int, int], set[int | None]]
 
 
 @dataclass
@@ -25,7 +28,7 @@ class Case:
 
     The two models are two graphs: in `refinement` and `truth`, `@*` and variables see only one.
     `played` has the lengths of the games asked about so far, with None for the unbounded game, and
-    `played_elsewhere` has those that were checked from other worlds, by their indices in `model`.
+    `played_elsewhere` has further games, from other worlds of `model`.
     What a check counts in `tally`, as `tally["its name", "what"] += 1`, is added up in the report.
     """
 
@@ -35,9 +38,7 @@ class Case:
     seed: int
     number: int = 0
     played: set[int | None] = field(default_factory=set, init=False)
-    played_elsewhere: dict[tuple[int, int], set[int | None]] = field(
-        default_factory=dict, init=False
-    )
+    played_elsewhere: Games = field(default_factory=dict, init=False)
     tally: Counter[tuple[str, str]] = field(default_factory=Counter, init=False)
     _refined: dict[Logic, Refinement] = field(default_factory=dict, init=False, repr=False)
     _rounds: dict[Refinement, list[list[int]]] = field(default_factory=dict, init=False, repr=False)
@@ -86,11 +87,6 @@ class Case:
         """The same in words, for a check's message."""
         return parting_in_words(self.parting_depth, "the points")
 
-    def parting_of(self, w: int, v: int) -> int | None:
-        """The round in which Q-WL parts the worlds of `model` with these indices, if it does."""
-        rounds = self.rounds(self.refinement)
-        return next((d for d, colors in enumerate(rounds) if colors[w] != colors[v]), None)
-
     @cached_property
     def comparison(self) -> Comparison:
         return compare(*self.pair, self.logic)
@@ -136,24 +132,6 @@ class Case:
         if (rounds, method) not in self._solutions:
             self._solutions[rounds, method] = Solution(self._game, rounds, method=method)
         return self._solutions[rounds, method]
-
-    def games_elsewhere(self) -> dict[tuple[int, int], set[int | None]]:
-        """What counts of `played_elsewhere`: the games that add something to `played`.
-
-        Those from one world and itself, or from two dead ends, do not. Of the positions that
-        `graded` cannot tell apart only one does, so a copy of a world makes no new game.
-        """
-        if not self.played_elsewhere:
-            return {}
-        color, sees = self.colors(of=self.graded), self.points.sees
-        start = frozenset(color[self.model.index(point)] for point in ("w0", "v0"))
-        fullest_last = sorted(self.played_elsewhere.items(), key=lambda item: len(item[1]))
-        of_kind = {
-            frozenset((color[w], color[v])): ((w, v), lengths)
-            for (w, v), lengths in fullest_last
-            if w != v and any(sees[w] + sees[v])
-        }
-        return dict(found for kind, found in of_kind.items() if kind != start)
 
     @cached_property
     def _game(self) -> Game:

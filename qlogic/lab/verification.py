@@ -188,7 +188,7 @@ def _outcome(settings: Settings, checks: Mapping[str, Check], number: int) -> _O
         parting_depth=parting,
         changed=parting != case.refined(logic.plain).parting_depth("w0", "v0"),
         games=len(case.played),
-        games_elsewhere=sum(map(len, case.games_elsewhere().values())),
+        games_elsewhere=sum(map(len, case.played_elsewhere.values())),
         tally=case.tally,
         complaints=found,
     )

@@ -106,7 +106,7 @@ def test_copies_dead_ends_and_the_points_add_no_games():
         settings = lab.verify("graded", models=1, checks=only("game")).settings
         found = lab.Case(pair_of([sketch, sketch]), settings.logic, settings, 0)
         assert not list(lab.CHECKS["positions"](found))
-        return list(found.games_elsewhere().values())
+        return list(found.played_elsewhere.values())
 
     assert games((0, 1), (0, 2)) == games((0, 1), (1, 0)) == []
     assert games((0, 1), (1, 4)) == games((0, 1), (0, 2), (1, 3), (2, 4)) == [{1, 2, 3, None}]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from qlogic.errors import counted
-from qlogic.lab.case import Case, parting_in_words
+from qlogic.lab.case import Case, Games, parting_in_words
 from qlogic.lab.checks.registry import check
 
 __all__: list[str] = []
@@ -36,7 +36,8 @@ def unbounded_game_agrees_with_colors(case: Case) -> Iterator[str]:
 @check("positions", standard_only=True)
 def solved_positions_agree_with_colors(case: Case) -> Iterator[str]:
     """The same from every other two worlds that those games were solved for on the way."""
-    most, names = case.settings.rounds, case.model.worlds
+    most, names, colors = case.settings.rounds, case.model.worlds, case.rounds(case.refinement)
+    checked: Games = {}
     for solution in (
         case.solution(_lengths(case.parting_depth, most)[-1]),
         case.solution(_deciding_length(case), "saturation"),
@@ -47,14 +48,31 @@ def solved_positions_agree_with_colors(case: Case) -> Iterator[str]:
             if first not in world_at or second not in world_at:
                 continue  # an assignment to other variables than x
             w, v = world_at[first], world_at[second]
-            parting = case.parting_of(w, v)
+            parting = next((d for d, color in enumerate(colors) if color[w] != color[v]), None)
             lengths: list[int | None] = [None] if solved is None else []
             lengths += _lengths(parting, most if solved is None else min(solved, most))
-            case.played_elsewhere.setdefault((w, v), set()).update(lengths)
+            checked.setdefault((w, v), set()).update(lengths)
             for rounds in lengths:
                 if (winner := solution.winner_at(first, second, rounds)) != _due(parting, rounds):
                     found = parting_in_words(parting, "them")
                     yield f"{_wins(winner, rounds)} from {names[w]} and {names[v]}, but {found}"
+    case.played_elsewhere = _worth_counting(case, checked)
+
+
+def _worth_counting(case: Case, games: Games) -> Games:
+    """Without those from one world and itself, or from two dead ends.
+
+    Of the positions that `graded` cannot tell apart only one counts, and none that is like the
+    start. So a copy of a world makes no new game.
+    """
+    color, sees = case.colors(of=case.graded), case.points.sees
+    of_kind = {
+        frozenset((color[w], color[v])): (w, v)
+        for w, v in sorted(games, key=lambda position: len(games[position]))
+        if w != v and any(sees[w] + sees[v])
+    }
+    of_kind.pop(frozenset(color[case.model.index(point)] for point in ("w0", "v0")), None)
+    return {position: games[position] for position in of_kind.values()}
 
 
 def _played_from_the_points(case: Case, rounds: int | None, method: str = "auto") -> Iterator[str]:
