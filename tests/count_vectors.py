@@ -12,6 +12,7 @@ QUANTIFIERS = [
     "majority", "even", "exactly(3)", "morethan(3/4), atleast(9)", "prime", "{k % 3 == 1}, some",
     "ratio(3)", "doubling", "more", "equal", "most, odd", "{5*k1 > 2*k2}", "{k1 + k2 - k3 == 2}",
     "{100*k1 > 99*k2}", "{k1 * k2 > n}", "{k1 > k2 and k2 % 2 == 0}",
+    "{0 < k1 < 3 or not k2 > 1}", "{n > 0 and k1/n > 1/3 and k2 > 0}",
     ql.Quantifier("leads", lambda k1, k2: k1 > k2 + 1),
     ql.Quantifier("second", lambda n, k2: 3 * k2 > n),
 ]  # fmt: skip
@@ -24,6 +25,7 @@ def similar_vectors(rng, colors):
     vectors *= np.array(rng.choices([1, 1, 2, 3, 5], k=len(vectors)))[:, None]
     for vector in vectors:
         vector[rng.randrange(colors)] += rng.choice([0, 1, 1, 2])
+    vectors[7] *= rng.random() < 0.5  # a dead end
     return vectors
 
 

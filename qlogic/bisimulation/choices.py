@@ -12,6 +12,7 @@ Large classes go first, and a pair is asked about as soon as the rest cannot cha
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -19,12 +20,13 @@ import numpy as np
 
 from qlogic.bisimulation.equality import distinct_rows, generated, run_starts
 from qlogic.bisimulation.stretches import Asker, Stretches, answers_of
-from qlogic.errors import LimitError
+from qlogic.errors import LimitError, QuantifierError
 from qlogic.logic import Quantifier
 from qlogic.logic.families import Ratio, above
 from qlogic.logic.sums import Sum, distinct_cells
 from qlogic.model.arrays import Ints, offsets_of
 from qlogic.progress import checkpoint
+from qlogic.semantics.structure import Mask
 
 __all__ = ["Choice", "first_choice"]
 
@@ -49,8 +51,25 @@ def first_choice(
 
     Case i has the rows of `counts` from `offsets[i]` to `offsets[i + 1]`: each class's two counts.
     """
+    cases = np.arange(len(offsets) - 1)
+    if len(sums) > 1:
+        cases = cases[_unlike_in_a_comparison(offsets, counts, askers)]
     search = _Search(offsets, counts, askers, sums)
-    return None if (case := search.first_failing()) is None else search.choice(case)
+    failing = np.flatnonzero(search.failing(cases, only_first=True))
+    return search.choice(int(failing[0])) if len(failing) else None
+
+
+def _unlike_in_a_comparison(offsets: Ints, counts: Ints, askers: Sequence[Asker]) -> Mask:
+    """Only these cases can fail. It is quick to see if each comparison depends on a single sum."""
+    parts = [part for a in askers if isinstance(a, Quantifier) for part in a.comparisons]
+    cases = np.arange(len(offsets) - 1)
+    if all(len(part.sums) == 1 for part in parts):
+        with suppress(QuantifierError, LimitError):
+            unlike = np.zeros(len(cases), dtype=bool)
+            for part in parts:
+                unlike |= _Search(offsets, counts, [part], part.sums).failing(cases[~unlike])
+            return unlike
+    return np.ones(len(cases), dtype=bool)
 
 
 class _Bundles(NamedTuple):
@@ -110,22 +129,22 @@ class _Search:
         if is_long and len(sums) == 1 and max(sums[0]) <= LISTED_WEIGHT:
             self._stretches = Stretches(askers, sums[0], self._totals)
 
-    def first_failing(self) -> int | None:
-        """All cases advance together, unless their pairs are too many."""
-        failed = len(self._totals)
-        stack = [self._start(self._open_cases())]
+    def failing(self, cases: Ints, only_first: bool = False) -> Mask:
+        """Which of these cases fail. All advance together, unless their pairs are too many."""
+        fails, first = np.zeros(len(self._totals), dtype=bool), len(self._totals)
+        stack = [self._start(cases[self._is_open()[cases]])]
         while stack:
             pairs = stack.pop()
-            if not len((pairs := pairs.where(pairs.case < failed)).case):
-                continue
+            pairs = pairs.where(pairs.case < first if only_first else ~fails[pairs.case])
             if len(pairs.case) > PAIRS_PER_BATCH and pairs.case[0] < pairs.case[-1]:
                 is_early = pairs.case <= (pairs.case[0] + pairs.case[-1]) // 2
                 stack += [pairs.where(~is_early), pairs.where(is_early)]
-                continue
-            done, going_on = self._advance(pairs)
-            failed = min([failed, *(int(done.case[i]) for i, _ in self._differences(done))])
-            stack.append(going_on)
-        return failed if failed < len(self._totals) else None
+            elif len(pairs.case):
+                done, going_on = self._advance(pairs)
+                for places, _ in self._differences(done):
+                    fails[done.case[places]], first = True, min(first, int(done.case[places[0]]))
+                stack.append(going_on)
+        return fails
 
     def choice(self, case: int) -> Choice:
         """Go through a failing case again, and remember the way."""
@@ -135,7 +154,7 @@ class _Search:
             if found := next(self._differences(done), None):
                 break
             origins.append(pairs.origin)
-        (place, asker), bundles = found, self._bundles
+        place, asker, bundles = found[0][0], found[1], self._bundles
         if isinstance(asker, Ratio):
             share = min(Fraction(k, outside + k or 1) for outside, k in done.sizes[place].tolist())
             asker = above(asker.threshold_from(share))
@@ -147,8 +166,8 @@ class _Search:
             origin = int(origins[level - 1][before]) if level else 0
         return Choice(case, asker, cells[slice(*self._offsets[case : case + 2])])
 
-    def _open_cases(self) -> Ints:
-        """All but those whose counts are in proportion, where that is seen to be enough."""
+    def _is_open(self) -> Mask:
+        """All cases but those whose counts are in proportion, where that is seen to be enough."""
         is_open, starts = np.ones(len(self._totals), dtype=bool), self._offsets[:-1]
         if self._stretches is not None:
             crossed = self._counts * np.repeat(
@@ -158,7 +177,7 @@ class _Search:
             units = np.gcd.reduceat(self._counts.sum(axis=1), starts)[cases]
             n = self._totals[cases]
             is_open[cases] = ~self._stretches.agree_in_proportion(n, n.sum(axis=1) // units)
-        return np.flatnonzero(is_open)
+        return is_open
 
     def _start(self, cases: Ints) -> _Pairs:
         sizes = np.zeros((len(cases), 2, len(self._weights)), dtype=np.int32)
@@ -199,8 +218,8 @@ class _Search:
             )
         return pairs
 
-    def _differences(self, done: _Pairs) -> Iterator[tuple[int, Asker]]:
-        """For each asker that answers the two sides of a pair differently, the first such pair."""
+    def _differences(self, done: _Pairs) -> Iterator[tuple[Ints, Asker]]:
+        """For each asker that answers the two sides of some pairs differently, those pairs."""
         if len(done.case):
             diagrams = done.sizes.reshape(-1, len(self._weights))
             first, number = distinct_rows(diagrams)
@@ -208,5 +227,5 @@ class _Search:
                 ours, theirs = (
                     answers_of(asker, diagrams[first].astype(np.int64))[number].reshape(-1, 2).T
                 )
-                for place in np.flatnonzero(ours != theirs)[:1].tolist():
-                    yield place, asker
+                if len(places := np.flatnonzero(ours != theirs)):
+                    yield places, asker

@@ -52,7 +52,7 @@ class Stretches:
     def is_settled(self, n: Ints, sums: Ints, rest: Ints) -> Mask:
         """Whether the answers stay the same, wherever so many more members go."""
         places = self._start[n] + sums
-        return np.equal(self._stretch[places], self._stretch[places + self._top * rest])
+        return np.asarray(self._stretch[places] == self._stretch[places + self._top * rest])
 
     def earliest(self, n: Ints, sums: Ints) -> Ints:
         """A sum from which on the answers run as they do from this one."""

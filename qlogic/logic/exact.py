@@ -3,13 +3,13 @@
 import operator
 from collections.abc import Callable
 from fractions import Fraction
-from itertools import compress
+from itertools import compress, pairwise
 from typing import Any, NamedTuple
 
 from qlogic.errors import LimitError
 from qlogic.logic.venn import Cells
 
-__all__ = ["ARITHMETIC", "COMPARISONS", "FUNCTIONS", "Term", "evaluator"]
+__all__ = ["ARITHMETIC", "COMPARISONS", "FUNCTIONS", "Term", "comparisons_in", "evaluator"]
 
 MAX_BITS = 100_000
 
@@ -29,6 +29,14 @@ class Term(NamedTuple):
     kind: str
     value: Any = None
     operands: tuple["Term", ...] = ()
+
+
+def comparisons_in(term: Term) -> list[Term]:
+    """The single comparisons that a condition is a Boolean combination of."""
+    if term.kind == "chain":
+        links = zip(term.value, pairwise(term.operands), strict=True)
+        return [Term("chain", (symbol,), sides) for symbol, sides in links]
+    return [comparison for operand in term.operands for comparison in comparisons_in(operand)]
 
 
 def _small(value: Any) -> Any:

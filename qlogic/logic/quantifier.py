@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from qlogic.errors import LimitError, QuantifierError, whole_number
 from qlogic.logic.condition import MAX_WIDTH, read_condition
-from qlogic.logic.exact import Term, evaluator
+from qlogic.logic.exact import Term, comparisons_in, evaluator
 from qlogic.logic.sums import Sum, argument_sum, cell_sums, independent, sums_in
 from qlogic.logic.syntax import written_name
 from qlogic.logic.vectorized import answers_and_doubts
@@ -144,6 +144,14 @@ class Quantifier:
         indices = (int(name[1:]) for name in self._function.parameters if name != "n")
         return independent((argument_sum(i, self.width) for i in indices), self.width)
 
+    @cached_property
+    def comparisons(self) -> tuple["Quantifier", ...]:
+        """Quantifiers whose answers determine its own: those that a condition of several sums
+        joins by "and", "or" and "not". They may be undefined where it does not get to them."""
+        if self.term is None or len(self.sums) == 1:
+            return (self,)
+        return tuple(_Comparison(self, term) for term in comparisons_in(self.term))
+
     def __call__(self, n: int, k: int) -> bool:
         """The answer, at width 1, when k of n successors satisfy the argument."""
         if self.width != 1:
@@ -200,6 +208,15 @@ class Quantifier:
         names = ["k"] if self.width == 1 else [f"k{i + 1}" for i in range(self.width)]
         sizes = ", ".join(f"{k}={argument_size(cells, i + 1)}" for i, k in enumerate(names))
         return f"n={sum(cells)}, {sizes}"
+
+
+class _Comparison(Quantifier):
+    """A part of a quantifier's condition."""
+
+    def __init__(self, whole: Quantifier, term: Term) -> None:
+        self.name, self.text, self.width = whole.name, whole.text, whole.width
+        self.condition, self.term, self._test = None, term, evaluator(term, whole.width)
+        self._definition = (whole.name, term, whole.width)
 
 
 class _TakenName(QuantifierError):

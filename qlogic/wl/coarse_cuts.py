@@ -12,7 +12,7 @@ import numpy as np
 
 from qlogic.errors import SelfCheckError
 from qlogic.logic import FALSE, TRUE, Formula, Not, conjunction, disjunction
-from qlogic.model.arrays import Ints
+from qlogic.model.arrays import Ints, offsets_of
 from qlogic.progress import checkpoint
 from qlogic.semantics.covering import Asking
 from qlogic.wl.cut_choice import Contrast
@@ -62,22 +62,26 @@ class _DecisionTree:
 
     def counts(self) -> Ints:
         """Each neighborhood's number of members in each block."""
-        return np.column_stack([self._counts[:, c].sum(axis=1) for c in self.blocks.values()])
+        return self._by_block(self._counts)
 
     def expose_a_difference(self) -> Asking[None]:
         """Split the block in which surpluses of the two neighborhoods cancel out most, if any."""
-        surpluses = {leaf: self._surplus[colors] for leaf, colors in self.blocks.items()}
-        hidden = {leaf: abs(s).sum() - abs(s.sum()) for leaf, s in surpluses.items()}
-        if hidden[leaf := max(hidden, key=hidden.__getitem__)]:
-            yield from self._split(leaf, [surpluses[leaf].argmax(), surpluses[leaf].argmin()])
+        hidden = self._by_block(abs(self._surplus)) - abs(self._by_block(self._surplus))
+        if hidden.any():
+            leaf = list(self.blocks)[hidden.argmax()]
+            surpluses = self._surplus[self.blocks[leaf]]
+            yield from self._split(leaf, [surpluses.argmax(), surpluses.argmin()])
 
     def split_the_largest(self) -> Asking[None]:
         """Between the colors of two random members, so that the parts tend to be even."""
         while (leaf := heapq.heappop(self._by_size)[1]) not in self.blocks:
             pass
-        sizes = self._sizes[self.blocks[leaf]]
-        places = self._generator.choice(len(sizes), 2, replace=False, p=sizes / sizes.sum())
-        yield from self._split(leaf, places)
+        ends = self._sizes.take(self.blocks[leaf]).cumsum()
+        first = ends.searchsorted(self._generator.integers(ends[-1]), side="right")
+        start = ends[first - 1] if first else 0
+        other = self._generator.integers(ends[-1] - (size := ends[first] - start))
+        second = ends.searchsorted(other + size * (other >= start), side="right")
+        yield from self._split(leaf, [first, second])
 
     def formula(self, inside: Sequence[int], outside: Sequence[int]) -> Formula:
         """One that is true in some blocks and false in others, given by their places."""
@@ -90,13 +94,19 @@ class _DecisionTree:
                 below[node] = _if_else(test, *needed) if len(needed) == 2 else needed[0]
         return below.get(0, TRUE)
 
+    def _by_block(self, values: Ints) -> Ints:
+        """From values for each color, along the last axis, their sums."""
+        blocks = list(self.blocks.values())
+        starts = offsets_of(list(map(len, blocks)))[:-1]
+        return np.add.reduceat(values.take(np.concatenate(blocks), axis=-1), starts, axis=-1)
+
     def _split(self, leaf: int, places: Sequence[np.integer] | Ints) -> Asking[None]:
         """Part a block's colors by a formula that tells apart the two at these places."""
         checkpoint()
         colors = self.blocks.pop(leaf)
-        points = self._examples[colors].tolist()
+        points = self._examples.take(colors).data  # whose items are plain ints
         test = yield points[places[0]], points[places[1]]
-        holds = np.array(self._truth.values(test, points))
+        holds = np.frombuffer(bytes(self._truth.values(test, points)), dtype=bool)
         if holds.all() or not holds.any():
             raise SelfCheckError(f"the model checker rejected {test!r} as a distinguishing formula")
         self._inner.append((leaf, test, self._add(colors[holds]), self._add(colors[~holds])))
@@ -105,7 +115,7 @@ class _DecisionTree:
         leaf, self._nodes = self._nodes, self._nodes + 1
         self.blocks[leaf] = colors
         if len(colors) > 1:
-            heapq.heappush(self._by_size, (-int(self._sizes[colors].sum()), leaf))
+            heapq.heappush(self._by_size, (-int(self._sizes.take(colors).sum()), leaf))
         return leaf
 
 

@@ -15,6 +15,7 @@ from qlogic.wl.decision_diagram import DecisionDiagrams
 from qlogic.wl.observer import Observer
 from qlogic.wl.pairwise import Pairwise
 from qlogic.wl.signature import DIAGRAM, form_of
+from qlogic.wl.tally import as_tallies
 
 __all__ = ["Counts", "Cut", "CutFinder"]
 
@@ -93,9 +94,11 @@ class CutFinder:
         if self._has_closed_form:
             return None
         if len(first) > math.log(MANY_CHOICES, 2 ** self._observer.widths[-1]):
-            cells = self._pairwise.telling_cells(np.array([first, second], dtype=np.int64), quick)
-            if cells is not None or quick or self._pairwise.is_complete:
+            counts, pairwise = np.array([first, second], dtype=np.int64), self._pairwise
+            if (cells := pairwise.telling_cells(counts, quick)) is not None:
                 return cells
+            if quick or pairwise.is_complete or pairwise.sure_leaders(as_tallies(counts))[1] == 0:
+                return None
         return DecisionDiagrams(self._observer).disagreement(first, second)
 
     def any_cuts(self, first: Counts, second: Counts, quick: bool = False) -> Iterator[Cut]:
@@ -108,7 +111,7 @@ class CutFinder:
 
     @cached_property
     def _pairwise(self) -> Pairwise:
-        return Pairwise(self._observer, dead_ends=False)
+        return Pairwise(self._observer)
 
     def _cuts(self, sides: "_Sides", sets: Sequence[frozenset[int]]) -> Iterator[Cut]:
         ours, theirs = sides.venn(sets)

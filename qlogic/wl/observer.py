@@ -35,6 +35,12 @@ class Observer:
                 members.append(member)
         self._watch(members)
 
+    @classmethod
+    def _of(cls, members: list[Quantifier | _Counting]) -> "Observer":
+        observer = cls.__new__(cls)
+        observer._watch(members)
+        return observer
+
     def _watch(self, members: list[Quantifier | _Counting]) -> None:
         # Simplest first, which is the order in which formulas try them.
         self._members = sorted(members, key=lambda member: (_width(member), member != SOME))
@@ -53,10 +59,12 @@ class Observer:
         groups: dict[tuple[Sum, ...], list[Quantifier | _Counting]] = {}
         for member in self._members:
             groups.setdefault(_sums(member), []).append(member)
-        parts = [Observer.__new__(Observer) for _ in groups]
-        for part, members in zip(parts, groups.values(), strict=True):
-            part._watch(members)
-        return parts or [self]
+        return list(map(self._of, groups.values())) or [self]
+
+    def finer(self) -> "Observer":
+        """One that sees each comparison in a condition by itself, and so at least as much."""
+        parts = (m.comparisons if isinstance(m, Quantifier) else [m] for m in self._members)
+        return self._of([part for some in parts for part in some])
 
     def observe(self, table: Ints) -> Ints:
         """For each row of Venn cells, a row that is equal exactly when all answers are."""

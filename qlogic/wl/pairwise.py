@@ -4,8 +4,12 @@ It is a hash table: `probes` say where to look, and `cut_search` decides. A tall
 with its hash needs nothing more, and that is what most hubs are.
 """
 
+from contextlib import suppress
+from functools import cached_property
+
 import numpy as np
 
+from qlogic.errors import QuantifierError
 from qlogic.model.arrays import Ints
 from qlogic.progress import checkpoint
 from qlogic.wl.cut_search import ALIKE, Search, compare_tallies
@@ -14,41 +18,56 @@ from qlogic.wl.lines import Lines
 from qlogic.wl.observer import Observer
 from qlogic.wl.probes import probe
 from qlogic.wl.rows import Ragged
-from qlogic.wl.tally import COLOR_BITS, first_equal, neighborhood_sizes
+from qlogic.wl.tally import COLOR_BITS, as_tallies, first_equal, neighborhood_sizes
 
 __all__ = ["Pairwise"]
 
 FIRST_STATES, QUICK_STATES, MAX_STATES = 2**12, 2**21, 2**26  # of one search
-FIRST_PROBES, MAX_PROBES = 4, 256  # of one pass
+LEAST_PROBES, MAX_PROBES = 4, 256  # of one pass
 
 
 class Pairwise:
     """Compares tallies on a logic's lines. That decides all, if `is_complete`."""
 
-    def __init__(self, observer: Observer, dead_ends: bool) -> None:
+    def __init__(self, observer: Observer) -> None:
         self._lines, self._width = Lines(observer), observer.widths[-1]
-        self.is_complete = self._lines.complete
-        if dead_ends:
-            self._lines.fill(np.zeros(1, dtype=np.int64))
+        self.is_complete, self._observer = self._lines.complete, observer
 
     def leaders(self, tallies: Ragged) -> Ints:
         """For each tally, the first that no line tells it from.
 
-        Each is compared with the first that has its hash. Those that differ get more probes.
+        Each is compared with the first that has its hash. Those that differ get more probes, which
+        may take about as long as comparing did.
         """
         self._lines.fill(neighborhood_sizes(tallies))
         leaders, open_ = np.arange(tallies.size), np.arange(tallies.size)
-        codes, probes = tallies.data[tallies.starts[:-1]] << 32, range(FIRST_PROBES)
+        codes, probes = tallies.data[tallies.starts[:-1]] << 32, range(LEAST_PROBES)
         while len(open_) > 1:
             checkpoint()
             probe(self._lines.tables, tallies, open_, probes, codes)
             first = open_[first_equal(Ragged.of(codes[:, None]))]
             later = np.flatnonzero(first != open_)
-            alike = self._compare(tallies, first[later], open_[later], MAX_STATES)[0] == ALIKE
+            verdicts, search = self._compare(tallies, first[later], open_[later], MAX_STATES)
+            alike = verdicts == ALIKE
             leaders[open_[later[alike]]] = first[later[alike]]
             open_, codes = open_[later[~alike]], codes[later[~alike]]
-            probes = range(probes.stop, probes.stop + min(2 * len(probes), MAX_PROBES))
+            worth = search.state["work"] // (1 + np.diff(tallies.starts)[first[later]].sum())
+            probes = range(probes.stop, probes.stop + min(max(worth, LEAST_PROBES), MAX_PROBES))
         return leaders
+
+    def sure_leaders(self, tallies: Ragged) -> Ints:
+        """For each tally, one that the logic cannot tell it from, even if lines do not decide all.
+
+        That is the first on which all comparisons in its conditions agree, or else that is equal.
+        """
+        with suppress(QuantifierError, DiagramTooLarge):
+            if self._finer.is_complete:
+                return self._finer.leaders(tallies)
+        return first_equal(tallies)
+
+    @cached_property
+    def _finer(self) -> "Pairwise":
+        return Pairwise(self._observer.finer())
 
     def telling_cells(self, counts: Ints, quick: bool = False) -> list[int] | None:
         """A Venn cell for each color, on which a line tells two rows of counts apart.
@@ -56,8 +75,7 @@ class Pairwise:
         With `quick`, a long search is given up.
         """
         self._lines.fill(counts.sum(axis=1))
-        rows = [np.append(0, np.column_stack([np.flatnonzero(c), c[c > 0]])) for c in counts]
-        tallies = Ragged(np.cumsum([0, *map(len, rows)]), np.concatenate(rows))
+        tallies = as_tallies(counts)
         try:
             limit = QUICK_STATES if quick else MAX_STATES
             verdicts, search = self._compare(tallies, np.array([0]), np.array([1]), limit)

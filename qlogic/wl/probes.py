@@ -4,7 +4,7 @@ A probe is a walk along a line, through the choices of a step for each color. It
 colors on one step. While the answer is the one that it started with, it moves the next color to
 another step; otherwise it moves the earliest back. So it stays where answers change, and it notes
 the colors at which they do. It never looks at a count, and a color that does not matter leaves
-no trace. Later probes hold a random half of the colors on random steps.
+no trace. Later probes hold some random colors on random steps.
 """
 
 from typing import NamedTuple
@@ -21,6 +21,7 @@ from qlogic.wl.tally import COLOR_BITS, relation_end, successors_in
 __all__ = ["probe"]
 
 PLAIN_PROBES = 4  # these hold no colors
+ONE_IN = (2, 2, 4, 16, 64)  # the others hold one color in so many, in turn
 
 
 class _Probing(NamedTuple):
@@ -65,9 +66,9 @@ def _walk(
     for i in range(first, stop, 2):
         step, move = origin, goal - origin
         if number >= PLAIN_PROBES:
-            coin = _mixed(probing, _mixed(probing, pairs[i], number), 0) >> 40 & 0xFFFF
-            if coin & 1:
-                step, move = steps[(coin >> 1) % len(steps)], 0
+            coin = _mixed(probing, _mixed(probing, pairs[i], number), 0) >> 40 & 0xFFFFF
+            if coin & (ONE_IN[number % len(ONE_IN)] - 1) == 0:
+                step, move = steps[(coin >> 8) % len(steps)], 0
         place += step * pairs[i + 1]
         moves[i - first] = move * pairs[i + 1]
     at_start = answer = tables.answer[place]

@@ -31,7 +31,7 @@ from qlogic.wl.decision_diagram import DecisionDiagrams
 from qlogic.wl.observer import Observer
 from qlogic.wl.pairwise import Pairwise
 from qlogic.wl.rows import Ragged, Rows, intern, next_start
-from qlogic.wl.tally import COLOR_MASK, first_equal, first_with_each, relation_end, rows_of
+from qlogic.wl.tally import COLOR_MASK, first_with_each, relation_end, rows_of
 
 __all__ = ["CAPPED", "DIAGRAM", "WHOLE", "Signer", "Signing", "form_of", "sign_rows"]
 
@@ -76,7 +76,7 @@ class Signer:
 
     def __init__(self, logic: Logic, max_degree: int, dead_ends: bool = True) -> None:
         form, cap = form_of(logic)
-        self.signing, self._max_degree, self._dead_ends = Signing(form, cap), max_degree, dead_ends
+        self.signing, self._max_degree = Signing(form, cap), max_degree
         if form == DIAGRAM:
             self._observer, self._credit = Observer(logic, max_degree), float(FIRST_CREDIT)
             self._diagrams = DecisionDiagrams(self._observer)
@@ -104,11 +104,11 @@ class Signer:
 
     @cached_property
     def _pairwise(self) -> Pairwise:
-        return Pairwise(self._observer, self._dead_ends)
+        return Pairwise(self._observer)
 
     def _confirmed(self, tallies: Ragged, leaders: Ints) -> Ints:
-        """The true leaders, from those that `pairwise` suspects. Equal tallies need no diagram."""
-        originals, own = first_equal(tallies), np.arange(tallies.size)
+        """The true leaders, from those that `pairwise` suspects."""
+        originals, own = self._pairwise.sure_leaders(tallies), np.arange(tallies.size)
         distinct = np.flatnonzero(originals == own)
         suspects = distinct[np.bincount(leaders[distinct])[leaders[distinct]] > 1]
         numbers = self._by_signatures(rows_of(tallies, suspects), if_cheap=False)

@@ -14,6 +14,7 @@ from qlogic.wl.rows import Ragged, Rows, add_rows, intern, next_start
 __all__ = [
     "COLOR_BITS",
     "COLOR_MASK",
+    "as_tallies",
     "first_equal",
     "first_with_each",
     "key_of",
@@ -43,6 +44,12 @@ def tally_all(graph: Adjacency, own_colors: Ints, colors: Ints) -> tuple[Ints, R
     return numbers, table.contents()
 
 
+def as_tallies(counts: Ints) -> Ragged:
+    """From rows with a count for each color, of one relation and one own color."""
+    rows = [np.append(0, np.column_stack([np.flatnonzero(row), row[row > 0]])) for row in counts]
+    return Ragged(offsets_of(list(map(len, rows))), np.concatenate(rows))
+
+
 def first_equal(rows: Ragged) -> Ints:
     """For each row, the place of the first that equals it."""
     numbers = add_rows(Rows.empty(rows.size, len(rows.data)), rows)
@@ -62,9 +69,11 @@ def rows_of(tallies: Ragged, chosen: Ints) -> Ragged:
 
 
 def neighborhood_sizes(tallies: Ragged) -> Ints:
-    """The number of neighbors in each relation of each tally, where there are any."""
-    sizes = np.empty(len(tallies.data) // 2, dtype=np.int64)
-    return sizes[: _list_sizes.sized(len(sizes))(tallies, sizes)]
+    """The number of neighbors in each relation of each tally; and 0, if one may have none."""
+    sizes = np.zeros(len(tallies.data) // 2 + 1, dtype=np.int64)
+    count = _list_sizes.sized(len(sizes))(tallies, sizes)
+    has_relations = tallies.data.max(initial=0) > COLOR_MASK
+    return sizes[: count + int(has_relations or count < tallies.size)]
 
 
 @inline

@@ -129,6 +129,7 @@ def test_its_shortcuts_equal_trying_every_choice(quantifiers, monkeypatch):
     ("logic", "first", "second"),
     [
         ("more", range(1, 300), range(2, 600, 2)),
+        ("{k1 > 1 and k2 > 0}", range(2, 100), range(99, 1, -1)),
         ("even", range(1, 400), range(399, 0, -1)),
         ("majority", [1] * 2001, [3] * 2000 + [2]),
         ("majority", [*range(200), 20_000], [*range(200, 0, -1), 30_000]),
