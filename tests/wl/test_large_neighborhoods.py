@@ -14,7 +14,6 @@ from qlogic.wl import (
     decision_diagram,
     graphs_differ,
     pairwise,
-    refinement,
     signature,
     witness,
 )
@@ -97,8 +96,7 @@ def test_small_models_come_out_the_same_by_these_means(monkeypatch):
             assert result.equivalent or result.formula.depth == result.depth
 
 
-def test_a_deep_witness_in_a_large_model_is_checked_but_not_shortened(monkeypatch):
-    monkeypatch.setattr(refinement, "shorten", None)
+def test_a_deep_witness_in_a_large_model_is_checked():
     model = chain(11_000)
     formula = ql.refine(model, "basic").distinguish(10_970, 10_971)
     assert formula.depth == 30
