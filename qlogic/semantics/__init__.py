@@ -4,9 +4,11 @@
 
 - `graphs` for the atoms and the neighborhoods, and `terms` for those along a term;
 - `counting` for the quantifiers, and `variables` and `sparse` for those that bind a variable;
-- `fixpoints` for `mu` and `nu`, which it brings by `reductions` into the form of a `circuit`.
+- `fixpoints` for `mu` and `nu`, which it brings into the form of a `circuit` by `reductions`
+  and `guards`.
 
-`local` evaluates at one world. `unfolding` and `walks` find the paths and cycles behind a verdict.
+`local` evaluates at one world, and `bitsets` thousands of formulas at all. `unfolding` and `walks`
+find the paths and cycles behind a verdict.
 """
 
 from qlogic.semantics.extension import Evaluator, extension, truth_values

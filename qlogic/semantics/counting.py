@@ -10,12 +10,14 @@ from numpy.typing import NDArray
 from qlogic.jit import Kernel
 from qlogic.logic import SOME, Quantifier
 from qlogic.logic.builtin import Builtin
-from qlogic.model.arrays import Ints, offsets_of, pack_edges
+from qlogic.model.arrays import Ints, offsets_of, pack_edges, ranges
 from qlogic.semantics.recent import Recent
 from qlogic.semantics.structure import Mask
 
 __all__ = ["Neighborhoods", "answers_for", "distinct_pairs", "owners", "venn_cells"]
 
+MANY_MEMBERS = 20_000
+FEW_CHANGES = 64  # at most one point in so many
 _UNASKED = 2
 
 
@@ -25,6 +27,8 @@ class Neighborhoods:
     def __init__(self, offsets: Ints, members: Ints, of: Ints | None) -> None:
         self.offsets, self.members, self.of = offsets, members, of
         self._known: Recent[Quantifier, NDArray[np.uint8]] = Recent(8 * len(offsets) + 100_000)
+        self._last: tuple[Mask, Ints] | None = None
+        self._chances = 0  # how often `_last` could have served
         self._containing: tuple[Ints, Ints] | None = None
 
     @cached_property
@@ -71,7 +75,37 @@ class Neighborhoods:
         return Neighborhoods(offsets_of(self.count(kept)), members, self.of)
 
     def count(self, chosen: Mask) -> Ints:
-        """How many members of each set are chosen."""
+        """How many members of each set are chosen. Change neither array afterward."""
+        if len(self.members) < MANY_MEMBERS:
+            return self._counted(chosen)
+        if (counts := self._updated(chosen)) is None:
+            counts = self._counted(chosen)
+        self._last = chosen, counts
+        return counts
+
+    def _updated(self, chosen: Mask) -> Ints | None:
+        """The counts from the last ones, if nearly the same or nearly the others are chosen.
+
+        So it goes in a deep formula, whose truth spreads by a step with each modality.
+        """
+        if self._last is None:
+            return None
+        changed, counts = chosen != self._last[0], self._last[1]
+        if is_opposite := 2 * np.count_nonzero(changed) > len(chosen):
+            changed = ~changed
+        if np.count_nonzero(changed) * FEW_CHANGES > len(chosen):
+            return None
+        self._chances += 1
+        if self._chances < FEW_CHANGES:  # finding `containing` would not pay yet
+            return None
+        (offsets, sets), points = self.containing(len(chosen)), np.flatnonzero(changed)
+        lengths = offsets[points + 1] - offsets[points]
+        signs = np.repeat(np.where(chosen[points], 1, -1).astype(np.int32), lengths)
+        counts = np.subtract(self.sizes, counts, dtype=np.int32) if is_opposite else counts.copy()
+        np.add.at(counts, sets[ranges(offsets[points], lengths)], signs)
+        return counts
+
+    def _counted(self, chosen: Mask) -> Ints:
         running = np.zeros(len(self.members) + 1, dtype=np.int32)
         np.add.accumulate(chosen.take(self.members), dtype=np.int32, out=running[1:])
         ends = running.take(self.offsets)
@@ -123,9 +157,9 @@ def venn_cells(arguments: Sequence[Mask]) -> list[Mask]:
 
 def answers_for(quantifier: Quantifier, cells: Sequence[Ints]) -> Mask:
     """The answer for each diagram, whose i-th cell is in `cells[i]`."""
-    if isinstance(quantifier, Builtin):  # whose test is quicker than finding the repeats
+    if isinstance(quantifier, Builtin) or quantifier.term is not None:  # these work on arrays
         return quantifier.holds_for_each(np.array(cells).T)
-    # Any other is asked once about each.
+    # A function is asked once about each.
     keys, bound = np.zeros(len(cells[0]), dtype=np.int64), 1
     for sizes in cells:
         base = int(sizes.max(initial=0)) + 1

@@ -183,7 +183,10 @@ class Evaluator:
         if self._is_model and any(_needs_tables(item) for item in plan if item not in values):
             if not self.graphs.size:
                 return np.zeros(0, dtype=bool)
-            variables = variables_in(formula)
+            variables: dict[Formula, frozenset[str]] = {}
+            for item in reversed(plan):  # the inputs of a fixpoint need not be subformulas
+                if isinstance(item, Formula) and item not in variables:
+                    variables |= variables_in(item)
             groups = list(batches(self.graphs, variables))
             if len(groups[0]) < len(self.graphs.offsets) - 1:
                 return (yield from self._in_batches(formula, groups))

@@ -7,8 +7,8 @@ model for each subformula.
 
 Inner fixpoints that move the same way are more gates of the same network. What cannot be counted
 is *deferred*: it is evaluated afresh whenever the network has come to rest, until that adds
-nothing. Those are a fixpoint that moves the other way, a quantifier over a variable, and a count
-along a path after an announcement.
+nothing. Those are a fixpoint that moves the other way, and a quantifier over a variable that
+`guards` cannot turn into a modality.
 """
 
 from collections.abc import Mapping
@@ -30,6 +30,7 @@ from qlogic.logic import (
     Or,
     Relation,
     SetVariable,
+    Term,
 )
 from qlogic.logic.builtin import PLAIN
 from qlogic.logic.diagrams import diagrams
@@ -41,10 +42,12 @@ from qlogic.recursion import Nested
 from qlogic.semantics.circuit import MAX_CELLS, NEVER, Circuit, Wire
 from qlogic.semantics.counting import Neighborhoods, venn_cells
 from qlogic.semantics.graphs import Given, Graphs
+from qlogic.semantics.guards import deciding_operands
 from qlogic.semantics.reductions import announced_modality, binds_a_variable, reduced
 from qlogic.semantics.structure import Mask
+from qlogic.semantics.terms import is_single_step
 
-__all__ = ["Network", "deciding_operands"]
+__all__ = ["Network"]
 
 _MORE = PLAIN["more"]
 
@@ -183,14 +186,25 @@ class Network:
                     settled.append((~left, NEVER if value else 0))
                 break
         if node not in self._inputs and isinstance(node, Modality) and not binds_a_variable(node):
-            sets = self._evaluator.neighborhoods(node.relation)
-            sets = sets if left is None else sets.within(left)
+            sets = self._neighborhoods(node.relation, left)
             missing = self._modality(gate, _Change(node, value, bindings), sets)
         else:
             missing = self._wire(gate, node, value, bindings, alone=not settled)
         for cells, count in reversed(settled):
             np.putmask(missing, cells, count)
         return missing
+
+    def _neighborhoods(self, relation: Relation, left: Mask | None) -> Neighborhoods:
+        """Those in the model or, after an announcement, in what is `left` of it."""
+        if left is None:
+            return self._evaluator.neighborhoods(relation)
+        if not isinstance(relation, Term) or is_single_step(relation):
+            return self._evaluator.neighborhoods(relation).within(left)
+        worlds, of = np.flatnonzero(left).astype(np.int32), np.zeros(len(left), dtype=np.int64)
+        if not len(worlds):
+            return Neighborhoods(offsets_of([0]), worlds, of)
+        offsets, members, of[worlds] = self._graphs.restricted(left).paths(relation).neighborhoods()
+        return Neighborhoods(offsets, worlds[members], of)
 
     def _wire(
         self, gate: int, node: Formula, value: bool, bindings: _Bindings, alone: bool
@@ -263,13 +277,6 @@ class Network:
 def _joins(node: Formula, value: bool) -> bool:
     """Whether it is a fixpoint whose iteration moves toward this value."""
     return isinstance(node, Fixpoint) and isinstance(node, Mu) == value
-
-
-def deciding_operands(node: Formula, value: bool) -> tuple[list[tuple[Formula, bool]], bool]:
-    """The values of its operands that give a connective this value, and whether it takes both."""
-    left, right = node.children
-    operands = [(left, value != isinstance(node, Implies)), (right, value)]
-    return operands, isinstance(node, And) == value
 
 
 def _threshold(node: Modality, value: bool, sets: Neighborhoods) -> Ints:

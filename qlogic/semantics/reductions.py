@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from qlogic.logic import (
-    WORLD,
     AnnouncedBox,
     AnnouncedDiamond,
     Announcement,
@@ -11,13 +10,12 @@ from qlogic.logic import (
     Fixpoint,
     Formula,
     Modality,
-    Scope,
-    Term,
     Variable,
 )
 from qlogic.logic.builtin import PLAIN
 from qlogic.recursion import dependencies
-from qlogic.semantics.terms import in_single_steps, is_single_step
+from qlogic.semantics.guards import unguarded
+from qlogic.semantics.terms import in_single_steps
 
 __all__ = ["announced_modality", "binds_a_variable", "inputs_of", "reduced"]
 
@@ -47,9 +45,9 @@ def reduced(node: Formula) -> Formula | None:
         return _announced_further_in(node)
     if not isinstance(node, Modality):
         return None
-    if node.relation == Variable(WORLD) and all(c.free_variables <= {WORLD} for c in node.children):
-        return type(node)(node.quantifier, *node.children, relation=Scope.ALL_WORLDS)
-    if node.quantifier == PLAIN["most"] and not binds_a_variable(node):
+    if binds_a_variable(node):
+        return unguarded(node)
+    if node.quantifier == PLAIN["most"]:
         among, wanted = node.children
         return Diamond(PLAIN["more"], among & wanted, among & ~wanted, relation=node.relation)
     return in_single_steps(node)
@@ -69,13 +67,12 @@ def _announced_further_in(node: Announcement) -> Formula | None:
 
 
 def announced_modality(node: Formula) -> Formula | None:
-    """For `<!a><Q>b`, the `<Q><!a>b` that it is where a holds, if Q sees only such worlds."""
+    """For `<!a><Q>b`, the `<Q><!a>b` that it is where a holds, if Q sees only what is left."""
     if not isinstance(node, AnnouncedDiamond) or not isinstance(
         claim := node.children[1], Modality
     ):
         return None
-    is_path = isinstance(claim.relation, Term) and not is_single_step(claim.relation)
-    return None if is_path or binds_a_variable(claim) else _in_each_part(*node.children)
+    return None if binds_a_variable(claim) else _in_each_part(*node.children)
 
 
 def _in_each_part(news: Formula, claim: Formula) -> Formula:

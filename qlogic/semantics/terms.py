@@ -211,9 +211,8 @@ class Paths:
             checkpoint()
             batch = slice(done, done + min(max(done, 16), 1 + 10**8 * (done + 16) // (work + 1)))
             kernel = _search.sized(min(len(starts[batch]), 30) * (len(successors) + 1))
-            searched, listed, steps = kernel(
-                starts[batch], offsets, successors, world_of, visitor, stack, sizes[batch], room
-            )
+            graph = offsets, successors, world_of, visitor, stack
+            searched, listed, steps = kernel(starts[batch], *graph, sizes[batch], room, self._size)
             batches.append(room[:listed].copy())
             done, found, work = done + searched, found + listed, work + steps
             share = min(1, 4 * done / len(starts))  # of each limit, with room for bad luck
@@ -261,6 +260,7 @@ def _search(
     stack: Any,
     sizes: Any,
     members: Any,
+    worlds: int,
 ) -> tuple[int, int, int]:
     """List the worlds that each start reaches in `members`, and count them in `sizes`.
 
@@ -269,7 +269,7 @@ def _search(
     """
     listed = work = 0
     for i in range(len(starts)):
-        if listed > BATCH_MEMBERS:  # the next set might not fit
+        if listed + worlds > len(members):  # the next set might not fit
             return i, listed, work
         start = starts[i]
         stack[0], height, sizes[i] = start, 1, 0

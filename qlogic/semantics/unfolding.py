@@ -26,8 +26,8 @@ from qlogic.logic import (
 from qlogic.logic.formula import substitute
 from qlogic.logic.monotonicity import trend
 from qlogic.semantics.extension import Evaluator
-from qlogic.semantics.fixpoints import deciding_operands
 from qlogic.semantics.graphs import Given
+from qlogic.semantics.guards import deciding_operands
 from qlogic.semantics.structure import CONNECTIVES, Mask
 from qlogic.semantics.terms import Transition, automaton, witness_value
 from qlogic.semantics.walks import Walks

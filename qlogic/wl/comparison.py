@@ -43,7 +43,7 @@ _OUTER = {"counts": "graded", "types": "basic"}
 _Progress = tuple[Splitter, tuple[int, int], SplitTree]
 
 # Rounds past the bound are run only while they are cheap: for this many passes over the model,
-# and if a world's successors can make at most this many Venn diagrams.
+# and, if a quantifier depends on several sums of cells, up to this many Venn diagrams at a world.
 LOOK_AHEAD_PASSES = 50
 LOOK_AHEAD_DIAGRAMS = 200
 
@@ -309,9 +309,10 @@ def _look_ahead(
     if so_far.rounds is None:
         return so_far
     if form_of(logic)[0] == DIAGRAM:
-        degree = splitter.frame.max_degree
-        cells = 2 ** Observer(logic, degree).widths[-1]
-        if math.comb(degree + cells - 1, cells - 1) > LOOK_AHEAD_DIAGRAMS:
+        observer = Observer(logic, degree := splitter.frame.max_degree)
+        cells = 2 ** observer.widths[-1]
+        is_wide = any(len(part.sums) > 1 for part in observer.parts())
+        if is_wide and math.comb(degree + cells - 1, cells - 1) > LOOK_AHEAD_DIAGRAMS:
             return so_far
     try:
         return splitter.run(None, until_parted, LOOK_AHEAD_PASSES)

@@ -46,6 +46,7 @@ class Exemplars:
                 blocks.append(Block([relation], rows, row_of[self._type]))
         neighborhoods = gather(blocks, len(self._type))
         self.frame = Frame(label[self._type], table.atoms, *neighborhoods, variables)
+        self._views = self._type.data, self._parent.data, self._depth.data  # quicker for one item
         self._by_parent = np.argsort(self._parent, kind="stable")
         self._first_child = offsets_of(np.bincount(self._parent + 1, minlength=len(copies) + 1))
 
@@ -54,9 +55,10 @@ class Exemplars:
         return self._first_point[self._first_type[depth] : self._first_type[depth + 1]]
 
     def color(self, point: int, depth: int) -> int:
-        kind: int = self._type.item(point)
-        while self._depth.item(kind) > depth:
-            kind = self._parent.item(kind)
+        type_of, parent, depth_of = self._views
+        kind = type_of[point]
+        while depth_of[kind] > depth:
+            kind = parent[kind]
         return kind
 
     def colors(self, points: Ints, depth: int) -> Ints:
@@ -66,9 +68,10 @@ class Exemplars:
         return kinds
 
     def parting_depth(self, first: int, second: int) -> int | None:
-        a, b, depth = self._type.item(first), self._type.item(second), None
+        type_of, parent, depth_of = self._views
+        a, b, depth = type_of[first], type_of[second], None
         while a != b:
-            a, b, depth = self._parent.item(a), self._parent.item(b), self._depth.item(a)
+            a, b, depth = parent[a], parent[b], depth_of[a]
         return depth
 
     def splits(self, point: int, depth: int) -> Iterator[tuple[int, list[int]]]:

@@ -1,3 +1,4 @@
+import math
 import random
 
 import numpy as np
@@ -5,7 +6,10 @@ import pytest
 
 import qlogic as ql
 from qlogic.logic.parser import as_quantifier
-from qlogic.semantics import Checker, Evaluator, local, shorten_separator
+from qlogic.semantics import Checker, Evaluator, counting, local, shorten_separator
+from qlogic.semantics.bitsets import Bitsets, as_bits
+from qlogic.semantics.graphs import Graphs
+from qlogic.semantics.recent import Recent
 from tests import oracle
 
 
@@ -21,13 +25,50 @@ def random_cases(seed, count):
         )
 
 
-@pytest.mark.parametrize("crowd", [local.LEAST_CROWD, 3])
+@pytest.mark.parametrize("crowd", [local.LEAST_CROWD, 0.5, math.inf])
 def test_both_evaluators_equal_brute_force(crowd, monkeypatch):
     monkeypatch.setattr(local, "LEAST_CROWD", crowd)
-    for model, formula in random_cases(0, 500):
+    for model, formula in random_cases(0, 350):
         expected = oracle.extension(model, formula)
         assert ql.extension(model, formula) == expected
         assert {w for w in model.worlds if ql.holds(model.at(w), formula)} == expected
+
+
+def test_bitsets_equal_brute_force():
+    for model, formula in random_cases(3, 200):
+        expected = oracle.extension(model, formula)
+        mask = np.array([world in expected for world in model.worlds], dtype=bool)
+        assert Bitsets(Graphs(model)).value(formula) == as_bits(mask)
+
+
+def test_indexes_and_updated_counts_equal_brute_force(monkeypatch):
+    monkeypatch.setattr(counting, "MANY_MEMBERS", 0)
+    monkeypatch.setattr(counting, "FEW_CHANGES", 3)
+    rng = random.Random(4)
+    labels = {w: [f"p{w}", f"p{rng.randrange(40)}"] for w in range(40)}
+    edges = [(rng.randrange(40), rng.randrange(40), f"r{rng.randrange(30)}") for _ in range(120)]
+    model = ql.KripkeModel(labels, edges)
+    evaluator = Evaluator(model)
+    for _ in range(120):
+        i, j = rng.randrange(42), rng.randrange(32)
+        along = rng.choice([f"r{j}", f"converse(r{j})", f"r{j}|r{j // 2}", "_", "_"])
+        quantifier = rng.choice(["some", "even", "majority"])
+        formula = ql.parse(f"<{quantifier}@{along}>{rng.choice(['', '~'])}(p{i} | p{j})")
+        assert set(np.flatnonzero(evaluator(formula))) == oracle.extension(model, formula)
+
+
+def test_the_oldest_values_are_forgotten_first():
+    recent = Recent(25)
+    for key in "abcde":
+        recent.keep(key, key, 10)
+    assert list(recent) == ["c", "d", "e"]
+
+
+def test_a_quantifier_may_fail_at_worlds_that_do_not_matter():
+    half = ql.Quantifier("half", lambda n, k: k / n >= 0.5)
+    clique = [(w, v) for w in range(9) for v in range(9)]
+    model = ql.KripkeModel(range(10), clique)
+    assert ql.holds(model.at(0), ql.parse("<half>" * 30 + "true", [half]))
 
 
 def test_simplifying_keeps_the_meaning():
@@ -46,6 +87,16 @@ def test_shortening_keeps_the_examples():
         assert oracle.extension(model, short) == true
         saved += short.size < ql.simplify(formula).size
     assert saved > 75
+
+
+def test_shortening_by_bits_and_by_formulas_agree(monkeypatch):
+    for model, formula in random_cases(5, 100):
+        true = oracle.extension(model, formula)
+        found = []
+        for crowd in (0, math.inf):
+            monkeypatch.setattr(local, "LEAST_CROWD", crowd)
+            found.append(shorten_separator(formula, model, [*true], [*set(model.worlds) - true]))
+        assert found[0].size == found[1].size
 
 
 def test_at_a_dead_end():

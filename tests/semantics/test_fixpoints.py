@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import qlogic as ql
-from qlogic.logic import Diamond, Mu, Scope, SetVariable, Variable
+from qlogic.logic import Diamond, Mu, Scope, SetVariable, Variable, relation_text
 from qlogic.logic.monotonicity import trend
 from qlogic.logic.parser import as_quantifier
 from qlogic.semantics import Evaluator
@@ -66,6 +66,61 @@ def test_a_fixpoint_over_a_formula_with_variables():
     model = ql.KripkeModel({0: "p", 1: [], 2: [], 3: []}, [(1, 0), (1, 1), (2, 1), (3, 2), (3, 3)])
     assert ql.extension(model, "mu X. p | <>X & <some y>(_(x, y) & x = y)") == {0, 1}
     assert ql.extension(model, "mu X. p | <some y>(_(x, y) & <some x>(x = y & X))") == {0, 1, 2, 3}
+
+
+def first_order_body(rng, size, here="x"):
+    """A formula about one variable that is monotone in X. Most of its quantifiers are guarded."""
+    if size <= 1:
+        return rng.choice([f"X({here})"] * 3 + [f"p({here})", f"~q({here})"])
+    there = rng.choice([name for name in "xyz" if name != here])
+    rest, other = first_order_body(rng, size // 2, there), first_order_body(rng, size // 2, here)
+    edge = rng.choice(["a({}, {})", "a({1}, {0})", "_({}, {})", "{} = {}"]).format(here, there)
+    counting = rng.choice(["some", "some", "atleast(2)", "majority"])
+    return rng.choice(
+        [
+            f"<{counting} {there}>({edge} & {rest})",
+            f"<{counting} {there}>({rest} & {edge} & {other})",
+            f"~<atmost(1) {there}>({edge} & {rest})",
+            f"[{counting} {there}]({edge} -> {rest})",
+            f"<all {there}>(~({edge}) | {rest})",
+            f"<{counting} {there}>({rest})",
+            f"({other} {rng.choice('&|')} {first_order_body(rng, size - 1, here)})",
+        ]
+    )
+
+
+def test_quantifiers_over_variables_in_a_fixpoint_equal_brute_force():
+    rng = random.Random(11)
+    for _ in range(150):
+        model = oracle.random_model(rng, 5, 2, "pq", "ab")
+        start = rng.choice(["mu X. p | ", "nu X. ~q & ", "mu X. p | <!~q>"])
+        formula = ql.parse(f"{start}({first_order_body(rng, rng.randint(2, 5))})")
+        assert ql.extension(model, formula) == oracle.extension(model, formula), formula
+
+
+def test_a_count_along_a_path_after_an_announcement_equals_brute_force():
+    rng = random.Random(12)
+    for _ in range(100):
+        model = oracle.random_model(rng, 7, 2, "pq", "ab")
+        news, term = rng.choice(["~q", "~q", "false"]), oracle.random_term(rng, "ab", 4)
+        step = f"<{rng.choice(['atleast(2)', 'majority'])}@{relation_text(term)}>X"
+        start = rng.choice([f"mu X. p | <!{news}>", f"nu X. p & [!{news}]"])
+        formula = ql.parse(start + step)
+        assert ql.extension(model, formula) == oracle.extension(model, formula), formula
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        "<some y>(_(x, y) & X(y))",
+        "<>true & <all y>(_(x, y) -> X(y) | <some z>(_(y, z) & X(z)))",
+        "<!~q><majority@_|_;_>X | <!~q><atleast(1)@_>X",
+    ],
+)
+def test_these_fixpoints_are_not_iterated(step, monkeypatch):
+    chain = ql.KripkeModel.from_arrays(50, range(49), range(1, 50), [[]] * 49 + [["p"]])
+    monkeypatch.delattr("qlogic.semantics.fixpoints.substitute")
+    assert len(ql.extension(chain, f"mu X. p | {step}")) == 50
 
 
 def test_a_bound_name_can_be_applied_to_a_variable():

@@ -20,7 +20,7 @@ def chain(n):
     return ql.KripkeModel.from_arrays(n, range(n - 1), range(1, n), labels)
 
 
-@pytest.mark.parametrize("crowd", [local.LEAST_CROWD, 2])
+@pytest.mark.parametrize("crowd", [local.LEAST_CROWD, 1000])
 def test_terms_equal_brute_force(crowd, monkeypatch):
     monkeypatch.setattr(local, "LEAST_CROWD", crowd)
     rng = random.Random(crowd)
@@ -33,7 +33,8 @@ def test_terms_equal_brute_force(crowd, monkeypatch):
         assert {w for w in model.worlds if ql.holds(model.at(w), formula)} == expected
 
 
-def test_neighborhoods_equal_brute_force():
+def test_neighborhoods_equal_brute_force(monkeypatch):
+    monkeypatch.setattr(terms, "BATCH_MEMBERS", 3)
     rng = random.Random(1)
     for _ in range(150):
         model = oracle.random_model(rng, 7, 2, "p", "ab")
