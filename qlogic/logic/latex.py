@@ -140,8 +140,18 @@ def _name(name: str) -> str:
 def _quantifier(quantifier: Quantifier) -> str:
     if not quantifier.text.startswith("{"):
         return _text(quantifier.text)
-    tokens = re.findall(r"[a-z]\w*|[<>=!]=|\*\*|&&|\|\||\S", quantifier.text)
-    return "".join(_IN_CONDITIONS.get(t) or (_name(t) if t[0].isalpha() else t) for t in tokens)
+    power = r"\*\*\s*\w++(?!\s*(?:\*\*|[.(]))"  # whose exponent is one number or name
+    return "".join(
+        map(_token, re.findall(rf"{power}|[a-z]\w*|[<>=!]=|\*\*|&&|\|\||\S", quantifier.text))
+    )
+
+
+def _token(token: str) -> str:
+    if token in _IN_CONDITIONS:
+        return _IN_CONDITIONS[token]
+    if token.startswith("**"):
+        return f"^{{{_token(token[2:].strip())}}}"
+    return _name(token) if token[0].isalpha() else token
 
 
 def _relation(relation: Relation, name: Callable[[str], str]) -> str:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
+from qlogic.collector import collector_paused
 from qlogic.errors import ArgumentError
 from qlogic.logic import Formula, parse
 from qlogic.model import KripkeModel, Pointed, World
@@ -73,7 +74,8 @@ def draw(
     if title is not None:
         lines = str(title).split("\n")
         picture = replace(picture, heading=[Line(shown(line, 400), "title") for line in lines])
-    return Drawing(picture)
+    with collector_paused():
+        return Drawing(picture)
 
 
 def _relations(asked: object) -> bool | frozenset[str]:
@@ -82,4 +84,4 @@ def _relations(asked: object) -> bool | frozenset[str]:
     names = [*asked] if isinstance(asked, Iterable) and not isinstance(asked, str) else [asked]
     if not all(isinstance(name, str) for name in names):
         raise ArgumentError(f"equivalence is True, or the names of relations, not {asked!r}")
-    return frozenset(names)
+    return frozenset(map(str, names))

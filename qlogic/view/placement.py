@@ -25,7 +25,10 @@ LOOP_ROOM = 28.0
 ROW_WIDTH = 620.0
 MAX_UPRIGHT_CHAIN = 4
 MAX_LAYER = 26  # nodes; a wider layer is illegible on any page
-MAX_FOR_A_RING = 12
+MAX_IN_A_RING = 12  # of a graph that is no cycle and no clique
+MAX_TREE_RADIUS = 450  # of its rings, were its nodes points; a deep tree needs far more
+MANY_EDGES = 300
+MAX_LAYER_GAP = 160.0
 
 
 class _Part(NamedTuple):
@@ -58,7 +61,7 @@ def place(
         between[u, v] = between[v, u] = max(label, between[u, v], key=abs)
     whole = _Part(Skeleton(arrows), sizes, between, loops)
     if not isinstance(layout, str):
-        given = (layout - layout[0]) / (np.abs(layout[:, None] - layout).max() or 1)
+        given: Points = (layout - layout[0]) / (np.abs(layout[:, None] - layout).max() or 1)
         if (scale := _scale(whole, given)) <= (
             most := 4 * n * (sizes.real.max() + between.real.max())
         ):
@@ -121,7 +124,8 @@ def _ordered(part: _Part) -> Points | None:
     if rooted and np.count_nonzero(~covers.any(axis=1)) > MAX_LAYER:
         root, nodes = covers.sum(axis=0).argmin(), np.ones(len(graph), dtype=complex)
         rings = graphviz.centers("twopi", nodes * (1 + 1j), np.argwhere(covers), root=root)
-        return rings * _scale(part, rings)
+        if np.abs(rings - rings[root]).max() * room_for(nodes * (1 + 1j), rings) < MAX_TREE_RADIUS:
+            return rings * _scale(part, rings)
     points = _layers(part, covers)
     return points if np.unique(points.imag, return_counts=True)[1].max() <= MAX_LAYER else None
 
@@ -134,16 +138,19 @@ def _layers(part: _Part, downward: Matrix) -> Points:
     edges = np.argwhere(downward)
     # In a tree, the children keep the order of the model.
     is_tree = downward.sum(axis=0).max() == 1
-    points = graphviz.centers(
-        "dot", widths + 1j, edges, nodesep=SIBLING_GAP / INCH, ordering="out" * int(is_tree)
-    )
+    settings = {"nodesep": SIBLING_GAP / INCH, "ordering": "out" * int(is_tree)}
+    # With hundreds of long edges, dot's full search takes seconds, and untangles nothing.
+    hurry = {"mclimit": 0.1, "nslimit": 0.2} if len(edges) > MANY_EDGES else {}
+    points = graphviz.centers("dot", widths + 1j, edges, **settings, **hurry)
     _, layer = np.unique(points.imag, return_inverse=True)
     x = points.real * min(_crowding(part.graph) ** 2, 1.6)
     if is_tree:
         _center_parents(x, widths, layer, downward)
     # Edges that run nearly level are hard to follow, so a wide fan gets more height.
     gaps = np.full(layer.max() + 1, EDGE_GAP + 2 + 14 * part.labels.any())
-    np.maximum.at(gaps, layer[edges[:, 1]], 0.3 * np.ptp(x[edges], axis=1))
+    most = max(MAX_LAYER_GAP, np.ptp(x) / len(gaps) / 4)
+    reach = np.ptp(x[edges], axis=1) / np.ptp(layer[edges], axis=1)
+    np.maximum.at(gaps, layer[edges[:, 1]], np.minimum(0.3 * reach, most))
     placed: Points = x + 1j * (gaps + part.sizes.imag.max()).cumsum()[layer]
     return placed
 
@@ -180,10 +187,10 @@ def _figure(graph: Skeleton) -> Points:
         return np.append(outer, inner)[np.argsort([*rings[0], *rings[1]])]
     nodes = np.full(n, 0.45 * INCH * (1 + 1j))  # edges aim at an inch
     runs = [
-        graphviz.centers("neato", nodes, graph.edges, start=seed, overlap="vpsc", epsilon=1e-5)
-        for seed in range(1, 9 if n <= 40 else 3)
+        graphviz.centers("neato", nodes, graph.edges, start=seed + 1, overlap="vpsc")
+        for seed in range(min(max(200 // n, 1), 8))
     ]
-    candidates = [ring] * (n <= MAX_FOR_A_RING) + [_squared_up(run, graph) for run in runs]
+    candidates = [ring] * (n <= MAX_IN_A_RING) + [_squared_up(run, graph) for run in runs]
     return min(candidates, key=lambda points: _tangle(points, graph))
 
 
@@ -202,7 +209,9 @@ def _squared_up(points: Points, graph: Skeleton) -> Points:
     turns = np.concatenate([turns, 1j * turns, [np.exp(-0.5j * np.angle((points**2).sum()))]])
     askew = np.abs(np.angle((turns[:, None] * along) ** 4)) > 0.4
     heights = np.ptp((turns[:, None] * points).imag, axis=1)
-    points = points * turns[(heights / heights.min() + askew.mean(axis=1)).round(3).argmin()]
+    points = (
+        points * turns[(heights / max(heights.min(), INCH) + askew.mean(axis=1)).round(3).argmin()]
+    )
     x, y = (_aligned(-axis if axis[0] > 1 else axis) for axis in (points.real, points.imag))
     return x + 1j * y
 
@@ -243,7 +252,8 @@ def _scale(part: _Part, shape: Points) -> float:
     way = (shape[v] - shape[u]) / lengths
     filled = _reach(part.sizes[u], way) + _reach(part.sizes[v], way)
     filled += 1.6 * _reach(part.labels[u, v], way)
-    usual = np.median((filled + EDGE_GAP) / lengths) * _crowding(part.graph)
+    crowding = _crowding(part.graph) ** (1.4 if part.labels.any() else 1)
+    usual = np.median((filled + EDGE_GAP) / lengths) * crowding
     return float(max(apart, usual, ((filled + 0.7 * EDGE_GAP) / lengths).max()))
 
 

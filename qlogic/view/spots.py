@@ -28,7 +28,7 @@ START_LENGTH = 20.0
 # Every arrowhead ends at a node, so a label that keeps this far from all nodes covers none.
 HALO = HEAD_LENGTH + 2.5
 THIN_LABEL = 9.0  # on its edge, a label such as i would pass for a dash
-CLASH = 1000.0  # the cost of a spot that is taken
+CLASH = 1e9  # the cost of a spot that is taken
 
 _DIRECTIONS = np.exp(2j * np.pi * np.arange(24) / 24)
 _ASKEW = np.abs((_DIRECTIONS**2).imag)
@@ -90,7 +90,7 @@ class Spots:
         sides = np.sign(np.trunc(lean.real / 2.5)) + 1j * np.sign(np.trunc(lean.imag / 2.5))
         centers = on + times(sides, size / 2) + 1.5 * normals
         own = trace(curve, even)
-        through, near = (self._ink.under(centers, size + pad, own) for pad in (0, 14 + 14j))
+        through, near = self._ink.under(centers, size + np.array([[0], [14 + 14j]]), own)
         cost = self._clash(centers, size, HALO) + 6 * (through > 0) + through + 0.4 * near
         cost += (_SIDES == 0) * (CLASH / 2 if size.real < THIN_LABEL else 3.5)
         middle = own[len(own) // 2]
@@ -152,7 +152,8 @@ class Spots:
         centers, sizes = self._taken[:, nearby(*self._taken)]
         on_taken = overlap(spots[:, None] - centers, sizes + size).max(axis=1, initial=-np.inf)
         depth = np.maximum(on_taken, halo - gaps.min(axis=1, initial=np.inf))
-        return np.where(depth > 0, CLASH + 20 * depth, 0.3 * np.maximum(on_taken + 7, 0))
+        cost: Reals = np.where(depth > 0, CLASH + 20 * depth, 0.3 * np.maximum(on_taken + 7, 0))
+        return cost
 
     def _on_heads(self, spots: Points, size: complex) -> Reals:
         near = self._heads[np.abs(self._heads - spots.mean()) < np.abs(spots - spots[0]).max() + 40]
@@ -166,7 +167,7 @@ class _Ink:
     def __init__(self, nodes: Sequence[Box], edges: Sequence[Curve]) -> None:
         self._origin, high = corners(np.concatenate([[node.center for node in nodes], *edges]))
         extent = high - self._origin
-        self.step = max(2.0, max(extent.real, extent.imag) / 1000)
+        self.step = max(2.0, max(extent.real, extent.imag) / 600)
         self._shape = int(extent.real / self.step) + 2, int(extent.imag / self.step) + 2
         points = [trace(curve, evenly(curve, self.step)) for curve in edges]
         counts = np.zeros(self._shape, dtype=np.int32)
@@ -174,19 +175,16 @@ class _Ink:
         np.add.at(counts, (x, y), 1)
         self._before = np.pad(counts.cumsum(axis=0).cumsum(axis=1), (1, 0))
 
-    def under(self, centers: Any, size: complex, own: Points | None = None) -> Reals:
+    def under(self, centers: Any, size: Any, own: Points | None = None) -> Reals:
         """The length of edges in rectangles, in units of 4 points, without the points `own`."""
-        (left, top), (right, bottom) = (
-            [np.clip(cell + past, 0, most) for cell, most in zip(cells, self._shape, strict=True)]
-            for cells, past in (
-                (self._cells(centers - size / 2), 0),
-                (self._cells(centers + size / 2), 1),
-            )
+        x, y = self._cells(
+            np.array([centers - size / 2, centers + size / 2 + self.step * (1 + 1j)])
         )
+        (left, right), (top, bottom) = x.clip(0, self._shape[0]), y.clip(0, self._shape[1])
         sums = self._before
         count = sums[right, bottom] - sums[left, bottom] - sums[right, top] + sums[left, top]
         if own is not None:
-            x, y = self._cells(own[:, None])
+            x, y = self._cells(own.reshape(-1, *[1] * count.ndim))
             count = count - ((left <= x) & (x < right) & (top <= y) & (y < bottom)).sum(axis=0)
         length: Reals = count * self.step / 4
         return length

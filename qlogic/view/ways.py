@@ -20,7 +20,8 @@ __all__ = ["ways"]
 
 MARGIN = 5.0
 CORRIDOR = 35.0  # Graphviz hears only of the nodes that are so near the straight line
-MAX_OBSTACLES = 10
+MAX_OBSTACLES = 8
+MAX_HEIGHT = 300.0
 MAX_BULGE = 0.55  # an arc's height, as a share of its chord
 
 
@@ -82,7 +83,7 @@ class _Finder:
 
         sides = height, -height
         for side in dict.fromkeys([*sorted(map(steeper, sides), key=abs), *sides]):
-            fits = abs(side) <= MAX_BULGE * length
+            fits = abs(side) <= min(MAX_BULGE * length, MAX_HEIGHT)
             if fits and self._clear(bowed(line, side), gaps < abs(side) + spread[0] + MARGIN):
                 for key in beside(side):
                     self._bulges[key] = max(abs(side) / length, self._bulges.get(key, 0))

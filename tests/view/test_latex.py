@@ -16,6 +16,7 @@ from tests.view.test_names import FORMULA, MODEL, NAMES
 
 SCRIPTS = ["世界", "Привет", "w₁₂", "φ→ψ", "é", "e\u0301ß", "þą«", "😀", "ℕ²", "a\tb", ""]
 SYNTAX = ["(0, 1)", "0_1", "a.north", "a:b;c", "a -| b", "intersection of", "$", " ", "-1", "+"]
+FAR_APART = {"u": (0, 0), "v": (3, 2), "w": (3, 2.5)}
 FORMULAS = [
     '<atleast(2)>p_1 & [@a]φ -> [atmost(3)@b_1*]"q′"',
     "<morethan(28%)>p <-> <more>(p, muddy_a) | <{k**2 % 3 == 1 and not k >= n}>true",
@@ -65,6 +66,7 @@ def test_pictures_compile(pdflatex):
         ql.draw(gallery.traffic_light, "mu X. []X", radius=2),
         ql.draw(gallery.muddy_children(2), equivalence=True),
         ql.draw(ql.KripkeModel([])),
+        ql.draw(ql.KripkeModel("uvw", map(tuple, ["uva", "vub", "vwa"])), layout=FAR_APART),
         *(ql.draw(labeled_model(rng)) for _ in range(3)),
     ]
     pdflatex(paper(*(figure.tikz() for figure in figures)))
@@ -114,6 +116,7 @@ def test_a_second_panel_has_names_of_its_own():
     ("text", "latex"),
     [
         ("<atleast(2)>p_1", r"\Diamond_{\ge 2} p_1"),
+        ("<{k**2 > n}>p", r"\Diamond_{\{k^{2}>n\}} p"),
         ("<@a>phi", r"\langle a\rangle \varphi "),
         ('"w₁₂" & "q\'" & muddy_a', r"w_{12} \land q' \land \text{muddy}_a"),
         ("p1 & p_1 & q1", r"\text{p1} \land \text{p}\_\text{1} \land q_1"),

@@ -120,6 +120,12 @@ def test_a_tree_hangs_from_its_root_in_layers(model):
         assert at[parent].real == pytest.approx(np.mean(children).real, abs=0.1)
 
 
+def test_a_deep_tree_with_many_leaves_stays_compact():
+    rng = random.Random(0)
+    edges = [(rng.randrange(max(child - 12, 0), child), child) for child in range(1, 120)]
+    assert max(ql.draw(ql.KripkeModel(range(120), edges)).get_size_inches()) < 25
+
+
 def test_cycles_and_cliques_are_regular_polygons():
     for model in gallery.hexagon, gallery.cycle(4), gallery.cycle(30), SHAPES["clique"]:
         points = centers(ql.draw(model))

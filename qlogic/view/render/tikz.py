@@ -66,6 +66,7 @@ PICTURE}
 \shipout\box0
 \end{document}
 """
+MAX_BEND = 400.0  # TikZ's arithmetic for a bend overflows on long edges
 MAX_EXTENT = 15_000.0  # points; TeX has no length past 16,383
 
 
@@ -179,7 +180,9 @@ class _Writer:
     def _steps(self, curve: Curve, source: Box, target: Box) -> list[str]:
         """What stands between the ends of each piece of a curve."""
         if len(curve) == 4 and source != target:
-            return [_bend(curve, source.center, target.center)]
+            bend = _bend(curve, source.center, target.center)
+            if bend == "--" or abs(source.center - target.center) < MAX_BEND:
+                return [bend]
         controls = [self._at(point) for i, point in enumerate(curve) if i % 3]
         controls[0] = "+" + _point((curve[1] - source.center) * self._shrink)
         controls[-1] = "+" + _point((curve[-2] - target.center) * self._shrink)
