@@ -60,7 +60,8 @@ def solve_positions(
     with the shortest game that Player 1 wins.
     """
     web, whole = reach.web, reach.extent(rounds)
-    values, shaper = Values(reach.layout.label, unfinished), Shaper(reach.layout, web, whole)
+    values = Values(reach.kinds.of, reach.layout.label, unfinished)
+    shaper = Shaper(reach.layout, web, whole)
     standing = _Standing(
         np.full(len(web.positions.slots), unfinished, np.int8),
         np.zeros(whole.encounters, np.int8),

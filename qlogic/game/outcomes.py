@@ -26,6 +26,7 @@ Tables = tuple[bytes, ...]
 _MOST_SHAPES = 200_000  # that are remembered for one logic
 # A small round has at most so many yes-or-no choices at a pebble, and so many Venn diagrams there.
 _SMALL_CHOICES, _SMALL_DIAGRAMS = 16, 300
+_FEW_SHAPES_UP_TO = 8  # successors of both pebbles
 
 
 def outcomes_under(logic: Logic, rules: Rules, may_force: bool) -> "Outcomes":
@@ -103,20 +104,18 @@ _all_diagrams = functools.lru_cache(maxsize=256)(instances.all_diagrams)
 
 
 def _coarsenings(shape: Shape) -> Iterator[Shape]:
-    """Some forced rounds in which the attacker must keep certain classes together; then this one.
+    """Some forced rounds in which the classes are merged into two; and then this one.
 
-    That only takes moves from him: forced.lp gives each such attack the same counts in both rounds.
-    So what he wins there, he wins here. Large games have many shapes, but few coarsenings.
+    That only takes moves from the attacker: forced.lp gives what is left the same counts
+    in both rounds. So what he wins there, he wins here. Large games have many shapes but few
+    coarsenings. Against the rest stands each class, and then those with a larger share at pebble 1.
     """
-    if len(shape.sizes) > 4:
-        n, m = shape.degrees
-        yield Shape(((n, m),))
-        for kind in (lambda a, b: (a == 0, b == 0), lambda a, b: a * m > b * n):
-            merged: dict[object, Degrees] = {}
-            for a, b in shape.sizes:
-                first, second = merged.get(key := kind(a, b), (0, 0))
-                merged[key] = first + a, second + b
-            yield Shape(tuple(sorted(merged.values())))
+    n, m = shape.degrees
+    if len(shape.sizes) > 2 and n + m > _FEW_SHAPES_UP_TO:
+        ahead = [(a, b) for a, b in shape.sizes if a * m > b * n]
+        for a, b in *dict.fromkeys(shape.sizes), Shape(tuple(ahead)).degrees:
+            if 0 < a + b < n + m:
+                yield Shape(((a, b), (n - a, m - b)))
     yield shape
 
 

@@ -31,14 +31,14 @@ class Positions:
     def __init__(self, game: Game, solver: RoundSolver) -> None:
         self.game, self.solver = game, solver
         unfinished = NEITHER if game.rules.unfinished == "defender" else 2
-        self._values = Values(game.frame.label_of, unfinished)
+        self.values = Values(np.arange(game.frame.size), game.frame.label_of, unfinished)
         w, v = game.start
         self._solved: float = 0 if game.label(w) == game.label(v) else math.inf  # the longest game
-        self._keys = np.zeros(0, np.int64)  # of the positions, the nearest to the start first
+        self._pairs = np.zeros((2, 0), np.int64)  # the positions, the nearest to the start first
         self._within = [0]  # for each d, how many of them the game of d rounds needs
 
     def __len__(self) -> int:
-        return len(self._keys)
+        return self._within[-1]
 
     def solve(self, rounds: int | None) -> None:
         """Solve the game of this many rounds; with None, each in turn until Player 1 wins one."""
@@ -49,20 +49,20 @@ class Positions:
 
     def solved(self) -> dict[Pair, int | None]:
         """The pairs that are solved, each for so many rounds; None stands for every number."""
-        keys, base = self._keys.tolist(), len(self._values.label)
+        pairs: list[Pair] = list(zip(*self._pairs.tolist(), strict=True))
         return {
-            divmod(key, base): None if self._solved == math.inf else int(self._solved) - distance
+            pair: None if self._solved == math.inf else int(self._solved) - distance
             for distance, (begin, end) in enumerate(pairwise(self._within))
-            for key in keys[begin:end]
+            for pair in pairs[begin:end]
         }
 
     def winner(self, w: int, v: int, attacker: int, rounds: int) -> int:
         """Who wins from a position that a game already solved can reach."""
-        return attacker if wins(self._values.of(w, v, rounds), attacker) else 3 - attacker
+        return attacker if wins(self.values.of(w, v, rounds), attacker) else 3 - attacker
 
     def least_rounds(self, w: int, v: int, attacker: int) -> float:
         """The fewest rounds in which the attacker has been found to win; infinite if none."""
-        return self._values.least_rounds(w, v, attacker)
+        return self.values.least_rounds(w, v, attacker)
 
     def problems(self, w: int, v: int, rounds: int) -> Iterator[RoundProblem]:
         """The round that is played from w and v when `rounds` are left, relation by relation."""
@@ -70,7 +70,8 @@ class Positions:
 
     def problem(self, w: int, v: int, relation: Relation, rounds: int) -> RoundProblem:
         first, second = self.game.successors(w, relation), self.game.successors(v, relation)
-        twins, shape = find_twins(first, second, self._values.table(first + second, rounds - 1))
+        both = first + second
+        twins, shape = find_twins(first, second, self.values.table(both, both, rounds - 1))
         return RoundProblem((w, v), relation, self.game.quantifiers(w, v, relation), twins, shape)
 
     def _is_open(self, rounds: int | None) -> bool:
@@ -79,7 +80,7 @@ class Positions:
         return self._solved < rounds
 
     def _solve(self, rounds: int | None, progress: Task) -> None:
-        reach = Reach(self.game)
+        reach = Reach(self.game, self.solver.takes_shortcuts)
         if rounds is not None:
             reach.cover(rounds)
             self._attempt(reach, rounds, False, progress)
@@ -114,8 +115,9 @@ class Positions:
         count = reach.extent(rounds).positions
         outcomes = outcomes_under(self.game.logic, self.solver.rules, self.solver.may_force)
         values, solved = solve_positions(
-            reach, outcomes, self._values.unfinished, rounds, until_won, report
+            reach, outcomes, self.values.unfinished, rounds, until_won, report
         )
         within = [e.positions for e in reach.extents[: int(min(solved, reach.rounds)) + 1]]
-        keys = reach.web.positions.keys[: within[-1]].copy()
-        self._values, self._solved, self._keys, self._within = values, solved, keys, within
+        kinds = np.divmod(reach.web.positions.keys[: within[-1]], reach.layout.points)
+        pairs = reach.kinds.example[np.array(kinds)]
+        self.values, self._solved, self._pairs, self._within = values, solved, pairs, within

@@ -13,6 +13,7 @@ import numpy as np
 from qlogic.errors import LimitError, option
 from qlogic.game.arena import MAX_DEGREE, Game
 from qlogic.game.containers import Lists, PairSet, add, append, members_of
+from qlogic.game.copies import CopySearch, Kinds
 from qlogic.game.layout import NOWHERE, Layout, entries, entry_of
 from qlogic.jit import Kernel, subroutine
 from qlogic.model.arrays import Ints
@@ -23,6 +24,8 @@ __all__ = ["Extent", "Reach", "Web"]
 MAX_POSITIONS = 10_000_000
 MAX_PAIRS = 2_000_000_000
 
+# Copies are looked for once a game has so many pairs of successors, and with at most so much work.
+MERGE_FROM, _MERGE_BUDGET = 1_000_000, 300_000_000
 # So many pairs of successors are handled between two looks at the clock.
 _BATCH = 20_000_000
 _PAIRS, _WIDEST, _DEGREE = range(3)
@@ -69,15 +72,18 @@ class Extent(NamedTuple):
 
 
 class Reach:
-    """`extents[d]` is what the game of d rounds needs: all within d - 1 rounds of the start."""
+    """`extents[d]` is what the game of d rounds needs: all within d - 1 rounds of the start.
 
-    def __init__(self, game: Game) -> None:
-        self._game, self.layout = game, Layout.of(game.frame)
-        self.extents = [Extent()]
-        self.closed = False  # whether longer games need no more than the last extent
+    With `may_merge`, a game that grows large goes on between the `kinds` of its points. At first,
+    each point is a kind of its own.
+    """
+
+    def __init__(self, game: Game, may_merge: bool) -> None:
+        self._game, self._may_merge = game, may_merge
+        self._search: CopySearch | None = None
         self._refusal: LimitError | None = None
-        all_pairs = self.layout.points * len(self.layout.relation) + 2
-        self._allocate(min(all_pairs, 4 * len(self.layout.member) + 4096, MAX_POSITIONS))
+        points = np.arange(game.frame.size)
+        self._begin(Layout.of(game.frame), Kinds(points, points))
 
     @property
     def rounds(self) -> int:
@@ -96,24 +102,45 @@ class Reach:
             except LimitError as error:
                 self._refusal = error
 
+    def _begin(self, layout: Layout, kinds: Kinds) -> None:
+        self.layout, self.kinds, self.extents = layout, kinds, [Extent()]
+        self.closed = False  # whether longer games need no more than the last extent
+        all_pairs = layout.points * len(layout.relation) + 2
+        self._allocate(min(all_pairs, 4 * len(layout.member) + 4096, MAX_POSITIONS))
+
     def _extend(self) -> None:
+        last = self.extents[-1]
         while (extent := self._following(self.rounds)) is None:
-            if self._capacity == MAX_POSITIONS:
+            is_full = self._capacity == MAX_POSITIONS
+            if self._merge(_MERGE_BUDGET if is_full else 10 * self._capacity):
+                return
+            if is_full:
                 raise self._too_large(f"more than {MAX_POSITIONS:,} positions")
             self._allocate(min(4 * self._capacity, MAX_POSITIONS))
             for rounds in range(self.rounds):
                 self._following(rounds)
-        last = self.extents[-1]
         if extent.degree > MAX_DEGREE:
             for position in range(last.positions, extent.positions):
-                for point in members_of(self.web.positions, position):
-                    self._game.neighborhoods(point)  # which refuses the one that is too wide
+                for kind in members_of(self.web.positions, position):
+                    self._game.neighborhoods(self.kinds.example.item(kind))  # refuses a wide one
+        if self._merge(extent.pairs):
+            return
         if extent.pairs > MAX_PAIRS:
             raise self._too_large(f"rounds with more than {MAX_PAIRS:,} pairs of successors in all")
         if extent.positions == last.positions:
             self.closed = True
         else:
             self.extents.append(extent)
+
+    def _merge(self, work: int) -> bool:
+        """Begin again on the kinds of the points, if that takes less than the game's work."""
+        if not self._may_merge or work < MERGE_FROM:
+            return False
+        self._search = self._search or CopySearch(self.layout)
+        if (found := self._search.run(min(work, _MERGE_BUDGET))) is not None:
+            self._may_merge = False
+            self._begin(*found)
+        return found is not None
 
     def _too_large(self, excess: str) -> LimitError:
         fewer = " or for fewer variables" if self._game.frame.variables else ""
@@ -124,7 +151,7 @@ class Reach:
 
     def _allocate(self, capacity: int) -> None:
         self._capacity, self.web = capacity, Web.empty(self.layout, capacity)
-        add(self.web.positions, *self._game.start)
+        add(self.web.positions, *map(self.kinds.of.item, self._game.start))
 
     def _following(self, rounds: int) -> Extent | None:
         """The extent after that of so many rounds; None if the web has no room for it."""

@@ -2,11 +2,14 @@
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from qlogic.game.moves import Accept, Answer, Attack, Contest, Move, Phase, Reply, Spill, State
-from qlogic.game.options import options
+import numpy as np
+from numpy.typing import NDArray
+
+from qlogic.game.moves import Accept, Attack, Move, Phase, Reply, Spill, State
+from qlogic.game.options import Option, options
 from qlogic.game.positions import Positions
 from qlogic.game.rules import SWAPPING
 from qlogic.game.venn import Sets
@@ -16,6 +19,8 @@ __all__ = ["Advice", "advise"]
 
 # How many kinds of losing attack, and how many of each, are tried for one that puts up a fight.
 _TRIES = 20
+# What a prospect is made of. Each outweighs all that follow it, and any number of rounds.
+_WINNING, _ON_THE_ATTACK, _NEVER = 2.0**48, 2.0**44, 2.0**40
 
 
 class Advice(NamedTuple):
@@ -23,14 +28,6 @@ class Advice(NamedTuple):
 
     move: Move
     winning: bool
-
-
-class _Prospect(NamedTuple):
-    """How good the next position is for the player to move. Greater is better."""
-
-    winning: bool
-    on_the_attack: bool
-    pace: float
 
 
 def advise(positions: Positions, state: State) -> Advice:
@@ -126,27 +123,36 @@ def _likeliest_reply(positions: Positions, state: State, attack: Attack) -> Advi
 
 def _best_pebbling(positions: Positions, state: State) -> Advice | None:
     """The best contest or answer; None if there is none to make."""
-    kinds = (o for o in options(positions.game, state) if o.pools and not o.picks_sets)
-    moves = (move for option in kinds for move in option.moves())
-    rated = ((_prospect(positions, state, move), move) for move in moves)
-    best = max(rated, key=lambda pair: pair[0], default=None)
-    return None if best is None else Advice(best[1], best[0].winning)
+    best, advice = -math.inf, None
+    for option in options(positions.game, state):
+        if option.pools and not option.picks_sets:
+            prospects = _prospects(positions, state, option)
+            places = np.unravel_index(prospects.argmax(), prospects.shape)
+            if (prospect := prospects[places]) > best:
+                picks = [[pool.worlds[i]] for pool, i in zip(option.pools, places, strict=True)]
+                best, advice = prospect, Advice(option.move(picks), bool(prospect > _WINNING / 2))
+    return advice
 
 
-def _prospect(positions: Positions, state: State, move: Move) -> _Prospect:
-    checkpoint()
+def _prospects(positions: Positions, state: State, option: Option) -> NDArray[np.float64]:
+    """How good each move of this kind is for the player to move, with an axis for each pool.
 
-    def rate(w: int, v: int, attacker: int) -> _Prospect:
-        winning = positions.winner(w, v, attacker, state.rounds_left - 1) == state.player
-        attacking, rounds = attacker == state.player, positions.least_rounds(w, v, attacker)
-        return _Prospect(winning, winning and attacking, -rounds if attacking else rounds)
+    A win is best, then a win on the attack; and then the attacker hurries and the defender delays.
+    """
 
-    if isinstance(move, Answer) and state.too_many is not None:
-        return rate(state.too_many.worlds[0], move.world, state.attacker)
-    assert isinstance(move, Contest) and state.attack is not None
-    if move.kind == "too-many":
-        answers = state.attack.sets[move.index] | state.spill[move.index]
-        rated = (rate(move.worlds[0], answer, state.attacker) for answer in answers)
-        return min(rated, default=_Prospect(True, True, math.inf))
-    attacker = state.defender if move.kind in SWAPPING else state.attacker
-    return rate(move.worlds[0], move.worlds[1], attacker)
+    def rate(rows: Sequence[int], columns: Sequence[int], attacker: int) -> NDArray[np.float64]:
+        checkpoint()
+        values, attacking = positions.values, attacker == state.player
+        winning = (values.table(rows, columns, state.rounds_left - 1) & attacker != 0) == attacking
+        rounds = np.minimum(values.least_rounds_table(rows, columns, attacker), _NEVER)
+        pace = -rounds if attacking else rounds
+        return winning * (_WINNING + _ON_THE_ATTACK * attacking) + pace
+
+    pools = [pool.worlds for pool in option.pools]
+    if state.too_many is not None and option.kind == "answer":
+        return rate(state.too_many.worlds[:1], pools[0], state.attacker).ravel()
+    if state.attack is not None and option.kind == "too-many":
+        answers = list(state.attack.sets[option.index] | state.spill[option.index])
+        rated = rate(pools[0], answers, state.attacker)
+        return np.min(rated, axis=1, initial=_WINNING + _ON_THE_ATTACK + _NEVER)
+    return rate(pools[0], pools[1], state.defender if option.kind in SWAPPING else state.attacker)

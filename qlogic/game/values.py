@@ -28,11 +28,13 @@ def wins(value: Value, attacker: int) -> bool:
 class Values:
     """The value of every pair, stored as the numbers of rounds at which it changes.
 
-    With no round left, unlike points have the value EITHER, and like ones `unfinished`. For each
-    further round, `changes` has the keys of the pairs that change, as in a `PairSet`, and their new
-    values. If there is a `period`, all values repeat with it from the last of these rounds on.
+    It depends on the `kind` of each point, and each kind has a `label`. With no round left, unlike
+    points have the value EITHER, and like ones `unfinished`. For each further round, `changes` has
+    the keys of the pairs of kinds that change, as in a `PairSet`, and their new values. If there is
+    a `period`, all values repeat with it from the last of these rounds on.
     """
 
+    kind: Ints
     label: Ints
     unfinished: Value
     changes: list[tuple[Ints, Ints]] = field(default_factory=list)
@@ -51,28 +53,39 @@ class Values:
         won = (since for since, value in self._history(w, v) if wins(value, attacker))
         return next(won, math.inf)
 
-    def table(self, points: Ints | Sequence[int], rounds: int) -> NDArray[np.uint8]:
-        """The value of each of these points with each."""
-        w = np.asarray(points, dtype=np.int64)
-        alike = self.label[w][:, None] == self.label[w]
-        table = np.where(alike, self.unfinished, EITHER).astype(np.uint8)
+    def table(self, rows: Sequence[int], columns: Sequence[int], rounds: int) -> NDArray[np.uint8]:
+        """The value of each of some points with each of some others."""
+        asked, table = self._at_outset(rows, columns)
         keys, _, values = self._log
         if rounds and len(keys):
-            asked = np.minimum.outer(w, w) * len(self.label) + np.maximum.outer(w, w)
             moments = keys.searchsorted(asked) * (len(self.changes) + 1) + self._reduced(rounds)
             last = self._moments.searchsorted(moments, side="right") - 1
-            changed = (last >= 0) & (keys[last] == asked)
-            table[changed] = values[last[changed]]
-        return table
+            table = np.where((last >= 0) & (keys[last] == asked), values[last], table)
+        return table.astype(np.uint8)
+
+    def least_rounds_table(
+        self, rows: Sequence[int], columns: Sequence[int], attacker: int
+    ) -> NDArray[np.float64]:
+        asked, table = self._at_outset(rows, columns)
+        keys, since = self._wins[attacker]
+        first = keys.searchsorted(asked)
+        return np.where(table & attacker, 0, np.where(keys[first] == asked, since[first], math.inf))
+
+    def _at_outset(self, rows: Sequence[int], columns: Sequence[int]) -> tuple[Ints, Ints]:
+        """The key of each pair, and its value with no round left."""
+        w, v = self.kind[list(rows)][:, None], self.kind[list(columns)]
+        keys = np.minimum(w, v) * len(self.label) + np.maximum(w, v)
+        return keys, np.where(self.label[w] == self.label[v], self.unfinished, EITHER)
 
     def _history(self, w: int, v: int) -> Iterator[tuple[int, Value]]:
         """Each value that a pair takes, after the number of rounds from which it has it."""
+        w, v = self.kind.item(w), self.kind.item(v)
         if self.label.item(w) != self.label.item(v):
             yield 0, EITHER
             return
         yield 0, self.unfinished
         keys, since, values = self._log
-        key = int(min(w, v)) * len(self.label) + int(max(w, v))
+        key = min(w, v) * len(self.label) + max(w, v)
         at = int(keys.searchsorted(key))
         while at < len(keys) and keys.item(at) == key:
             yield since.item(at), values.item(at)
@@ -97,3 +110,11 @@ class Values:
         """An increasing number for each change, made of where its pair's begin and its rounds."""
         keys, since, _ = self._log
         return keys.searchsorted(keys) * (len(self.changes) + 1) + since
+
+    @cached_property
+    def _wins(self) -> dict[int, tuple[Ints, Ints]]:
+        """For each attacker, the keys and rounds of the changes to a win; and then one past all."""
+        keys, since, values = self._log
+        won = {attacker: values & attacker != 0 for attacker in (1, 2)}
+        beyond = len(self.label) ** 2
+        return {a: (np.append(keys[won[a]], beyond), np.append(since[won[a]], 0)) for a in won}

@@ -195,12 +195,12 @@ def test_limits_are_stated(monkeypatch):
         solve_game(star(30), star(31), "{k1 > k4}")
     with pytest.raises(ql.LimitError, match="2,000,000 ground rules"):
         solve_game(star(80), star(81), "more", rounds=1, without="spill")
-    dense = KripkeModel.from_arrays(400, *zip(*itertools.permutations(range(400), 2), strict=True))
+    dense = KripkeModel(range(400), itertools.combinations(range(400), 2))
     with pytest.raises(ql.LimitError, match="2,000,000,000 pairs of successors"):
-        solve_game(dense.at(0), dense.at(1), "basic")
+        solve_game(dense.at(0), dense.at(1), "basic", rounds=2)
     monkeypatch.setattr(reach, "MAX_POSITIONS", 100)
     with pytest.raises(ql.LimitError, match="more than 100 positions"):
-        solve_game(star(20), star(21), "basic")
+        solve_game(chain(200), chain(201), "basic")
 
 
 def test_out_of_time_is_unknown():
