@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from qlogic.display import Displayed
 from qlogic.errors import ArgumentError, counted, whole_number
@@ -16,14 +15,14 @@ from qlogic.learn.classes import split_groups
 from qlogic.learn.data import Dataset
 from qlogic.learn.featurization import Featurization, FeaturizedGraphs
 from qlogic.learn.inputs import read_graphs
-from qlogic.learn.rings import MAX_RING, ring_sizes
+from qlogic.learn.rings import ring_sizes
 from qlogic.learn.targets import encode_labels
 from qlogic.learn.thresholds import Thresholds
 from qlogic.learn.twins import equal_rows
 from qlogic.logic import Logic, LogicLike
 from qlogic.model.arrays import Ints, encode, offsets_of
 from qlogic.progress import task
-from qlogic.wl import Vocabulary
+from qlogic.wl.coarsening import colorings
 
 __all__ = ["Audit", "Ceiling", "ClassCount", "Floor", "PairCount", "aligned", "audit"]
 
@@ -189,18 +188,17 @@ def _files_of(data: Dataset) -> Sequence[str]:
 
 def _ceilings(data: Dataset, logics: Sequence[Logic], depth: int) -> Iterator[Ceiling | Floor]:
     rows = data.require_usable()
-    graphs = read_graphs(data.graphs[rows], data.graphs.featurization)
+    graphs = data.graphs[rows]
     check_frames(graphs, logics)
-    labels = data.labels(rows)
-    known = labels.to_numpy(float) if data.measured else encode_labels(labels, len(rows))[1]
+    labels = data.label_array(rows)
+    known = labels.astype(float) if data.measured else encode_labels(labels, len(rows))[1]
     kind, best_of = (Floor, _best_rmse) if data.measured else (Ceiling, _best_accuracy)
     with task("Auditing", len(logics)) as progress:
-        for logic in logics:
-            vocabulary, colors = Vocabulary.learn(graphs, logic, depth)
-            beside = _other_columns(graphs, colors[0], data.measured)
-            for d, types in enumerate(vocabulary.sizes):
-                by_types = equal_rows(graphs.offsets, colors[d], types)
-                groups, _ = encode(zip(by_types.tolist(), beside.tolist(), strict=True))
+        for logic, colors in zip(logics, colorings(graphs, logics, depth), strict=True):
+            groups = _other_columns(graphs, colors[0], data.measured)
+            for d, of_worlds in enumerate(colors):
+                groups = equal_rows(graphs.offsets, of_worlds, groups)
+                types = int(of_worlds.max(initial=-1)) + 1
                 best, is_mixed = best_of(groups, known)
                 conflicts = _members(groups, is_mixed, rows)
                 yield kind(str(logic), d, types, len(is_mixed), best, conflicts)
@@ -210,25 +208,35 @@ def _ceilings(data: Dataset, logics: Sequence[Logic], depth: int) -> Iterator[Ce
 def _other_columns(graphs: FeaturizedGraphs, labels: Ints, measured: bool) -> Ints:
     """Numbers the graphs by their columns that are no types: thresholds, or a regressor's rings."""
     if measured and graphs.featurization.atom_features:
-        return equal_rows(graphs.offsets, ring_sizes(graphs), MAX_RING + 1)
+        return equal_rows(graphs.offsets, ring_sizes(graphs))
+    if not graphs.measurements:
+        return np.zeros(len(graphs), dtype=np.int32)
     shares = Thresholds.learn(graphs, labels).shares(graphs, labels)
     return encode(row.tobytes() for row in shares.toarray())[0]
 
 
 def _best_accuracy(groups: Ints, codes: Ints) -> tuple[float, np.ndarray]:
     """The best accuracy, and whether each group has different labels."""
-    counts = np.zeros((groups.max() + 1, codes.shape[1], codes.max() + 1), dtype=np.int32)
+    counts = np.zeros((codes.max() + 1, codes.shape[1], groups.max() + 1), dtype=np.int32)
     rows, targets = np.nonzero(codes >= 0)
-    np.add.at(counts, (groups[rows], targets, codes[rows, targets]), 1)
-    right = counts.max(axis=2)
-    return float(right.sum() / len(rows)), (right < counts.sum(axis=2)).any(axis=1)
+    cells = np.ravel_multi_index((codes[rows, targets], targets, groups[rows]), counts.shape)
+    np.add.at(counts.ravel(), cells, np.int32(1))
+    right = counts.max(axis=0)
+    return float(right.sum() / len(rows)), (right < counts.sum(axis=0)).any(axis=0)
 
 
 def _best_rmse(groups: Ints, values: np.ndarray) -> tuple[float, np.ndarray]:
     """The least RMSE, and whether each group has different values."""
-    by_group = pd.DataFrame(values).groupby(groups)
-    errors = ((values - by_group.transform("mean")) ** 2).mean() ** 0.5
-    return float(errors.mean()), (by_group.nunique() > 1).any(axis=1).to_numpy()
+    errors, is_mixed = [], np.zeros(groups.max() + 1, dtype=bool)
+    for column in values.T:
+        if (known := ~np.isnan(column)).any():
+            own, example = groups[known], np.zeros(len(is_mixed))
+            example[own] = column[known]
+            gaps = column[known] - example[own]  # exactly 0 where a group agrees
+            means = np.bincount(own, gaps)[own] / np.bincount(own)[own]
+            errors.append(np.mean((gaps - means) ** 2) ** 0.5)
+            is_mixed[own[gaps != 0]] = True
+    return float(np.mean(errors)), is_mixed
 
 
 def _members(groups: Ints, chosen: np.ndarray, rows: Ints) -> list[list[int]]:

@@ -1,6 +1,6 @@
 """How molecules and labeled graphs become models, remembered so that new data is read alike."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 from qlogic.errors import ArgumentError
 from qlogic.learn.version_1 import Names, respelled
 from qlogic.model import GraphCollection, KripkeModel
-from qlogic.model.arrays import Ints, ranges
+from qlogic.model.arrays import Ints, offsets_of, ranges
 from qlogic.model.hiding import hide_relations
 from qlogic.model.kripke import Attribute
 from qlogic.model.measurements import Measurements
 
-__all__ = ["Featurization", "FeaturizedGraphs", "FeaturizedModel"]
+__all__ = ["Featurization", "FeaturizedGraphs", "FeaturizedModel", "joined_graphs"]
 
 
 @dataclass(frozen=True)
@@ -134,10 +134,24 @@ class FeaturizedGraphs(GraphCollection):
         return unread
 
     def _select(self, graphs: Ints) -> "FeaturizedGraphs":
-        chosen = super()._select(graphs)
+        sizes = self.offsets[graphs + 1] - self.offsets[graphs]
+        offsets = offsets_of(sizes)
+        is_whole = offsets[-1] == self.offsets[-1] and (offsets[:-1] == self.offsets[graphs]).all()
+        is_whole &= isinstance(self.union.worlds, range) and self.union.start is None
+        # Leaving out the empty graphs, as those of unread molecules are, moves no world.
+        chosen = GraphCollection(self.union, offsets) if is_whole else super()._select(graphs)
         groups = None if self.groups is None else self.groups[graphs]
-        worlds = ranges(self.offsets[graphs], chosen.sizes) if self.measurements else None
+        worlds = ranges(self.offsets[graphs], sizes) if self.measurements else None
         measurements = {name: values[worlds] for name, values in self.measurements.items()}
         return FeaturizedGraphs(
             chosen.union, chosen.offsets, self.featurization, measurements, groups
         )
+
+
+def joined_graphs(collections: Sequence[GraphCollection]) -> GraphCollection:
+    """The graphs of all the collections, in order."""
+    if len(collections) == 1:
+        return collections[0]
+    sizes = np.concatenate([np.zeros(0, np.int64), *(each.sizes for each in collections)])
+    union = GraphCollection.of(each.union for each in collections).union
+    return GraphCollection(union, offsets_of(sizes))

@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from qlogic.errors import ArgumentError, ModelError
 from qlogic.learn.data_objects import is_data_object, read_data_objects
 from qlogic.learn.featurization import Featurization, FeaturizedGraphs, FeaturizedModel
 from qlogic.learn.molecules import is_rdkit_molecule, read_molecules
 from qlogic.learn.real_valued import with_real_valued
+from qlogic.learn.targets import is_missing
 from qlogic.learn.version_1 import with_numbers_as_text
 from qlogic.model import GraphCollection, KripkeModel
 from qlogic.model.measurements import Measurements, joined, measurements_of, setting_aside
@@ -89,7 +89,7 @@ def _shared(models: list[KripkeModel], asked: Featurization) -> Featurization:
 
 def _are_molecules(items: list[Any]) -> bool:
     others = [item for item in items if not (isinstance(item, str) or is_rdkit_molecule(item))]
-    return len(others) < len(items) and all(pd.isna(item) is True for item in others)
+    return len(others) < len(items) and bool(is_missing(np.fromiter(others, object)).all())
 
 
 def _molecules(smiles: list[Any], asked: Featurization, fitted: bool) -> FeaturizedGraphs:

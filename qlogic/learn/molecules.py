@@ -1,18 +1,19 @@
 """Molecules as Kripke models: atoms are worlds, and bond types are relations."""
 
 import functools
+import re
 import sys
-from array import array
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
-from qlogic.errors import ArgumentError, MissingExtraError, listing
-from qlogic.learn.featurization import Featurization, FeaturizedGraphs
+from qlogic.errors import ArgumentError, listing
+from qlogic.learn.atoms import structures_of
+from qlogic.learn.featurization import Featurization, FeaturizedGraphs, joined_graphs
+from qlogic.learn.rdkit_jobs import import_rdkit, in_runs
 from qlogic.model import GraphCollection, KripkeModel
-from qlogic.model.arrays import offsets_of, pack_edges, pack_labels
-from qlogic.progress import task
+from qlogic.model.arrays import pack_edges, pack_labels
 
 __all__ = [
     "ATOM_FEATURES",
@@ -25,20 +26,25 @@ __all__ = [
     "read_smiles",
 ]
 
-# Each feature's method on an RDKit atom, and the proposition, if any, that a value gives.
-_FEATURES: dict[str, tuple[str, Callable[[Any], str | None]]] = {
-    "element": ("GetSymbol", str),
-    "degree": ("GetDegree", "degree{}".format),
-    "hydrogens": ("GetTotalNumHs", "hydrogens{}".format),
-    "charge": ("GetFormalCharge", lambda charge: f"charge{charge:+}" if charge else None),
-    "ring": ("IsInRing", lambda holds: "ring" if holds else None),
-    "aromatic": ("GetIsAromatic", lambda holds: "aromatic" if holds else None),
+# For each feature of an `Atom`, the proposition, if any, that a value gives.
+_FEATURES: dict[str, Callable[[Any], str | None]] = {
+    "element": str,
+    "degree": "degree{}".format,
+    "hydrogens": "hydrogens{}".format,
+    "charge": lambda charge: f"charge{charge:+}" if charge else None,
+    "ring": lambda holds: "ring" if holds else None,
+    "aromatic": lambda holds: "aromatic" if holds else None,
 }
 ATOM_FEATURES = tuple(_FEATURES)
 # The kinds of hydrogen that RDKit keeps as atoms unless it is told otherwise.
 _KEPT_HYDROGENS = (
     "DefiningBondStereo", "DummyNeighbors", "Hydrides", "Isotopes", "NontetrahedralNeighbors"
 )  # fmt: skip
+# Only with these can RDKit's search for hydrogens and stereochemistry change a graph: a hydrogen
+# or an atom by number, a chiral atom with a hydrogen unless it is a plain carbon, or an extension.
+_NEEDS_ALL_STEPS = re.compile(r"\[[0-9]*(?:H(?![a-z])|#)|@(?:(?<![C@]@)@?H|[A-Z]{2})| ")
+# Steps of sanitizing that refuse no molecule, and whose results are not in its graph.
+_NEEDLESS_STEPS = ("SETCONJUGATION", "SETHYBRIDIZATION", "CLEANUPATROPISOMERS", "CLEANUPCHIRALITY")
 
 
 @functools.lru_cache(maxsize=16)
@@ -96,19 +102,17 @@ def read_smiles(
 
 
 def read_molecules(
-    smiles: Sequence[Any], like: Featurization
+    smiles: Sequence[Any], like: Featurization, jobs: int = 1
 ) -> tuple[FeaturizedGraphs, dict[int, str]]:
     """`read_smiles` with these atom features. In version 1, RDKit's kept hydrogens are worlds."""
     features = check_atom_features(like.atom_features)
-    removed = () if like.is_version_1 else _KEPT_HYDROGENS
-    union, problems = _Union(features), {}
-    with import_rdkit().rdBase.BlockLogs(), task("Reading molecules", len(smiles)) as progress:
-        for row, given in enumerate(smiles):
-            if (molecule := _molecule(given, removed)) is None:
-                problems[row] = _why_refused(given)
-            union.add(molecule)
-            progress.advance()
-    return Featurization(features).finish(union.collection()), problems
+    read = functools.partial(_read, features, () if like.is_version_1 else _KEPT_HYDROGENS)
+    smiles = list(smiles)
+    graphs = joined_graphs(list(in_runs(read, smiles, "Reading molecules", jobs)))
+    with import_rdkit().rdBase.BlockLogs():
+        unread = np.flatnonzero(graphs.sizes == 0).tolist()
+        problems = {row: _why_refused(smiles[row]) for row in unread}
+    return Featurization(features).finish(graphs), problems
 
 
 def is_smiles(text: str) -> bool:
@@ -121,50 +125,35 @@ def is_rdkit_molecule(item: object) -> bool:
     return "rdkit.Chem" in sys.modules and isinstance(item, import_rdkit().Chem.Mol)
 
 
-class _Union:
-    """Gathers the atoms and bonds of many molecules in flat arrays."""
-
-    def __init__(self, features: tuple[str, ...]) -> None:
-        self._getters = [getattr(import_rdkit().Chem.Atom, _FEATURES[name][0]) for name in features]
-        self._namers = [_FEATURES[name][1] for name in features]
-        self._kinds: dict[tuple[Any, ...], int] = {}
-        self._atoms, self._bonds = array("i"), array("i")
-        self._sizes: list[int] = []
-
-    def add(self, molecule: Any) -> None:
-        self._sizes.append(0 if molecule is None else molecule.GetNumAtoms())
-        if molecule is None:
-            return
-        first, kinds = len(self._atoms), self._kinds
-        atoms = list(map(molecule.GetAtomWithIdx, range(self._sizes[-1])))
-        for kind in zip(*(map(getter, atoms) for getter in self._getters), strict=True):
-            self._atoms.append(kinds.setdefault(kind, len(kinds)))
-        for bond in map(molecule.GetBondWithIdx, range(molecule.GetNumBonds())):
-            ends = first + bond.GetBeginAtomIdx(), first + bond.GetEndAtomIdx()
-            self._bonds.extend((*ends, bond.GetBondType()))
-
-    def collection(self) -> GraphCollection:
-        size = len(self._atoms)
-        sets = [
-            frozenset(filter(None, (name(v) for name, v in zip(self._namers, kind, strict=True))))
-            for kind in self._kinds
-        ]
-        begins, ends, types = np.array(self._bonds, dtype=np.int32).reshape(-1, 3).T
-        known = import_rdkit().Chem.BondType.values
-        names = [str(known.get(number)).lower() for number in range(max(known) + 1)]
-        edges = pack_edges(
-            size, np.append(begins, ends), np.append(ends, begins), np.tile(types, 2), names
-        )
-        labels = pack_labels(np.array(self._atoms, dtype=np.int32), sets)
-        union = KripkeModel.from_packed(range(size), labels, edges)
-        return GraphCollection(union, offsets_of(self._sizes))
+def _read(features: Sequence[str], removed: Sequence[str], given: Sequence[Any]) -> GraphCollection:
+    chem = import_rdkit().Chem
+    molecules, bare = (
+        (_molecule(each, removed) for each in given),
+        chem.PropertyPickleOptions.NoConformers,
+    )
+    binaries = [b"" if each is None else each.ToBinary(bare) for each in molecules]
+    offsets, ids, kinds, bonds = structures_of(binaries, chem)
+    sets = [
+        frozenset(filter(None, (_FEATURES[name](getattr(kind, name)) for name in features)))
+        for kind in kinds
+    ]
+    (begins, ends, types), known = bonds.T, chem.BondType.values
+    names = [str(known.get(number)).lower() for number in range(max(known) + 1)]
+    edges = pack_edges(
+        len(ids), np.append(begins, ends), np.append(ends, begins), np.tile(types, 2), names
+    )
+    union = KripkeModel.from_packed(range(len(ids)), pack_labels(ids, sets), edges)
+    return GraphCollection(union, offsets)
 
 
 def _molecule(given: Any, removed: Sequence[str]) -> Any:
     """A sanitized molecule with its hydrogens counted on their atoms, or None."""
-    chem = import_rdkit().Chem
+    chem, _, needed_steps = _tools()
     if isinstance(given, str):
-        molecule = _parse(given.strip())
+        is_plain = not _NEEDS_ALL_STEPS.search(text := given.strip())
+        molecule = _parse(text, sanitize=not is_plain)
+        if is_plain and (molecule is None or chem.SanitizeMol(molecule, needed_steps, True)):
+            return None
     elif is_rdkit_molecule(given) and given.GetNumAtoms():
         molecule = chem.Mol(given)
         if chem.SanitizeMol(molecule, catchErrors=True):
@@ -187,10 +176,19 @@ def _parse(text: str, sanitize: bool = True) -> Any:
     # name. Either would turn a mistyped molecule into another one.
     if not text or not text.isascii() or not text.isprintable():
         return None
+    chem, settings, _ = _tools()
+    return chem.MolFromSmiles(text, settings[sanitize])
+
+
+@functools.cache
+def _tools() -> tuple[Any, list[Any], int]:
+    """RDKit's module, its parser's settings without and with sanitizing, and the needed steps."""
     chem = import_rdkit().Chem
-    settings = chem.SmilesParserParams()
-    settings.parseName, settings.sanitize, settings.removeHs = False, sanitize, sanitize
-    return chem.MolFromSmiles(text, settings)
+    settings = [chem.SmilesParserParams(), chem.SmilesParserParams()]
+    for each, sanitize in zip(settings, (False, True), strict=True):
+        each.parseName, each.sanitize, each.removeHs = False, sanitize, sanitize
+    needless = sum(getattr(chem.SanitizeFlags, f"SANITIZE_{step}") for step in _NEEDLESS_STEPS)
+    return chem, settings, chem.SanitizeFlags.SANITIZE_ALL - needless
 
 
 def _why_refused(given: Any) -> str:
@@ -203,11 +201,3 @@ def _why_refused(given: Any) -> str:
         return "this is not valid SMILES"
     faults = import_rdkit().Chem.DetectChemistryProblems(molecule)
     return "RDKit refuses it" + (f": {' '.join(faults[0].Message().split())}" if faults else "")
-
-
-def import_rdkit() -> Any:
-    try:
-        import rdkit.Chem
-    except ImportError as error:
-        raise MissingExtraError.naming("chem", "reading molecules") from error
-    return rdkit

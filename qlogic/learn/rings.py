@@ -4,17 +4,18 @@ They stand beside the types as thresholds, such as `"ring_size > 6"`. As atom fe
 split every type that is near a ring, and leave fewer examples of each.
 """
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import scipy.sparse
 from numpy.typing import NDArray
 
 from qlogic.jit import Kernel
 from qlogic.learn.featurization import FeaturizedGraphs
 from qlogic.learn.thresholds import ANY_LABEL, Thresholds
-from qlogic.learn.vectorizer import QWLVectorizer
 from qlogic.model.arrays import Ints
+
+if TYPE_CHECKING:
+    from qlogic.learn.tabulator import Tabulator
 
 __all__ = ["RingSizes", "ring_sizes", "with_ring_sizes"]
 
@@ -28,8 +29,10 @@ class RingSizes(Thresholds):
         return ring_sizes(graphs).astype(np.float64)
 
 
-def with_ring_sizes(vectorizer: QWLVectorizer, graphs: FeaturizedGraphs, table: Any) -> Any:
+def with_ring_sizes(vectorizer: "Tabulator", graphs: FeaturizedGraphs, table: Any) -> Any:
     """Give a vectorizer just fitted on molecules, and its table, a column for each size of ring."""
+    import scipy.sparse
+
     if not graphs.featurization.atom_features:
         return table
     cuts = np.unique(ring_sizes(graphs))[:-1].astype(np.float64)

@@ -1,6 +1,6 @@
 """The file of a saved classifier or regressor: a zip of one JSON header and numeric arrays.
 
-docs/classification.md describes the format. It is a stored format: a change to it, or to the
+docs/data.md describes the format. It is a stored format: a change to it, or to the
 vocabulary's arrays, needs a new version, and files of every earlier version must still open.
 """
 

@@ -1,6 +1,6 @@
 """The part of a saved predictor that makes its table: header entries and numeric arrays.
 
-It is a stored format, described in docs/classification.md.
+It is a stored format, described in docs/data.md.
 """
 
 import dataclasses

@@ -3,18 +3,25 @@
 A measurement stays a number, and is NaN if missing.
 """
 
+import sys
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
-import scipy.sparse
 from numpy.typing import NDArray
 
 from qlogic.errors import ArgumentError, LimitError, listing, option
 from qlogic.model.arrays import Ints
 
-__all__ = ["MIN_SCALE", "Targets", "check_weights", "encode_labels", "read_measurements", "strata"]
+__all__ = [
+    "MIN_SCALE",
+    "Targets",
+    "check_weights",
+    "encode_labels",
+    "is_missing",
+    "read_measurements",
+    "strata",
+]
 
 MAX_CLASSES = 1_000
 MIN_SCALE, MAX_MEASUREMENT = 1e-30, 1e30  # leaves hold 32-bit numbers
@@ -53,6 +60,14 @@ class Targets:
         return values
 
 
+def is_missing(values: NDArray[Any]) -> NDArray[np.bool_]:
+    """Which values are None, NaN or one of pandas's own, which cannot occur unless it is loaded."""
+    if pandas := sys.modules.get("pandas"):
+        return np.asarray(pandas.isna(values))
+    is_none = np.equal(values, np.array(None)) if values.dtype == object else False
+    return np.asarray(is_none | (values != values))
+
+
 def encode_labels(y: Any, rows: int) -> tuple[Targets, Ints]:
     """The targets of `y`, and its class numbers. None and NaN are missing labels.
 
@@ -61,7 +76,7 @@ def encode_labels(y: Any, rows: int) -> tuple[Targets, Ints]:
     ([-1, 1], [[1], [0], [-1]])
     """
     values = _table(y, rows)
-    known = ~pd.isna(values)
+    known = ~is_missing(values)
     if not known.any():
         raise ArgumentError("no graph has a label")
     classes, numbers = _classes(values[known])
@@ -82,7 +97,7 @@ def read_measurements(y: Any, rows: int) -> tuple[Targets, NDArray[np.float64]]:
     [[1.5], [nan]]
     """
     given = _table(y, rows)
-    values, known = np.full(given.shape, np.nan), ~pd.isna(given)
+    values, known = np.full(given.shape, np.nan), ~is_missing(given)
     try:
         values[known] = given[known].astype(object)
     except (TypeError, ValueError, OverflowError) as error:
@@ -126,7 +141,7 @@ def _table(y: Any, rows: int) -> NDArray[Any]:
         )
     # Without dtype=object, numpy would turn a NaN among strings into the class "nan".
     dtype = object if isinstance(y, list | tuple) else None
-    values = np.asarray(y.toarray() if scipy.sparse.issparse(y) else y, dtype=dtype)
+    values = np.asarray(y.toarray() if hasattr(y, "toarray") else y, dtype=dtype)
     if values.ndim not in (1, 2):
         raise ArgumentError("y must have a label, or a row of labels, for each graph")
     if len(values) != rows:
@@ -157,7 +172,7 @@ def _classes(values: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
 
 
 def _names(y: Any, count: int, alone: str, prefix: str) -> tuple[str, ...]:
-    if isinstance(y, pd.DataFrame):
+    if (pandas := sys.modules.get("pandas")) and isinstance(y, pandas.DataFrame):
         return tuple(map(str, y.columns))
     if count == 1:
         return (str(getattr(y, "name", None) or alone),)

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import scipy.sparse
 from numpy.typing import NDArray
 
 from qlogic.learn.featurization import FeaturizedGraphs
@@ -80,6 +79,8 @@ class Thresholds:
 
     def shares(self, graphs: FeaturizedGraphs, labels: Ints) -> Any:
         """The sparse table. A world's label is negative if training did not have it."""
+        import scipy.sparse
+
         graph_of = np.repeat(np.arange(len(graphs)), graphs.sizes)
         blocks = [scipy.sparse.csr_matrix((len(graphs), 0))]
         for attribute in np.unique(self.attributes):

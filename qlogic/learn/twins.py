@@ -1,15 +1,16 @@
 """Graphs that look alike: they have equally many worlds of each color."""
 
 from collections.abc import Iterable
-from itertools import pairwise
 
 import numpy as np
 
+from qlogic.frame import Adjacency
 from qlogic.learn.classes import split_groups
 from qlogic.logic import Logic
 from qlogic.model import GraphCollection
-from qlogic.model.arrays import Ints, encode
-from qlogic.wl import Vocabulary, count_table
+from qlogic.model.arrays import Ints, encode, offsets_of, ranges
+from qlogic.wl import Vocabulary
+from qlogic.wl.tally import tally_all
 
 __all__ = ["equal_rows", "twin_groups"]
 
@@ -17,11 +18,12 @@ __all__ = ["equal_rows", "twin_groups"]
 _SIFTING_DEPTH = 2
 
 
-def equal_rows(offsets: Ints, colors: Ints, types: int) -> Ints:
-    """Numbers the graphs by their rows. The counts at one depth fix those at the depths below."""
-    table = count_table(offsets, [colors], [types])
-    entries = np.column_stack([table.indices, table.data])
-    return encode(entries[start:end].tobytes() for start, end in pairwise(table.indptr.tolist()))[0]
+def equal_rows(offsets: Ints, colors: Ints, groups: Ints | None = None) -> Ints:
+    """Numbers the graphs, as they first occur, by their group and their counts of the colors."""
+    groups = np.zeros(len(offsets) - 1, dtype=np.int32) if groups is None else groups
+    sizes = np.diff(offsets) * (np.bincount(groups)[groups] > 1)  # a graph alone needs no counts
+    worlds = Adjacency.of(offsets_of(sizes), ranges(offsets[:-1], sizes))
+    return tally_all(worlds, groups.astype(np.int32), colors.astype(np.int32, copy=False))[0]
 
 
 def twin_groups(graphs: GraphCollection, logics: Iterable[Logic] = ()) -> Ints:
@@ -34,14 +36,12 @@ def twin_groups(graphs: GraphCollection, logics: Iterable[Logic] = ()) -> Ints:
     >>> twin_groups(read_smiles(["CCO", "COC", "OCC"])[0]).tolist()
     [0, 1, 0]
     """
-    vocabulary, colors = Vocabulary.learn(graphs, "graded", _SIFTING_DEPTH)
-    groups = equal_rows(graphs.offsets, colors[-1], vocabulary.sizes[-1])
+    _, colors = Vocabulary.learn(graphs, "graded", _SIFTING_DEPTH)
+    groups = equal_rows(graphs.offsets, colors[-1])
     extended = (logic.with_members("graded") for logic in logics)
     for logic in dict.fromkeys([Logic("graded"), *extended]):
         groups = split_groups(graphs, groups, logic)
     if measurements := getattr(graphs, "measurements", None):
         rows = np.column_stack(list(measurements.values())).astype(np.float32) + 0  # -0 is 0
-        worlds = encode(map(bytes, rows))[0]
-        alike = equal_rows(graphs.offsets, worlds, int(worlds.max(initial=0)) + 1)
-        groups = encode(zip(groups.tolist(), alike.tolist(), strict=True))[0]
+        groups = equal_rows(graphs.offsets, encode(map(bytes, rows))[0], groups)
     return groups

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from qlogic.cli.learn.data import DataOptions, Logics, reads_data, report_unlabeled
-from qlogic.cli.learn.either import load_either
-from qlogic.cli.options import Jobs, Json
+from qlogic.cli.options import Json
 from qlogic.cli.output import note, say, say_json
 
 if TYPE_CHECKING:
@@ -37,7 +36,13 @@ def audit(
     pairs: Annotated[
         bool, typer.Option("--pairs", help="Count the consecutive pairs that are told apart.")
     ] = False,
-    jobs: Jobs = 1,
+    jobs: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N",
+            help="Parallel processes; -1 for one per core. By default only molecules are read so.",
+        ),
+    ] = None,
     as_json: Json = False,
     *,
     options: DataOptions,
@@ -53,16 +58,14 @@ def audit(
     from qlogic.learn.candidates import candidate_logics
 
     logics = candidate_logics(logic or auditing.LOGICS)
-    dataset = (
-        load_either(options, data[0], labeled=None)
-        if len(data) == 1 and not pairs
-        else options.load(data, labeled=False if pairs else None)
+    dataset = options.load(
+        data, labeled=False if pairs else None, measured=None, jobs=-1 if jobs is None else jobs
     )
     if dataset.y is not None and not pairs:
         report_unlabeled(dataset)
     elif dataset.smiles and not pairs:
         note("note: no column holds classes to predict; --target names one")
-    result = auditing.audit(dataset, logics, depth, pairs=pairs, jobs=jobs)
+    result = auditing.audit(dataset, logics, depth, pairs=pairs, jobs=1 if jobs is None else jobs)
     if as_json:
         say_json([each._asdict() for each in result.ceilings or result.classes or result.pairs])
         return

@@ -2,6 +2,7 @@
 
 import dataclasses
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,7 +14,7 @@ from qlogic.cli.reading import Labeling
 
 if TYPE_CHECKING:
     from qlogic.learn import Dataset
-    from qlogic.learn.exports import Sheet
+    from qlogic.learn.sheets import Sheet
 
 __all__ = [
     "Data",
@@ -27,6 +28,7 @@ __all__ = [
     "reads_data",
     "report_problems",
     "report_unlabeled",
+    "write_lines",
     "write_sheet",
 ]
 
@@ -115,7 +117,8 @@ class DataOptions(GraphOptions):
         data: str | list[str],
         split: str | None = None,
         labeled: bool | None = True,
-        measured: bool = False,
+        measured: bool | None = False,
+        jobs: int = -1,
     ) -> "Dataset":
         """The data set. Rows that cannot be used are reported on stderr."""
         from qlogic.learn import load_dataset
@@ -135,6 +138,7 @@ class DataOptions(GraphOptions):
             merge_relations=self.merge_relations,
             hide=self.hide,
             labeled=labeled,
+            jobs=jobs,
             notify=lambda text: note(f"note: {text}"),
         )
         report_problems(dataset)
@@ -163,13 +167,19 @@ def report_unlabeled(data: "Dataset") -> None:
 
 
 def write_sheet(sheet: "Sheet", path: Path | None) -> None:
-    """Write CSV to a file, or else to stdout."""
-    from qlogic.formats.tables import csv_lines, write_csv
+    from qlogic.formats.tables import csv_lines
+
+    write_lines(csv_lines(*sheet), path)
+
+
+def write_lines(lines: Iterable[str], path: Path | None) -> None:
+    """Write to a file, or else to stdout."""
+    from qlogic.formats.writing import write_text
 
     if path is not None:
-        write_csv(path, *sheet)
+        write_text(path, lines)
     elif sys.stdout.isatty():
-        for line in csv_lines(*sheet):
+        for line in lines:
             say(line.removesuffix("\n"))
     else:
-        sys.stdout.writelines(csv_lines(*sheet))
+        sys.stdout.writelines(lines)

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from qlogic.cli.learn.data import Data, DataOptions, Positive, SplitPath, reads_data
-from qlogic.cli.learn.either import load_either
 from qlogic.cli.options import Json, LogicText, Seed
 from qlogic.cli.output import say, say_json
 
@@ -45,10 +44,7 @@ def explain(
     from qlogic.logic import Logic
 
     chosen = Logic(logic)
-    if metric in MEASURED_METRICS:
-        dataset = options.load(data, split, measured=True)
-    else:
-        dataset = load_either(options, data, split)
+    dataset = options.load(data, split, measured=metric in MEASURED_METRICS or None)
     result = learn.explain(
         dataset,
         chosen,

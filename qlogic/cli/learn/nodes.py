@@ -118,7 +118,7 @@ def classify_nodes(
 
 
 def _write_predictions(data: "NodeData", classifier: "QWLNodeClassifier", path: Path) -> None:
-    from qlogic.learn.exports import Sheet
+    from qlogic.learn.sheets import Sheet
 
     labels = data.labels()
     classifier.fit(data.graph, labels)

@@ -50,7 +50,7 @@ def score_and_save(
     start, logics = time.perf_counter(), candidate_logics(estimator.logic)
     measured = isinstance(estimator, QWLRegressor)
     metric = metric and check_metric(metric, measured)
-    dataset = options.load(data, split, measured=measured)
+    dataset = options.load(data, split, measured=measured, jobs=protocol["jobs"])
     if save is not None:
         check_frames(dataset.graphs[dataset.usable], logics)
     result = evaluate(dataset, estimator, metric=metric, **protocol)

@@ -16,7 +16,6 @@ from qlogic.cli.learn.data import (
     SplitPath,
     reads_data,
 )
-from qlogic.cli.learn.either import load_either
 from qlogic.cli.learn.scoring import Depth, Folds, Repeats
 from qlogic.cli.options import Jobs, Json, Scheduler, Seed
 from qlogic.cli.output import note, say, say_json
@@ -75,10 +74,7 @@ def study(
         from qlogic.view import plots
 
         plots.check_plot_name(plot)
-    if metric in MEASURED_METRICS:
-        dataset = options.load(data, split, measured=True)
-    else:
-        dataset = load_either(options, data, split)
+    dataset = options.load(data, split, measured=metric in MEASURED_METRICS or None, jobs=jobs)
     kind = QWLRegressor if dataset.measured else QWLClassifier
     estimator = kind(depth=depth, min_graphs=min_graphs)
     result = compare(

@@ -14,6 +14,7 @@ __all__ = [
     "Role",
     "are_bits",
     "clean",
+    "cleaned",
     "find_column",
     "has_quantities",
     "id_columns",
@@ -112,7 +113,7 @@ def id_columns(columns: Columns) -> dict[str, Sequence[str]]:
             return role is Role.ID
         return _seldom_repeat(filled) and not (are_bits(filled) or any(map(is_fraction, filled)))
 
-    return {n: cells for n, cells in columns.items() if names_rows(n, list(map(clean, cells)))}
+    return {n: cells for n, cells in columns.items() if names_rows(n, cleaned(cells))}
 
 
 def find_column(name: str, columns: Columns) -> str:
@@ -122,6 +123,12 @@ def find_column(name: str, columns: Columns) -> str:
         hint = suggestion(name, columns) or f"; the columns are {listing(columns, 20)}"
         raise ArgumentError(f"there is no column {name!r}{hint}")
     return name if name in columns else alike[0]
+
+
+def cleaned(cells: Sequence[str]) -> list[str]:
+    """Each cell, made `clean`. Most columns have few different ones."""
+    spellings = {cell: clean(cell) for cell in set(cells)}
+    return list(map(spellings.__getitem__, cells))
 
 
 def clean(cell: str) -> str:

@@ -3,10 +3,9 @@
 import dataclasses
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from qlogic.errors import ArgumentError, option
@@ -14,9 +13,12 @@ from qlogic.learn.data.splits import Split, split_of
 from qlogic.learn.data_objects import as_array, targets_of
 from qlogic.learn.featurization import Featurization, FeaturizedGraphs
 from qlogic.learn.inputs import listed, read_graphs
-from qlogic.learn.targets import encode_labels
+from qlogic.learn.targets import encode_labels, is_missing
 from qlogic.model.arrays import Ints, encode
 from qlogic.model.kripke import Attribute
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 __all__ = ["Dataset"]
 
@@ -91,7 +93,7 @@ class Dataset:
     def grouped(self, groups: Any, by: str = _GIVEN) -> "Dataset":
         """The data with a group for each row, such as a patient. None may span a split."""
         values = np.asarray(groups, dtype=object)
-        if values.shape != (len(self),) or pd.isna(values).any():
+        if values.shape != (len(self),) or is_missing(values).any():
             raise ArgumentError(f"groups must name one group for each of the {len(self):,} graphs")
         numbers, _ = encode(values.tolist())
         side = np.full(len(self), -1) if self.folds is None else self.folds
@@ -123,21 +125,27 @@ class Dataset:
     @property
     def readable(self) -> Ints:
         """The rows that have a graph."""
-        return np.setdiff1d(np.arange(len(self)), list(self.problems))
+        return np.delete(np.arange(len(self)), list(self.problems))
 
     @property
     def usable(self) -> Ints:
         """The rows that have a graph and at least one label."""
-        unlabeled = self.labels(np.arange(len(self))).isna().all(axis=1)
-        return np.setdiff1d(self.readable, np.flatnonzero(unlabeled))
+        rows = self.readable
+        return rows[~is_missing(self.label_array(rows)).all(axis=1)]
 
     def require_usable(self) -> Ints:
         if not len(rows := self.usable):
             raise ArgumentError(f"no row of {self.name} has both a graph and a label")
         return rows
 
-    def labels(self, rows: Ints) -> pd.DataFrame:
+    def labels(self, rows: Ints) -> "pd.DataFrame":
         """The labels of some rows, under the targets' names."""
+        import pandas as pd
+
+        return pd.DataFrame(self.label_array(rows), columns=self.targets)
+
+    def label_array(self, rows: Ints) -> NDArray[Any]:
+        """The labels of some rows, by row and target."""
         if self.y is None:
             advice = f"; name their column with {option('target', 'NAME')}" if self.smiles else ""
             raise ArgumentError(f"{self.name} has no labels{advice}")
@@ -145,7 +153,7 @@ class Dataset:
         are_classes = values.dtype.kind == "f" and not self.measured
         if are_classes and (abs(values) < 2**53).all() and not (values % 1).any():
             values = values.astype(np.int64)  # they were floats only to make room for NaN
-        return pd.DataFrame(values, columns=self.targets)
+        return values[:, None] if values.ndim == 1 else values
 
     def __len__(self) -> int:
         return len(self.graphs)
@@ -156,6 +164,8 @@ class Dataset:
 
 
 def _measurements(y: Any, rows: int) -> tuple[tuple[str, ...], NDArray[np.float64]]:
+    import pandas as pd
+
     try:
         table = pd.DataFrame(y).astype("Float64")
     except (TypeError, ValueError):

@@ -41,10 +41,10 @@ class Dividing(NamedTuple):
         if self.by_scaffold and self.group_column is not None:
             raise ArgumentError(f"scaffolds and {option('group_column')} are two kinds of group")
 
-    def apply(self, data: Dataset, table: SmilesTable, place: Path) -> Dataset:
+    def apply(self, data: Dataset, table: SmilesTable, place: Path, jobs: int) -> Dataset:
         """The data, divided. If nothing is asked, it has the split that lies beside its table."""
         if self.by_scaffold:
-            return _by_scaffold(data, table)
+            return _by_scaffold(data, table, jobs)
         if (name := self.split_column) is not None:
             found = split_in(name, table.reserved[name], table.lines)
             parts, folds = (found, None) if isinstance(found, Split) else (None, found)
@@ -57,9 +57,9 @@ class Dividing(NamedTuple):
         return data
 
 
-def _by_scaffold(data: Dataset, table: SmilesTable) -> Dataset:
+def _by_scaffold(data: Dataset, table: SmilesTable, jobs: int) -> Dataset:
     groups = np.full(len(data), -1)
-    groups[data.readable] = scaffold_groups([table.smiles[row] for row in data.readable])
+    groups[data.readable] = scaffold_groups([table.smiles[row] for row in data.readable], jobs)
     split = scaffold_split(groups)
     if not (len(split.train) and len(split.test)):
         raise ArgumentError(

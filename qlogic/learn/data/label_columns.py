@@ -3,13 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
-from qlogic.errors import ArgumentError, FormatError, counted, listing, option
+from qlogic.errors import ArgumentError, FormatError, QLogicError, counted, listing, option
 from qlogic.formats.files import excerpt
 from qlogic.formats.tables import is_number
 from qlogic.learn.data.columns import (
@@ -18,6 +18,7 @@ from qlogic.learn.data.columns import (
     Role,
     are_bits,
     clean,
+    cleaned,
     find_column,
     has_quantities,
     is_fraction,
@@ -25,6 +26,7 @@ from qlogic.learn.data.columns import (
     role_of,
 )
 from qlogic.learn.data.real_numbers import real_numbers
+from qlogic.learn.targets import is_missing
 from qlogic.model.arrays import Ints
 
 __all__ = ["LabelColumns", "Wanted", "read_labels"]
@@ -39,18 +41,22 @@ class Wanted(NamedTuple):
     targets: Sequence[str] = ()
     labeled: bool | None = None
     as_classes: bool = False
-    measured: bool = False
+    measured: bool | None = False
 
 
 class LabelColumns(NamedTuple):
     names: tuple[str, ...]
     y: NDArray[Any]
     is_listed: bool  # read from a column of lists
+    is_measured: bool = False
 
     def metric(self, rows: Ints) -> str:
         """What the task calls for, going by these rows. A line of totals is no third class."""
+        if self.is_measured:
+            return "rmse"
         if len(self.names) == 1:
-            return "roc_auc" if pd.Series(self.y[rows]).nunique() == 2 else "accuracy"
+            known = self.y[rows][~is_missing(self.y[rows])]
+            return "roc_auc" if len(set(known.tolist())) == 2 else "accuracy"
         # MoleculeNet ranks its columns by ROC-AUC, and LRGB its lists by average precision.
         return "average_precision" if self.is_listed else "roc_auc"
 
@@ -61,15 +67,17 @@ def read_labels(columns: Columns, lines: Sequence[int], wanted: Wanted) -> Label
     If no column has classes, and labels are not required, the result is None.
     A column `c` of lists such as [0, 1, 1] stands for the columns `c[0]`, `c[1]` and `c[2]`.
     """
-    cleaned = {name: list(map(clean, cells)) for name, cells in columns.items()}
+    if wanted.measured is None:
+        return _either(columns, lines, wanted)
+    tidy = {name: cleaned(cells) for name, cells in columns.items()}
     if wanted.measured:
         # Text cannot be a measurement, so beside numbers it is no rival for the target.
-        numeric = {name: cells for name, cells in cleaned.items() if has_quantities(cells)}
+        numeric = {name: cells for name, cells in tidy.items() if has_quantities(cells)}
         chosen = [find_column(name, columns) for name in wanted.targets]
-        return _measurements(columns, chosen or _guess(numeric or cleaned, {}, wanted), lines)
-    lists = {name: bits for name, cells in cleaned.items() if (bits := _unpack(name, cells, lines))}
-    every = cleaned | {name: cells for bits in lists.values() for name, cells in bits.items()}
-    chosen = [find_column(name, every) for name in wanted.targets] or _guess(cleaned, lists, wanted)
+        return _measurements(columns, chosen or _guess(numeric or tidy, {}, wanted), lines)
+    lists = {name: bits for name, cells in tidy.items() if (bits := _unpack(name, cells, lines))}
+    every = tidy | {name: cells for bits in lists.values() for name, cells in bits.items()}
+    chosen = [find_column(name, every) for name in wanted.targets] or _guess(tidy, lists, wanted)
     if not chosen:
         return None
     names = tuple(dict.fromkeys(part for name in chosen for part in lists.get(name, [name])))
@@ -81,11 +89,28 @@ def read_labels(columns: Columns, lines: Sequence[int], wanted: Wanted) -> Label
     return LabelColumns(names, y, bool(lists.keys() & chosen))
 
 
+def _either(columns: Columns, lines: Sequence[int], wanted: Wanted) -> LabelColumns | None:
+    """Classes or, failing those, measurements. If both fail, the fault is that of the classes."""
+
+    def measurements() -> LabelColumns | None:
+        with suppress(QLogicError):
+            if not wanted.as_classes:
+                return read_labels(columns, lines, wanted._replace(measured=True))
+        return None
+
+    try:
+        return read_labels(columns, lines, wanted._replace(measured=False)) or measurements()
+    except FormatError:
+        if found := measurements():
+            return found
+        raise
+
+
 def _measurements(columns: Columns, chosen: list[str], lines: Sequence[int]) -> LabelColumns | None:
     if not (names := tuple(dict.fromkeys(chosen))):
         return None
     y = np.column_stack([real_numbers(name, columns[name], lines) for name in names])
-    return LabelColumns(names, y[:, 0] if len(names) == 1 else y, False)
+    return LabelColumns(names, y[:, 0] if len(names) == 1 else y, False, True)
 
 
 def _unpack(name: str, cells: Sequence[str], lines: Sequence[int]) -> dict[str, list[str]]:
@@ -170,11 +195,13 @@ def _classes(
 
 
 def _bits(name: str, cells: Sequence[str], lines: Sequence[int]) -> NDArray[np.float64]:
-    for line, cell in zip(lines, cells, strict=True):
+    bits = {cell: BITS.get(cell.casefold(), np.nan) for cell in dict.fromkeys(cells)}
+    for cell in bits:
         if cell and cell.casefold() not in BITS:
+            line = lines[cells.index(cell)]
             cause = f". {_REGRESS}" if measurement_in(cells) else ""
             raise FormatError(
                 f"line {line}: with several targets, labels are 0, 1 or empty, "
                 f"but the column {name!r} has {excerpt(cell)}{cause}"
             )
-    return np.array([BITS.get(cell.casefold(), np.nan) for cell in cells], dtype=np.float64)
+    return np.array([bits[cell] for cell in cells], dtype=np.float64)

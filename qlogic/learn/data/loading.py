@@ -4,12 +4,13 @@ import dataclasses
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from qlogic.errors import ArgumentError, FormatError, option
+from qlogic.errors import ArgumentError, FormatError, QLogicError, option
 from qlogic.formats import load_graphs
 from qlogic.formats.files import PathLike, as_path, blaming, excerpt, suffix_of
 from qlogic.formats.tu import read_tu
@@ -27,11 +28,10 @@ from qlogic.learn.data.folders import (
 from qlogic.learn.data.label_columns import Wanted
 from qlogic.learn.data.smiles_table import read_smiles_table
 from qlogic.learn.data.splits import read_split
-from qlogic.learn.featurization import Featurization, FeaturizedGraphs
+from qlogic.learn.featurization import Featurization, FeaturizedGraphs, joined_graphs
 from qlogic.learn.molecules import check_atom_features, read_molecules
 from qlogic.learn.real_valued import with_real_valued
 from qlogic.model import GraphCollection
-from qlogic.model.arrays import offsets_of
 from qlogic.model.kripke import Attribute
 from qlogic.model.measurements import Nodes, joined, measurements_of, setting_aside
 
@@ -46,7 +46,7 @@ def load_dataset(
     smiles_column: str | None = None,
     target: str | Sequence[str] | None = None,
     as_classes: bool = False,
-    measured: bool = False,
+    measured: bool | None = False,
     split: PathLike | None = None,
     split_column: str | None = None,
     group_column: str | None = None,
@@ -56,6 +56,7 @@ def load_dataset(
     hide: str | Sequence[str] | None = None,
     labeled: bool | None = None,
     notify: Callable[[str], None] | None = None,
+    jobs: int = 1,
 ) -> Dataset:
     """The data set at a path, or the TU data set of this name, which is downloaded once.
 
@@ -65,7 +66,8 @@ def load_dataset(
 
     `smiles_column` and `target` name a table's columns where it does not make them plain, and
     `as_classes` takes the target's numbers for classes even if they look like measurements.
-    `measured` reads the targets as real numbers, for regression.
+    `measured` reads the targets as real numbers, for regression; None does so if they
+    are no classes.
 
     `split` is a JSON file or a folder of row numbers, or "scaffold". `split_column` names a column
     of parts or folds, and `group_column` one whose equal cells stay on one side of every split.
@@ -74,7 +76,7 @@ def load_dataset(
     attributes of nodes are kept for thresholds, unless `attributes` is False. With `labeled=False`,
     no labels or split are looked for; with `labeled=True`, data without labels is an error. `hide`
     renames the relations that match its globs to `tau`, and `notify` is told of a glob that matches
-    none.
+    none. `jobs` is the number of processes that read a large table of molecules.
     """
     featurization = Featurization(None, node_label, edge_label, merge_relations, _listed(hide))
     featurization = dataclasses.replace(featurization, real_valued=None if attributes else ())
@@ -88,13 +90,15 @@ def load_dataset(
         if table is not None:
             features = check_atom_features(atom_features)
             featurization = dataclasses.replace(featurization, atom_features=features)
-            data = _molecules(place, table, featurization, smiles_column, wanted, dividing)
+            data = _molecules(place, table, featurization, smiles_column, wanted, dividing, jobs)
         elif smiles_column or target or atom_features or dividing.columns or dividing.by_scaffold:
             raise ArgumentError(
                 "columns, scaffolds and atom features are for tables of SMILES, and this is none"
             )
         else:
-            data = _graphs([place, *others], featurization, split, measured)
+            read = partial(_graphs, [place, *others], featurization, split)
+            is_open = measured is None and not as_classes
+            data = _either(read) if is_open else read(bool(measured))
             real_valued = data.graphs.featurization.real_valued
             featurization = dataclasses.replace(featurization, real_valued=real_valued)
             if as_classes and data.y is not None and data.y.dtype.kind == "f":
@@ -102,7 +106,7 @@ def load_dataset(
                 data = dataclasses.replace(data, y=texts)
         if labeled and data.y is None:
             raise FormatError("the graphs have no labels")
-    if measured:
+    if measured or data.measured:
         data = dataclasses.replace(data, metric="rmse", measured=True)
     return dataclasses.replace(data, graphs=featurization.finish(data.graphs, notify))
 
@@ -116,6 +120,7 @@ def load_like(
     smiles_column: str | None = None,
     merge_relations: bool = False,
     hide: Sequence[str] | None = None,
+    jobs: int = 1,
 ) -> Dataset:
     """New data for a classifier: read as its training data was, and without looking for labels."""
     featurization = dataclasses.replace(
@@ -133,7 +138,7 @@ def load_like(
             _graphs([place], featurization)
             if table is None
             else _molecules(
-                place, table, featurization, smiles_column, Wanted(labeled=False), Dividing()
+                place, table, featurization, smiles_column, Wanted(labeled=False), Dividing(), jobs
             )
         )
     return dataclasses.replace(data, graphs=featurization.finish(data.graphs))
@@ -182,11 +187,12 @@ def _molecules(
     smiles_column: str | None,
     wanted: Wanted,
     dividing: Dividing,
+    jobs: int,
 ) -> Dataset:
     if featurization.node_label or featurization.edge_label:
         raise ArgumentError(f"molecules have no attributes to name; see {option('atom_features')}")
-    table = read_smiles_table(file, smiles_column, wanted, dividing.columns)
-    graphs, problems = read_molecules(table.smiles, featurization)
+    table = read_smiles_table(file, smiles_column, wanted, dividing.columns, jobs)
+    graphs, problems = read_molecules(table.smiles, featurization, jobs)
     problems |= table.problems
     if len(problems) == len(graphs):
         found = f", {excerpt(table.smiles[0])}" if table.smiles[0] else ""
@@ -200,11 +206,26 @@ def _molecules(
         ids=table.ids,
     )
     if any(dividing) or wanted.labeled is not False:
-        data = dividing.apply(data, table, place)
+        data = dividing.apply(data, table, place, jobs)
     if (labels := table.labels) is None:
         return data
     metric = ogb_metric(file, labels.names) or labels.metric(data.readable)
-    return dataclasses.replace(data, y=labels.y, targets=labels.names, metric=metric)
+    return dataclasses.replace(
+        data, y=labels.y, targets=labels.names, metric=metric, measured=labels.is_measured
+    )
+
+
+def _either(read: Callable[[bool], Dataset]) -> Dataset:
+    """Graphs with classes or, if their labels can only be measurements, with those."""
+    try:
+        data = read(False)
+    except FormatError as as_classes:
+        try:
+            return read(True)
+        except QLogicError:
+            raise as_classes from None
+    has_fractions = data.y is not None and data.y.dtype.kind == "f" and (data.y % 1 > 0).any()
+    return read(True) if has_fractions else data
 
 
 def _graphs(
@@ -229,7 +250,7 @@ def _graphs(
             names = [str(file) if len(paths) > 1 else file.name for file in files]
             ids["file"] = np.repeat(names, counts).tolist()
     parts = None if split is None else read_split(as_path(split), len(graphs))
-    data = Dataset(name, graphs, y, split=parts, ids=ids)
+    data = Dataset(name, graphs, y, split=parts, ids=ids, measured=measured)
     if y is None or y.ndim == 1:
         return dataclasses.replace(
             data, targets=() if y is None else ("target" if measured else "class",)
@@ -260,13 +281,6 @@ def _in_files(
     parts = [measurements_of(of_file, names) for _, of_file in found]
     measurements = joined(parts, [len(each.union.worlds) for each in collections])
     graphs = Featurization(real_valued=names).finish(
-        _joined(collections), measurements=measurements
+        joined_graphs(collections), measurements=measurements
     )
     return graphs, list(map(len, collections))
-
-
-def _joined(collections: Sequence[GraphCollection]) -> GraphCollection:
-    if len(collections) == 1:
-        return collections[0]
-    union = GraphCollection.of(each.union for each in collections).union
-    return GraphCollection(union, offsets_of(np.concatenate([each.sizes for each in collections])))

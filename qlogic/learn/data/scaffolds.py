@@ -1,18 +1,20 @@
 """The scaffold split of the Open Graph Benchmark, which tests on kinds of molecule unseen."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
 from qlogic.learn.data.splits import Split
-from qlogic.learn.molecules import import_rdkit
+from qlogic.learn.rdkit_jobs import in_runs
 from qlogic.model.arrays import Ints, encode
-from qlogic.progress import task
 
 __all__ = ["scaffold_groups", "scaffold_split"]
 
+_EFFORT = 3  # times that of reading the molecules
 
-def scaffold_groups(smiles: Sequence[str]) -> Ints:
+
+def scaffold_groups(smiles: Sequence[str], jobs: int = 1) -> Ints:
     """Numbers readable molecules by their Bemis-Murcko scaffolds: the rings and what links them.
 
     Molecules without a ring share the empty scaffold.
@@ -20,14 +22,14 @@ def scaffold_groups(smiles: Sequence[str]) -> Ints:
     >>> scaffold_groups(["Cc1ccccc1", "CCO", "c1ccccc1CCN", "C1CCCCC1", "N"]).tolist()
     [0, 1, 0, 2, 1]
     """
-    rdkit, scaffolds = import_rdkit(), []
-    with rdkit.rdBase.BlockLogs(), task("Finding scaffolds", len(smiles)) as progress:
-        from rdkit.Chem.Scaffolds.MurckoScaffold import MurckoScaffoldSmiles
+    runs = in_runs(_scaffolds, smiles, "Finding scaffolds", jobs, _EFFORT)
+    return encode(chain.from_iterable(runs))[0]
 
-        for text in smiles:
-            scaffolds.append(MurckoScaffoldSmiles(text.strip(), includeChirality=True))
-            progress.advance()
-    return encode(scaffolds)[0]
+
+def _scaffolds(smiles: Sequence[str]) -> list[str]:
+    from rdkit.Chem.Scaffolds.MurckoScaffold import MurckoScaffoldSmiles
+
+    return [MurckoScaffoldSmiles(text.strip(), includeChirality=True) for text in smiles]
 
 
 def scaffold_split(groups: Ints) -> Split:

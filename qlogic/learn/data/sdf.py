@@ -1,37 +1,33 @@
 """SD files as tables: a row for each record, with its SMILES, its title and its properties."""
 
 import re
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from qlogic.errors import FormatError
 from qlogic.formats.files import check_implied
 from qlogic.formats.tables import Row, Table
-from qlogic.learn.molecules import import_rdkit
-from qlogic.progress import task
+from qlogic.learn.rdkit_jobs import import_rdkit, in_runs
 
 __all__ = ["SDF_SUFFIXES", "parse_sdf"]
 
 SDF_SUFFIXES = (".sdf", ".sd", ".mol")
 
 _END_OF_RECORD = re.compile(r"^\$\$\$\$.*\n?", re.M)
-_END_OF_MOLECULE = re.compile(r"^M  END", re.M)
 _PROPERTY = re.compile(r"^>[^<\n]*<(.+)>.*\n", re.M)
+_EFFORT = 0.05  # a character of a record, against one of a SMILES
 
 
-def parse_sdf(text: str) -> tuple[Table, dict[int, str]]:
+def parse_sdf(text: str, jobs: int = 1) -> tuple[Table, dict[int, str]]:
     """The table, and the rows that have no molecule. Those keep their place and their ids."""
-    records, problems = list(_records(text)), {}
-    fields: list[dict[str, str]] = []
-    with import_rdkit().rdBase.BlockLogs(), task("Reading records", len(records)) as progress:
-        for row, (line, record) in enumerate(records):
-            if len(_END_OF_MOLECULE.findall(record)) > 1:
-                raise FormatError(f"line {line}: this record holds two molecules; $$$$ ends each")
-            if not (smiles := _smiles(record)):
-                problems[row] = "this record holds no molecule that RDKit can read"
-            title = record.partition("\n")[0].strip()
-            fields.append({"smiles": smiles, "title": title} | dict(_properties(record)))
-            progress.advance()
+    records = list(_records(text))
+    for line, record in records:
+        if record.count("\nM  END") + record.startswith("M  END") > 1:
+            raise FormatError(f"line {line}: this record holds two molecules; $$$$ ends each")
+    runs = in_runs(_fields, [record for _, record in records], "Reading records", jobs, _EFFORT)
+    fields = list(chain.from_iterable(runs))
+    unread = (row for row, each in enumerate(fields) if not each["smiles"])
+    problems = dict.fromkeys(unread, "this record holds no molecule that RDKit can read")
     header = list(dict.fromkeys(["smiles", *(n for each in fields for n in each if each[n])]))
     check_implied(len(header) * len(fields) - sum(map(len, fields)))
     rows = [
@@ -48,6 +44,14 @@ def _records(text: str) -> Iterator[tuple[int, str]]:
         line += record.count("\n") + 1
 
 
+def _fields(records: Sequence[str]) -> list[dict[str, str]]:
+    return [
+        {"smiles": _smiles(each), "title": each.partition("\n")[0].strip()}
+        | dict(_properties(each))
+        for each in records
+    ]
+
+
 def _properties(record: str) -> Iterator[tuple[str, str]]:
     """RDKit gives none for a molecule that it cannot read. The drawing outranks a SMILES here."""
     _, *parts = _PROPERTY.split(record.partition("\n")[2])
@@ -59,5 +63,5 @@ def _properties(record: str) -> Iterator[tuple[str, str]]:
 def _smiles(record: str) -> str:
     """A molecule that RDKit refuses is written as drawn, to be refused later with a reason."""
     chem = import_rdkit().Chem
-    molecule: Any = chem.MolFromMolBlock(record) or chem.MolFromMolBlock(record, sanitize=False)
+    molecule = chem.MolFromMolBlock(record) or chem.MolFromMolBlock(record, sanitize=False)
     return str(chem.MolToSmiles(molecule, canonical=False)) if molecule else ""

@@ -35,13 +35,17 @@ class SmilesTable(NamedTuple):
 
 
 def read_smiles_table(
-    path: Path, smiles_column: str | None, wanted: Wanted, reserved: Sequence[str] = ()
+    path: Path,
+    smiles_column: str | None,
+    wanted: Wanted,
+    reserved: Sequence[str] = (),
+    jobs: int = 1,
 ) -> SmilesTable:
     """The SMILES, ids and labels in a table, and the `reserved` columns, which are no labels."""
     with blaming(path):
         text, is_sdf = read_text(path), suffix_of(path) in SDF_SUFFIXES
         parse = _parse_smi if suffix_of(path) == ".smi" else _parse_csv
-        (header, rows), problems = parse_sdf(text) if is_sdf else (parse(text), {})
+        (header, rows), problems = parse_sdf(text, jobs) if is_sdf else (parse(text), {})
         columns = {name: [row.cells[i] for row in rows] for i, name in enumerate(header)}
         if smiles_column is None and len(header) == 1:
             _check_heading(header[0])
