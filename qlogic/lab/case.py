@@ -11,7 +11,6 @@ from qlogic.lab.report import Settings
 from qlogic.lab.sketch import Pair, side_by_side
 from qlogic.logic import Formula, Logic, LogicLike, Quantifier, Relation, Variable
 from qlogic.model import GraphCollection, KripkeModel
-from qlogic.model.arrays import offsets_of
 from qlogic.semantics import Checker
 from qlogic.wl import Comparison, Refinement, compare, refine
 from qlogic.wl.refinement import refine_graphs
@@ -144,7 +143,7 @@ class Case:
 
     @cached_property
     def _collection(self) -> GraphCollection:
-        return GraphCollection(self.model, offsets_of([len(g.worlds) for g in self._graphs]))
+        return GraphCollection.within(self.model, self._graphs)
 
     @cached_property
     def _checker(self) -> Checker:

@@ -9,7 +9,7 @@ from qlogic.errors import ArgumentError, LimitError, OutOfTimeError, whole_numbe
 from qlogic.lab.narrowing import Narrowing
 from qlogic.logic import FALSE, TRUE, Formula, Logic, LogicLike
 from qlogic.model import GraphCollection, KripkeModel, Pointed, pointed_union
-from qlogic.model.arrays import Ints, offsets_of
+from qlogic.model.arrays import Ints
 from qlogic.model.kripke import pointed
 from qlogic.progress import time_limit
 from qlogic.wl.refinement import refine_graphs
@@ -132,8 +132,7 @@ def _fit(
     model, indices = pointed_union([*true_at, *false_at])
     yes, no = indices[: len(true_at)], indices[len(true_at) :]
     # A logic `with global` ranges over each model on its own, and not over their union.
-    parts = {id(point.model): len(point.model.worlds) for point in (*true_at, *false_at)}
-    graphs = GraphCollection(model, offsets_of(list(parts.values())))
+    graphs = GraphCollection.within(model, (point.model for point in (*true_at, *false_at)))
     refinement = refine_graphs(graphs, logic, depth)
     colors = refinement.colors()
     if conflict := _conflict(colors, yes, no):

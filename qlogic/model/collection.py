@@ -26,6 +26,12 @@ class GraphCollection:
     def of(cls, models: Iterable[KripkeModel]) -> "GraphCollection":
         return models if isinstance(models, cls) else cls(*concatenate(list(models)))
 
+    @classmethod
+    def within(cls, union: KripkeModel, models: Iterable[KripkeModel]) -> "GraphCollection":
+        """The models of which this is the union. As in `pointed_union`, each is there once."""
+        sizes = {id(model): len(model.worlds) for model in models}
+        return cls(union, offsets_of(list(sizes.values())))
+
     @property
     def sizes(self) -> Ints:
         """The number of worlds in each graph."""
