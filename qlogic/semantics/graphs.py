@@ -24,8 +24,8 @@ from qlogic.logic import (
 )
 from qlogic.model import GraphCollection, KripkeModel
 from qlogic.model.arrays import Ints, ranges
+from qlogic.model.indexes import Groups, Propositions
 from qlogic.semantics.counting import distinct_pairs, owners
-from qlogic.semantics.indexes import Groups, Propositions
 from qlogic.semantics.structure import Mask, Structure
 from qlogic.semantics.terms import Paths, is_single_step
 
@@ -39,7 +39,7 @@ class Graphs:
         self.model, self.size, self.edge_count = model, len(model.worlds), model.edge_count
         self.offsets = np.array([0, self.size]) if offsets is None else offsets
         self._origin: tuple[Graphs, Ints] | None = None  # what it was cut from, and where
-        self._propositions = Propositions(model.labels)
+        self._propositions = Propositions(*model.labels)
         self._paths: dict[Term, Paths] = {}
 
     def atom_at(self, atom: Formula, point: int) -> bool:

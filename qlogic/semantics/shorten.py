@@ -7,7 +7,7 @@ from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from qlogic.errors import SelfCheckError
 from qlogic.logic import FALSE, TRUE, Formula, Modality
-from qlogic.logic.simplify import Simplifier, simplify
+from qlogic.logic.simplify import Simplifier
 from qlogic.model import GraphCollection, KripkeModel
 from qlogic.progress import checkpoint
 from qlogic.semantics.bitsets import Bitsets, bits_at, lowest
@@ -199,8 +199,6 @@ def shorten_separator(
     """Shorten a formula that is true at the positive world indices and false at the negative."""
     checker, structure = Checker(model), as_structure(model)
     works = partial(_separates, checker, positives=positives, negatives=negatives)
-    if limits.steps is not None and limits.steps <= formula.depth:
-        return simplify(formula)
     if not (works(formula) and checker.went_everywhere_for(formula)):
         return shorten(formula, works, limits)
     # The examples see so much of the model that each trial might as well look at all of it.

@@ -2,6 +2,8 @@
 
 import bisect
 import functools
+import itertools
+import operator
 from collections.abc import Callable
 
 import numpy as np
@@ -12,13 +14,14 @@ from qlogic.logic.simplify import Simplifier
 from qlogic.model.arrays import Ints
 from qlogic.semantics import shorten
 from qlogic.semantics.bitsets import Bitsets, as_bits, bits_at, lowest
-from qlogic.semantics.shorten import Shortener
+from qlogic.semantics.shorten import Shortener, has_few_parts
 from qlogic.wl.witness import Witnesses
 
 __all__ = ["TypeFormulas"]
 
 # Shortening evaluates on the whole frame. It is skipped if depth times frame size exceeds this.
 MAX_SHORTENING_WORK = 5_000_000_000
+FEW_RIVALS = 500
 REMEMBERED_BYTES = 64_000_000
 
 
@@ -49,26 +52,35 @@ class TypeFormulas:
 
         Where checking would take too long, this is `full`, which is exact by construction.
         """
-        latest = (self._against(*split) for split in self._history.splits(point, depth))
-        kept = list(next(filter(None, latest), []))
-        if not self.can_check(conjunction(kept)):
-            return self.full(point, depth)
         candidates = self._candidates(depth)
         inside = candidates & self._alike(point, depth)
-        unexcluded = candidates & ~inside & self._extension(conjunction(kept))
+        kept: list[tuple[Formula, int]] = []  # each conjunct, and the rivals that it excludes
+        unexcluded = rivals = candidates & ~inside
         while unexcluded:
             closest = self._closest(point, depth, unexcluded)
-            kept[:0] = self._witnesses.conjuncts(point, [closest])
-            # Without the closest in any case, so that a wrong conjunct is caught and not looped on.
-            unexcluded &= self._extension(kept[0]) & ~(1 << closest)
+            if kept or closest.bit_count() > FEW_RIVALS:
+                conjuncts = self._witnesses.conjuncts(point, [lowest(closest)])
+            else:  # against all parts of the last split at once, which tends to be shorter
+                latest = (self._against(*split) for split in self._history.splits(point, depth))
+                conjuncts = next(filter(None, latest))
+            if not all(map(self.can_check, conjuncts)):
+                return self.full(point, depth)
+            for conjunct in reversed(conjuncts):
+                kept.append((conjunct, rivals & ~self._extension(conjunct)))
+                unexcluded &= ~kept[-1][1]
+            # So that a wrong conjunct is caught below, and not looped on.
+            unexcluded &= ~(1 << lowest(closest))
+        formula = conjunction(conjunct for conjunct, _ in reversed(kept))
+        if not has_few_parts(formula):
+            formula = conjunction(reversed(_needed(dict(kept))))
 
         def is_exact(extension: int) -> bool:
             return extension & candidates == inside
 
         if self._frame.assignments is None:
-            formula = self._shortener.shorten(conjunction(kept), is_exact)
+            formula = self._shortener.shorten(formula, is_exact)
         else:
-            formula = shorten(conjunction(kept), lambda f: is_exact(self._extension(f)))
+            formula = shorten(formula, lambda f: is_exact(self._extension(f)))
         if not is_exact(self._extension(formula)):
             raise SelfCheckError(f"the model checker rejected {formula!r} as a type formula")
         return formula
@@ -78,7 +90,7 @@ class TypeFormulas:
         return formula.depth * (self._frame.size + self._frame.edge_count) <= MAX_SHORTENING_WORK
 
     def _against(self, member: int, rivals: list[int]) -> list[Formula]:
-        if (key := (member, *rivals)) not in self._conjuncts:
+        if (key := (member, *rivals[:1])) not in self._conjuncts:  # no two splits share a rival
             if self._frame.variables:  # a formula is never asked about other variables
                 assigned = self._frame.assigned
                 rivals = [rival for rival in rivals if assigned(rival) == assigned(member)]
@@ -91,10 +103,10 @@ class TypeFormulas:
         return as_bits(self._witnesses.truth.at_worlds(formula))
 
     def _closest(self, point: int, depth: int, rivals: int) -> int:
-        """The first of those rivals that keep the point's color longest."""
+        """Those rivals that keep the point's color longest."""
         alike = functools.partial(self._alike, point)
         parted = bisect.bisect(range(depth), False, key=lambda d: not rivals & alike(d))
-        return lowest(rivals & alike(parted - 1) if parted else rivals)
+        return rivals & alike(parted - 1) if parted else rivals
 
     def _alike(self, point: int, depth: int) -> int:
         return self._class(depth, self._history.color(point, depth))
@@ -104,3 +116,15 @@ class TypeFormulas:
 
     def _all_colors(self, depth: int) -> Ints:
         return self._history.colors(np.arange(self._frame.size), depth)
+
+
+def _needed(excluding: dict[Formula, int]) -> list[Formula]:
+    """Drop conjuncts, the largest first, for as long as the others exclude all that they do."""
+    by_size = sorted(excluding, key=lambda conjunct: conjunct.size)
+    by_smaller = itertools.accumulate(map(excluding.__getitem__, by_size), operator.or_, initial=0)
+    needed, by_larger = set(), 0
+    for conjunct, by_others in reversed(list(zip(by_size, by_smaller, strict=False))):
+        if excluding[conjunct] & ~(by_others | by_larger):
+            needed.add(conjunct)
+            by_larger |= excluding[conjunct]
+    return [conjunct for conjunct in excluding if conjunct in needed]

@@ -69,6 +69,8 @@ class Witnesses:
         is_near = formula.depth <= max(NEAR_DEPTH, SHORTENING_WORK / size)
         is_small = is_near and has_few_parts(formula)
         steps = math.inf if is_small else SHORTENING_WORK / (size + STEP_OVERHEAD)
+        if steps <= formula.depth:
+            return formula
         limits = Limits(keep_depth=True, steps=steps)
         if frame.assignments is None:
             return shorten_separator(formula, frame, [first], [second], limits)

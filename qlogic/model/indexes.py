@@ -8,11 +8,13 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
-from qlogic.model.arrays import Ints, Labels, offsets_of, ranges
-from qlogic.semantics.structure import Mask
+from qlogic.model.arrays import Ints, offsets_of, ranges
 
 __all__ = ["Groups", "Propositions"]
+
+Mask = NDArray[np.bool_]
 
 SEARCHES_PER_SORT = 12  # of an array
 SEARCHES_PER_LISTING = 4  # of labels, if each has one proposition
@@ -65,10 +67,10 @@ class Groups:
 
 
 class Propositions:
-    """The worlds of each proposition."""
+    """The worlds of each proposition, where world i has the propositions `sets[ids[i]]`."""
 
-    def __init__(self, labels: Labels) -> None:
-        self._sets, self._worlds = labels.sets, Groups(labels.ids, len(labels.sets))
+    def __init__(self, ids: Ints, sets: Sequence[frozenset[str]]) -> None:
+        self._sets, self._worlds = sets, Groups(ids, len(sets))
         self._searches = 0
 
     def holding(self, name: str) -> Mask:
