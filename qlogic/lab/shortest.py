@@ -132,7 +132,8 @@ def _fit(
     model, indices = pointed_union([*true_at, *false_at])
     yes, no = indices[: len(true_at)], indices[len(true_at) :]
     # A logic `with global` ranges over each model on its own, and not over their union.
-    graphs = GraphCollection.within(model, (point.model for point in (*true_at, *false_at)))
+    parts = {id(point.model): point.model for point in (*true_at, *false_at)}
+    graphs = GraphCollection.within(model, parts.values())
     refinement = refine_graphs(graphs, logic, depth)
     colors = refinement.colors()
     if conflict := _conflict(colors, yes, no):

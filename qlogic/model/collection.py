@@ -28,9 +28,8 @@ class GraphCollection:
 
     @classmethod
     def within(cls, union: KripkeModel, models: Iterable[KripkeModel]) -> "GraphCollection":
-        """The models of which this is the union. As in `pointed_union`, each is there once."""
-        sizes = {id(model): len(model.worlds) for model in models}
-        return cls(union, offsets_of(list(sizes.values())))
+        """The models of which this is the disjoint union, whose names of worlds it keeps."""
+        return cls(union, offsets_of([len(model.worlds) for model in models]))
 
     @property
     def sizes(self) -> Ints:
