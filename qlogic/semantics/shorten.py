@@ -28,15 +28,16 @@ __all__ = [
 MAX_SUBFORMULAS = 150
 
 V = TypeVar("V", bound=Hashable)
+_Value = TypeVar("_Value", covariant=True)
 _Cut = tuple[Formula, Formula]  # a subformula, and what to put in its place
 
 
-class Algebra(Protocol[V]):
+class Algebra(Protocol[_Value]):
     """Gives each formula a value that depends only on those of its children."""
 
-    def value(self, formula: Formula) -> V: ...
+    def value(self, formula: Formula) -> _Value: ...
 
-    def operation(self, node: Formula) -> Callable[..., V]: ...
+    def operation(self, node: Formula) -> Callable[..., _Value]: ...
 
 
 class Limits(NamedTuple):

@@ -115,6 +115,19 @@ def test_terms_variables_and_fixpoints_parse_back(shared, monkeypatch):
             assert formula.latex().count("{") >= formula.latex().count("^")
 
 
+def test_a_text_does_not_depend_on_what_was_printed_before(monkeypatch):
+    monkeypatch.setattr(printing, "PLAIN_SIZE", 12)
+    monkeypatch.setattr(printing, "SHARED_SIZE", 3)
+    rng, printer, parts = random.Random(3), printing.Printer(), [Prop("X"), Prop("x1")]
+    for _ in range(200):
+        first, second = rng.choice(parts), oracle.random_fixpoint(rng, size=5)
+        bound = Mu("X", first | ast.SetVariable("X"))
+        formula = rng.choice([first & rng.choice(parts), ~first >> second, bound])
+        assert printer.text(formula) == str(formula)
+        assert ql.parse(printer.text(formula)) is formula
+        parts += [formula] * (formula.size < 40)
+
+
 def test_what_is_free_and_what_occurs():
     formula = ql.parse("<some y>(r(x, y) & p(z)) & [!<>q]<@a;!b>(mu X. <>X) & <all z>z = z")
     assert (formula.free_variables, formula.free_set_variables) == ({"x", "z"}, set())

@@ -14,7 +14,7 @@ CLOSED_FORMS = ["basic", "graded", "graded(2)", "graded(3)", "ratio"]
 DESCRIBED = [
     *CLOSED_FORMS, "majority", "all", "atleast(2)", "atmost(1)", "morethan(2/3), atleast(3)",
     "doubling", "ratio(3)", "ratio, even", "graded(2), majority", "some, exactly(2)", "more",
-    "some, most", "odd, doubling",
+    "some, most", "odd, doubling", "exactly(0)",
 ]  # fmt: skip
 CLAUSES = ["converse", "global", "weak(a)", "@a*", "2 variables"]
 
@@ -73,7 +73,7 @@ def test_a_types_formula_counts_what_its_column_counts_on_unseen_graphs(logic):
     rng = random.Random(logic)
     training = ql.GraphCollection.of(models(rng, 8, 4, 2, "ab"))
     new = ql.GraphCollection.of(models(rng, 40, 5, 3, "ab") + models(rng, 9, 3, 1, "abc"))
-    if logic in ("atleast(2)", "atmost(1)", "morethan(2/3), atleast(3)", "more"):
+    if logic in ("atleast(2)", "atmost(1)", "morethan(2/3), atleast(3)"):
         new = new[:40]  # these cannot say that there are no edges of other relations
     vocabulary, _ = Vocabulary.learn(training, logic, 2)
     for depth, colors in enumerate(vocabulary.color(new)):

@@ -154,6 +154,16 @@ def test_a_long_chain_and_its_type_formulas():
     assert formula.size < 3100
 
 
+@pytest.mark.parametrize("few", [0, type_formula.FEW_RIVALS])
+def test_the_formulas_of_all_classes_equal_brute_force(few, monkeypatch):
+    monkeypatch.setattr(type_formula, "FEW_RIVALS", few)
+    monkeypatch.setattr(type_formula, "has_few_parts", lambda formula: bool(few))
+    for model, logic, _ in cases()[1::5]:
+        refinement = ql.refine(model, logic)
+        found = [oracle.extension(model, formula) for formula in refinement.formulas()]
+        assert found == list(map(set, refinement.classes()))
+
+
 def test_a_type_formula_too_deep_to_shorten_is_still_exact(monkeypatch):
     monkeypatch.setattr(type_formula, "MAX_SHORTENING_WORK", -1)
     for model, logic, expected in cases()[::3]:
