@@ -255,8 +255,14 @@ def test_models_side_by_side_draw_a_two_way_edge_alike():
 
 
 @pytest.mark.parametrize("one_model", [True, False])
-def test_a_comparison_that_left_out_unreachable_hubs(one_model):
-    model = stars([1] * 30, [2] + [1] * 29, [1], [1])
+def test_a_comparison_that_left_out_unreachable_hubs(one_model, monkeypatch):
+    def refusing_hubs(model, *rest, splitter=ql.wl.comparison._splitter):
+        if len(model.worlds) > 4:
+            raise ql.LimitError("a hub is too large")
+        return splitter(model, *rest)
+
+    monkeypatch.setattr(ql.wl.comparison, "_splitter", refusing_hubs)
+    model = stars([1] * 3, [2, 1, 1], [1], [1])
     other = model.at(3) if one_model else stars([1]).at(0)
     comparison = ql.compare(model.at(2), other, "{k3 > k1}")
     assert len(comparison.refinement.model.worlds) == 4
