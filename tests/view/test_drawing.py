@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 import qlogic as ql
 from qlogic import gallery, lab
 from qlogic.view import palette
+from qlogic.wl.comparison import _splitter
 from tests import oracle
 from tests.wl.cases import stars
 
@@ -256,12 +257,12 @@ def test_models_side_by_side_draw_a_two_way_edge_alike():
 
 @pytest.mark.parametrize("one_model", [True, False])
 def test_a_comparison_that_left_out_unreachable_hubs(one_model, monkeypatch):
-    def refusing_hubs(model, *rest, splitter=ql.wl.comparison._splitter):
+    def refusing_hubs(model, *rest):
         if len(model.worlds) > 4:
             raise ql.LimitError("a hub is too large")
-        return splitter(model, *rest)
+        return _splitter(model, *rest)
 
-    monkeypatch.setattr(ql.wl.comparison, "_splitter", refusing_hubs)
+    monkeypatch.setattr("qlogic.wl.comparison._splitter", refusing_hubs)
     model = stars([1] * 3, [2, 1, 1], [1], [1])
     other = model.at(3) if one_model else stars([1]).at(0)
     comparison = ql.compare(model.at(2), other, "{k3 > k1}")
