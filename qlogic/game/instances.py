@@ -5,6 +5,8 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from qlogic.asp import Fact
 from qlogic.errors import LimitError
 from qlogic.game.round_problem import RoundProblem
@@ -22,7 +24,7 @@ __all__ = [
     "Numbered",
     "accepts_facts",
     "all_diagrams",
-    "answers_of",
+    "answers",
     "class_facts",
     "class_numbers",
     "diagram_facts",
@@ -39,6 +41,8 @@ __all__ = [
 Numbered = Sequence[tuple[int, Quantifier]]
 # Some Venn diagrams, each after the pebble at which it can arise.
 Diagrams = Sequence[tuple[int, VennDiagram]]
+
+_VECTORIZE_FROM = 16
 
 
 class Instance(NamedTuple):
@@ -160,18 +164,16 @@ def all_diagrams(degrees: tuple[int, int], width: int) -> Diagrams:
     return [(w, venn) for w, degree in enumerate(degrees, 1) for venn in spreads(degree, 2**width)]
 
 
-def answers_of(numbered: Numbered, diagrams: Diagrams) -> Iterator[tuple[int, bytes]]:
-    """Each quantifier's answers. Of quantifiers that answer alike, only the first is listed."""
-    venns, seen = [venn for _, venn in diagrams], set()
-    for number, q in numbered:
+def answers(numbered: Numbered, venns: Sequence[VennDiagram]) -> Iterator[bytes]:
+    """Each quantifier's answers to these diagrams."""
+    rows = np.array(venns) if len(venns) >= _VECTORIZE_FROM else None
+    for _, q in numbered:
         checkpoint()
-        if (answers := bytes(map(q.holds, venns))) not in seen:
-            seen.add(answers)
-            yield number, answers
+        yield bytes(map(q.holds, venns)) if rows is None else q.holds_for_each(rows).tobytes()
 
 
-def accepts_facts(number: int, r: int, diagrams: Diagrams, answers: Iterable[int]) -> list[Fact]:
-    return [("accepts", number, w, r, venn) for w, venn in itertools.compress(diagrams, answers)]
+def accepts_facts(number: int, r: int, diagrams: Diagrams, table: Iterable[int]) -> list[Fact]:
+    return [("accepts", number, w, r, venn) for w, venn in itertools.compress(diagrams, table)]
 
 
 def _by_width(instance: Instance) -> Iterator[tuple[int, int, Numbered]]:
@@ -181,11 +183,14 @@ def _by_width(instance: Instance) -> Iterator[tuple[int, int, Numbered]]:
 
 
 def _tables(shape: Shape, r: int, numbered: Numbered, diagrams: Diagrams) -> list[Fact]:
+    """The answers at both pebbles. Of quantifiers that answer alike, only the first is listed."""
     facts: list[Fact] = []
-    for number, answers in answers_of(numbered, diagrams):
-        facts.append(("width", number, numbered[0][1].width))
-        facts += accepts_facts(number, r, diagrams, answers)
-        _check_size(shape, len(facts))
+    venns, seen = [venn for _, venn in diagrams], set()
+    for (number, q), table in zip(numbered, answers(numbered, venns), strict=True):
+        if table not in seen:
+            seen.add(table)
+            facts += [("width", number, q.width), *accepts_facts(number, r, diagrams, table)]
+            _check_size(shape, len(facts))
     return facts
 
 

@@ -5,8 +5,8 @@ Small rounds of the same out-degrees differ only in a few facts, so they share o
 
 import functools
 import math
-from collections.abc import Iterator
-from itertools import combinations, product
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, chain, combinations, compress, product
 
 from qlogic import asp
 from qlogic.game import instances
@@ -14,8 +14,9 @@ from qlogic.game.rounds import FORCED, SATURATION
 from qlogic.game.rules import Rules
 from qlogic.game.shapes import Shape
 from qlogic.game.values import EITHER, NEITHER, Value
-from qlogic.game.venn import check_venn_count
+from qlogic.game.venn import VennDiagram, check_venn_count
 from qlogic.logic import Logic, Quantifier
+from qlogic.logic.venn import spreads
 
 __all__ = ["Outcomes", "outcomes_under"]
 
@@ -26,6 +27,7 @@ Tables = tuple[bytes, ...]
 _MOST_SHAPES = 200_000  # that are remembered for one logic
 # A small round has at most so many yes-or-no choices at a pebble, and so many Venn diagrams there.
 _SMALL_CHOICES, _SMALL_DIAGRAMS = 16, 300
+_FEW_CLASSES = 3
 _FEW_SHAPES_UP_TO = 8  # successors of both pebbles
 
 
@@ -42,6 +44,7 @@ class Outcomes(dict[bytes, Value]):
         self._logic, self._rules, self._may_force = logic, rules, may_force
         self.is_lasting = True
         self._by_width: dict[int, dict[int, instances.Numbered]] = {}
+        self._answers: dict[tuple[int, int], dict[VennDiagram, bytes]] = {}
         self._tables: dict[tuple[Degrees, int], Tables] = {}
         self._forced: dict[Shape, bool] = {}
 
@@ -56,6 +59,7 @@ class Outcomes(dict[bytes, Value]):
         if len(self) >= _MOST_SHAPES:
             self.clear()
             self._forced.clear()
+            self._answers.clear()
         self[text] = outcome
         return outcome
 
@@ -69,12 +73,16 @@ class Outcomes(dict[bytes, Value]):
         shape = _standardized(shape)
         degrees = shape.degrees
         for width, numbered in self._quantifiers(degrees[0]).items():
-            won = None
-            choices = degrees[0] * (1 if attacker is None else width)
-            diagrams = math.comb(degrees[0] + 2**width - 1, degrees[0])
-            if choices <= _SMALL_CHOICES and diagrams <= _SMALL_DIAGRAMS:
-                tables = self._answers(degrees, width, numbered)
-                won = _wins_small(shape, width, tables, self._rules, attacker)
+            won, choices = None, degrees[0] * (1 if attacker is None else width)
+            if attacker is None and len(shape.sizes) <= min(_FEW_CLASSES, 4 // width):
+                stand_in, diagrams = _renamed(shape, width)
+                tables = self._tables_at(diagrams, degrees[0], width)
+                won = _wins_small(stand_in, width, tables, self._rules, None)
+            elif choices <= _SMALL_CHOICES and _are_few(degrees[0], width):
+                if (degrees, width) not in self._tables:
+                    diagrams = [venn for _, venn in _all_diagrams(degrees, width)]
+                    self._tables[degrees, width] = self._tables_at(diagrams, degrees[0], width)
+                won = _wins_small(shape, width, self._tables[degrees, width], self._rules, attacker)
             if won is None:
                 won = _wins_large(instances.Instance([shape], [numbered]), self._rules, attacker)
             if won:
@@ -92,15 +100,25 @@ class Outcomes(dict[bytes, Value]):
             self._by_width[degree] = dict(sorted(found.items()))
         return self._by_width[degree]
 
-    def _answers(self, degrees: Degrees, width: int, numbered: instances.Numbered) -> Tables:
-        if (degrees, width) not in self._tables:
-            found = instances.answers_of(numbered, _all_diagrams(degrees, width))
-            self._tables[degrees, width] = tuple(sorted(answers for _, answers in found))
-        return self._tables[degrees, width]
+    def _tables_at(self, diagrams: Sequence[VennDiagram], degree: int, width: int) -> Tables:
+        """Those of the quantifiers on offer at this out-degree. None accepts the diagram ()."""
+        numbered = self._quantifiers(degree)[width]
+        known = self._answers.setdefault((degree, width), {(): bytes(len(numbered))})
+        for venn in diagrams:
+            if venn not in known:
+                size = sum(venn)
+                batch = list(spreads(size, 2**width)) if _are_few(size, width) else [venn]
+                by_quantifier = instances.answers(numbered, batch)
+                known.update(zip(batch, map(bytes, zip(*by_quantifier, strict=True)), strict=True))
+        return tuple(sorted(map(bytes, set(zip(*map(known.__getitem__, diagrams), strict=True)))))
 
 
 _remembered = functools.lru_cache(maxsize=256)(Outcomes)
 _all_diagrams = functools.lru_cache(maxsize=256)(instances.all_diagrams)
+
+
+def _are_few(degree: int, width: int) -> bool:
+    return math.comb(degree + 2**width - 1, degree) <= _SMALL_DIAGRAMS
 
 
 def _coarsenings(shape: Shape) -> Iterator[Shape]:
@@ -108,15 +126,40 @@ def _coarsenings(shape: Shape) -> Iterator[Shape]:
 
     That only takes moves from the attacker: forced.lp gives what is left the same counts
     in both rounds. So what he wins there, he wins here. Large games have many shapes but few
-    coarsenings. Against the rest stands each class, and then those with a larger share at pebble 1.
+    coarsenings. Against the rest stands each class, and then those that lean most to pebble 1.
     """
     n, m = shape.degrees
     if len(shape.sizes) > 2 and n + m > _FEW_SHAPES_UP_TO:
-        ahead = [(a, b) for a, b in shape.sizes if a * m > b * n]
-        for a, b in *dict.fromkeys(shape.sizes), Shape(tuple(ahead)).degrees:
+        by_share = sorted(shape.sizes, key=lambda size: size[1] / sum(size))
+        leading = zip(*map(accumulate, zip(*by_share, strict=True)), strict=True)
+        for a, b in chain(dict.fromkeys(shape.sizes), leading):
             if 0 < a + b < n + m:
                 yield Shape(((a, b), (n - a, m - b)))
     yield shape
+
+
+def _renamed(shape: Shape, width: int) -> tuple[Shape, list[VennDiagram]]:
+    """A small stand-in for a forced round of few classes, and what each of its diagrams stands for.
+
+    forced.lp uses the sizes of classes only to name the diagram that they make. Classes of the sizes
+    4, 2 and 1 make a different one in each arrangement, so theirs can serve as names for any others.
+    """
+    stand_in, arrangements = _stand_in(len(shape.sizes), width)
+    diagrams: list[VennDiagram] = []
+    for sizes in zip(*shape.sizes, strict=True):
+        diagrams += [tuple([sum(compress(sizes, cell)) for cell in each]) for each in arrangements]
+    return stand_in, diagrams
+
+
+@functools.cache
+def _stand_in(classes: int, width: int) -> tuple[Shape, list[list[list[int]]]]:
+    """With it, for each Venn diagram and each cell, which classes are in it; [] if none make it."""
+    sizes = [2**k for k in reversed(range(classes))]
+    arrangements = []
+    for venn in spreads(sum(sizes), 2**width):
+        is_made = sum(count.bit_count() for count in venn) == classes
+        arrangements.append([[count & size for size in sizes] for count in venn if is_made])
+    return Shape(tuple((size, size) for size in sizes)), arrangements
 
 
 def _standardized(shape: Shape) -> Shape:
