@@ -13,7 +13,6 @@ from qlogic.game.venn import check_venn_count
 from qlogic.logic import Logic, LogicLike, Quantifier, Relation, Scope, Variable, relation_text
 from qlogic.logic.syntax import printable
 from qlogic.model import GraphCollection, KripkeModel, Pointed, disjoint_union, pointed_union
-from qlogic.model.arrays import offsets_of
 from qlogic.model.kripke import pointed
 
 __all__ = ["MAX_DEGREE", "Game", "written"]
@@ -53,7 +52,7 @@ class Game:
             a, b = self.first.model, self.second.model
             self.models = [a] if a is b else [a, b]
             self.model, worlds = pointed_union([self.first, self.second])
-        self.graphs = GraphCollection(self.model, offsets_of([len(m.worlds) for m in self.models]))
+        self.graphs = GraphCollection.within(self.model, self.models)
         self.frame = frame_of(self.graphs, self.logic)
         if self.on_whole_graphs and self.frame.assignments is not None:
             w, v = self.frame.assignments.empty.tolist()

@@ -141,8 +141,8 @@ def _coarsenings(shape: Shape) -> Iterator[Shape]:
 def _renamed(shape: Shape, width: int) -> tuple[Shape, list[VennDiagram]]:
     """A small stand-in for a forced round of few classes, and what each of its diagrams stands for.
 
-    forced.lp uses the sizes of classes only to name the diagram that they make. Classes of the sizes
-    4, 2 and 1 make a different one in each arrangement, so theirs can serve as names for any others.
+    forced.lp uses the sizes of classes only to name the diagram that they make. Classes of 4, 2
+    and 1 make a different one in each arrangement, so theirs can serve as names for any others.
     """
     stand_in, arrangements = _stand_in(len(shape.sizes), width)
     diagrams: list[VennDiagram] = []

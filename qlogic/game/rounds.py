@@ -11,6 +11,7 @@ from qlogic.game.instances import Instance, Numbered, forced_facts, round_facts,
 from qlogic.game.moves import Attack
 from qlogic.game.round_problem import RoundProblem
 from qlogic.game.rules import Rules
+from qlogic.game.shapes import Shape
 from qlogic.game.venn import Sets, cell_of, sets_of, venn_sizes
 
 __all__ = ["FORCED", "SATURATION", "Plan", "RoundSolver"]
@@ -38,6 +39,7 @@ class RoundSolver:
             raise ArgumentError(f"method must be 'auto' or 'saturation', not {method!r}")
         self.rules, self.takes_shortcuts = rules, method == "auto"
         self.may_force = self.takes_shortcuts and rules.standard
+        self._attacks: dict[tuple[Shape, int], asp.AnswerSet | None] = {}
 
     def is_forced(self, problem: RoundProblem) -> bool:
         """Whether the shortcut of forced.lp applies."""
@@ -45,24 +47,21 @@ class RoundSolver:
 
     def plan(self, problem: RoundProblem, attacker: int) -> Plan | None:
         """How the attacker wins this round, if there is a way."""
-        for width in sorted({q.width for q in problem.quantifiers}):
-            numbered = [(i, q) for i, q in enumerate(problem.quantifiers) if q.width == width]
-            if self.is_forced(problem):
-                plan = _forced_plan(problem, numbered)
-            else:
-                facts = round_facts(Instance([problem.shape], [numbered]), self.rules, attacker)
-                plan = _saturation_plan(problem, facts, width)
-            if plan is not None:
-                return plan
-        return None
+        if (key := (problem.shape, attacker)) not in self._attacks:
+            widths = sorted({q.width for q in problem.quantifiers})
+            found = (self._attack(problem, attacker, width) for width in widths)
+            self._attacks[key] = next(filter(None, found), None)
+        return self._read_plan(problem, self._attacks[key])
 
     def spill(self, problem: RoundProblem, attacker: int, attack: Attack) -> Sets | None:
         """Sets P that win, once the defender has accepted this attack's X."""
+        width = attack.quantifier.width
         if self.is_forced(problem):
-            plan = _forced_plan(problem, _only(problem, attack), attack)
+            answer = _solve(FORCED, _forced_facts_after(problem, attack), problem, width)
         else:
             facts = self._facts_after(problem, attacker, attack, None)
-            plan = _saturation_plan(problem, facts, attack.quantifier.width)
+            answer = _solve(SATURATION, facts, problem, width)
+        plan = self._read_plan(problem, answer)
         return None if plan is None else plan.spill
 
     def reply(
@@ -79,8 +78,31 @@ class RoundSolver:
             forced = sets_of(cells, width)
             return forced if attack.quantifier.holds(venn_sizes(cells, forced)) else None
         facts = self._facts_after(problem, attacker, attack, spill)
-        answer = _solve(_REPLY, facts, width * sum(problem.shape.degrees))
+        answer = _solve(_REPLY, facts, problem, width)
         return None if answer is None else _read_sets(problem, answer["reply"], width)
+
+    def _attack(self, problem: RoundProblem, attacker: int, width: int) -> asp.AnswerSet | None:
+        numbered = [(i, q) for i, q in enumerate(problem.quantifiers) if q.width == width]
+        instance = Instance([problem.shape], [numbered])
+        if self.is_forced(problem):
+            return _solve(FORCED, forced_facts(instance), problem, width)
+        return _solve(SATURATION, round_facts(instance, self.rules, attacker), problem, width)
+
+    def _read_plan(self, problem: RoundProblem, answer: asp.AnswerSet | None) -> Plan | None:
+        if answer is None:
+            return None
+        [(pebble, other, _)], [(number,)] = answer["attack"], answer["quantifier"]
+        q = problem.quantifiers[number]
+        if self.is_forced(problem):
+            in_x: dict[int, int] = {}
+            in_p: dict[int, int] = {}
+            for k, cell in answer["class"]:
+                near, far = problem.twins[k][pebble - 1], problem.twins[k][other - 1]
+                (in_x if near else in_p).update((world, cell) for world in near or far)
+            x, p = sets_of(in_x, q.width), sets_of(in_p, q.width)
+        else:
+            x, p = (_read_sets(problem, answer[name], q.width) for name in "xp")
+        return Plan(Attack(problem.pebbles[pebble - 1], problem.relation, q, x), p)
 
     def _facts_after(
         self, problem: RoundProblem, attacker: int, attack: Attack, spill: Sets | None
@@ -99,44 +121,27 @@ class RoundSolver:
         return facts
 
 
-def _forced_plan(
-    problem: RoundProblem, numbered: Numbered, given: Attack | None = None
-) -> Plan | None:
-    width = numbered[0][1].width
-    pebbles = (1, 2) if given is None else (_pebble(problem, given),)
-    facts = forced_facts(Instance([problem.shape], [numbered], pebbles))
-    if given is not None:
-        # The reply depends only on the classes that X meets. X itself was legal, even if it split
-        # a class, so whatever Venn diagram those classes make at its pebble stands accepted.
-        pebble, number = pebbles[0], numbered[0][0]
-        made = [fact[-1] for fact in facts if fact[:2] == ("diagram", pebble)]
-        facts += (("accepts", number, pebble, 0, venn) for venn in made)
-        for k, twins in enumerate(problem.twins):
-            if near := twins[pebble - 1]:
-                facts.append(("given", k, _class_cell(near, given.sets)))
-    answer = _solve(FORCED, facts, width * len(problem.twins))
-    if answer is None:
-        return None
-    [(pebble, other, _)] = answer["attack"]
-    x: dict[int, int] = {}
-    p: dict[int, int] = {}
-    for k, cell in answer["class"]:
-        near, far = problem.twins[k][pebble - 1], problem.twins[k][other - 1]
-        (x if near else p).update((world, cell) for world in near or far)
-    return Plan(_read_attack(problem, answer, sets_of(x, width)), sets_of(p, width))
+def _forced_facts_after(problem: RoundProblem, attack: Attack) -> list[asp.Fact]:
+    """The facts of forced.lp when X has been played and not contested."""
+    pebble, numbered = _pebble(problem, attack), _only(problem, attack)
+    facts = forced_facts(Instance([problem.shape], [numbered], (pebble,)))
+    # The reply depends only on the classes that X meets. X itself was legal, even if it split a
+    # class, so whatever Venn diagram those classes make at its pebble stands accepted.
+    made = [fact[-1] for fact in facts if fact[:2] == ("diagram", pebble)]
+    facts += (("accepts", numbered[0][0], pebble, 0, venn) for venn in made)
+    for k, twins in enumerate(problem.twins):
+        if near := twins[pebble - 1]:
+            facts.append(("given", k, _class_cell(near, attack.sets)))
+    return facts
 
 
-def _saturation_plan(problem: RoundProblem, facts: list[asp.Fact], width: int) -> Plan | None:
-    answer = _solve(
-        SATURATION, facts, width * (sum(problem.shape.degrees) + max(problem.shape.degrees))
+def _solve(
+    files: tuple[str, ...], facts: list[asp.Fact], problem: RoundProblem, width: int
+) -> asp.AnswerSet | None:
+    n, m = problem.shape.degrees
+    choices = (
+        width * {FORCED: len(problem.twins), SATURATION: n + m + max(n, m), _REPLY: n + m}[files]
     )
-    if answer is None:
-        return None
-    attack = _read_attack(problem, answer, _read_sets(problem, answer["x"], width))
-    return Plan(attack, _read_sets(problem, answer["p"], width))
-
-
-def _solve(files: tuple[str, ...], facts: list[asp.Fact], choices: int) -> asp.AnswerSet | None:
     if len(facts) <= _BRIEF_FACTS and choices <= _BRIEF_CHOICES:
         return _solve_briefly(files, tuple(facts))
     return asp.solve(asp.encoding("qlogic.game", *files), facts)
@@ -159,11 +164,6 @@ def _only(problem: RoundProblem, attack: Attack) -> Numbered:
 def _class_cell(worlds: Sequence[int], sets: Sets) -> int:
     """The cell that has a bit for each set that meets these worlds."""
     return sum((not chosen.isdisjoint(worlds)) << i for i, chosen in enumerate(sets))
-
-
-def _read_attack(problem: RoundProblem, answer: asp.AnswerSet, sets: Sets) -> Attack:
-    [(pebble, _, _)], [(number,)] = answer["attack"], answer["quantifier"]
-    return Attack(problem.pebbles[pebble - 1], problem.relation, problem.quantifiers[number], sets)
 
 
 def _read_sets(problem: RoundProblem, atoms: list[tuple[int, ...]], width: int) -> Sets:

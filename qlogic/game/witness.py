@@ -3,6 +3,7 @@
 from functools import partial
 
 from qlogic import asp
+from qlogic.collector import collector_paused
 from qlogic.errors import SelfCheckError
 from qlogic.game.arena import Game
 from qlogic.game.positions import Positions
@@ -15,6 +16,7 @@ from qlogic.semantics.covering import Asking, Covering
 __all__ = ["distinguishing_formula"]
 
 
+@collector_paused()
 def distinguishing_formula(positions: Positions) -> Formula:
     """A formula of the least depth, true at the first pebble and false at the second.
 
