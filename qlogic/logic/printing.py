@@ -2,7 +2,8 @@
 
 import functools
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Mapping
+import operator
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 
 from qlogic.logic.builtin import SOME
@@ -27,6 +28,7 @@ from qlogic.logic.formula import (
     Predicate,
     Prop,
     SetVariable,
+    conjunction,
 )
 from qlogic.logic.relations import Relation, Variable, relation_text
 from qlogic.logic.syntax import written_name
@@ -40,6 +42,7 @@ SHARED_SIZE = 8
 _TIGHTNESS: dict[type[Formula], int] = {Iff: 1, Implies: 2, Or: 3, And: 4}
 _LOOSE = {**_TIGHTNESS, Mu: 0, Nu: 0, Equal: 5}  # all that may need parentheses
 _TIGHTEST = 6
+_size = operator.attrgetter("size")
 
 
 @dataclass(frozen=True)
@@ -123,7 +126,8 @@ class Printer:
         self._notation = notation
         self._texts: dict[Formula, str] = {}  # of formulas that are written out in full
         self._layouts: dict[Formula, list[_Item]] = {}  # of the others
-        self._naming: dict[Formula, list[Formula]] = {}  # the atoms and binders in small ones
+        self._met: set[Formula] = set()  # the parts that `_fresh_names` has looked at
+        self._clashing: dict[Formula, list[Formula]] = {}  # what in them a name must avoid
         # For the formula at hand:
         self._names: list[dict[Formula, str]] = []  # at the top, then in each open fixpoint
         self._levels: dict[str, list[int]] = {}  # the open fixpoints that bind each variable
@@ -164,6 +168,17 @@ class Printer:
                     layout = layouts[item] = self._layout(item)[::-1]
                 stack += layout
         return "".join(pieces)
+
+    def conjunction_text(self, conjuncts: Sequence[Formula]) -> str:
+        """The text of their `conjunction`, which is built only if it may need a `let`."""
+        if not conjuncts or sum(map(_size, conjuncts)) + len(conjuncts) - 1 > PLAIN_SIZE:
+            return self.text(conjunction(conjuncts))
+        texts = [self._texts.get(conjunct) or self.text(conjunct) for conjunct in conjuncts]
+        if len(conjuncts) > 1:
+            for i, conjunct in enumerate(conjuncts):
+                if _LOOSE.get(type(conjunct), _TIGHTEST) < _TIGHTNESS[And] + (i > 0):
+                    texts[i] = f"({texts[i]})"
+        return self._notation.connectives[And].join(texts)
 
     def _names_for(self, node: Formula) -> dict[Formula, str]:
         if not node.free_set_variables:
@@ -232,29 +247,33 @@ class Printer:
         assert isinstance(node, Fixpoint)
         return self._fixpoint(node)
 
-    def _fresh_names(self, parts: Iterable[Formula]) -> Iterator[str]:
+    def _fresh_names(self, parts: Set[Formula]) -> Iterator[str]:
         """Names for `let` that none of these parts uses."""
-        naming: set[Formula] = set()
-        for node in parts:
-            if node.size < SHARED_SIZE:
-                if node not in self._naming:
-                    self._naming[node] = list(filter(_has_a_name, node.subformulas()))
-                naming.update(self._naming[node])
-            elif isinstance(node, Fixpoint):
-                naming.add(node)
-        taken = {f.name for f in naming if isinstance(f, Prop | Predicate | SetVariable)}
-        taken |= {f.variable for f in naming if isinstance(f, Fixpoint)}
+        for part in itertools.filterfalse(self._met.__contains__, parts):
+            within = part.subformulas() if part.size < SHARED_SIZE else [part]
+            if clashing := list(filter(_may_clash, within)):
+                self._clashing[part] = clashing
+            self._met.add(part)
+        near = [node for part in parts & self._clashing.keys() for node in self._clashing[part]]
+        taken = set(map(_name_in, near))
         # Beside variables, x1 would look like one of them.
-        stem = self._notation.shared or ("f" if any(f.free_variables for f in naming) else "x")
+        stem = self._notation.shared or ("f" if any(f.free_variables for f in near) else "x")
         names = (name for i in itertools.count(1) if (name := f"{stem}{i}") not in taken)
         return map(self._notation.name, names)
 
 
-def _has_a_name(node: Formula) -> bool:
-    return not node.children or isinstance(node, Fixpoint)
+def _name_in(node: Formula) -> str:
+    if isinstance(node, Prop | Predicate | SetVariable):
+        return node.name
+    return node.variable if isinstance(node, Fixpoint) else ""
 
 
-def _parts_of(body: Formula, variable: str | None) -> tuple[Iterable[Formula], list[Formula]]:
+def _may_clash(node: Formula) -> bool:
+    """Whether it has a name like x1, which is one letter and a number, or has a variable."""
+    return _name_in(node)[1:].isdigit() or bool(node.free_variables and not node.children)
+
+
+def _parts_of(body: Formula, variable: str | None) -> tuple[Set[Formula], list[Formula]]:
     """Its subformulas, down to the small ones; and those that get a name, the smallest first.
 
     In a fixpoint, only those with its variable are looked into, or get a name.
@@ -270,7 +289,7 @@ def _parts_of(body: Formula, variable: str | None) -> tuple[Iterable[Formula], l
             if child.size >= SHARED_SIZE and (not variable or variable in child.free_set_variables):
                 inner.append(child)
     shared = [f for f in inner if parts[f] and f.free_set_variables <= body.free_set_variables]
-    return parts, sorted(shared, key=lambda f: f.size)
+    return parts.keys(), sorted(shared, key=_size)
 
 
 def _operand(node: Formula, context: int) -> _Item:

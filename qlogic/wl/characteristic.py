@@ -1,6 +1,6 @@
 """Characteristic formulas: each holds at exactly the equivalents of one world, in any model."""
 
-from collections import Counter
+import functools
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -25,7 +25,7 @@ from qlogic.logic import (
 )
 from qlogic.model import GraphCollection, KripkeModel, Pointed
 from qlogic.model.kripke import pointed
-from qlogic.progress import checkpoint, task, time_limit
+from qlogic.progress import task, time_limit
 from qlogic.recursion import drive
 from qlogic.semantics import Checker
 from qlogic.wl.descriptions import MAX_CHOICES, Describer
@@ -127,11 +127,13 @@ class Characteristics:
         self._conjuncts = self._top = 0  # of the formula being built; its depth
 
     def of(self, point: int, depth: int) -> Formula:
-        if (kind := self._type(point, depth)) not in self._formulas:
-            self._conjuncts, self._top = 0, depth
-            with task("building a formula"):
-                self._formulas[kind] = drive(self._building(kind), self._building, self._formulas)
-        return self._formulas[kind]
+        with task("building a formula"):
+            return conjunction(self.conjuncts(point, depth))
+
+    def conjuncts(self, point: int, depth: int) -> list[Formula]:
+        """The formula, before it is put together."""
+        self._conjuncts, self._top = 0, depth
+        return drive(self._parts(*self._type(point, depth)), self._building, self._formulas)
 
     def _type(self, point: int, depth: int) -> _Type:
         """One point stands for all of its color."""
@@ -141,21 +143,25 @@ class Characteristics:
         return kind
 
     def _building(self, kind: _Type) -> Generator[_Type, Formula, Formula]:
-        point, depth = kind
+        return conjunction((yield from self._parts(*kind)))
+
+    def _parts(self, point: int, depth: int) -> Generator[_Type, Formula, list[Formula]]:
         if depth == 0:
-            return conjunction(self._literals(point))
+            return list(self._literals(point))
         if self._top - depth >= MAX_NESTING:
             raise LimitError(
                 f"this formula nests more than {MAX_NESTING:,} modalities, which is the limit; "
                 "use a smaller depth"
             )
-        checkpoint()
         conjuncts = [(yield self._type(point, 0))]
         for relation, members in self._neighborhoods(point).items():
             if (key := (relation, depth, members.tobytes())) not in self._descriptions:
-                counts = Counter(self._type(member, depth - 1) for member in members.tolist())
+                counts: dict[_Type, int] = {}
+                for member in members.tolist():
+                    below = self._types.get((member, depth - 1)) or self._type(member, depth - 1)
+                    counts[below] = counts.get(below, 0) + 1
                 if not self._describer.can_describe(len(counts)):
-                    return self._otherwise(point, depth)
+                    return [self._otherwise(point, depth)]
                 kinds = []
                 for below in counts:
                     kinds.append((yield below))
@@ -168,17 +174,17 @@ class Characteristics:
                 f"this formula has more than {MAX_CONJUNCTS:,} distinct conjuncts, which is the "
                 "limit; use a smaller depth"
             )
-        return conjunction(f for f in conjuncts if f is not TRUE)
+        return [conjunct for conjunct in conjuncts if conjunct is not TRUE]
 
     def _neighborhoods(self, point: int) -> dict[Relation, np.ndarray]:
         """In every relation, the empty ones last. One term may stand for all of those."""
         found = self._frame.neighborhoods_at(point)
-        empty: Iterable[Relation] = (r for r in self._frame.relations if r not in found)
         if self._denies_other_edges:
-            empty = [Other(map(str, found)) if found else Scope.ANY_EDGE]
-        elif not self._frame.relations:
-            empty = [None]
-        return found | dict.fromkeys(empty, _NOBODY)
+            found[_any_other(tuple(found))] = _NOBODY
+        else:
+            for relation in self._frame.relations or [None]:
+                found.setdefault(relation, _NOBODY)
+        return found
 
     def _literals(self, point: int) -> Iterator[Formula]:
         frame, label = self._frame, self._frame.atoms_at(point)
@@ -196,6 +202,11 @@ class Characteristics:
             atoms += (Equal(x, y) for y in assigned[place + 1 :])
             atoms += (Edge(step, x, y) for step in steps for y in assigned)
         yield from (atom if atom in true else Not(atom) for atom in atoms)
+
+
+@functools.lru_cache(maxsize=1024)
+def _any_other(relations: tuple[Relation, ...]) -> Relation:
+    return Other(map(str, relations)) if relations else Scope.ANY_EDGE
 
 
 def _names(given: Iterable[str]) -> list[str]:

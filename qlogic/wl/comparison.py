@@ -23,7 +23,7 @@ from qlogic.errors import (
 from qlogic.frame import Frame, looks_only_forward
 from qlogic.logic import Formula, Logic, LogicLike
 from qlogic.model import GraphCollection, KripkeModel, Pointed, World, disjoint_union, pointed_union
-from qlogic.model.arrays import Ints, offsets_of
+from qlogic.model.arrays import Ints
 from qlogic.model.kripke import pointed
 from qlogic.progress import time_limit
 from qlogic.wl.observer import Observer
@@ -270,8 +270,7 @@ def _compare_worlds(first: Pointed, second: Pointed, logic: Logic, bound: int | 
 
 
 def _splitter(union: KripkeModel, parts: Sequence[KripkeModel], logic: Logic) -> Splitter:
-    graphs = GraphCollection(union, offsets_of([len(part.worlds) for part in parts]))
-    return Splitter(frame_to_refine(graphs, logic), logic)
+    return Splitter(frame_to_refine(GraphCollection.within(union, parts), logic), logic)
 
 
 def _plainest_name(whole: Whole, logic: Logic) -> Whole:

@@ -48,6 +48,10 @@ class Describer:
             self._families = self._families or [Graded(1)]
         widths = (m.width if isinstance(m, Quantifier) else 1 for m in self._others)
         self._width = max(widths, default=0)
+        # Types have most conjuncts in common, and it is quicker to look one up than to build it.
+        self._at_least_of = functools.cache(_at_least_of)
+        self._fewer_than = functools.cache(_fewer_than)
+        self._share_of = functools.cache(_share_of)
         self._has_some = bool(self._families)
         self.sees_dead_ends = self._has_some or any(map(_sees_dead_ends, members))
         self.is_exact = Graded() in members or all(
@@ -68,12 +72,35 @@ class Describer:
         conjuncts: list[Formula] = []
         for family in self._families:
             if isinstance(family, Graded):
-                conjuncts += _by_counts(family.cap, relation, kinds, counts)
+                conjuncts += self._by_counts(family.cap, relation, kinds, counts)
             else:
-                conjuncts += _by_shares(relation, kinds, counts)
+                conjuncts += self._by_shares(relation, kinds, counts)
         for member in self._others:
             conjuncts += self._by_all_choices(member, relation, kinds, counts)
         return list(dict.fromkeys(conjuncts))
+
+    def _by_counts(
+        self, cap: int | None, relation: Relation, kinds: Sequence[Formula], counts: Sequence[int]
+    ) -> Iterator[Formula]:
+        for kind, count in zip(kinds, counts, strict=True):
+            yield self._at_least_of(cap if cap and cap < count else count, kind, relation)
+        if cap is None or sum(counts) < cap:  # and no more in all
+            yield self._fewer_than(sum(counts) + 1, TRUE, relation)
+            return
+        for kind, count in zip(kinds, counts, strict=True):
+            if count < cap:
+                yield self._fewer_than(count + 1, kind, relation)
+        if TRUE not in kinds:
+            yield Box(SOME, disjunction(kinds), relation=relation)
+
+    def _by_shares(
+        self, relation: Relation, kinds: Sequence[Formula], counts: Sequence[int]
+    ) -> Iterator[Formula]:
+        """Each kind has at least its share. The shares add up to 1, so none has more."""
+        yield self._at_least_of(1, TRUE, relation)
+        total = sum(counts)
+        for kind, count in zip(kinds, counts, strict=True):
+            yield self._share_of(count, total, kind, relation)
 
     def _by_all_choices(
         self,
@@ -115,31 +142,16 @@ def _answers(
     return answers
 
 
-def _by_counts(
-    cap: int | None, relation: Relation, kinds: Sequence[Formula], counts: Sequence[int]
-) -> Iterator[Formula]:
-    def at_least_of(count: int, kind: Formula) -> Formula:
-        return Diamond(_at_least(count), kind, relation=relation)
-
-    for kind, count in zip(kinds, counts, strict=True):
-        yield at_least_of(min(count, cap or count), kind)
-    if cap is None or sum(counts) < cap:  # and no more in all
-        yield Not(at_least_of(sum(counts) + 1, TRUE))
-        return
-    for kind, count in zip(kinds, counts, strict=True):
-        if count < cap:
-            yield Not(at_least_of(count + 1, kind))
-    if TRUE not in kinds:
-        yield Box(SOME, disjunction(kinds), relation=relation)
+def _at_least_of(count: int, kind: Formula, relation: Relation) -> Formula:
+    return Diamond(_at_least(count), kind, relation=relation)
 
 
-def _by_shares(
-    relation: Relation, kinds: Sequence[Formula], counts: Sequence[int]
-) -> Iterator[Formula]:
-    """Each kind has at least its share. The shares add up to 1, so none has more."""
-    yield Diamond(SOME, TRUE, relation=relation)
-    for kind, count in zip(kinds, counts, strict=True):
-        yield Box(_above_the_rest(count, sum(counts)), kind, relation=relation)
+def _fewer_than(count: int, kind: Formula, relation: Relation) -> Formula:
+    return Not(_at_least_of(count, kind, relation))
+
+
+def _share_of(count: int, total: int, kind: Formula, relation: Relation) -> Formula:
+    return Box(_above_the_rest(count, total), kind, relation=relation)
 
 
 @functools.lru_cache(maxsize=1024)

@@ -1,6 +1,6 @@
 """The types of some training graphs, remembered so that other graphs get the same colors."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from qlogic.errors import ArgumentError, LimitError, whole_number
 from qlogic.frame import Adjacency, assigned_in
 from qlogic.logic import Formula, Logic, LogicLike, variable_names
+from qlogic.logic.printing import Printer
 from qlogic.model import GraphCollection, KripkeModel
 from qlogic.model.arrays import Ints
 from qlogic.model.union import check_comparable
@@ -101,13 +102,14 @@ class Vocabulary:
         Where the logic has no such formula, or none of a usable size (see `descriptions`), it
         holds at all of those worlds, and in the training graphs at no others.
         """
-        if denied not in self._characteristics:
-            exemplars, formulas = self._exemplars, self._type_formulas
-            language = Language(denied or self._denied_by_default(), self.relations, is_open=True)
-            self._characteristics[denied] = Characteristics(
-                exemplars.frame, exemplars, self.logic, language, formulas.full
-            )
-        return self._characteristics[denied].of(self._exemplar(depth, color), depth)
+        return self._characteristics_for(denied).of(self._exemplar(depth, color), depth)
+
+    def texts(self, types: Ints, denied: Denied | None = None) -> Iterator[str]:
+        """The text of each type's `formula`. Here, types are numbered by depth and then color."""
+        formulas, printer = self._characteristics_for(denied), Printer()
+        depths = np.repeat(np.arange(len(self.sizes)), self.sizes)[types].tolist()
+        for point, depth in zip(np.concatenate(self._points)[types].tolist(), depths, strict=True):
+            yield printer.conjunction_text(formulas.conjuncts(point, depth))
 
     def short_formula(self, depth: int, color: int) -> Formula:
         """A formula without idle parts that holds at exactly the training worlds of one color.
@@ -138,6 +140,15 @@ class Vocabulary:
     def propositions(self) -> tuple[str, ...]:
         """Those of the training graphs, sorted."""
         return tuple(sorted(frozenset().union(*self.labels)))
+
+    def _characteristics_for(self, denied: Denied | None) -> Characteristics:
+        if denied not in self._characteristics:
+            exemplars, formulas = self._exemplars, self._type_formulas
+            language = Language(denied or self._denied_by_default(), self.relations, is_open=True)
+            self._characteristics[denied] = Characteristics(
+                exemplars.frame, exemplars, self.logic, language, formulas.full
+            )
+        return self._characteristics[denied]
 
     def _exemplar(self, depth: int, color: int) -> int:
         if not (0 <= depth <= self.depth and 0 <= color < self.sizes[depth]):

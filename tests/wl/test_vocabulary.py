@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import qlogic as ql
+from qlogic.logic import printing
 from qlogic.wl import Vocabulary, count_table
 from tests import oracle
 from tests.wl.cases import assert_in_logic, cases, stars
@@ -40,6 +41,16 @@ def test_each_color_has_an_exact_formula():
             if short:
                 assert_in_logic(formula, logic, model)
             assert ql.extension(model, formula) == set(np.flatnonzero(colors[depth] == color))
+
+
+@pytest.mark.parametrize("plain_size", [printing.PLAIN_SIZE, 20])
+def test_the_texts_are_those_of_the_formulas(plain_size, monkeypatch):
+    monkeypatch.setattr(printing, "PLAIN_SIZE", plain_size)
+    for model, logic, _ in cases()[::7]:
+        vocabulary, _ = Vocabulary.learn(model, logic, 2)
+        types = [(d, color) for d, size in enumerate(vocabulary.sizes) for color in range(size)]
+        expected = [str(vocabulary.formula(*kind)) for kind in types]
+        assert list(vocabulary.texts(np.arange(len(types)))) == expected
 
 
 def test_unseen_colors_relations_and_degrees():
