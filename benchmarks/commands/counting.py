@@ -68,7 +68,7 @@ def comparing(first: dict[str, Input], second: dict[str, Input], logic: str) -> 
 
 REFINE = "ql.refine(m, logic)"
 TYPES = "from qlogic.wl import Vocabulary; Vocabulary.learn(m, logic, 3)"
-CONFIRM = "assert ql.compare(m.at(0), m.with_start(0), logic).at_every_depth"
+CONFIRM = "assert ql.compare(m.at(w := m.worlds[0]), m.with_start(w), logic).at_every_depth"
 
 CASES = [
     *against_graded("refine", REFINE, model_file(preferential, 200_000), LOGICS),

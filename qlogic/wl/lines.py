@@ -8,6 +8,7 @@ A quantifier that depends on one sum has one line, which shows all that it sees.
 each line uses just two cells. Those lines can show a difference, but not that there is none.
 """
 
+from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
 
@@ -15,13 +16,13 @@ import numpy as np
 
 from qlogic.jit import Kernel, inline
 from qlogic.logic.sums import cells_by_weight, diagrams_with
-from qlogic.model.arrays import Ints, offsets_of, ranges
+from qlogic.model.arrays import Ints, offsets_of
 from qlogic.wl.observer import Observer
 from qlogic.wl.rows import Ragged, Rows, add_rows
 
 __all__ = ["NO_TABLE", "Lines", "Tables", "table_start"]
 
-MAX_STEP = 32  # a line with a larger one would have too long a table
+MAX_STEP = 31  # a line with a larger one would have too long a table
 NO_TABLE = -1
 _ANSWERS_AT_ONCE = 2**16
 
@@ -64,9 +65,9 @@ class Lines:
                 self._lines += (_Line(part, {0: a, 1: b}) for a, b in combinations(corners, 2))
                 self.complete = False
         steps = [list(line.cells) for line in self._lines]
-        self._codes = Rows.empty(0, 0)
+        self._codes = Rows.empty(0, 0)  # the observations so far, which `answer` numbers
         self.tables = Tables(
-            Ragged(offsets_of(list(map(len, steps))), np.array(sum(steps, []), dtype=np.int64)),  # noqa: RUF017
+            Ragged(offsets_of(list(map(len, steps))), np.concatenate(steps)),
             offsets_of(list(map(max, steps))),
             np.full(1, NO_TABLE),
             *np.zeros((3, 0), dtype=np.int32),
@@ -79,23 +80,19 @@ class Lines:
     def fill(self, sizes: Ints) -> None:
         """Add the tables for neighborhoods of these sizes, where they are lacking."""
         old = self.tables
-        first = np.full(max(len(old.first), sizes.max(initial=0) + 1), NO_TABLE)
-        first[: len(old.first)] = old.first
-        sizes = np.unique(sizes[first[sizes] == NO_TABLE])
-        if not len(sizes):
+        if (lacking := sizes.max(initial=0) + 1 - len(old.first)) > 0:
+            old = old._replace(first=np.append(old.first, np.full(lacking, NO_TABLE)))
+        if not len(sizes := np.unique(sizes[old.first[sizes] == NO_TABLE])):
             return
         lengths = sizes[:, None] * np.diff(old.spans) + 1  # by size and line
-        starts = offsets_of(lengths.ravel())
+        starts, count = offsets_of(lengths.ravel()), len(self._lines)
         answer, steady, fold = np.empty((3, starts[-1]), dtype=np.int32)
         for i, line in enumerate(self._lines):
-            own = starts[i : -1 : len(self._lines)]
-            places = ranges(own, lengths[:, i])
-            n, sums = np.repeat(sizes, lengths[:, i]), places - np.repeat(own, lengths[:, i])
-            for start in range(0, len(n), _ANSWERS_AT_ONCE):
-                some = slice(start, start + _ANSWERS_AT_ONCE)
-                answer[places[some]] = self._answers(line, n[some], sums[some])
+            for rows, sums in _in_batches(lengths[:, i]):
+                answer[starts[rows * count + i] + sums] = self._answers(line, sizes[rows], sums)
         _describe.sized(len(answer))(starts, answer, steady, fold)
-        first[sizes] = len(old.answer) + starts[: -1 : len(self._lines)]
+        first = old.first.copy()
+        first[sizes] = len(old.answer) + starts[:-1:count]
         grown = map(np.concatenate, zip(old[3:], (answer, steady, fold), strict=True))
         self.tables = Tables(old.steps, old.spans, first, *grown)
 
@@ -108,6 +105,15 @@ class Lines:
         new = observed[is_new]
         self._codes = self._codes.with_room(len(new), new.size)
         return add_rows(self._codes, Ragged.of(new)).take(np.cumsum(is_new) - 1)
+
+
+def _in_batches(lengths: Ints) -> Iterator[tuple[Ints, Ints]]:
+    """Each place in rows of these lengths, as its row and how far into that it is."""
+    offsets = offsets_of(lengths)
+    for start in range(0, offsets[-1], _ANSWERS_AT_ONCE):
+        within = np.clip(offsets, start, start + _ANSWERS_AT_ONCE)
+        rows = np.repeat(np.arange(len(lengths)), np.diff(within))
+        yield rows, np.arange(start, within[-1]) - offsets[rows]
 
 
 @Kernel
