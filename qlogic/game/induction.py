@@ -19,6 +19,8 @@ from qlogic.model.arrays import Ints
 
 __all__ = ["solve_positions"]
 
+_NEVER_AGAIN = 2**31 - 1
+
 
 class _Agenda(NamedTuple):
     """The numbers that are due in some round, each listed once."""
@@ -52,12 +54,13 @@ def solve_positions(
     unfinished: Value,
     rounds: float,
     until_won: bool,
+    wins_last: bool,
     report: Callable[[int], None],
 ) -> tuple[Values, float]:
     """The values for a game of so many rounds, and the length up to which games are then solved.
 
     `outcomes` says who wins by attacking in a round of each shape. With `until_won`, the work ends
-    with the shortest game that Player 1 wins.
+    with the shortest game that Player 1 wins. With `wins_last`, a won encounter is left alone.
     """
     web, whole = reach.web, reach.extent(rounds)
     values = Values(reach.kinds.of, reach.layout.label, unfinished)
@@ -85,7 +88,7 @@ def solve_positions(
         for shapes in shaper.shapes(standing.encounters.numbers[:due], standing.value):
             found.extend(map(outcomes.__getitem__, shapes))
         count, strayed = _record.sized(10 * due)(
-            web, standing, np.frombuffer(found, np.int8), marked, needed.positions, left
+            web, standing, np.frombuffer(found, np.int8), marked, needed.positions, left, wins_last
         )
         values.changes.append((standing.changed[:count].copy(), standing.changed_to[:count].copy()))
         astray += strayed
@@ -107,7 +110,7 @@ def solve_positions(
 @inline
 def _put(agenda: _Agenda, count: int, number: int, needed: int, left: int) -> int:
     """Make a number due, if it is among the `needed`. Returns how many are due then."""
-    if number >= needed or agenda.listed_in[number] == left:
+    if number >= needed or agenda.listed_in[number] >= left:
         return count
     agenda.listed_in[number], agenda.numbers[count] = left, number
     return count + 1
@@ -115,7 +118,13 @@ def _put(agenda: _Agenda, count: int, number: int, needed: int, left: int) -> in
 
 @Kernel
 def _record(
-    web: Web, standing: _Standing, outcomes: Ints, marked: Ints, needed: int, left: int
+    web: Web,
+    standing: _Standing,
+    outcomes: Ints,
+    marked: Ints,
+    needed: int,
+    left: int,
+    wins_last: bool,
 ) -> tuple[int, int]:
     """Take in the outcomes of the encounters that were due, with so many rounds `left`.
 
@@ -127,6 +136,8 @@ def _record(
         encounter = standing.encounters.numbers[i]
         old, new = standing.outcome[encounter], outcomes[i]
         standing.outcome[encounter] = new
+        if wins_last and new:
+            standing.encounters.listed_in[encounter] = _NEVER_AGAIN
         cell = web.played_from.head[encounter] if new != old else END
         while cell != END:
             position = web.played_from.item[cell]

@@ -15,7 +15,9 @@ from qlogic.game.rules import Rules
 from qlogic.game.shapes import Shape
 from qlogic.game.values import EITHER, NEITHER, Value
 from qlogic.game.venn import VennDiagram, check_venn_count
-from qlogic.logic import Logic, Quantifier
+from qlogic.logic import Family, Logic, Quantifier
+from qlogic.logic.builtin import Builtin
+from qlogic.logic.quantifier import is_reserved
 from qlogic.logic.venn import spreads
 
 __all__ = ["Outcomes", "outcomes_under"]
@@ -32,9 +34,15 @@ _FEW_SHAPES_UP_TO = 8  # successors of both pebbles
 
 
 def outcomes_under(logic: Logic, rules: Rules, may_force: bool) -> "Outcomes":
-    """Those of earlier games, unless a quantifier is a function, whose answers may change."""
-    earlier = _remembered(logic.plain, rules, may_force)
-    return earlier if earlier.is_lasting else Outcomes(logic, rules, may_force)
+    """Those of earlier games, unless the logic has a user's function, whose answers may change."""
+    is_fixed = all(map(_is_fixed, logic.members))
+    return (_remembered if is_fixed else Outcomes)(logic.plain, rules, may_force)
+
+
+def _is_fixed(member: Quantifier | Family) -> bool:
+    if isinstance(member, Family):
+        return is_reserved(member.name)
+    return isinstance(member, Builtin) or member.condition is not None
 
 
 class Outcomes(dict[bytes, Value]):
@@ -42,7 +50,7 @@ class Outcomes(dict[bytes, Value]):
 
     def __init__(self, logic: Logic, rules: Rules, may_force: bool) -> None:
         self._logic, self._rules, self._may_force = logic, rules, may_force
-        self.is_lasting = True
+        self.all_forced = may_force  # whether every round so far has had a forced reply
         self._by_width: dict[int, dict[int, instances.Numbered]] = {}
         self._answers: dict[tuple[int, int], dict[VennDiagram, bytes]] = {}
         self._tables: dict[tuple[Degrees, int], Tables] = {}
@@ -50,6 +58,7 @@ class Outcomes(dict[bytes, Value]):
 
     def __missing__(self, text: bytes) -> Value:
         shape = Shape.read(text)
+        self.all_forced &= shape.is_equivalence
         if self._may_force and shape.is_equivalence:
             outcome = EITHER if any(map(self._wins_forced, _coarsenings(shape))) else NEITHER
         elif self._rules.unfinished == "defender":  # the rules treat both players alike
@@ -95,7 +104,6 @@ class Outcomes(dict[bytes, Value]):
             found: dict[int, list[tuple[int, Quantifier]]] = {}
             for number, q in enumerate(self._logic.representation(degree)):
                 found.setdefault(q.width, []).append((number, q))
-                self.is_lasting &= q.condition is not None
             check_venn_count(degree, max(found, default=1))
             self._by_width[degree] = dict(sorted(found.items()))
         return self._by_width[degree]

@@ -1,4 +1,16 @@
-"""Who wins from each position that play can reach, with any number of rounds left."""
+"""Who wins from each position that play can reach, with any number of rounds left.
+
+Under the standard rules a win lasts: the attacker who wins with some rounds left wins with more,
+provided that each round so far has had a forced reply. That is so with no round left. Let it be so
+for the pairs of successors, and let him win a forced round by the union U of some classes. With
+more rounds, he plays the part of N(w) in U as X, and as P the worlds of N(v) in U from which he now
+wins against all of N(w). He still wins between U and the rest, so no contest pays, and a reply that
+leaves U loses to too-many. Q rejects the reply that is all of N(v) in U. Any other omits a world of
+U that is not in P, and so is won by the defender against some world of N(w). That world is in U,
+hence in X, and the reply loses to too-few. At greater widths, this holds for each index.
+
+Large games use this, to end with Player 1's first win and to leave won encounters alone.
+"""
 
 import math
 from collections.abc import Iterator
@@ -20,9 +32,10 @@ from qlogic.progress import Task, checkpoint, task
 
 __all__ = ["Positions"]
 
-# An attempt at the unbounded game is a round longer than the last, or at most so many times as
-# large, or at most so large. Size is counted in pairs of successors.
-_GROWTH, _LEAST_PAIRS = 4, 1000
+# In search of Player 1's first win, an attempt is a round longer than the last, or at most so many
+# times as large, or small. Size is counted in pairs of successors.
+_GROWTH, _SMALL = 4, 10_000
+_AFFORDABLE = 20_000_000  # about a second's work
 
 
 class Positions:
@@ -35,17 +48,41 @@ class Positions:
         w, v = game.start
         self._solved: float = 0 if game.label(w) == game.label(v) else math.inf  # the longest game
         self._pairs = np.zeros((2, 0), np.int64)  # the positions, the nearest to the start first
+        self._wins_last = solver.may_force  # until a round turns out not to be forced
         self._within = [0]  # for each d, how many of them the game of d rounds needs
 
     def __len__(self) -> int:
         return self._within[-1]
 
-    def solve(self, rounds: int | None) -> None:
-        """Solve the game of this many rounds; with None, each in turn until Player 1 wins one."""
+    def solve(self, rounds: int) -> None:
+        """Solve the game of this many rounds, for every position that play can reach."""
         checkpoint()
-        if self._is_open(rounds):
+        if self._solved < rounds:
             with task("Solving the game") as progress:
-                self._solve(rounds, progress)
+                reach = Reach(self.game, self.solver.takes_shortcuts)
+                reach.cover(rounds)
+                self._attempt(reach, rounds, False, progress)
+
+    def decide(self, rounds: int | None) -> None:
+        """Solve enough to know the winner from the start; with None, of the unbounded game."""
+        checkpoint()
+        if rounds is None or self._wins_last:
+            with task("Solving the game") as progress:
+                self._find_first_win(math.inf if rounds is None else rounds, progress)
+        if rounds is not None and not self._wins_last:
+            self.solve(rounds)
+
+    def is_affordable(self, rounds: int) -> bool:
+        """Whether `solve` has little or nothing to do for so many rounds."""
+        if self._solved >= rounds:
+            return True
+        reach = Reach(self.game, self.solver.takes_shortcuts)
+        with suppress(LimitError):
+            while reach.extents[-1].pairs <= _AFFORDABLE:
+                if reach.closed or reach.rounds >= rounds:
+                    return True
+                reach.cover(reach.rounds + 1)
+        return False
 
     def solved(self) -> dict[Pair, int | None]:
         """The pairs that are solved, each for so many rounds; None stands for every number."""
@@ -74,35 +111,33 @@ class Positions:
         twins, shape = find_twins(first, second, self.values.table(both, both, rounds - 1))
         return RoundProblem((w, v), relation, self.game.quantifiers(w, v, relation), twins, shape)
 
-    def _is_open(self, rounds: int | None) -> bool:
-        if rounds is None:
-            return self._solved < self.least_rounds(*self.game.start, 1)
-        return self._solved < rounds
+    def _find_first_win(self, most_rounds: float, progress: Task) -> None:
+        def is_open() -> bool:
+            return self._solved < min(most_rounds, self.least_rounds(*self.game.start, 1))
 
-    def _solve(self, rounds: int | None, progress: Task) -> None:
-        reach = Reach(self.game, self.solver.takes_shortcuts)
-        if rounds is not None:
-            reach.cover(rounds)
-            self._attempt(reach, rounds, False, progress)
+        if not is_open():
             return
+        reach = Reach(self.game, self.solver.takes_shortcuts)
         # A leap may meet with an error that the shortest game which Player 1 wins would not.
         with suppress(LimitError, QuantifierError):
-            while self._is_open(None):
-                self._attempt(reach, self._leap(reach), True, progress)
-        while self._is_open(None):
+            while is_open():
+                length = self._leap(reach, most_rounds)
+                in_full = length == most_rounds < math.inf and reach.extent(length).pairs <= _SMALL
+                self._attempt(reach, length, not in_full, progress)
+        while is_open():
             reach.cover(int(self._solved) + 1)
             self._attempt(reach, self._solved + 1, True, progress)
 
-    def _leap(self, reach: Reach) -> float:
+    def _leap(self, reach: Reach, most_rounds: float) -> float:
         """The length of game to try next. Attempts grow so fast that only the last one counts."""
         length = int(self._solved) + 1
         reach.cover(length)
-        most = max(_GROWTH * reach.extent(length - 1).pairs, _LEAST_PAIRS)
+        most = max(_GROWTH * reach.extent(length - 1).pairs, _SMALL)
         with suppress(LimitError):
-            while reach.extent(length).pairs <= most:
+            while length < most_rounds and reach.extent(length).pairs <= most:
                 reach.cover(length + 1)
                 if reach.rounds <= length:
-                    return math.inf
+                    return most_rounds
                 if reach.extent(length + 1).pairs > most:
                     break
                 length += 1
@@ -110,13 +145,18 @@ class Positions:
 
     def _attempt(self, reach: Reach, rounds: float, until_won: bool, progress: Task) -> None:
         def report(left: int) -> None:
-            progress.advance(note=f"rounds: {left:,}, positions: {count:,}")
+            progress.advance(note=f"rounds: {left:,}, positions: {extent.positions:,}")
 
-        count = reach.extent(rounds).positions
+        extent = reach.extent(rounds)
         outcomes = outcomes_under(self.game.logic, self.solver.rules, self.solver.may_force)
+        wins_last = self._wins_last and extent.pairs > _SMALL
         values, solved = solve_positions(
-            reach, outcomes, self.values.unfinished, rounds, until_won, report
+            reach, outcomes, self.values.unfinished, rounds, until_won, wins_last, report
         )
+        self._wins_last &= outcomes.all_forced
+        if wins_last and not self._wins_last:
+            self._attempt(reach, rounds, until_won, progress)
+            return
         within = [e.positions for e in reach.extents[: int(min(solved, reach.rounds)) + 1]]
         kinds = np.divmod(reach.web.positions.keys[: within[-1]], reach.layout.points)
         pairs = reach.kinds.example[np.array(kinds)]

@@ -24,7 +24,8 @@ __all__ = ["Extent", "Reach", "Web"]
 MAX_POSITIONS = 10_000_000
 MAX_PAIRS = 2_000_000_000
 
-# Copies are looked for once a game has so many pairs of successors, and with at most so much work.
+# Copies are looked for once a game takes so much work, counted in pairs of successors; and the
+# search handles at most so many entries, of which five take about as long as one such pair.
 MERGE_FROM, _MERGE_BUDGET = 1_000_000, 300_000_000
 # So many pairs of successors are handled between two looks at the clock.
 _BATCH = 20_000_000
@@ -112,7 +113,7 @@ class Reach:
         last = self.extents[-1]
         while (extent := self._following(self.rounds)) is None:
             is_full = self._capacity == MAX_POSITIONS
-            if self._merge(_MERGE_BUDGET if is_full else 10 * self._capacity):
+            if self._merge(MAX_PAIRS if is_full else 10 * self._capacity):
                 return
             if is_full:
                 raise self._too_large(f"more than {MAX_POSITIONS:,} positions")
@@ -123,7 +124,7 @@ class Reach:
             for position in range(last.positions, extent.positions):
                 for kind in members_of(self.web.positions, position):
                     self._game.neighborhoods(self.kinds.example.item(kind))  # refuses a wide one
-        if self._merge(extent.pairs):
+        if self._merge(extent.pairs + 10 * extent.positions):
             return
         if extent.pairs > MAX_PAIRS:
             raise self._too_large(f"rounds with more than {MAX_PAIRS:,} pairs of successors in all")
@@ -137,7 +138,7 @@ class Reach:
         if not self._may_merge or work < MERGE_FROM:
             return False
         self._search = self._search or CopySearch(self.layout)
-        if (found := self._search.run(min(work, _MERGE_BUDGET))) is not None:
+        if (found := self._search.run(min(5 * work, _MERGE_BUDGET))) is not None:
             self._may_merge = False
             self._begin(*found)
         return found is not None

@@ -39,8 +39,8 @@ def solve_game(
 
     With `rounds=None` the game is unbounded: Player 2 wins if she wins it for every number of
     rounds. `without` drops named rules, and `unfinished="player2"` gives her every play whose
-    rounds run out; such variants need `rounds`. `method="saturation"` forgoes the forced-reply
-    shortcut. Past `timeout` seconds, `OutOfTimeError` is raised.
+    rounds run out; such variants need `rounds`. `method="saturation"` forgoes the forced reply
+    and the other shortcuts. Past `timeout` seconds, `OutOfTimeError` is raised.
 
     With variables it is a pebble game, which two models without a start play as whole graphs.
 
@@ -78,7 +78,7 @@ class Solution(Displayed):
         self.rounds = None if rounds is None else whole_number(rounds, "rounds")
         self._positions = Positions(game, RoundSolver(game.rules, method))
         with time_limit(timeout):
-            self._positions.solve(self.rounds)
+            self._positions.decide(self.rounds)
         fewest = self._positions.least_rounds(*game.start, 1)
         if self.rounds is None:
             self.winner = 1 if isinstance(fewest, int) else 2
@@ -136,9 +136,15 @@ class Solution(Displayed):
                 return advise(self._positions, referee.state)
 
     def sample_play(self, rounds: int | None = None, most_rounds: int = 20) -> Referee:
-        """A play of the solver against itself, stopped if it lasts beyond `most_rounds`."""
+        """A play of the solver against itself, stopped if it lasts beyond `most_rounds`.
+
+        By default it is as long as a `referee`'s, or for `least_rounds` if that saves much work.
+        """
         referee, most_rounds = self.referee(rounds), whole_number(most_rounds, "most_rounds")
         with time_limit(self._timeout):
+            may_shorten = rounds is None and self.least_rounds is not None
+            if may_shorten and not self._positions.is_affordable(referee.rounds):
+                referee = self.referee(self.least_rounds)
             while (
                 referee.winner is None and referee.rounds - referee.state.rounds_left < most_rounds
             ):

@@ -55,27 +55,38 @@ class Values:
 
     def table(self, rows: Sequence[int], columns: Sequence[int], rounds: int) -> NDArray[np.uint8]:
         """The value of each of some points with each of some others."""
-        asked, table = self._at_outset(rows, columns)
-        keys, _, values = self._log
-        if rounds and len(keys):
-            moments = keys.searchsorted(asked) * (len(self.changes) + 1) + self._reduced(rounds)
-            last = self._moments.searchsorted(moments, side="right") - 1
-            table = np.where((last >= 0) & (keys[last] == asked), values[last], table)
-        return table.astype(np.uint8)
+        table = np.empty((len(rows), len(columns)), np.uint8)
+        for places, since, values in self._histories(rows, columns):
+            is_due = since <= self._reduced(rounds)
+            table.flat[places[is_due]] = values[is_due]
+            if not is_due.any():
+                break
+        return table
 
     def least_rounds_table(
         self, rows: Sequence[int], columns: Sequence[int], attacker: int
     ) -> NDArray[np.float64]:
-        asked, table = self._at_outset(rows, columns)
-        keys, since = self._wins[attacker]
-        first = keys.searchsorted(asked)
-        return np.where(table & attacker, 0, np.where(keys[first] == asked, since[first], math.inf))
+        table = np.full((len(rows), len(columns)), math.inf)
+        for places, since, values in self._histories(rows, columns):
+            won = np.where(values & attacker, since, math.inf)
+            table.flat[places] = np.minimum(table.flat[places], won)
+        return table
 
-    def _at_outset(self, rows: Sequence[int], columns: Sequence[int]) -> tuple[Ints, Ints]:
-        """The key of each pair, and its value with no round left."""
+    def _histories(
+        self, rows: Sequence[int], columns: Sequence[int]
+    ) -> Iterator[tuple[Ints, Ints, Ints]]:
+        """`_history` for a table of pairs: at each step, the places of those that go on."""
         w, v = self.kind[list(rows)][:, None], self.kind[list(columns)]
-        keys = np.minimum(w, v) * len(self.label) + np.maximum(w, v)
-        return keys, np.where(self.label[w] == self.label[v], self.unfinished, EITHER)
+        alike = (self.label[w] == self.label[v]).ravel()
+        outset = np.where(alike, self.unfinished, EITHER)
+        yield np.arange(len(alike)), np.zeros_like(outset), outset
+        (keys, since, values), [places] = self._log, alike.nonzero()
+        asked = (np.minimum(w, v) * len(self.label) + np.maximum(w, v)).ravel()
+        at = keys.searchsorted(asked[places])
+        while (goes_on := keys[at] == asked[places]).any():
+            places, at = places[goes_on], at[goes_on]
+            yield places, since[at], values[at]
+            at += 1
 
     def _history(self, w: int, v: int) -> Iterator[tuple[int, Value]]:
         """Each value that a pair takes, after the number of rounds from which it has it."""
@@ -87,7 +98,7 @@ class Values:
         keys, since, values = self._log
         key = min(w, v) * len(self.label) + max(w, v)
         at = int(keys.searchsorted(key))
-        while at < len(keys) and keys.item(at) == key:
+        while keys.item(at) == key:
             yield since.item(at), values.item(at)
             at += 1
 
@@ -98,23 +109,12 @@ class Values:
 
     @cached_property
     def _log(self) -> tuple[Ints, Ints, Ints]:
-        """The key, the number of rounds and the new value of every change, sorted in that order."""
-        none = np.zeros(0, np.int8)
-        keys, values = map(np.concatenate, zip((none, none), *self.changes, strict=True))
-        since = np.arange(1, len(self.changes) + 1).repeat([len(k) for k, _ in self.changes])
+        """The key, the number of rounds and the new value of every change, sorted in that order.
+
+        It ends with a key that is past all pairs.
+        """
+        changes = [*self.changes, (np.array([len(self.label) ** 2]), np.zeros(1, np.int8))]
+        keys, values = map(np.concatenate, zip(*changes, strict=True))
+        since = np.arange(1, len(changes) + 1).repeat([len(k) for k, _ in changes])
         order = keys.argsort(kind="stable")
-        return keys[order].astype(np.int64, copy=False), since[order], values[order]
-
-    @cached_property
-    def _moments(self) -> Ints:
-        """An increasing number for each change, made of where its pair's begin and its rounds."""
-        keys, since, _ = self._log
-        return keys.searchsorted(keys) * (len(self.changes) + 1) + since
-
-    @cached_property
-    def _wins(self) -> dict[int, tuple[Ints, Ints]]:
-        """For each attacker, the keys and rounds of the changes to a win; and then one past all."""
-        keys, since, values = self._log
-        won = {attacker: values & attacker != 0 for attacker in (1, 2)}
-        beyond = len(self.label) ** 2
-        return {a: (np.append(keys[won[a]], beyond), np.append(since[won[a]], 0)) for a in won}
+        return keys[order], since[order], values[order]

@@ -8,7 +8,7 @@ import pytest
 
 import qlogic as ql
 from qlogic import KripkeModel, solve_game
-from qlogic.game import Rules, copies, outcomes, reach
+from qlogic.game import Rules, copies, outcomes, positions, reach
 from qlogic.game.shapes import Shape
 from qlogic.game.values import EITHER, NEITHER
 from tests.game.brute_force import VARIANTS, near_copies, player, random_game, random_logic
@@ -58,6 +58,42 @@ def test_positions_that_are_hashed_and_outgrow_their_room(monkeypatch):
         labels = {u: model.propositions(u) for u in model.worlds}
         padded = KripkeModel(labels | {u: [] for u in range(6, 60)}, model.edges)
         assert_all_positions_are_right(padded, w, v, logic, 4, rng.choice(VARIANTS))
+
+
+def test_a_game_that_ends_with_the_first_win_has_the_same_values(monkeypatch):
+    monkeypatch.setattr(positions, "_SMALL", 0)
+    rng, ended_early = random.Random(3), 0
+    for trial in range(40):
+        game = near_copies(rng, 3) if trial % 2 else random_game(rng, size=5)
+        solution = assert_all_positions_are_right(*game, 4, {})
+        ended_early += solution.winner == 1 and solution.least_rounds < 4
+    assert ended_early > 5
+
+
+def test_a_win_is_not_taken_to_last_after_a_round_that_was_not_forced(monkeypatch):
+    """This family's representations are too small, so Player 2's wins are not transitive."""
+    family = ql.Family("fickle", lambda n: [["exactly(2)"], ["even"], ["all"]][n % 3])
+    rng, not_forced = random.Random(4), 0
+    for _ in range(60):
+        model, w, v, _ = random_game(rng, size=7, degree=4)
+        general = solve_game(model.at(w), model.at(v), family, 5, method="saturation")
+        with monkeypatch.context() as patch:
+            patch.setattr(positions, "_SMALL", 0)
+            solution = solve_game(model.at(w), model.at(v), family, 5)
+        assert solution.winner == general.winner
+        not_forced += not solution._positions._wins_last
+    assert not_forced
+
+
+def test_a_long_game_on_models_that_differ_early_is_not_played_out(monkeypatch):
+    monkeypatch.setattr(reach, "MAX_POSITIONS", 5000)
+    rng = random.Random(5)
+    edges = [(w, rng.randrange(300)) for w in range(300) for _ in range(3)]
+    model = KripkeModel(range(301), [*edges, (300, 0)])
+    solution = solve_game(model.at(0), model.at(300), "graded", rounds=50)
+    assert (solution.winner, solution.least_rounds, solution.sample_play().rounds) == (1, 1, 1)
+    with pytest.raises(ql.LimitError, match="5,000 positions"):
+        solution.sample_play(rounds=50)
 
 
 def test_a_forced_round_is_won_if_some_union_of_classes_gets_two_answers():
