@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 __all__ = ["CacheFile", "digest"]
@@ -28,31 +29,28 @@ class CacheFile:
         return None
 
     def save(self, content: bytes) -> None:
-        if (path := self._writable()) is None:
-            return
-        draft = path.with_suffix(f".{os.urandom(8).hex()}.part")
-        with contextlib.suppress(OSError):
+        def write(path: Path) -> None:
+            draft = path.with_suffix(f".{os.urandom(8).hex()}.part")
             try:
                 draft.write_bytes(self._checksum(content) + b"\n" + content)
                 draft.replace(path)
             finally:
                 draft.unlink(missing_ok=True)
 
+        self._where_possible(write)
+
     def ask_for(self) -> bool:
         """Leave an empty file as a sign that the content was wanted. Was it wanted before?"""
-        if (path := self._writable()) is None:
-            return False
-        was_wanted = os.path.exists(path)
-        with contextlib.suppress(OSError):
-            path.touch()
-        return was_wanted
+        wanted = list(filter(os.path.exists, self._paths))
+        return self._where_possible(Path.touch) in wanted
 
-    def _writable(self) -> Path | None:
+    def _where_possible(self, write: Callable[[Path], None]) -> Path | None:
+        """The first place where writing succeeds. On Windows only trying can tell."""
         for path in self._paths:
             with contextlib.suppress(OSError):
                 path.parent.mkdir(parents=True, exist_ok=True)
-                if os.access(path.parent, os.W_OK):
-                    return path
+                write(path)
+                return path
         return None
 
     def _checksum(self, content: bytes) -> bytes:
@@ -64,10 +62,9 @@ def digest(data: bytes) -> str:
 
 
 def _folders(source: Path) -> list[Path]:
-    """The places that numba's users know: the one they name, or beside the source, or their own."""
+    """The places that numba's users know: the one they name or `__pycache__`, then their own."""
     own = f"qlogic-{digest(os.fsencode(source))[:16]}"  # installations may share a folder
-    if chosen := os.environ.get("NUMBA_CACHE_DIR"):
-        return [Path(chosen, own)]
+    chosen = os.environ.get("NUMBA_CACHE_DIR")
     users = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    folders = source / "__pycache__", Path(users, "numba", own)
-    return [folder for folder in folders if folder.is_absolute()]
+    first = Path(chosen, own) if chosen else source / "__pycache__"
+    return [first, Path(users, "numba", own)] if os.path.isabs(users) else [first]

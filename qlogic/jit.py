@@ -7,13 +7,14 @@ number or a tuple of numbers. It allocates nothing, so its code runs without num
 """
 
 import functools
+import importlib
 import inspect
 import marshal
 import os
 import threading
 import time
 from collections.abc import Callable
-from typing import Any, Generic, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar
 
 import numpy as np
 
@@ -22,16 +23,22 @@ from qlogic.errors import OutOfTimeError
 from qlogic.machine_code import Kind, Linked, MachineCode, flatten
 from qlogic.progress import seconds_left, within_limit
 
+if TYPE_CHECKING:
+    from qlogic.disk_cache import CacheFile
+
 __all__ = ["Kernel", "inline", "subroutine"]
 
 # What the interpreter does in about a second, where one unit is one array element handled.
 WORK_PER_SECOND = 150_000
-# A kernel is compiled once the work at hand, with the time spent on it so far, is more than this.
+# A kernel is compiled for a call with more work than this.
 INTERPRETED_WORK = WORK_PER_SECOND
-# After this share of it, a kernel is loaded if it is in the cache.
+# It is also compiled once smaller calls have taken this many times as long.
+PATIENCE = 3
+# Up to this share of that work, a call is small: by itself it is not worth loading a kernel for.
 LOADING_SHARE = 0.02
-# After this share, it is compiled if an earlier process got as far: such work is likely to recur.
-RECURRING_SHARE = 0.06
+# Larger calls are felt once they have taken so many seconds, and this share of the process's time.
+# If an earlier process felt them too, such work is likely to recur, and the kernel is compiled.
+FELT_SECONDS, FELT_SHARE = 0.08, 0.25
 # But not within a time limit that is nearer than this, since this run could do without.
 AMPLE_SECONDS = 60.0
 
@@ -59,17 +66,19 @@ class Kernel(Generic[P, R]):
 
     def __init__(self, function: Callable[P, R]) -> None:
         self._function = function
-        self._seconds = 0.0  # spent on interpreting it
-        self._variants: dict[Kind, _Variant] = {}
+        self._seconds = 0.0  # spent on it before the cache was asked
+        self._variants: dict[Kind, _Variant[R]] = {}
         self.__doc__ = function.__doc__
 
     def sized(self, work: int) -> Callable[P, R]:
         return functools.partial(self._run, work)
 
     def _run(self, work: float, /, *args: Any, **kwargs: Any) -> R:
-        work += self._seconds * WORK_PER_SECOND
-        if work <= LOADING_SHARE * INTERPRETED_WORK or _IS_DISABLED:
-            return self._interpret(*args, **kwargs)
+        small = LOADING_SHARE * INTERPRETED_WORK
+        if work + self._seconds * WORK_PER_SECOND <= small or _IS_DISABLED:
+            result, seconds = _interpret(self._function, *args, **kwargs)
+            self._seconds += seconds
+            return result
         if kwargs or len(args) != self._function.__code__.co_argcount:
             bound = inspect.signature(self._function).bind(*args, **kwargs)
             bound.apply_defaults()
@@ -80,34 +89,46 @@ class Kernel(Generic[P, R]):
             variant = self._variants.setdefault(kind, _Variant(self._function, kind))
         if variant.linked is None and variant.is_worth_compiling(work):
             variant.compile_in_time()
-        result: R = variant.linked(leaves) if variant.linked else self._interpret(*args)
-        return result
-
-    def _interpret(self, *args: Any, **kwargs: Any) -> R:
-        start = time.thread_time()
-        with np.errstate(over="ignore"):  # hashes wrap around on purpose
-            result = self._function(*args, **kwargs)
-        self._seconds += time.thread_time() - start
-        return result
+        return variant.linked(leaves) if variant.linked else variant.interpret(args, work > small)
 
 
-class _Variant:
+def _interpret(function: Callable[..., R], /, *args: Any, **kwargs: Any) -> tuple[R, float]:
+    """The result, and the seconds that it took."""
+    start = time.thread_time()
+    with np.errstate(over="ignore"):  # hashes wrap around on purpose
+        return function(*args, **kwargs), time.thread_time() - start
+
+
+class _Variant(Generic[R]):
     """A kernel for one kind of arguments. It is `linked` once its code has been loaded or made."""
 
-    def __init__(self, function: Callable[..., Any], kind: Kind) -> None:
+    def __init__(self, function: Callable[..., R], kind: Kind) -> None:
+        self._function, self._kind, self._compiling = function, kind, threading.Lock()
+        self._seconds = self._seconds_on_large = 0.0  # spent on interpreting it
+        self.linked: Callable[[list[Any]], R] | None = None
+        self._recurs = functools.cache(self._load().ask_for)
+
+    def _load(self) -> "CacheFile":
+        """Link the code if it is in the cache, and return its place there."""
         from qlogic.kernel_cache import cache_file
 
-        self._function, self._kind, self._compiling = function, kind, threading.Lock()
-        self._file = cache_file(function, kind, _is_inlined)
-        self._recurs = functools.cache(self._file.ask_for)
-        kept = self._file.load()
-        self.linked = Linked(MachineCode(*marshal.loads(kept))) if kept else None
+        file = cache_file(self._function, self._kind, _is_inlined)
+        if self.linked is None and (kept := file.load()):  # linked code may be running
+            self.linked = Linked(MachineCode(*marshal.loads(kept)))
+        return file
 
     def is_worth_compiling(self, work: float) -> bool:
-        if work > INTERPRETED_WORK:
-            return True
-        is_felt = work > RECURRING_SHARE * INTERPRETED_WORK
-        return is_felt and self._recurs() and seconds_left() > AMPLE_SECONDS
+        return max(work, self._seconds * WORK_PER_SECOND / PATIENCE) > INTERPRETED_WORK
+
+    def interpret(self, args: tuple[Any, ...], is_large: bool) -> R:
+        result, seconds = _interpret(self._function, *args)
+        self._seconds += seconds
+        if is_large:
+            self._seconds_on_large += seconds
+            is_felt = self._seconds_on_large > max(FELT_SECONDS, FELT_SHARE * time.process_time())
+            if is_felt and self._recurs() and seconds_left() > AMPLE_SECONDS:
+                self.compile_in_time()
+        return result
 
     def compile_in_time(self) -> None:
         """If time runs out, the compiler goes on while the process lasts, and fills the cache."""
@@ -121,10 +142,17 @@ class _Variant:
             raise
 
     def _compile(self) -> None:
-        with self._compiling, collector_paused():
-            if self.linked is None:
-                from qlogic.compiler import compile_kernel
+        from qlogic.kernel_cache import subroutines_are_unchanged
 
-                code = compile_kernel(self._function, self._kind, _is_inlined.copy())
-                self._file.save(marshal.dumps(tuple(code)))
-                self.linked = Linked(code)
+        with self._compiling, collector_paused():
+            # Asked anew: the source may have changed, or another process may have compiled it.
+            file = self._load()
+            if self.linked or importlib.import_module("numba").config.DISABLE_JIT:
+                return
+            from qlogic.compiler import compile_kernel
+
+            subroutines = _is_inlined.copy()
+            code = compile_kernel(self._function, self._kind, subroutines)
+            if subroutines_are_unchanged(self._function, subroutines):
+                file.save(marshal.dumps(tuple(code)))
+            self.linked = Linked(code)

@@ -16,12 +16,14 @@ import numpy as np
 from qlogic.disk_cache import CacheFile, digest
 from qlogic.machine_code import Kind, processor
 
-__all__ = ["cache_file", "fingerprint"]
+__all__ = ["cache_file", "fingerprint", "subroutines_are_unchanged"]
 
 _LIBRARIES = {"numba", "numpy", *sys.stdlib_module_names}  # for which their versions stand
 _SETTINGS = "BOUNDSCHECK", "CPU_FEATURES", "CPU_NAME", "ENABLE_AVX", "OPT"  # of numba
 
 Subroutines = Mapping[Callable[..., Any], object]  # each with its options for the compiler
+
+_first_compiled: dict[Callable[..., Any], str] = {}  # the fingerprint of each subroutine
 
 
 def cache_file(kernel: Callable[..., Any], kind: Kind, subroutines: Subroutines) -> CacheFile:
@@ -59,6 +61,21 @@ def fingerprint(kernel: Callable[..., Any], subroutines: Subroutines) -> str:
     It is taken from the loaded code, so comments and line numbers do not count, and neither does
     a file that has been changed since it was imported.
     """
+    return digest(repr(list(_descriptions(kernel, subroutines).values())).encode())
+
+
+def subroutines_are_unchanged(kernel: Callable[..., Any], subroutines: Subroutines) -> bool:
+    """Whether the subroutines of a kernel just compiled are as this process first compiled them.
+
+    numba keeps their first code, so after a patch or a reload its result is not fit for the cache.
+    """
+    called = _descriptions(kernel, subroutines).keys() & subroutines.keys()
+    now = {function: fingerprint(function, subroutines) for function in called}
+    return now == {f: _first_compiled.setdefault(f, found) for f, found in now.items()}
+
+
+def _descriptions(kernel: Callable[..., Any], subroutines: Subroutines) -> dict[Any, object]:
+    """Of a kernel and of each subroutine that it reaches, the code and what that reads."""
     reached: list[Any] = [kernel]
 
     def describe(value: Any, names: list[str]) -> object:
@@ -95,15 +112,15 @@ def fingerprint(kernel: Callable[..., Any], subroutines: Subroutines) -> str:
         # No kernel reads a plain object, but an attribute may have the name of one.
         return None if repr(value) == object.__repr__(value) else repr(value)
 
-    descriptions = []
+    descriptions = {}
     for function in reached:  # it grows meanwhile
         code, namespace = function.__code__, function.__globals__
         names = _names(code)
         read = [(name, namespace[name]) for name in names if name in namespace]
         enclosed = [cell.cell_contents for cell in function.__closure__ or ()]
         parts = code, function.__defaults__, enclosed, read
-        descriptions.append(describe(parts, names))
-    return digest(repr(descriptions).encode())
+        descriptions[function] = describe(parts, names)
+    return descriptions
 
 
 def _names(code: CodeType) -> list[str]:

@@ -1,5 +1,6 @@
 import errno
 import importlib
+import itertools
 import math
 import os
 import subprocess
@@ -7,6 +8,7 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -16,7 +18,7 @@ from qlogic import compiler, jit, kernel_cache
 from qlogic.jit import Kernel
 from qlogic.progress import time_limit
 
-FELT = jit.INTERPRETED_WORK // 2
+LARGE = jit.INTERPRETED_WORK // 2
 SOURCES = {
     "toy_constants": "STEP = 1\nUNUSED = 0\n",
     "toy_parts": """
@@ -74,11 +76,18 @@ class Toy:
         return [path for path in (self.folder / "cache").rglob("*") if path.is_file()]
 
 
+def take_seconds(monkeypatch, each_call, process=1):
+    ticks = itertools.count(step=each_call)
+    clocks = SimpleNamespace(thread_time=lambda: next(ticks), process_time=lambda: process)
+    monkeypatch.setattr(jit, "time", clocks)
+
+
 @pytest.fixture
 def toy(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache" / "users"))
     toy, compile_kernel = Toy(tmp_path), compiler.compile_kernel
 
     def counting(*arguments):
@@ -126,10 +135,11 @@ def test_a_full_disk_costs_only_the_cache(toy, monkeypatch):
     assert (toy(), toy.files()) == ((11, "compiled"), [])
 
 
-def test_no_folder_need_be_writable(toy):
+def test_no_folder_need_be_writable(toy, monkeypatch):
+    take_seconds(monkeypatch, 0.5)
     (toy.folder / "cache").write_text("a file is in the way")
     assert [toy(), toy()] == [(11, "compiled")] * 2
-    assert [toy(FELT), toy(FELT)] == [(11, "interpreted")] * 2
+    assert [toy(LARGE), toy(LARGE)] == [(11, "interpreted")] * 2
 
 
 def test_the_users_folder_serves_a_read_only_installation(toy, monkeypatch):
@@ -137,6 +147,16 @@ def test_the_users_folder_serves_a_read_only_installation(toy, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(toy.folder / "cache"))
     (toy.folder / "__pycache__").write_text("a file is in the way")
     assert [toy(), toy(), len(toy.files())] == [(11, "compiled"), (11, "cached"), 1]
+
+
+def test_the_users_folder_serves_where_only_writing_shows_a_folder_to_be_closed(toy, monkeypatch):
+    def write_bytes(path, data, write=Path.write_bytes):
+        if "users" not in path.parts:
+            raise PermissionError(errno.EACCES, "Access is denied")
+        write(path, data)
+
+    monkeypatch.setattr(Path, "write_bytes", write_bytes)
+    assert [toy(), toy()] == [(11, "compiled"), (11, "cached")]
 
 
 def test_each_processor_has_its_own_code(toy, monkeypatch):
@@ -153,11 +173,59 @@ def test_a_kernel_is_loaded_for_less_work_than_it_is_compiled_for(toy):
     assert ways == ["interpreted", "interpreted", "compiled", "cached", "interpreted"]
 
 
-def test_work_that_recurs_is_compiled_but_not_in_a_hurry(toy):
-    assert toy(FELT) == (11, "interpreted")
+def test_work_that_recurs_is_compiled_but_not_in_a_hurry(toy, monkeypatch):
+    take_seconds(monkeypatch, 0.5)
+    assert toy(LARGE) == (11, "interpreted")
     with time_limit(20):
-        assert toy(FELT) == (11, "interpreted")
-    assert [toy(FELT), toy(FELT)] == [(11, "compiled"), (11, "cached")]
+        assert toy(LARGE) == (11, "interpreted")
+    assert [toy(LARGE), toy(LARGE)] == [(11, "compiled"), (11, "cached")]
+
+
+@pytest.mark.parametrize(
+    ("work", "calls", "seconds", "of_process"),
+    [(LARGE, 1, 0.02, 0.05), (LARGE, 10, 0.1, 9), (1, 200, 0.01, 2)],
+    ids=["overestimated", "a small part of the run", "many small calls"],
+)
+def test_work_that_is_not_felt_is_never_compiled(
+    toy, monkeypatch, work, calls, seconds, of_process
+):
+    take_seconds(monkeypatch, seconds, of_process)
+    for _ in range(3):
+        kernel, pair = toy.load(work)
+        assert {kernel(pair) for _ in range(calls)} == {11}
+    assert (toy.compilations, toy.files()) == (0, [])
+
+
+def test_small_calls_are_compiled_in_the_end(toy, monkeypatch):
+    take_seconds(monkeypatch, 0.1)
+    kernel, pair = toy.load(1)
+    assert ({kernel(pair) for _ in range(40)}, toy.compilations) == ({11}, 1)
+
+
+def test_what_another_process_compiled_meanwhile_is_loaded(toy):
+    kernel, pair = toy.load(LARGE)
+    kernel(pair)
+    toy()
+    assert (kernel.func(10**9, pair), toy.compilations) == (11, 1)
+
+
+@pytest.mark.parametrize("first_work", [LARGE, 10**9])
+@pytest.mark.parametrize("step_later", [1, 2])
+def test_a_patch_in_one_process_does_not_spoil_the_cache(toy, first_work, step_later):
+    kernel, pair = toy.load(first_work)
+    kernel(pair)
+    sys.modules["toy_constants"].STEP = 2
+    if first_work == LARGE:
+        kernel.func(10**9, pair)
+    else:
+        Kernel(sys.modules["toy_kernel"].run._function).sized(10**9)(pair)
+    toy.edit("toy_constants", "STEP = 1", f"STEP = {step_later}")
+    assert toy()[0] == 10 + step_later
+
+
+def test_numba_can_be_switched_off_by_its_config(toy, monkeypatch):
+    monkeypatch.setattr("numba.config.DISABLE_JIT", True)
+    assert toy() == (11, "interpreted")
 
 
 def test_a_limit_holds_while_compiling_and_the_cache_still_fills(toy, monkeypatch):
@@ -217,6 +285,29 @@ def test_arguments_results_and_errors_pass_as_in_python(monkeypatch, work):
     assert (grid[1, 2], grid.sum(), state.tolist()) == (112, 112, [(1, 1), (1, 194)])
     with pytest.raises(ValueError, match="no flag"):
         _mix.sized(1)(*arguments, False)
+
+
+@Kernel
+def _total(values, single):
+    total = single[()]
+    for value in values:
+        total += value
+    return total
+
+
+def test_arrays_of_any_layout_are_read_right(tmp_path):
+    np.arange(5).tofile(tmp_path / "five")
+    arrays = [
+        np.arange(0),
+        np.arange(9)[4:4:2],
+        np.arange(9)[::-3],
+        np.broadcast_to(np.int64(3), 7),
+        np.frombuffer(b"." + np.arange(99).tobytes(), np.int64, offset=1),
+        np.ones(9, [("flag", "i1"), ("number", "i8")])["number"],
+        np.memmap(tmp_path / "five", np.int64, "r"),
+    ]
+    totals = [_total.sized(10**9)(values, np.array(100)) for values in arrays]
+    assert totals == [100 + values.sum() for values in arrays]
 
 
 def test_a_list_is_not_taken_for_an_array():
