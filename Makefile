@@ -19,8 +19,10 @@ lint: .venv/installed
 reference: .venv/installed
 	$(BIN)/python docs/make_reference.py
 
+# It serves the whole project, since the notebooks link to the manual. The settings render Markdown.
 notebooks: .venv/installed
-	$(BIN)/jupyter lab notebooks
+	$(BIN)/jupyter lab --ServerApp.root_dir=. --LabApp.app_settings_dir=notebooks/.jupyter \
+		--LabApp.default_url=/lab/tree/notebooks/README.md
 
 bench: .venv-bench/installed
 	$(BENCH)/python -m benchmarks.speed
