@@ -43,6 +43,8 @@ __all__ = ["Checker", "holds", "is_sentence"]
 LEAST_CROWD = 3
 SIZE_PER_MODAL_QUESTION = 3_000
 SIZE_PER_QUESTION = 40_000
+# Among many worlds, a question stands for up to so many: more like it are on the way.
+FORESIGHT = 8
 # So many worlds get a search of their own along a term, whose whole closure may be too large.
 SEARCHES = 8
 
@@ -115,7 +117,8 @@ class Checker:
         size = structure.size + structure.edge_count
         self._price = LEAST_CROWD + size / SIZE_PER_QUESTION
         self._modal_price = LEAST_CROWD + size / SIZE_PER_MODAL_QUESTION
-        self._asked = 0  # questions since a formula was last evaluated everywhere
+        self._foresight = 1.0
+        self._asked = 0.0  # questions since a formula was last evaluated everywhere
         self._patience = self._modal_price  # at how many to consider that again
 
     def holds(self, formula: Formula, world: int) -> bool:
@@ -126,7 +129,7 @@ class Checker:
         if self._is_model and self._needs_tables(formula):
             return list(self.evaluator(formula).take(worlds).tolist())
         if formula not in self.evaluator.recent:
-            self._formula = formula
+            self._formula, self._foresight = formula, min(FORESIGHT, 1 + len(worlds) / 100)
             with suppress(_Evaluated):
                 self._count(len(worlds))
                 return [self._answer((formula, world)) for world in worlds]
@@ -155,7 +158,7 @@ class Checker:
             known[question] = drive(self._evaluate(question), self._evaluate, known)
         return known[question]
 
-    def _count(self, questions: int) -> None:
+    def _count(self, questions: float) -> None:
         """Count questions, and raise once the formula at hand has been evaluated everywhere."""
         self._asked += questions
         if self._asked > self._patience:
@@ -194,7 +197,7 @@ class Checker:
 
     def _evaluate(self, question: _Question) -> _Evaluation:
         node, world = question
-        self._count(1)
+        self._count(self._foresight)
         match node:
             case Modality():
                 return (yield from self._modality(node, world))

@@ -25,7 +25,8 @@ __all__ = [
 ]
 
 # The work is quadratic in the number of subformulas.
-MAX_SUBFORMULAS = 150
+FEW_SUBFORMULAS = 150
+MANY_SUBFORMULAS = 1_000
 
 V = TypeVar("V", bound=Hashable)
 _Value = TypeVar("_Value", covariant=True)
@@ -47,6 +48,12 @@ class Limits(NamedTuple):
     # It stops after finding so many values of subformulas. If that is not given, it runs to the
     # end on a formula that `has_few_parts`, and only simplifies any other.
     steps: float | None = None
+
+    def allow(self, formula: Formula) -> bool:
+        """Whether shortening it is worth beginning."""
+        if self.steps is None:
+            return has_few_parts(formula)
+        return has_few_parts(formula, min(self.steps / 2, MANY_SUBFORMULAS))
 
 
 _USUAL = Limits()
@@ -75,10 +82,8 @@ class Shortener(Generic[V]):
     def shorten(
         self, formula: Formula, works: Callable[[V], bool], limits: Limits = _USUAL
     ) -> Formula:
-        formula, (keep_depth, left) = self._simplified(formula), limits
-        if left is None:
-            left = math.inf if has_few_parts(formula) else 0
-        if left <= formula.depth:
+        formula, left = self._simplified(formula), limits.steps or math.inf
+        if not limits.allow(formula):
             return formula
         free = formula.free_variables
         # Parts that could not be cut are tried again only in a last pass that finds nothing.
@@ -87,7 +92,7 @@ class Shortener(Generic[V]):
         while True:
             if trials is None or trials.formula is not formula:
                 left -= trials.steps if trials else 0
-                trials = _Trials(formula, self._algebra, keep_depth)
+                trials = _Trials(formula, self._algebra, limits.keep_depth)
             for cut in trials.cuts:
                 if cut in tried:
                     continue
@@ -105,11 +110,9 @@ class Shortener(Generic[V]):
                 tried, improved = set(), False
 
 
-def has_few_parts(formula: Formula) -> bool:
-    """Whether it has at most 150 distinct subformulas."""
-    if formula.size <= MAX_SUBFORMULAS or formula.depth >= MAX_SUBFORMULAS:
-        return formula.size <= MAX_SUBFORMULAS
-    return len(formula.subformulas()) <= MAX_SUBFORMULAS
+def has_few_parts(formula: Formula, most: float = FEW_SUBFORMULAS) -> bool:
+    """Whether it has at most so many distinct subformulas."""
+    return formula.size <= most or (formula.depth < most and len(formula.subformulas()) <= most)
 
 
 class _Trials(Generic[V]):

@@ -4,7 +4,6 @@ If two points part in round d + 1, some quantifier and sets of round-d colors sh
 arguments need only be right on the two points' neighbors, which part by round d.
 """
 
-import math
 from collections.abc import Sequence
 from typing import TypeVar
 
@@ -67,11 +66,11 @@ class Witnesses:
         frame, formula = self.frame, simplify(conjunction(self.conjuncts(first, [second])))
         size = frame.size + frame.edge_count
         is_near = formula.depth <= max(NEAR_DEPTH, SHORTENING_WORK / size)
-        is_small = is_near and has_few_parts(formula)
-        steps = math.inf if is_small else SHORTENING_WORK / (size + STEP_OVERHEAD)
-        if steps <= formula.depth:
-            return formula
+        work = SHORTENING_WORK / (size + STEP_OVERHEAD)
+        steps = None if is_near and has_few_parts(formula) else work
         limits = Limits(keep_depth=True, steps=steps)
+        if not limits.allow(formula):
+            return formula
         if frame.assignments is None:
             return shorten_separator(formula, frame, [first], [second], limits)
         at = self.truth.values

@@ -10,6 +10,7 @@ from qlogic.semantics import Checker, Evaluator, counting, local, shorten_separa
 from qlogic.semantics.bitsets import Bitsets, as_bits
 from qlogic.semantics.graphs import Graphs
 from qlogic.semantics.recent import Recent
+from qlogic.semantics.shorten import Limits, shorten
 from tests import oracle
 
 
@@ -97,6 +98,18 @@ def test_shortening_by_bits_and_by_formulas_agree(monkeypatch):
             monkeypatch.setattr(local, "LEAST_CROWD", crowd)
             found.append(shorten_separator(formula, model, [*true], [*set(model.worlds) - true]))
         assert found[0].size == found[1].size
+
+
+def test_shortening_keeps_to_its_limits():
+    idle = ql.parse(" & ".join(f"<>(p{i} | q)" for i in range(70)))
+
+    def shortened(limits):
+        return shorten(idle, lambda f: "p0" in f.propositions, limits)
+
+    assert shortened(Limits()) is idle
+    assert str(shortened(Limits(steps=10**6))) == "p0"
+    assert str(shortened(Limits(keep_depth=True, steps=10**6))) == "<>p0"
+    assert 1 < shortened(Limits(steps=600)).size < idle.size
 
 
 def test_at_a_dead_end():

@@ -95,7 +95,8 @@ def test_a_bounded_equivalence_says_how_far_it_holds():
     assert ql.compare(shorter, longer, "basic", depth=5).depth == 5
     assert ql.compare(shorter, chain(4).at(0), "basic", depth=1).at_every_depth
     wide = stars([300], [301])
-    assert ql.compare(wide.at(0), wide.at(1), "even", depth=0).at_every_depth is None
+    assert ql.compare(wide.at(0), wide.at(1), "even", depth=0).at_every_depth is False
+    assert ql.compare(wide.at(0), wide.at(1), "{k1 * k2 > n}", depth=0).at_every_depth is None
 
 
 def test_the_classes_bear_out_an_equivalence_at_every_depth():
