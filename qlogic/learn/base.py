@@ -18,18 +18,12 @@ __all__ = [
     "GraphEstimator",
     "GraphRegressor",
     "NotFittedError",
-    "check_fitted",
     "most_probable",
 ]
 
 
 class NotFittedError(QLogicError, sklearn.exceptions.NotFittedError):  # type: ignore[misc]
     """An estimator was used before `fit`."""
-
-
-def check_fitted(estimator: Any, attribute: str) -> None:
-    if not hasattr(estimator, attribute):
-        raise NotFittedError(f"this {type(estimator).__name__} is not fitted yet; call fit first")
 
 
 def most_probable(probabilities: NDArray[Any]) -> Ints:

@@ -7,6 +7,7 @@ import numpy as np
 
 from qlogic.jobs import run_jobs
 from qlogic.learn.batches import assignment_counts, batches, check_frames
+from qlogic.learn.copies import originals
 from qlogic.logic import Logic
 from qlogic.logic.families import Graded
 from qlogic.logic.modalities import Modalities
@@ -31,9 +32,19 @@ def split_groups(
 
     Graphs that a fragment of the logic tells apart never need to be in one frame. So each fragment
     in turn splits the groups, and the next one sees only the graphs that are still in company.
+    Frames of assignments are large, so a copy of another graph is kept out of them too.
     """
+    own = original_of = np.arange(len(graphs))
+
+    def in_company() -> Ints:
+        is_original = original_of == own
+        return np.flatnonzero(is_original & (np.bincount(groups, is_original)[groups] > 1))
+
     for fragment, bound in _fragments(logic, depth):
-        rows = np.flatnonzero(np.bincount(groups)[groups] > 1)
+        if fragment.modalities.variables == _QUICK_VARIABLES and len(rows := in_company()):
+            original_of = own.copy()
+            original_of[rows] = rows[originals(graphs[rows], groups[rows])]
+        rows = in_company()
         if not len(rows):
             break
         rows = rows[np.lexsort((graphs.sizes[rows], groups[rows]))]
@@ -46,7 +57,7 @@ def split_groups(
         job, workers = partial(_classes, fragment, bound), jobs if len(parts) > 1 else 1
         classes = np.zeros(len(graphs), dtype=np.int64)
         classes[rows] = np.concatenate(list(run_jobs(job, parts, str(fragment), jobs=workers)))
-        groups = encode(zip(groups.tolist(), classes.tolist(), strict=True))[0]
+        groups = encode(zip(groups.tolist(), classes[original_of].tolist(), strict=True))[0]
     return groups
 
 

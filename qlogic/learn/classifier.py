@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qlogic.errors import whole_number
-from qlogic.learn.base import GraphClassifier, check_fitted
+from qlogic.learn.base import GraphClassifier
 from qlogic.learn.estimator import TableEstimator
+from qlogic.learn.fitted import Fitted, check_fitted, predicted_for
 from qlogic.learn.folds import RandomState
 from qlogic.learn.learners import EstimatorLearner, Estimators, ForestLearner, Learner, Predictor
-from qlogic.learn.storage import Stored
 from qlogic.learn.targets import Targets, encode_labels
-from qlogic.learn.vectorizer import QWLVectorizer, Rows
+from qlogic.learn.vectorizer import QWLVectorizer
 from qlogic.logic import LogicLike
 from qlogic.model.arrays import Ints
 from qlogic.model.kripke import Attribute
@@ -71,13 +71,7 @@ class QWLClassifier(GraphClassifier, TableEstimator):
     def probabilities(self, X: Any) -> NDArray[np.float64]:
         """By graph, target and class, whatever the kind of task."""
         check_fitted(self, "predictor_")
-        return self.probabilities_of(self.vectorizer_.rows(X))
-
-    def probabilities_of(self, rows: Rows) -> NDArray[np.float64]:
-        """The `probabilities` of graphs that `vectorizer_.rows` has already counted."""
-        probabilities = self.predictor_.probabilities(rows.counts)
-        probabilities[rows.is_unread] = np.nan
-        return probabilities
+        return predicted_for(self, self.vectorizer_.rows(X))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -103,8 +97,8 @@ class QWLClassifier(GraphClassifier, TableEstimator):
             )
         return EstimatorLearner(targets.classes, seed % 2**32, self.estimator, groups)
 
-    def _adopt(self, stored: Stored) -> None:
+    def _adopt(self, stored: Fitted) -> None:
         super()._adopt(stored)
-        targets = stored.targets
+        targets = stored.targets_
         classes, rows = targets.classes, len(targets.names)
         self.classes_ = np.tile(classes, (rows, 1)) if targets.is_multilabel else classes

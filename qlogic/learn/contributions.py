@@ -6,6 +6,7 @@ prediction less the root's. A regressor's linear part adds its intercept to the 
 to each column.
 """
 
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from qlogic.jit import Kernel
 from qlogic.learn.forest import Forest
 from qlogic.learn.regression import Regression
 
-__all__ = ["Contributions"]
+__all__ = ["Contributions", "dense_row"]
 
 Floats = NDArray[np.float64]
 
@@ -35,16 +36,26 @@ class Contributions:
             self.base += self._linear.intercepts[:, None]
         self._shares = shares.reshape(len(shares), -1)
 
-    def of(self, row: Floats, cells: list[int]) -> Floats:
-        """For one dense row, by column and then by these cells of the flattened `base`."""
-        trees, sums = len(self._forest.roots), np.zeros((len(row), len(cells)))
-        walk = _credit.sized(trees * 50 * len(cells))
-        walk(*self._forest[:4], self._shares, np.array(cells), row.astype(np.float32), sums)
-        sums /= trees
-        if self._linear is not None:
-            for i, target in enumerate(cells):
-                sums[:, i] += self._linear.terms(row[None], target).toarray()[0]
-        return sums
+    def of(self, table: Any, cells: Sequence[list[int]]) -> Iterator[Floats]:
+        """For each row, by column and then by that row's cells of the flattened `base`."""
+        trees, linear = len(self._forest.roots), self._linear
+        terms = linear and {t: linear.terms(table, t) for t in set().union(*cells)}
+        walk = _credit.sized(trees * 50 * sum(map(len, cells)))
+        for row, own in enumerate(cells):
+            sums, values = np.zeros((table.shape[1], len(own))), dense_row(table, row)
+            walk(*self._forest[:4], self._shares, np.array(own), values.astype(np.float32), sums)
+            sums /= trees
+            for i, target in enumerate(own):
+                if terms:
+                    sums[:, i] += dense_row(terms[target], row)
+            yield sums
+
+
+def dense_row(table: Any, row: int) -> NDArray[Any]:
+    """A row of a CSR table. scipy's own indexing takes many times as long."""
+    values, span = np.zeros(table.shape[1], table.dtype), slice(*table.indptr[row : row + 2])
+    values[table.indices[span]] = table.data[span]
+    return values
 
 
 @Kernel

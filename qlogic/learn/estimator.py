@@ -10,15 +10,16 @@ from numpy.typing import NDArray
 from qlogic import hooks
 from qlogic.errors import FormatError
 from qlogic.formats.files import PathLike, as_path, blaming
-from qlogic.learn.base import GraphEstimator, check_fitted
+from qlogic.learn.base import GraphEstimator
 from qlogic.learn.batches import check_frames
 from qlogic.learn.candidates import candidate_depths, candidate_logics
 from qlogic.learn.featurization import Featurization, FeaturizedGraphs
+from qlogic.learn.fitted import Fitted, check_fitted
 from qlogic.learn.folds import RandomState, seed_of
 from qlogic.learn.inputs import read_graphs
 from qlogic.learn.learners import Learner
 from qlogic.learn.selection import try_tables
-from qlogic.learn.storage import Stored, read_stored, write_stored
+from qlogic.learn.storage import read_stored, write_stored
 from qlogic.learn.targets import Targets, check_weights
 from qlogic.learn.vectorizer import QWLVectorizer
 from qlogic.logic import Logic, LogicLike
@@ -39,6 +40,7 @@ class TableEstimator(GraphEstimator, ABC):
     node_label: Attribute
     edge_label: Attribute
     random_state: RandomState
+    vectorizer_: Any  # a QWLVectorizer
     _is_measured: bool
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
@@ -76,7 +78,7 @@ class TableEstimator(GraphEstimator, ABC):
         vectorizer, table = tabulate(logic, depth)
         learner = self._learner(targets, vectorizer, seed, graphs.groups)
         learned = learner.train(table, labels, weights)
-        self._adopt(Stored(vectorizer, targets, *learned))
+        self._adopt(Fitted(vectorizer, targets, *learned))
         self.trials_ = trials
         return self
 
@@ -88,27 +90,30 @@ class TableEstimator(GraphEstimator, ABC):
         """Store the model, its vocabulary and its featurization in a file that holds no code."""
         check_fitted(self, "predictor_")
         learned = self.predictor_, self.feature_importances_
-        write_stored(path, Stored(self.vectorizer_, self.targets_, *learned))
+        write_stored(path, Fitted(self.vectorizer_, self.targets_, *learned))
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
         """What `save` stored, ready to predict."""
         stored = read_stored(path)
-        if stored.targets.is_measured != cls._is_measured:
-            kind = "regressor" if stored.targets.is_measured else "classifier"
+        if stored.targets_.is_measured != cls._is_measured:
+            kind = "regressor" if stored.targets_.is_measured else "classifier"
             with blaming(as_path(path)):
                 raise FormatError(f"this is a saved {kind}; open it with QWL{kind.title()}.load")
         return cls.restore(stored)
 
     @classmethod
-    def restore(cls, stored: Stored) -> Self:
+    def restore(cls, stored: Fitted) -> Self:
         """The fitted estimator of a file that `read_stored` has read."""
-        table = stored.vectorizer
+        table = stored.vectorizer_
         names = "logic", "depth", "min_graphs", "node_label", "edge_label"
-        estimator = cls(
-            **{name: getattr(table, name) for name in names}, trees=len(stored.forest.roots)
+        settings = {name: getattr(table, name) for name in names}
+        vectorizer = QWLVectorizer(**settings).adopt(
+            table.vocabulary_, table.types_, table.featurization_, table.thresholds_
         )
-        estimator._adopt(stored)
+        forest = stored.predictor_.forest if cls._is_measured else stored.predictor_
+        estimator = cls(**settings, trees=len(forest.roots))
+        estimator._adopt(stored._replace(vectorizer_=vectorizer))
         estimator.trials_ = []
         return estimator
 
@@ -124,6 +129,6 @@ class TableEstimator(GraphEstimator, ABC):
     def _fit_table(self, vectorizer: QWLVectorizer, graphs: FeaturizedGraphs) -> Any:
         return vectorizer.fit_counts(graphs)
 
-    def _adopt(self, stored: Stored) -> None:
+    def _adopt(self, stored: Fitted) -> None:
         self.vectorizer_, self.targets_, self.predictor_, self.feature_importances_ = stored
-        self.logic_, self.depth_ = Logic(stored.vectorizer.logic), stored.vectorizer.depth
+        self.logic_, self.depth_ = Logic(stored.vectorizer_.logic), stored.vectorizer_.depth

@@ -3,11 +3,12 @@
 import math
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.base import clone
 
 from qlogic.display import Displayed
@@ -17,13 +18,12 @@ from qlogic.learn.batches import assignment_counts
 from qlogic.learn.candidates import candidate_logics
 from qlogic.learn.classifier import QWLClassifier
 from qlogic.learn.data import Dataset, Split
-from qlogic.learn.labeled import Labeled, Scores
-from qlogic.learn.metrics import MEASURED_METRICS, check_metric, figure, fit_of
+from qlogic.learn.labeled import Labeled
+from qlogic.learn.metrics import check_metric, figure
 from qlogic.learn.regressor import QWLRegressor
-from qlogic.model.arrays import Ints
 from qlogic.progress import task
 
-__all__ = ["Evaluation", "Run", "check_positive", "evaluate", "held_out_scores"]
+__all__ = ["Evaluation", "Run", "check_positive", "evaluate", "experiment"]
 
 # Below this many worlds, starting processes takes longer than the folds do.
 PARALLEL_WORLDS = 10_000
@@ -125,8 +125,23 @@ def evaluate(
             f"a {type(classifier).__name__} cannot learn {data.name}, which has {kind}"
         )
     check_positive(data, positive)
-    logics = candidate_logics(classifier.logic)
-    labeled = Labeled.of(data, logics, positive)
+    labeled = Labeled.of(data, candidate_logics(classifier.logic), positive)
+    result, _ = experiment(labeled, metric, folds, seed, repeats, classifier, jobs, scheduler)
+    return replace(result, seconds=time.perf_counter() - start)
+
+
+def experiment(
+    labeled: Labeled,
+    metric: str,
+    folds: int,
+    seed: int,
+    repeats: int,
+    classifier: QWLClassifier | QWLRegressor,
+    jobs: int = 1,
+    scheduler: str | None = None,
+) -> tuple[Evaluation, tuple[NDArray[Any], ...]]:
+    """`evaluate`, and what each run predicts for its test rows."""
+    start, data, logics = time.perf_counter(), labeled.data, candidate_logics(classifier.logic)
     seeds = range(whole_number(seed, "seed"), seed + whole_number(repeats, "repeats", 1))
     plans = [(each, split) for each in seeds for split in labeled.splits(folds, each)]
     undefined = [split for _, split in plans if not labeled.is_defined(metric, split.test)]
@@ -137,15 +152,16 @@ def evaluate(
         )
     run = partial(_run, labeled, classifier)
     if len(plans) == 1 and scheduler is None:
-        runs = [run(plans[0])]
+        results = [run(plans[0])]
     else:
         is_small = len(data.graphs.union.worlds) < PARALLEL_WORLDS
         assignments = max(assignment_counts(data.graphs, logic).sum() for logic in logics)
         if (jobs and is_small) or (jobs == -1 and assignments > SERIAL_ASSIGNMENTS):
             jobs = 1
-        runs = list(
+        results = list(
             run_jobs(partial(_quietly, run), plans, "Folds", jobs=jobs, scheduler=scheduler)
         )
+    runs, predictions = zip(*results, strict=True)
     if all(math.isnan(each.test[metric]) for each in runs):
         raise ArgumentError(f"{metric} needs test graphs whose values differ, and no run has them")
     notes = list(_notes(labeled, folds))
@@ -154,8 +170,8 @@ def evaluate(
     protocol = _protocol(data, [split for each, split in plans if each == seed], seeds)
     seconds = time.perf_counter() - start
     return Evaluation(
-        data.name, metric, protocol, tuple(runs), seconds, tuple(notes), labeled.positive_name
-    )
+        data.name, metric, protocol, runs, seconds, tuple(notes), labeled.positive_name
+    ), predictions
 
 
 def check_positive(data: Dataset, positive: object) -> None:
@@ -163,27 +179,14 @@ def check_positive(data: Dataset, positive: object) -> None:
         raise ArgumentError(f"measurements have no classes, so leave out {option('positive')}")
 
 
-def held_out_scores(labeled: Labeled, fitted: Any, rows: Ints, train: Ints) -> Scores:
-    """How a classifier or a regressor that was trained on `train` does on these rows."""
-    if not labeled.data.measured:
-        return labeled.scores(fitted, rows, train)
-    values, predicted = labeled.codes[rows], fitted.values(labeled.data.graphs[rows])
-    has_twin = np.isin(labeled.groups[rows], labeled.groups[train])
-    overall, without_twins = (
-        {metric: fit_of(metric, values[part], predicted[part]) for metric in MEASURED_METRICS}
-        for part in (slice(None), ~has_twin)
-    )
-    return Scores(overall, without_twins, int(has_twin.sum()))
-
-
-def _run(labeled: Labeled, classifier: Any, plan: tuple[int, Split]) -> Run:
+def _run(labeled: Labeled, classifier: Any, plan: tuple[int, Split]) -> tuple[Run, NDArray[Any]]:
     seed, split = plan
     fitted = labeled.fit(clone(classifier).set_params(random_state=seed), split.train)
-    scores = partial(held_out_scores, labeled, fitted, train=split.train)
+    scores = partial(labeled.scores, fitted, train=split.train)
     valid = scores(split.valid).overall if len(split.valid) else None
-    test, without_twins, twins = scores(split.test)
+    test, without_twins, twins, predictions = scores(split.test)
     chosen = str(fitted.logic_), fitted.depth_
-    return Run(seed, *chosen, test, valid, len(split.test), twins, without_twins)
+    return Run(seed, *chosen, test, valid, len(split.test), twins, without_twins), predictions
 
 
 def _quietly(run: Any, plan: tuple[int, Split]) -> Any:

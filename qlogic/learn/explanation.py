@@ -9,7 +9,7 @@ from qlogic.display import Displayed
 from qlogic.errors import whole_number
 from qlogic.learn.classifier import QWLClassifier
 from qlogic.learn.data import Dataset
-from qlogic.learn.evaluation import check_positive, held_out_scores
+from qlogic.learn.evaluation import check_positive
 from qlogic.learn.labeled import Labeled
 from qlogic.learn.metrics import check_metric, figure
 from qlogic.learn.regressor import QWLRegressor
@@ -108,10 +108,7 @@ def explain(
         labeled = Labeled.of(data, [logic], positive)
         splits = labeled.splits(HELD_OUT_PARTS, whole_number(seed, "seed"))
         train, _, test = splits[0]
-        scores = [
-            held_out_scores(labeled, labeled.fit(each, train), test, train)
-            for each in (rules, forest)
-        ]
+        scores = [labeled.scores(labeled.fit(each, train), test, train) for each in (rules, forest)]
         important = _important_types(forest, whole_number(types, "types"))
     if np.isnan(scores[0].overall[metric]):  # the held-out graphs all have one label
         metric = "rmse" if data.measured else "accuracy"

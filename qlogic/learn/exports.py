@@ -6,18 +6,16 @@ import numpy as np
 
 from qlogic.errors import ArgumentError
 from qlogic.learn.batches import oversized
-from qlogic.learn.classifier import QWLClassifier
 from qlogic.learn.data import Dataset
+from qlogic.learn.fitted import Fitted, predicted_for
 from qlogic.learn.mismatch import mismatches
-from qlogic.learn.regressor import QWLRegressor
 from qlogic.learn.sheets import Sheet, key_cells, key_names
-from qlogic.learn.tabulator import distinct_names
-from qlogic.learn.vectorizer import QWLVectorizer, Rows
+from qlogic.learn.tabulator import Tabulator, distinct_names
 
-__all__ = ["Sheet", "predicted_for", "predictions", "unpredictable"]
+__all__ = ["predictions", "unpredictable"]
 
 
-def predictions(estimator: QWLClassifier | QWLRegressor, data: Dataset) -> Sheet:
+def predictions(estimator: Fitted, data: Dataset) -> Sheet:
     """A row for each row of the data: its prediction, or why it has none, and then its ids.
 
     No row depends on the others.
@@ -57,14 +55,7 @@ def predictions(estimator: QWLClassifier | QWLRegressor, data: Dataset) -> Sheet
     return Sheet(header, lines)
 
 
-def predicted_for(estimator: QWLClassifier | QWLRegressor, rows: Rows) -> np.ndarray:
-    """Probabilities by row, target and class. A measurement is its target's only class."""
-    if isinstance(estimator, QWLRegressor):
-        return estimator.values_of(rows)[:, :, None]
-    return estimator.probabilities_of(rows)
-
-
-def unpredictable(vectorizer: QWLVectorizer, data: Dataset) -> dict[int, str]:
+def unpredictable(vectorizer: Tabulator, data: Dataset) -> dict[int, str]:
     """By row, why it gets no prediction. If none gets one, that is an error."""
     too_large = oversized(data.graphs, vectorizer.vocabulary_.logic)
     problems = {**data.problems, **too_large, **mismatches(vectorizer, data.graphs)}

@@ -7,11 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qlogic.errors import ArgumentError, whole_number
-from qlogic.learn.base import GraphClassifier
 from qlogic.learn.batches import check_frames
 from qlogic.learn.data import Dataset, Split
 from qlogic.learn.folds import numbered_folds, stratified_folds
-from qlogic.learn.metrics import METRICS, positive_class, score
+from qlogic.learn.metrics import MEASURED_METRICS, METRICS, positive_class, score
 from qlogic.learn.targets import Targets, encode_labels
 from qlogic.learn.twins import twin_groups
 from qlogic.logic import Logic
@@ -21,11 +20,15 @@ __all__ = ["Labeled", "Scores"]
 
 
 class Scores(NamedTuple):
-    """Each metric on some rows, and on those without a twin in training. NaN where undefined."""
+    """Each metric on some rows, and on those without a twin in training. NaN where undefined.
+
+    `predictions` are by row, target and class; a measurement is its target's only class.
+    """
 
     overall: dict[str, float]
     without_twins: dict[str, float]
     twins: int
+    predictions: NDArray[np.float64]
 
 
 class Labeled(NamedTuple):
@@ -101,19 +104,23 @@ class Labeled(NamedTuple):
     def fit(self, classifier: Any, rows: Ints) -> Any:
         return classifier.fit(self.data.graphs[rows], self.data.labels(rows))
 
-    def scores(self, fitted: GraphClassifier, rows: Ints, train: Ints) -> Scores:
-        """How a classifier that was trained on `train` does. A class it lacks has probability 0."""
+    def scores(self, fitted: Any, rows: Ints, train: Ints) -> Scores:
+        """How an estimator that was trained on `train` does. A class it lacks has probability 0."""
         graphs, codes = self.data.graphs[rows], self.codes[rows]
-        probabilities = np.zeros((*codes.shape, len(self.targets.classes)))
-        seen = np.searchsorted(self.targets.classes, fitted.targets_.classes)
-        probabilities[:, :, seen] = fitted.probabilities(graphs)
-        evidence = dict.fromkeys(METRICS, probabilities)
+        if self.data.measured:
+            predictions = fitted.values(graphs)[:, :, None]
+        else:
+            predictions = np.zeros((*codes.shape, len(self.targets.classes)))
+            seen = np.searchsorted(self.targets.classes, fitted.targets_.classes)
+            predictions[:, :, seen] = fitted.probabilities(graphs)
+        evidence = dict.fromkeys(MEASURED_METRICS if self.data.measured else METRICS, predictions)
         if getattr(fitted, "estimator", None) is not None:  # may not pick the most probable class
-            predicted = fitted.predict(graphs).reshape(len(rows), -1, 1)
-            evidence["accuracy"] = predicted == self.targets.classes
+            picks = fitted.predict(graphs).reshape(len(rows), -1, 1)
+            evidence["accuracy"] = picks == self.targets.classes
 
         def on(part: Any) -> dict[str, float]:
-            return {m: score(m, codes[part], evidence[m][part], self.positive) for m in METRICS}
+            return {m: score(m, codes[part], evidence[m][part], self.positive) for m in evidence}
 
         has_twin, overall = np.isin(self.groups[rows], self.groups[train]), on(slice(None))
-        return Scores(overall, on(~has_twin) if has_twin.any() else overall, int(has_twin.sum()))
+        without_twins = on(~has_twin) if has_twin.any() else overall
+        return Scores(overall, without_twins, int(has_twin.sum()), predictions)

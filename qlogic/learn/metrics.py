@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.metrics import average_precision_score, roc_auc_score
 
 from qlogic.errors import ArgumentError, listing, suggestion
 from qlogic.learn.targets import Targets
@@ -26,7 +25,6 @@ __all__ = [
 METRICS = ("accuracy", "roc_auc", "average_precision")
 ERRORS = ("rmse", "mae")  # of these alone, less is better
 MEASURED_METRICS = (*ERRORS, "r2")
-_RANKINGS = {"roc_auc": roc_auc_score, "average_precision": average_precision_score}
 _DENIALS = {"0/1", "-1/1", "false/true", "no/yes", "n/y", "negative/positive", "neg/pos"}
 
 
@@ -134,5 +132,16 @@ def score(
         for ranked in range(probabilities.shape[2]) if positive is None else [positive]:
             truth = codes[rows, target] == ranked
             if truth.any() and not truth.all():
-                scores.append(_RANKINGS[metric](truth, probabilities[rows, target, ranked]))
+                scores.append(_ranking(metric, truth, probabilities[rows, target, ranked]))
     return float(np.mean(scores)) if scores else math.nan
+
+
+def _ranking(metric: str, truth: NDArray[np.bool_], scores: NDArray[Any]) -> float:
+    """ROC-AUC or average precision. scikit-learn's take 20 times as long on a fold, mostly to check
+    their input, and a study of many targets calls them tens of thousands of times."""
+    _, level = np.unique(-scores.astype(np.float64), return_inverse=True)
+    rows, hits = np.bincount(level), np.bincount(level, truth)
+    found, misses = hits.cumsum(), rows - hits
+    if metric == "roc_auc":
+        return float(misses @ (found - hits / 2) / (found[-1] * misses.sum()))
+    return float(hits @ (found / rows.cumsum()) / found[-1])

@@ -7,13 +7,13 @@ import numpy as np
 
 from qlogic.errors import listing, option
 from qlogic.learn.featurization import FeaturizedGraphs
-from qlogic.learn.vectorizer import QWLVectorizer
+from qlogic.learn.tabulator import Tabulator
 from qlogic.model.arrays import offsets_of
 
 __all__ = ["mismatches"]
 
 
-def mismatches(vectorizer: QWLVectorizer, graphs: FeaturizedGraphs) -> dict[int, str]:
+def mismatches(vectorizer: Tabulator, graphs: FeaturizedGraphs) -> dict[int, str]:
     """By row, why a graph seems to be read otherwise than in training. Each is judged alone.
 
     It has no known type of depth 0, has edges of the other kind, or lacks the measurements. A

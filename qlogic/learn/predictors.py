@@ -11,4 +11,4 @@ __all__ = ["load_predictor"]
 def load_predictor(path: PathLike) -> QWLClassifier | QWLRegressor:
     """The classifier or the regressor that `save` stored, ready to predict."""
     stored = read_stored(path)
-    return (QWLRegressor if stored.targets.is_measured else QWLClassifier).restore(stored)
+    return (QWLRegressor if stored.targets_.is_measured else QWLClassifier).restore(stored)

@@ -11,15 +11,15 @@ import numpy as np
 
 from qlogic.display import Displayed
 from qlogic.errors import ArgumentError, SelfCheckError, counted, listing, option, whole_number
-from qlogic.learn.base import check_fitted
 from qlogic.learn.batches import assignment_counts, batches
-from qlogic.learn.contributions import Contributions, Floats
+from qlogic.learn.contributions import Contributions, Floats, dense_row
 from qlogic.learn.data import Dataset
-from qlogic.learn.exports import predicted_for, unpredictable
+from qlogic.learn.exports import unpredictable
+from qlogic.learn.fitted import check_fitted, predicted_for
 from qlogic.learn.inputs import read_graphs
 from qlogic.learn.molecules import is_rdkit_molecule
+from qlogic.learn.tabulator import BATCH_ASSIGNMENTS
 from qlogic.learn.thresholds import ANY_LABEL
-from qlogic.learn.vectorizer import BATCH_ASSIGNMENTS
 from qlogic.logic import Formula
 from qlogic.model import KripkeModel, World
 from qlogic.model.arrays import Ints, offsets_of
@@ -160,11 +160,11 @@ def why(estimator: Any, X: Any, top: int = 5, of: object = None) -> list[Reasons
     data, items = _read(X, vectorizer.featurization_)
     problems, found = unpredictable(vectorizer, data), {}
     kept = np.setdiff1d(np.arange(len(data)), list(problems))
-    costs = assignment_counts(data.graphs, estimator.logic_)[kept]
-    models = vectorizer.models(data.graphs)
+    costs = assignment_counts(data.graphs, vectorizer.vocabulary_.logic)[kept]
+    models = list(vectorizer.models(data.graphs))
     with task("Explaining", len(kept)) as progress:
         for rows in (kept[run] for run in batches(costs, BATCH_ASSIGNMENTS)):
-            breakdowns = explainer.explain(data.graphs[rows], models[rows])
+            breakdowns = explainer.explain(data.graphs[rows], [models[row] for row in rows])
             for row, each in zip(rows.tolist(), breakdowns, strict=True):
                 found[row] = each
                 progress.advance()
@@ -197,17 +197,20 @@ class _Explainer:
         self._names, self._classes = estimator.targets_.names, estimator.targets_.classes.tolist()
         self._cells = self._asked(of)
 
-    def explain(self, graphs: Any, models: Any) -> Iterator[tuple[Breakdown, ...]]:
+    def explain(
+        self, graphs: Any, models: Sequence[KripkeModel]
+    ) -> Iterator[tuple[Breakdown, ...]]:
         rows, vocabulary = self._vectorizer.rows(graphs), self._vectorizer.vocabulary_
         colors, firsts = np.array(vocabulary.color(graphs)), offsets_of(vocabulary.sizes)
         types = np.where(colors < 0, -1, colors + firsts[:-1, None])
-        for i, predicted in enumerate(predicted_for(self._estimator, rows)):
-            cells, row = self._cells or [int(predicted.argmax())], rows.counts[i].toarray()[0]
+        predicted = predicted_for(self._estimator, rows)
+        cells = [self._cells or [int(each.argmax())] for each in predicted]
+        for i, contributions in enumerate(self._contributions.of(rows.counts, cells)):
             own = types[:, graphs.offsets[i] : graphs.offsets[i + 1]]
-            reason = cache(partial(self._reason, models[i], own, row))
+            reason = cache(partial(self._reason, models[i], own, dense_row(rows.counts, i)))
             yield tuple(
-                self._breakdown(cell, predicted.item(cell), moves, reason)
-                for cell, moves in zip(cells, self._contributions.of(row, cells).T, strict=True)
+                self._breakdown(cell, predicted[i].item(cell), moves, reason)
+                for cell, moves in zip(cells[i], contributions.T, strict=True)
             )
 
     def _asked(self, of: object) -> list[int]:

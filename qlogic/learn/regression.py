@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from qlogic.learn.forest import Forest, TrainedForest, train_forest
 from qlogic.learn.ridge import cross_validate, fit_ridge
-from qlogic.learn.vectorizer import QWLVectorizer
+from qlogic.learn.tabulator import Tabulator
 from qlogic.model.arrays import Ints
 from qlogic.progress import task
 
@@ -37,7 +37,7 @@ class Columns(NamedTuple):
     labels: int
 
     @classmethod
-    def of(cls, vectorizer: QWLVectorizer) -> "Columns":
+    def of(cls, vectorizer: Tabulator) -> "Columns":
         thresholds = len(vectorizer.thresholds_)
         return cls(thresholds, int((vectorizer.depths_ == 0).sum()) - thresholds)
 
@@ -90,7 +90,7 @@ class Regression(NamedTuple):
 class RegressionLearner:
     """Learns from the vectorizer's table, or its first columns. NaN in `y` is a missing value."""
 
-    vectorizer: QWLVectorizer
+    vectorizer: Tabulator
     seed: int
     trees: int
     groups: Ints | None = None  # rows with one number are held out together

@@ -7,14 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qlogic.errors import ArgumentError, listing, whole_number
-from qlogic.learn.base import GraphRegressor, check_fitted
+from qlogic.learn.base import GraphRegressor
 from qlogic.learn.estimator import TableEstimator
 from qlogic.learn.featurization import FeaturizedGraphs
+from qlogic.learn.fitted import check_fitted, predicted_for
 from qlogic.learn.folds import RandomState
 from qlogic.learn.regression import Regression, RegressionLearner
 from qlogic.learn.rings import with_ring_sizes
 from qlogic.learn.targets import MIN_SCALE, Targets, read_measurements
-from qlogic.learn.vectorizer import QWLVectorizer, Rows
+from qlogic.learn.vectorizer import QWLVectorizer
 from qlogic.logic import LogicLike
 from qlogic.model.kripke import Attribute
 
@@ -68,11 +69,7 @@ class QWLRegressor(GraphRegressor, TableEstimator):
     def values(self, X: Any) -> NDArray[np.float64]:
         """The predictions by graph and target, however many targets there are."""
         check_fitted(self, "predictor_")
-        return self.values_of(self.vectorizer_.rows(X))
-
-    def values_of(self, rows: Rows) -> NDArray[np.float64]:
-        """The `values` of graphs that `vectorizer_.rows` has already counted."""
-        return np.where(rows.is_unread[:, None], np.nan, self.predictor_.values(rows.counts))
+        return predicted_for(self, self.vectorizer_.rows(X))[:, :, 0]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

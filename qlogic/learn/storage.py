@@ -8,7 +8,7 @@ import io
 import json
 import math
 import zipfile
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,14 +16,14 @@ from numpy.typing import NDArray
 from qlogic.errors import ArgumentError, FormatError, LimitError
 from qlogic.formats.files import PathLike, as_path, blaming, check_unpacked
 from qlogic.formats.writing import atomic_write
+from qlogic.learn.fitted import Fitted
 from qlogic.learn.forest import Forest
 from qlogic.learn.regression import FORMS, Columns, Linear, Regression
 from qlogic.learn.rings import RingSizes
 from qlogic.learn.table_storage import Arrays, field, is_list_of, table_contents, table_from, under
 from qlogic.learn.targets import Targets
-from qlogic.learn.vectorizer import QWLVectorizer
 
-__all__ = ["Stored", "read_stored", "write_stored"]
+__all__ = ["read_stored", "write_stored"]
 
 CLASSIFIER, REGRESSOR = "qlogic classifier", "qlogic regressor"
 VERSION = 2
@@ -31,23 +31,11 @@ VERSION = 2
 _HEADER = "header.json"
 
 
-class Stored(NamedTuple):
-    vectorizer: QWLVectorizer
-    targets: Targets
-    predictor: Any
-    importances: Any
-
-    @property
-    def forest(self) -> Forest:
-        forest = self.predictor.forest if self.targets.is_measured else self.predictor
-        if not isinstance(forest, Forest):
-            raise ArgumentError("only the default forest can be saved; an estimator needs pickle")
-        return forest
-
-
-def write_stored(path: PathLike, stored: Stored) -> None:
-    vectorizer, targets, predictor, importances = stored
-    trees, (entries, arrays) = stored.forest._asdict(), table_contents(vectorizer)
+def write_stored(path: PathLike, fitted: Fitted) -> None:
+    vectorizer, targets, predictor, importances = fitted
+    if not isinstance(forest := predictor.forest if targets.is_measured else predictor, Forest):
+        raise ArgumentError("only the default forest can be saved; an estimator needs pickle")
+    trees, (entries, arrays) = forest._asdict(), table_contents(vectorizer)
     header = {
         "format": REGRESSOR if targets.is_measured else CLASSIFIER,
         "version": 1 if vectorizer.featurization_.is_version_1 else VERSION,
@@ -67,7 +55,7 @@ def write_stored(path: PathLike, stored: Stored) -> None:
         stream.write(_zipped({_HEADER: json.dumps(header, indent=1).encode(), **contents}))
 
 
-def read_stored(path: PathLike) -> Stored:
+def read_stored(path: PathLike) -> Fitted:
     """What a file holds. Kernels check no bounds, so nothing in it is taken on trust."""
     path = as_path(path)
     with blaming(path), path.open("rb") as stream:
@@ -131,7 +119,7 @@ def _read_header(archive: zipfile.ZipFile) -> dict[str, Any]:
     return header
 
 
-def _assemble(header: dict[str, Any], arrays: Arrays) -> Stored:
+def _assemble(header: dict[str, Any], arrays: Arrays) -> Fitted:
     vectorizer, targets = table_from(header, arrays), _targets(header)
     if vectorizer.featurization_.atom_features and len(vectorizer.thresholds_):
         vectorizer.thresholds_ = RingSizes(**vars(vectorizer.thresholds_))  # atoms have no others
@@ -145,14 +133,14 @@ def _assemble(header: dict[str, Any], arrays: Arrays) -> Stored:
         trees["sizes"] = np.ones(len(trees["shares"]), dtype=np.int32)
     forest = Forest.from_arrays(trees, columns, count, len(targets.classes) or None)
     if not targets.is_measured:
-        return Stored(vectorizer, targets, forest, importances)
+        return Fitted(vectorizer, targets, forest, importances)
     intercepts, coefficients = arrays["linear/intercepts"], arrays["linear/coefficients"]
     if (intercepts.shape, coefficients.shape) != ((count,), (len(FORMS), columns, count)):
         raise ValueError("its linear part does not match its columns and targets")
     if not (np.isfinite(intercepts).all() and np.isfinite(coefficients).all()):
         raise ValueError("its linear part has a coefficient that is no number")
     linear = Linear(intercepts, coefficients, Columns.of(vectorizer))
-    return Stored(vectorizer, targets, Regression(linear, forest), importances)
+    return Fitted(vectorizer, targets, Regression(linear, forest), importances)
 
 
 def _targets(header: dict[str, Any]) -> Targets:

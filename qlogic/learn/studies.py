@@ -17,9 +17,9 @@ from qlogic.learn.auditing import LOGICS, Ceiling, Floor, aligned, audit
 from qlogic.learn.candidates import candidate_depths, candidate_logics
 from qlogic.learn.classifier import QWLClassifier
 from qlogic.learn.data import Dataset, Split
-from qlogic.learn.evaluation import Evaluation, evaluate
+from qlogic.learn.evaluation import Evaluation, check_positive, experiment
 from qlogic.learn.labeled import Labeled
-from qlogic.learn.metrics import ERRORS, figure, score
+from qlogic.learn.metrics import ERRORS, check_metric, figure, score
 from qlogic.learn.regressor import QWLRegressor
 from qlogic.learn.significance import LEVEL, Estimate, corrected_t_test, holm, jackknife_test
 from qlogic.logic import Logic, LogicLike
@@ -145,21 +145,20 @@ def study(
     kind = QWLRegressor if data.measured else QWLClassifier
     if not isinstance(estimator := kind() if estimator is None else estimator, kind):
         raise ArgumentError(f"{data.name} takes a {kind.__name__}, not {estimator!r}")
+    metric = check_metric(metric or data.metric, data.measured)
+    check_positive(data, positive)
     depth, labeled = max(candidate_depths(estimator.depth)), Labeled.of(data, logics, positive)
     seeds = range(whole_number(seed, "seed"), seed + whole_number(repeats, "repeats", 1))
     splits = [split for each in seeds for split in labeled.splits(folds, each)]
-    run = partial(
-        evaluate, metric=metric, positive=positive, folds=folds, seed=seed, repeats=repeats
-    )
+    is_shared = len({each.modalities for each in logics}) == 1
+    run = partial(_experiment, labeled, is_shared, (metric, folds, seed, repeats))
     entrants = [clone(estimator).set_params(logic=each) for each in logics]
-    results: list[tuple[Evaluation, list[np.ndarray]]]
-    if data.split is None and len(data.targets) < 2:
-        results = [(run(data, each, jobs=jobs, scheduler=scheduler), []) for each in entrants]
+    if data.split is None:
+        results = [run(each, jobs=jobs, scheduler=scheduler) for each in entrants]
     else:
         if jobs == -1 and any(each.modalities.variables for each in logics):
             jobs = 1  # each may take gigabytes
-        watched = partial(_with_predictions, run, labeled, splits)
-        results = list(run_jobs(watched, entrants, "Logics", jobs=jobs, scheduler=scheduler))
+        results = list(run_jobs(run, entrants, "Logics", jobs=jobs, scheduler=scheduler))
     evaluations, predictions = zip(*results, strict=True)
     first = evaluations[0]
     if data.split is None:
@@ -169,46 +168,21 @@ def study(
         test = "a jackknife over the test graphs"
         estimates = _over_test_graphs(evaluations, predictions, labeled, splits[0].test)
     ceilings = [each for each in audit(data, logics, depth).ceilings if each.depth == depth]
-    targets = (_by_target(first.metric, labeled, splits, each) for each in predictions)
+    targets = (_by_target(metric, labeled, splits, each) for each in predictions)
     scores = tuple(map(LogicScore, map(str, logics), evaluations, ceilings, targets))
-    differences = tuple(_differences(logics, list(estimates), first.metric))
+    differences = tuple(_differences(logics, list(estimates), metric))
     notes = (*first.notes, *_notes(data))
-    return Study(data.name, first.metric, first.protocol, scores, test, differences, notes)
+    return Study(data.name, metric, first.protocol, scores, test, differences, notes)
 
 
-class _Watched:
-    """Stands in for an estimator in `evaluate`, and keeps what each run's copy predicts."""
-
-    def __init__(self, estimator: Any, labeled: Labeled, splits: Sequence[Split]) -> None:
-        self.logic, self._estimator = estimator.logic, estimator
-        self._labeled, self._splits, self._copy = labeled, splits, None
-        self.predictions: list[np.ndarray] = []
-
-    def __sklearn_clone__(self) -> Any:
-        self.record()
-        self._copy = clone(self._estimator)
-        return self._copy
-
-    def record(self) -> None:
-        if (fitted := self._copy) is None:
-            return
-        data, targets, codes, *_ = self._labeled
-        rows = self._splits[len(self.predictions)].test
-        if data.measured:
-            found = fitted.values(data.graphs[rows])
-        else:
-            found = np.zeros((*codes[rows].shape, len(targets.classes)))
-            seen = np.searchsorted(targets.classes, fitted.targets_.classes)
-            found[:, :, seen] = fitted.probabilities(data.graphs[rows])
-        self.predictions.append(found)
-
-
-def _with_predictions(
-    run: Any, labeled: Labeled, splits: Sequence[Split], estimator: Any
-) -> tuple[Evaluation, list[np.ndarray]]:
-    evaluation = run(labeled.data, watched := _Watched(estimator, labeled, splits))
-    watched.record()
-    return evaluation, watched.predictions
+def _experiment(
+    labeled: Labeled, is_shared: bool, protocol: Sequence[Any], estimator: Any, **where: Any
+) -> tuple[Evaluation, Sequence[np.ndarray]]:
+    """What twins are depends on a logic's `with`, so logics that differ in it have their own."""
+    if not is_shared:
+        labeled = Labeled.of(labeled.data, [estimator.logic], labeled.positive_name)
+    metric, folds, seed, repeats = protocol
+    return experiment(labeled, metric, folds, seed, repeats, estimator, **where)
 
 
 def _over_folds(

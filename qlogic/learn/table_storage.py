@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from qlogic.errors import ArgumentError
 from qlogic.learn.featurization import Featurization
 from qlogic.learn.molecules import check_atom_features
+from qlogic.learn.tabulator import Tabulator
 from qlogic.learn.thresholds import ANY_LABEL, NO_THRESHOLDS, Thresholds
-from qlogic.learn.vectorizer import QWLVectorizer
 from qlogic.learn.version_1 import Names
 from qlogic.logic import Family, Logic, Quantifier
 from qlogic.logic.quantifier import unreserved
@@ -28,7 +28,7 @@ Arrays = dict[str, NDArray[Any]]
 _THRESHOLD_ARRAYS = ("attributes", "labels", "cuts")
 
 
-def table_contents(vectorizer: QWLVectorizer) -> tuple[dict[str, Any], Arrays]:
+def table_contents(vectorizer: Tabulator) -> tuple[dict[str, Any], Arrays]:
     """The header entries and the arrays from which `table_from` makes this vectorizer again."""
     logic, how = vectorizer.vocabulary_.logic, dataclasses.asdict(vectorizer.featurization_)
     del how["version_1_names"]  # the vocabulary has them
@@ -46,7 +46,7 @@ def table_contents(vectorizer: QWLVectorizer) -> tuple[dict[str, Any], Arrays]:
     return header, arrays
 
 
-def table_from(header: dict[str, Any], arrays: Arrays) -> QWLVectorizer:
+def table_from(header: dict[str, Any], arrays: Arrays) -> Tabulator:
     """The fitted vectorizer, which has `len(depths_)` columns. The header needs its `version`.
 
     Damage raises a ValueError or a KeyError.
@@ -70,7 +70,7 @@ def table_from(header: dict[str, Any], arrays: Arrays) -> QWLVectorizer:
         names = Names(frozenset(vocabulary.propositions), frozenset(vocabulary.relations))
         how = dataclasses.replace(how, version_1_names=names)
     least = field(header, "min_graphs", lambda v: type(v) is int and v > 0)
-    vectorizer = QWLVectorizer(logic, vocabulary.depth, least, how.node_label, how.edge_label)
+    vectorizer = Tabulator(logic, vocabulary.depth, least, how.node_label, how.edge_label)
     return vectorizer.adopt(vocabulary, types, how, _thresholds(header, arrays, vocabulary))
 
 

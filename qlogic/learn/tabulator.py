@@ -2,26 +2,42 @@
 
 import dataclasses
 import numbers
+import warnings
 from collections.abc import Iterable
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import scipy.sparse
+from numpy.typing import NDArray
 
 from qlogic.collector import collector_paused
-from qlogic.errors import ArgumentError, whole_number
+from qlogic.errors import ArgumentError, LimitError, counted, listing, whole_number
+from qlogic.learn.batches import assignment_counts, batches, oversized
 from qlogic.learn.featurization import Featurization
+from qlogic.learn.fitted import check_fitted
 from qlogic.learn.inputs import read_graphs
 from qlogic.learn.molecules import atom_denials
 from qlogic.learn.thresholds import ANY_LABEL, NO_THRESHOLDS, Thresholds
 from qlogic.logic import Formula, Logic, LogicLike, Prop
 from qlogic.logic.printing import Printer
+from qlogic.model import GraphCollection
 from qlogic.model.arrays import Ints, offsets_of
 from qlogic.model.kripke import Attribute
 from qlogic.progress import task
 from qlogic.wl import Vocabulary, count_table
 
-__all__ = ["Tabulator", "distinct_names"]
+__all__ = ["BATCH_ASSIGNMENTS", "Rows", "Tabulator", "distinct_names"]
+
+# New graphs are colored in batches of so many assignments. Each takes a pass over the vocabulary.
+BATCH_ASSIGNMENTS = 5_000_000
+
+
+class Rows(NamedTuple):
+    """Graphs in a fitted table: their sparse counts, and each one's share of unseen types."""
+
+    counts: Any
+    unseen: NDArray[np.float64]
+    is_unread: NDArray[np.bool_]
 
 
 def distinct_names(names: Iterable[str]) -> list[str]:
@@ -90,7 +106,35 @@ class Tabulator:
         self._names: list[str] = []
         return self
 
+    def rows(self, X: Any) -> Rows:
+        """Both `transform`, as a sparse table, and `unseen_share`, by one coloring."""
+        check_fitted(self, "vocabulary_")
+        graphs = read_graphs(X, self.featurization_, fitted=True)
+        colors = self._colors(graphs)
+        table = count_table(graphs.offsets, colors, self.vocabulary_.sizes)
+        types = graphs.sizes * len(colors)
+        unseen = (types - np.ravel(table.sum(axis=1))) / np.maximum(types, 1)
+        if lacking := int(self.thresholds_.lacking(graphs).sum()):
+            warnings.warn(
+                f"every training graph had values of {listing(self.thresholds_.names, 4)}. Without "
+                f"any, as in {counted(lacking, 'graph')} here, no world is above a threshold",
+                stacklevel=3,
+            )
+        columns = self._columns(self.thresholds_.shares(graphs, colors[0]), table)
+        return Rows(columns, np.where(graphs.is_unread, np.nan, unseen), graphs.is_unread)
+
+    def models(self, X: Any) -> GraphCollection:
+        """The graphs as `formula` speaks of them: with propositions such as `"x > 1.5"`."""
+        check_fitted(self, "vocabulary_")
+        return self.thresholds_.added_to(read_graphs(X, self.featurization_, fitted=True))
+
     def formula(self, column: int, short: bool = False) -> Formula:
+        """A formula that holds at the worlds that this column counts, also in unseen graphs.
+
+        A `short` one says only what sets these worlds apart in the training graphs, and may hold
+        at others in other graphs. It takes passes over all the types.
+        """
+        check_fitted(self, "vocabulary_")
         count, first_type = len(self.depths_), len(self.thresholds_)
         if not isinstance(column, numbers.Integral) or not -count <= column < count:
             raise ArgumentError(f"there is no column {column!r}: the table has {count:,}")
@@ -112,6 +156,12 @@ class Tabulator:
         return vocabulary.formula(depth, color, denied)
 
     def headings(self) -> list[str]:
+        """The text of every column's formula.
+
+        One that recurs at the next depth, as a dead end's does, gets another pair of parentheses.
+        So no name repeats.
+        """
+        check_fitted(self, "vocabulary_")
         if not self._names:
             texts, printer = [], Printer()
             with task("Writing formulas", len(self.depths_)) as progress, collector_paused():
@@ -120,6 +170,16 @@ class Tabulator:
                     progress.advance()
             self._names += distinct_names(texts)
         return list(self._names)
+
+    def _colors(self, graphs: GraphCollection) -> list[Ints]:
+        vocabulary = self.vocabulary_
+        for row, problem in oversized(graphs, vocabulary.logic).items():
+            raise LimitError(f"graph {row}: {problem}")
+        runs = list(batches(assignment_counts(graphs, vocabulary.logic), BATCH_ASSIGNMENTS))
+        if len(runs) < 2:
+            return vocabulary.color(graphs)
+        by_batch = (vocabulary.color(graphs[run]) for run in runs)
+        return [np.concatenate(of_depth) for of_depth in zip(*by_batch, strict=True)]
 
     def _columns(self, shares: Any, counts: Any) -> Any:
         kept = counts if len(self.types_) == counts.shape[1] else counts[:, self.types_]

@@ -1,37 +1,21 @@
 """The table of Q-WL types: a row for each graph, and a column for each type."""
 
 import warnings
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn import get_config
 from sklearn.base import TransformerMixin
 
-from qlogic.errors import LimitError, counted, listing
-from qlogic.learn.base import GraphEstimator, check_fitted
-from qlogic.learn.batches import assignment_counts, batches, oversized
-from qlogic.learn.inputs import read_graphs
+from qlogic.errors import LimitError, counted
+from qlogic.learn.base import GraphEstimator
 from qlogic.learn.sheets import MAX_DENSE_CELLS
-from qlogic.learn.tabulator import Tabulator, distinct_names
-from qlogic.logic import Formula
-from qlogic.model import GraphCollection
-from qlogic.model.arrays import Ints
-from qlogic.wl import count_table
+from qlogic.learn.tabulator import Tabulator
 
-__all__ = ["QWLVectorizer", "Rows", "distinct_names"]
+__all__ = ["QWLVectorizer"]
 
-# New graphs are colored in batches of so many assignments. Each takes a pass over the vocabulary.
-BATCH_ASSIGNMENTS = 5_000_000
 _TO_FULL_WIDTH = 0xFEE0  # from a mark of ASCII to a form that reads the same
-
-
-class Rows(NamedTuple):
-    """Graphs in a fitted table: their sparse counts, and each one's share of unseen types."""
-
-    counts: Any
-    unseen: NDArray[np.float64]
-    is_unread: NDArray[np.bool_]
 
 
 class QWLVectorizer(Tabulator, TransformerMixin, GraphEstimator):  # type: ignore[misc]
@@ -85,46 +69,6 @@ class QWLVectorizer(Tabulator, TransformerMixin, GraphEstimator):  # type: ignor
         """
         return self.rows(X).unseen
 
-    def rows(self, X: Any) -> Rows:
-        """Both `transform`, as a sparse table, and `unseen_share`, by one coloring."""
-        check_fitted(self, "vocabulary_")
-        graphs = read_graphs(X, self.featurization_, fitted=True)
-        colors = self._colors(graphs)
-        table = count_table(graphs.offsets, colors, self.vocabulary_.sizes)
-        types = graphs.sizes * len(colors)
-        unseen = (types - np.ravel(table.sum(axis=1))) / np.maximum(types, 1)
-        if lacking := int(self.thresholds_.lacking(graphs).sum()):
-            warnings.warn(
-                f"every training graph had values of {listing(self.thresholds_.names, 4)}. Without "
-                f"any, as in {counted(lacking, 'graph')} here, no world is above a threshold",
-                stacklevel=3,
-            )
-        columns = self._columns(self.thresholds_.shares(graphs, colors[0]), table)
-        return Rows(columns, np.where(graphs.is_unread, np.nan, unseen), graphs.is_unread)
-
-    def models(self, X: Any) -> GraphCollection:
-        """The graphs as `formula` speaks of them: with propositions such as `"x > 1.5"`."""
-        check_fitted(self, "vocabulary_")
-        return self.thresholds_.added_to(read_graphs(X, self.featurization_, fitted=True))
-
-    def formula(self, column: int, short: bool = False) -> Formula:
-        """A formula that holds at the worlds that this column counts, also in unseen graphs.
-
-        A `short` one says only what sets these worlds apart in the training graphs, and may hold
-        at others in other graphs. It takes passes over all the types.
-        """
-        check_fitted(self, "vocabulary_")
-        return super().formula(column, short)
-
-    def headings(self) -> list[str]:
-        """The text of every column's formula.
-
-        One that recurs at the next depth, as a dead end's does, gets another pair of parentheses.
-        So no name repeats.
-        """
-        check_fitted(self, "vocabulary_")
-        return super().headings()
-
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[Any]:
         """The `headings`. For a DataFrame, each of the marks `",:[]{}` is in its full-width form,
         which LightGBM accepts."""
@@ -133,16 +77,6 @@ class QWLVectorizer(Tabulator, TransformerMixin, GraphEstimator):  # type: ignor
             for mark in '",:[]{}':  # str.translate takes 20 times as long
                 names = [name.replace(mark, chr(ord(mark) + _TO_FULL_WIDTH)) for name in names]
         return np.array(names, dtype=object)
-
-    def _colors(self, graphs: GraphCollection) -> list[Ints]:
-        vocabulary = self.vocabulary_
-        for row, problem in oversized(graphs, vocabulary.logic).items():
-            raise LimitError(f"graph {row}: {problem}")
-        runs = list(batches(assignment_counts(graphs, vocabulary.logic), BATCH_ASSIGNMENTS))
-        if len(runs) < 2:
-            return vocabulary.color(graphs)
-        by_batch = (vocabulary.color(graphs[run]) for run in runs)
-        return [np.concatenate(of_depth) for of_depth in zip(*by_batch, strict=True)]
 
     def _makes_frames(self) -> bool:
         own = getattr(self, "_sklearn_output_config", {})

@@ -3,11 +3,14 @@ import random
 from collections import Counter, defaultdict
 
 import networkx as nx
+import numpy as np
 import pytest
 
-from qlogic import LimitError, Logic, disjoint_union
+from qlogic import KripkeModel, LimitError, Logic, disjoint_union
 from qlogic.frame import assignments
 from qlogic.learn import Dataset, audit, classes
+from qlogic.learn.copies import originals
+from qlogic.model import GraphCollection
 from tests import oracle
 from tests.frame import definitions
 
@@ -72,5 +75,31 @@ def test_only_graphs_that_look_alike_need_to_fit_in_a_frame(monkeypatch):
     graphs = [nx.path_graph(30), nx.star_graph(29), *[nx.cycle_graph(6), triangles] * 20]
     assert audit(graphs, "graded with 3 variables").classes[0].classes == 4
     assert audit(graphs, "graded with 3 variables", pairs=True).pairs[0].told_apart == 21
+    assert audit([*graphs, nx.path_graph(30)], "graded with 3 variables").classes[0].classes == 4
+    alike = [nx.cycle_graph(30), nx.disjoint_union(nx.cycle_graph(15), nx.cycle_graph(15))]
     with pytest.raises(LimitError, match="59,582 assignments on 2 graphs of 30 worlds"):
-        audit([*graphs, nx.path_graph(30)], "graded with 3 variables")
+        audit([*graphs, *alike], "graded with 3 variables")
+
+
+def test_copies_are_found_and_nothing_else_is_taken_for_one():
+    rng = np.random.default_rng(0)
+    shapes = [nx.circulant_graph(11, [1, k]) for k in (2, 3, 4)] + [nx.empty_graph(0)]
+    shapes += [nx.random_regular_graph(3, 8, seed) for seed in range(8)] + [nx.star_graph(30)]
+    shapes += [nx.gnp_random_graph(3, 0.5, seed, directed=True) for seed in range(12)]
+    graphs = [
+        KripkeModel(
+            {w: ["p"] * (marked and w == 0) for w in rng.permutation(len(shape)).tolist()},
+            [(a, b, name) for a, b in shape.edges],
+            directed=shape.is_directed(),
+        )
+        for shape in shapes
+        for marked, name in [(False, "r"), (True, "r"), (False, "s"), (False, "r")]
+    ]
+    found = originals(GraphCollection.of(graphs), np.zeros(len(graphs), dtype=int))
+    for graph, original in zip(graphs, found, strict=True):
+        pair = graph.to_networkx(), graphs[original].to_networkx()
+        assert graph.relations == graphs[original].relations
+        assert nx.is_isomorphic(*pair, node_match=lambda a, b: a == b)
+    assert (found[3:16:4] == found[0:16:4]).all() and found[51] == 48
+    apart = originals(GraphCollection.of(graphs), np.arange(len(graphs)))
+    assert apart.tolist() == list(range(len(graphs)))

@@ -3,6 +3,7 @@ import dataclasses
 import networkx as nx
 import numpy as np
 import pytest
+import sklearn.metrics
 from sklearn.base import clone
 from sklearn.metrics import average_precision_score, roc_auc_score
 
@@ -144,3 +145,13 @@ def test_a_class_smaller_than_the_folds_is_noted():
 def test_what_cannot_be_scored_is_named(y, options, message):
     with pytest.raises(QLogicError, match=message):
         evaluate(Dataset.from_graphs(GRAPHS[:4], y), SMALL, **options)
+
+
+@pytest.mark.parametrize("levels", [1, 2, 7, 1000])
+def test_rankings_agree_with_scikit_learn(levels):
+    rng = np.random.default_rng(levels)
+    truth, scores = rng.integers(2, size=60), rng.integers(levels, size=60) / levels
+    probabilities = np.column_stack([1 - scores, scores])[:, None]
+    for metric in ("roc_auc", "average_precision"):
+        expected = getattr(sklearn.metrics, f"{metric}_score")(truth, scores)
+        assert score(metric, truth[:, None], probabilities, 1) == pytest.approx(expected, abs=1e-14)

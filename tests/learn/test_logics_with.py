@@ -10,8 +10,15 @@ import pytest
 
 from qlogic import ArgumentError, KripkeModel, LimitError, Logic, Quantifier, extension
 from qlogic.frame import assignments
-from qlogic.learn import Dataset, QWLClassifier, QWLVectorizer, RuleClassifier, evaluate, explain
-from qlogic.learn import vectorizer as vectorizer_module
+from qlogic.learn import (
+    Dataset,
+    QWLClassifier,
+    QWLVectorizer,
+    RuleClassifier,
+    evaluate,
+    explain,
+    tabulator,
+)
 from qlogic.learn.exports import predictions
 from tests import oracle
 from tests.frame import definitions
@@ -50,7 +57,7 @@ def test_a_column_counts_its_formula_and_a_row_ignores_its_batch(logic, monkeypa
         assert [len(extension(graph, formula)) for graph in graphs] == table[:, column].tolist()
     alone = np.vstack([*(vectorizer.transform([graph]).toarray() for graph in others), table])
     assert np.array_equal(vectorizer.transform(others + graphs).toarray(), alone)
-    monkeypatch.setattr(vectorizer_module, "BATCH_ASSIGNMENTS", 60)
+    monkeypatch.setattr(tabulator, "BATCH_ASSIGNMENTS", 60)
     assert np.array_equal(vectorizer.transform(others + graphs).toarray(), alone)
 
 
@@ -91,7 +98,7 @@ def test_the_limit_is_on_all_training_graphs_and_on_each_new_one(monkeypatch):
     classifier = QWLClassifier("graded with 2 variables", 1, trees=5).fit(graphs, y)
     expected = classifier.predict_proba(graphs)
     monkeypatch.setattr(assignments, "MAX_MEMBERS", 2 * 400)
-    monkeypatch.setattr(vectorizer_module, "BATCH_ASSIGNMENTS", 200)
+    monkeypatch.setattr(tabulator, "BATCH_ASSIGNMENTS", 200)
     assert np.array_equal(classifier.predict_proba(graphs), expected)
     with pytest.raises(LimitError, match="1,118 assignments on 12 graphs"):
         evaluate(Dataset.from_graphs(graphs, y), classifier)

@@ -6,6 +6,7 @@ from pathlib import Path
 import networkx as nx
 import numpy as np
 import pytest
+import scipy.sparse
 from rdkit import Chem
 from sklearn.linear_model import LogisticRegression
 
@@ -35,8 +36,8 @@ def test_contributions_by_hand():
     means, sizes = np.array([0, 0, 0, 4, 8.0]).reshape(5, 1, 1), np.array([4, 2, 2, 1, 1])
     found = Contributions(Forest.of_tree(columns, np.ones(5, np.float32), children, means, sizes))
     assert found.base.item() == 3
-    assert found.of(np.array([1, 0]), [0]).tolist() == [[3], [-2]]
-    assert found.of(np.array([0, 5]), [0]).tolist() == [[-3], [0]]
+    moves = found.of(scipy.sparse.csr_matrix([[1, 0], [0, 5]]), [[0], [0]])
+    assert [each.tolist() for each in moves] == [[[3], [-2]], [[-3], [0]]]
 
 
 @pytest.mark.parametrize(

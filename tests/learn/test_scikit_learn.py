@@ -18,7 +18,7 @@ from sklearn.utils.validation import validate_data
 
 from qlogic import KripkeModel, QLogicError, parse
 from qlogic.learn import QWLClassifier, QWLVectorizer, RuleClassifier
-from qlogic.learn.base import check_fitted
+from qlogic.learn.fitted import check_fitted
 from tests.learn.samples import molecules
 
 SMILES, Y = map(list, zip(*molecules(), strict=True))

@@ -148,7 +148,7 @@ def test_thresholds_are_stored_and_checked():
     vectorizer = QWLVectorizer(depth=1).fit(sample(4))
     header, arrays = table_contents(vectorizer)
     header = json.loads(json.dumps(header)) | {"version": 2}
-    assert same(table_from(header, arrays).transform(sample(5)), vectorizer.transform(sample(5)))
+    assert same(table_from(header, arrays).rows(sample(5)).counts, vectorizer.transform(sample(5)))
     for name in ("thresholds/attributes", "thresholds/labels"):
         with pytest.raises(ValueError, match="its thresholds"):
             table_from(header, arrays | {name: arrays[name] + 1})

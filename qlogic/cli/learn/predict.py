@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from qlogic.cli.learn.data import GraphOptions, report_problems, write_sheet
-from qlogic.cli.options import Json, Output, option_group
+from qlogic.cli.options import Jobs, Json, Output, option_group
 from qlogic.cli.output import note, say, say_json
 from qlogic.errors import ArgumentError, LimitError
 
@@ -36,6 +36,7 @@ def predict(
         Path | None,
         typer.Option(metavar="FILE", help="Draw the reasons. Row 3 of several goes to FILE-3.png."),
     ] = None,
+    jobs: Jobs = -1,
     as_json: Json = False,
     *,
     options: GraphOptions,
@@ -49,16 +50,14 @@ def predict(
     With --why it prints, in place of the CSV, contributions that add up to each prediction.
     --top, --of and --draw imply --why.
     """
-    from qlogic.learn import QWLClassifier, QWLRegressor, reasons
     from qlogic.learn.data.loading import load_like
     from qlogic.learn.exports import predictions
     from qlogic.learn.storage import read_stored
-    from qlogic.learn.vectorizer import distinct_names
+    from qlogic.learn.tabulator import distinct_names
 
     if as_json and output:
         raise ArgumentError("--json prints to stdout, and -o writes CSV; choose one")
-    stored = read_stored(file)
-    estimator = (QWLRegressor if stored.targets.is_measured else QWLClassifier).restore(stored)
+    estimator = read_stored(file)
     dataset = load_like(
         data,
         estimator.vectorizer_.featurization_,
@@ -66,12 +65,15 @@ def predict(
         smiles_column=options.smiles_column,
         merge_relations=options.merge_relations,
         hide=options.hide,
+        jobs=jobs,
     )
     report_problems(dataset)
     if draw is not None:
         _check_pictures(draw, len(dataset))
     sheet, explained = predictions(estimator, dataset), None
     if why or any(each is not None for each in (top, of, draw)):
+        from qlogic.learn import reasons
+
         explained = reasons.why(estimator, dataset, 5 if top is None else top, of)
         explained = explained if dataset.smiles else _with_names(explained, Path(data))
     if as_json:

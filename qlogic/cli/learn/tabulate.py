@@ -1,18 +1,10 @@
 """qlogic tabulate"""
 
-import sys
 from typing import Annotated
 
 import typer
 
-from qlogic.cli.learn.data import (
-    Data,
-    DataOptions,
-    MinGraphs,
-    reads_data,
-    write_sheet,
-)
-from qlogic.cli.learn.either import load_either
+from qlogic.cli.learn.data import Data, DataOptions, MinGraphs, reads_data, write_lines
 from qlogic.cli.options import Json, LogicText, Output
 from qlogic.cli.output import note, say_json
 from qlogic.errors import ArgumentError
@@ -40,7 +32,6 @@ def tabulate(
     beside it NAME.rows.csv and NAME.columns.csv.
     """
     from qlogic.formats.files import suffix_of
-    from qlogic.formats.writing import write_text
     from qlogic.learn.sheets import TypeTable
     from qlogic.learn.tabulator import Tabulator
     from qlogic.logic import Logic
@@ -50,15 +41,12 @@ def tabulate(
     if output and not sparse and suffix_of(output) not in (".csv", ""):
         raise ArgumentError(f"{output}: a table is written as .csv, .csv.gz or .npz")
     files = [output, *(TypeTable.companions(sparse) if sparse else ())]
-    table = TypeTable(load_either(options, data, labeled=False if no_labels else None), tabulator)
+    dataset = options.load(data, labeled=False if no_labels else None, measured=None)
+    table = TypeTable(dataset, tabulator)
     if sparse:
         table.write_sparse(sparse)
-    elif output:
-        write_text(output, table.lines())
-    elif not as_json and sys.stdout.isatty():
-        write_sheet(table.sheet(), None)
-    elif not as_json:
-        sys.stdout.writelines(table.lines())
+    elif output or not as_json:
+        write_lines(table.lines(), output)
     rows, columns = table.counts.shape
     if as_json and output:
         say_json({"rows": rows, "columns": columns, "files": files})

@@ -32,15 +32,19 @@ class Binned(NamedTuple):
         table = scipy.sparse.csc_matrix(table)
         cuts = [np.zeros(0, dtype=np.float32)] * (table.shape[1] + 1)
         if len(real := _real_columns(table)):
-            ranked = []
+            rows, counts = (
+                np.split(table.indices, table.indptr[1:]),
+                np.split(table.data, table.indptr[1:]),
+            )
             for column in real.tolist():
-                values = table[:, column].toarray().astype(np.float32)
-                cuts[column] = _cuts(values[:, 0])
+                values = np.zeros(table.shape[0], dtype=np.float32)
+                values[rows[column]] = counts[column]
+                cuts[column] = _cuts(values)
                 ranks = np.searchsorted(cuts[column], values, side="right")
-                ranked.append(scipy.sparse.csc_matrix(ranks))
-            places = np.arange(table.shape[1])
-            places[real] = table.shape[1] + np.arange(len(real))
-            table = scipy.sparse.hstack([table, *ranked], format="csc")[:, places]
+                rows[column], counts[column] = np.flatnonzero(ranks), ranks[ranks > 0]
+            ends = offsets_of([len(each) for each in rows[:-1]])
+            entries = np.concatenate(counts), np.concatenate(rows), ends
+            table = scipy.sparse.csc_matrix(entries, shape=table.shape)
         starts = offsets_of([len(each) for each in cuts])
         return cls(table.astype(np.int32), np.concatenate(cuts), starts)
 

@@ -57,7 +57,7 @@ def _choose_test(t: Table, y: Labels, w: Workspace, node: int, drawn: int) -> fl
     start, tried = int(w.random[0]) * columns >> 31, 0
     while tried < columns and (tried < drawn or w.columns[node] < 0):
         run = min(drawn - tried if tried < drawn else drawn, columns - start, columns - tried)
-        for column in w.touched[: _tally(t, y, w, _find_hits(t, w, node, start, start + run))]:
+        for column in w.touched[: _tally(t, y, w, _find_hits(t, w, node, start, start + run, 1))]:
             loss, threshold = _best_threshold(t, y, w, node, column)
             if loss < best:
                 best, w.columns[node], w.thresholds[node] = loss, column, threshold
@@ -66,8 +66,11 @@ def _choose_test(t: Table, y: Labels, w: Workspace, node: int, drawn: int) -> fl
 
 
 @inline
-def _find_hits(t: Table, w: Workspace, node: int, start: int, end: int) -> int:
-    """List the entries that the node's rows have in a run of columns. Returns their number."""
+def _find_hits(t: Table, w: Workspace, node: int, start: int, end: int, least: int) -> int:
+    """List the entries in a run of columns of the node's rows that have the `least` weight or more.
+
+    Returns their number.
+    """
     first, last, hits = int(w.first[node]), int(w.last[node]), 0
     low, high = t.column_starts[start], t.column_starts[end]
     if high - low <= _SEARCH_COST * (last - first):
@@ -75,10 +78,12 @@ def _find_hits(t: Table, w: Workspace, node: int, start: int, end: int) -> int:
         for i in range(len(rows)):
             place = w.places[rows[i]]
             w.hit_rows[hits], w.hit_bins[hits] = rows[i], bins[i]
-            hits += int((first <= place) & (place < last))
+            hits += int((first <= place) & (place < last) & (w.weights[rows[i]] >= least))
         return hits
     low, high = t.first_bins[start], t.first_bins[end]
     for row in w.order[first:last]:
+        if w.weights[row] < least:
+            continue
         entry, stop = t.row_starts[row], t.row_starts[row + 1]
         span = stop - entry
         while span > 0:
@@ -98,8 +103,8 @@ def _tally(t: Table, y: Labels, w: Workspace, hits: int) -> int:
         row, bin_ = w.hit_rows[hit], w.hit_bins[hit]
         weight, column = w.weights[row], t.column_of_bin[bin_]
         w.touched[touched] = column
-        touched += int((w.top_bins[column] == 0) & (weight > 0))
-        w.top_bins[column] = max(w.top_bins[column], bin_ * (weight > 0))
+        touched += int(w.top_bins[column] == 0)
+        w.top_bins[column] = max(w.top_bins[column], bin_)
         w.bin_weights[bin_] += weight
         _add_row(y, row, weight, w.histogram, bin_)
     return touched
@@ -181,7 +186,7 @@ def _entropy_after(y: Labels, w: Workspace, node: int) -> float:
 def _split(t: Table, y: Labels, w: Workspace, node: int, child: int) -> None:
     """Move the rows that pass the node's test to its second child, and the rest to its first."""
     column, middle = w.columns[node], w.last[node]
-    for hit in range(_find_hits(t, w, node, column, column + 1)):
+    for hit in range(_find_hits(t, w, node, column, column + 1, 0)):
         if w.hit_bins[hit] >= t.first_bins[column] + w.thresholds[node]:
             middle -= 1
             row, other = w.hit_rows[hit], w.order[middle]

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from sklearn.base import ClassifierMixin
 
 from qlogic.errors import ArgumentError, whole_number
-from qlogic.learn.base import GraphEstimator, check_fitted
+from qlogic.learn.base import GraphEstimator
+from qlogic.learn.fitted import check_fitted
 from qlogic.learn.folds import RandomState, seed_of
 from qlogic.learn.learners import EstimatorLearner, Estimators, Floats, ForestLearner, Predictor
 from qlogic.learn.nodes.blend import train_blend

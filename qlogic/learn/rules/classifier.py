@@ -5,7 +5,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from qlogic.learn.base import GraphClassifier, check_fitted
+from qlogic.learn.base import GraphClassifier
+from qlogic.learn.fitted import check_fitted
 from qlogic.learn.rules.rule_list import Rule, RuleList
 from qlogic.learn.targets import encode_labels
 

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Iterator
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import xlogy
 
+from qlogic.jit import Kernel
 from qlogic.learn.rules.patterns import Batch, Pattern, PatternSpace
 from qlogic.model.arrays import Ints
 from qlogic.progress import checkpoint
@@ -61,7 +63,7 @@ def best_test(space: PatternSpace, rows: Ints, classes: Ints) -> Test | None:
 
 
 def _search(space: PatternSpace, table: Any, classes: Ints, cost: float) -> Iterator[Test]:
-    """The tests that the beam meets, if each literal has this cost."""
+    """The best and the perfect tests that the beam meets, if each literal has this cost."""
     best, idle = -math.inf, 0
     beam: list[Pattern] = [()]
     # Patterns that count alike in every graph are one pattern, or the beam would fill with them.
@@ -69,13 +71,15 @@ def _search(space: PatternSpace, table: Any, classes: Ints, cost: float) -> Iter
     for _ in range(MAX_STEPS):
         batches = (batch for pattern in beam for batch in space.neighbors(pattern))
         found = [each for batch in batches for each in _best_of(space, batch, table, classes, cost)]
-        found.sort(key=lambda each: (-each[0].worth, space.formula(each[0].pattern).size))
+        found.sort(key=lambda each: -each[0].worth)
         beam, idle = [], idle + 1
-        for test, counts in found:
-            yield test
-            if len(beam) < BEAM_WIDTH and test.worth > expanded.get(counts, -math.inf):
-                expanded[counts] = test.worth
-                beam.append(test.pattern)
+        for _, tied in groupby(found, key=lambda each: each[0].worth):
+            kept = [each for each in tied if len(beam) < BEAM_WIDTH or each[0].is_perfect]
+            for test, counts in sorted(kept, key=lambda each: space.formula(each[0].pattern).size):
+                yield test
+                if len(beam) < BEAM_WIDTH and test.worth > expanded.get(counts, -math.inf):
+                    expanded[counts] = test.worth
+                    beam.append(test.pattern)
         if found and found[0][0].worth > best:
             best, idle = found[0][0].worth, 0
         if idle > PATIENCE:
@@ -89,7 +93,7 @@ def _best_of(
     checkpoint()
     if not batch.truth.size:
         return
-    counts = np.minimum(table[:, batch.types] @ batch.truth, MAX_COUNT).astype(np.uint8)
+    counts = (table[:, batch.types] @ batch.truth).clip(max=MAX_COUNT).astype(np.uint8, order="C")
     gains, thresholds = _best_thresholds(counts, classes)
     perfect = gains > entropy(np.bincount(classes)) - 1e-3
     for i in np.argsort(-gains, kind="stable")[: 3 * BEAM_WIDTH].tolist():
@@ -102,10 +106,20 @@ def _best_of(
 def _best_thresholds(counts: NDArray[np.uint8], classes: Ints) -> tuple[NDArray[Any], Ints]:
     """For each column, the most information gained by a test `count >= c`, and the least such c."""
     totals = np.bincount(classes)
-    shape = counts.shape[1], int(counts.max()) + 2, len(totals)
-    rows = np.flatnonzero(counts.any(axis=1))
-    cells = (counts[rows] + shape[1] * np.arange(shape[0])) * shape[2] + classes[rows, None]
-    histogram = np.bincount(cells.ravel(), minlength=math.prod(shape)).reshape(shape)
-    passing = histogram[:, :0:-1].cumsum(axis=1)[:, ::-1]
-    gains = (entropy(totals) - entropy(passing) - entropy(totals - passing)).round(6)
+    shape = int(counts.max()) + 2, len(totals), counts.shape[1]
+    histogram = np.zeros(shape, dtype=np.int32)
+    _count_rows.sized(counts.size)(counts, classes, histogram)
+    passing = histogram[:0:-1].cumsum(axis=0)[::-1].transpose(2, 0, 1)
+    # Most of the thresholds are past a column's counts, and gain nothing.
+    gains, is_reached = np.zeros(passing.shape[:2]), passing.any(axis=2)
+    passing = passing[is_reached]
+    gains[is_reached] = (entropy(totals) - entropy(passing) - entropy(totals - passing)).round(6)
     return gains.max(axis=1), gains.argmax(axis=1) + 1
+
+
+@Kernel
+def _count_rows(counts: NDArray[np.uint8], classes: Ints, histogram: Ints) -> None:
+    """How many rows there are, by count, class and column."""
+    for row in range(len(classes)):
+        for column in range(counts.shape[1]):
+            histogram[counts[row, column], classes[row], column] += 1
