@@ -17,6 +17,7 @@ from qlogic.progress import checkpoint
 __all__ = [
     "MAX_BYTES",
     "MAX_NESTING",
+    "TRUTH",
     "PathLike",
     "as_path",
     "blaming",
@@ -41,6 +42,8 @@ ANY_RATIO_BYTES = 64_000_000
 # These formats shrink that far only if they repeat themselves, and each repeat is slow to read.
 ANY_RATIO_MARKUP_BYTES = 2_000_000
 _MARKUP = (".json", ".graphml", ".xml", ".gexf", ".gml", ".dot", ".gv", ".net", ".pajek")
+
+TRUTH = {"true": True, "1": True, "false": False, "0": False}
 
 PathLike = str | os.PathLike[str]
 

@@ -7,17 +7,17 @@ from xml.etree.ElementTree import Element
 
 from qlogic.errors import FormatError
 from qlogic.formats.attributed import AttributedGraph
-from qlogic.formats.files import excerpt, read_bytes, watched
+from qlogic.formats.files import TRUTH, excerpt, read_bytes, watched
 from qlogic.formats.options import Options
-from qlogic.formats.xml_tree import TRUTH, edge_key, parse_xml, required, shown
+from qlogic.formats.xml_tree import edge_key, parse_xml, required, shown
 from qlogic.model import KripkeModel
 
 __all__ = ["read"]
 
 _DIRECTED = {"directed": True, "undirected": False, "mutual": False}
 _TYPES: dict[str, Callable[[str], Any]] = {
-    "boolean": lambda text: TRUTH[text.lower()],
-    **dict.fromkeys(["byte", "short", "int", "integer", "long"], int),
+    "boolean": lambda text: TRUTH[text.strip().lower()],
+    **dict.fromkeys(["byte", "short", "int", "integer", "long", "biginteger"], int),
     **dict.fromkeys(["float", "double", "bigdecimal"], float),
 }
 
@@ -64,7 +64,6 @@ class _Attributes:
     """What a file declares for its nodes, or for its edges."""
 
     def __init__(self, top: Element, kind: str) -> None:
-        self._time = top.get("timeformat", "double")
         self._by_id = dict[str, _Attribute]()
         self.defaults: dict[str, Any] = {}
         for group in top.findall("attributes"):
@@ -89,13 +88,13 @@ class _Attributes:
         """All attributes by their titles. Declared ones replace those that GEXF itself has."""
         given: dict[str, Any] = {}
         fixed["label"] = label = owner.get("label")
-        fixed["start"], fixed["end"] = self._span(owner)
+        fixed["start"], fixed["end"] = _span(owner)
         for part in owner:
             if part.tag == "attvalues":
                 for element in part.findall("attvalue"):
                     self._add_value(given, element)
             elif part.tag == "spells":
-                fixed["spells"] = list(map(self._span, part.findall("spell")))
+                fixed["spells"] = list(map(_span, part.findall("spell")))
             elif part.tag == "color":
                 fixed["viz"] = {"color": part.get("hex", part.attrib)}
             elif part.tag == "shape":
@@ -106,23 +105,33 @@ class _Attributes:
         return fixed | given
 
     def _add_value(self, given: dict[str, Any], element: Element) -> None:
-        if (attribute := self._by_id.get(element.get("for", ""))) is None:
+        ident = element.get("for", element.get("id", ""))  # GEXF 1.0 says id
+        if (attribute := self._by_id.get(ident)) is None:
             raise FormatError(f"this is not valid GEXF: {shown(element)} is for no attribute")
         value = _typed(required(element, "value"), attribute.type)
         if not attribute.is_dynamic:
             given[attribute.title] = value
         elif isinstance(values := given.setdefault(attribute.title, []), list):
-            values.append((value, *self._span(element)))
+            values.append((value, *_span(element)))
         else:
             raise FormatError(f"{attribute.title!r} is declared both static and dynamic")
 
-    def _span(self, element: Element) -> tuple[Any, Any]:
-        return _typed(element.get("start"), self._time), _typed(element.get("end"), self._time)
+
+def _span(element: Element) -> tuple[Any, Any]:
+    return _time(element.get("start")), _time(element.get("end"))
+
+
+def _time(text: str | None) -> Any:
+    """A number, or else a date as its text. The versions of GEXF differ in how they say which."""
+    try:
+        return text and (int(text) if text.isdigit() else float(text))
+    except ValueError:
+        return text
 
 
 def _typed(text: str | None, kind: str) -> Any:
     try:
-        return None if text is None else _TYPES.get(kind, str)(text)
+        return _TYPES.get(kind, str)(text) if text else None
     except (KeyError, ValueError):
         raise FormatError(f"this is not valid GEXF: {excerpt(str(text))} is no {kind}") from None
 

@@ -1,7 +1,7 @@
 """GML's syntax: keys, each with a number, a string, or more keys in square brackets."""
 
 import re
-from html.entities import name2codepoint
+from html.entities import html5
 from typing import Any
 
 from qlogic.errors import FormatError, LimitError
@@ -17,7 +17,8 @@ _ENTRY = rf"""{_SPACE} (?:
         (?P<whole> [+-]?[0-9]++ ) (?! \. | [eE][+-]?[0-9] )
       | " (?P<string> STRING ) "
       | (?P<opening> \[ )
-      | (?P<real> [+-]? (?: [0-9]++\.?[0-9]*+ | \.[0-9]++ ) (?: [eE][+-]?[0-9]++ )? | [+-](?i:inf) )
+      | (?P<real> [+-]? (?: [0-9]++\.?[0-9]*+ | \.[0-9]++ ) (?: [eE][+-]?[0-9]++ )?
+                | [+-](?i: inf | nan ) )
       | (?P<word> {_WORD} )
       | (?P<no_value> ) )
   | (?P<closing> \] ) | (?P<end> \Z ) | (?P<no_key> ) )"""
@@ -94,16 +95,18 @@ def _string(text: str, escapes: bool) -> Any:
         text = re.sub(r'\\(["\\])', r"\1", text)
     if "&" in text:
         text = _REFERENCE.sub(_character, text)
+        # Java writes a character past 16 bits as two references.
+        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
     return [] if text == "[]" else () if text == "()" else text  # as networkx writes empty lists
 
 
 def _character(reference: re.Match[str]) -> str:
     """html.unescape would also rewrite `&copy` without a semicolon, and control characters."""
     name, decimal, hexadecimal = reference.groups()
-    code = (
-        name2codepoint.get(name, -1) if name else int(decimal or hexadecimal, 10 if decimal else 16)
-    )
-    return chr(code) if 0 <= code <= 0x10FFFF else reference[0]
+    if name:
+        return html5.get(f"{name};", reference[0])
+    code = int(decimal) if decimal else int(hexadecimal, 16)
+    return chr(code) if code <= 0x10FFFF else reference[0]
 
 
 def _unexpected(text: str, position: int, expected: str) -> FormatError:

@@ -9,10 +9,10 @@ from xml.etree.ElementTree import Element
 from qlogic.errors import FormatError
 from qlogic.formats import yed
 from qlogic.formats.attributed import EMPTY_NAME, AttributedGraph
-from qlogic.formats.files import read_bytes, watched
+from qlogic.formats.files import TRUTH, read_bytes, watched
 from qlogic.formats.names import propositions_text, world_texts
 from qlogic.formats.options import Notify, Options
-from qlogic.formats.xml_tree import TRUTH, edge_key, parse_xml, required, shown
+from qlogic.formats.xml_tree import edge_key, parse_xml, required, shown
 from qlogic.model import KripkeModel
 
 __all__ = ["read", "write"]

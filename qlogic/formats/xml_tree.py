@@ -8,9 +8,7 @@ from xml.etree.ElementTree import Element
 from qlogic.errors import FormatError, LimitError
 from qlogic.formats.files import MAX_NESTING, decode, excerpt, watched
 
-__all__ = ["TRUTH", "edge_key", "parse_xml", "required", "shown"]
-
-TRUTH = {"true": True, "1": True, "false": False, "0": False}
+__all__ = ["edge_key", "parse_xml", "required", "shown"]
 
 # An editor that saves a file in another encoding leaves "UTF-8" standing, so that is not believed.
 _OWN_ENCODING = re.compile(rb"""\s*+<\?xml[^>]*encoding\s*=\s*["'](?!utf)|\0?<\0""", re.I)

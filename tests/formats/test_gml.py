@@ -61,6 +61,18 @@ def test_yed_edges_run_as_drawn(read, arrows, edges):
     assert read("g.gml", text.replace("directed 1", "")).edges == edges
 
 
+@pytest.mark.parametrize(("said", "count"), [("0", 2), ('"0"', 2), ('"False"', 2), ('"1"', 1)])
+def test_a_direction_in_quotes(read, said, count):
+    text = f"graph [ directed {said} node [ id 0 ] node [ id 1 ] edge [ source 0 target 1 ] ]"
+    assert read("g.gml", text).edge_count == count
+
+
+def test_what_c_and_java_write():
+    content = parse_gml('x -nan label "&#55357;&#56832; l&apos;eau &no; &amp"')
+    assert math.isnan(content["x"])
+    assert content["label"] == "\U0001f600 l'eau &no; &amp"
+
+
 def test_drawn_text_is_a_label(read):
     text = """graph [ node [ id 0 LabelGraphics [ text "Door" ] ] node [ id 1 label "Hall" ]
     edge [ source 1 target 0 graphics [ arrow "last" ] LabelGraphics [ text "open" ] ] ]"""
@@ -99,6 +111,7 @@ def test_values_are_read_as_networkx_reads_them(seed):
         ("graph [ node 1 ]", r"each node must be followed by '\['"),
         ("graph [ node [ id 1 id 2 ] ]", "node 1 must have one id"),
         ("graph [ node [ id 1 ] edge [ source 1 target 2 ] ]", "names no node 2"),
+        ('graph [ directed "no" node [ id 1 ] edge [ source 1 target 1 ] ]', "must be 0 or 1"),
         ("graph [ ] graph [ ]", "expected one graph, found 2"),
     ],
 )

@@ -116,5 +116,22 @@ def test_gexf_with_nesting_and_times(read):
     with pytest.raises(ql.ModelError, match="'start', 'pid', 'a'"):
         read("g.gexf", text)
     assert read("g.gexf", text, node_label="pid,start") == ql.KripkeModel({"v": "1", "w": "v"})
-    with pytest.raises(ql.FormatError, match="'soon' is no double"):
-        read("g.gexf", text.replace('"2"', '"soon"'))
+    dated = text.replace('"1"', '"2009-03-01"')  # version 1.1 need not declare dates
+    assert read("g.gexf", dated, node_label="start").propositions() == {"2009-03-01"}
+
+
+@pytest.mark.parametrize(
+    ("kind", "default", "value", "labels"),
+    [
+        ("integer", "", 'id="0" value="07"', {"v": "7", "w": []}),
+        ("double", "", 'for="0" value=""', {"v": [], "w": []}),
+        ("integer", "<default> 1 </default>", 'for="0" value="2"', {"v": "2", "w": "1"}),
+        ("boolean", "<default> true </default>", 'for="0" value="1"', {"v": "True", "w": "True"}),
+    ],
+)
+def test_gexf_values_as_programs_write_them(read, kind, default, value, labels):
+    text = f"""<gexf><graph><attributes class="node"><attribute id="0" title="a" type="{kind}">
+    {default}</attribute></attributes><nodes><node id="v"><attvalues><attvalue {value}/></attvalues>
+    </node><node id="w"/></nodes></graph></gexf>"""
+    chosen = {"node_label": "a"} if any(labels.values()) else {}
+    assert read("g.gexf", text, **chosen) == ql.KripkeModel(labels)
