@@ -13,6 +13,7 @@ from qlogic.frame.neighborhoods import Adjacency, Shared
 from qlogic.logic import Equal, Formula, Not, Prop, Relation, Scope, Variable, parse
 from qlogic.model import GraphCollection
 from qlogic.model.arrays import Ints
+from qlogic.model.indexes import Groups, Propositions
 
 __all__ = ["Frame", "assigned_in"]
 
@@ -129,7 +130,7 @@ class Frame:
             return offsets - offsets[0], members, self.shared.of[:, j] - first
         own = self.own
         if len(self.own_relations) > 1:
-            own = own.where(np.flatnonzero(own.relations == number))
+            own = own.where(self._entries.places([number]))
         return own.offsets, own.targets, None
 
     def atom(self, name: str) -> Formula:
@@ -143,8 +144,7 @@ class Frame:
         return _name(atom) in self.atoms_at(point)
 
     def atom_everywhere(self, atom: Formula) -> NDArray[np.bool_]:
-        name = _name(atom)
-        return np.array([name in label for label in self.labels], dtype=bool).take(self.label_of)
+        return self._atoms.holding(_name(atom))
 
     def literal(self, first: int, second: int) -> Formula:
         """An atom or its negation, true at the first of two unlike points and not at the second."""
@@ -158,6 +158,15 @@ class Frame:
     @cached_property
     def _numbers(self) -> dict[Relation, int]:
         return {relation: i for i, relation in enumerate(self.relations)}
+
+    @cached_property
+    def _atoms(self) -> Propositions:
+        return Propositions(self.label_of, self.labels)
+
+    @cached_property
+    def _entries(self) -> Groups:
+        """Those of `own`, by their relations."""
+        return Groups(self.own.relations, len(self.own_relations))
 
     def _shared_members(self, point: int, j: int) -> Ints:
         offsets, members, _ = self.shared.members

@@ -26,6 +26,7 @@ from qlogic.model.arrays import (
     ranges,
 )
 from qlogic.model.inputs import column, endpoints, index_worlds, relation_name
+from qlogic.model.union_names import UnionNames
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -152,6 +153,8 @@ class KripkeModel(Displayed):
         try:
             if isinstance(self.worlds, range):
                 return self.worlds.index(int(world) if isinstance(world, np.integer) else world)  # type: ignore[arg-type]
+            if type(self.worlds) is UnionNames:
+                return self.worlds.place_of(world)
             return self._indices[world]
         except (KeyError, TypeError, ValueError):
             known = f"; the worlds are {listing(self.worlds)}" if self.worlds else ""

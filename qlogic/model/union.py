@@ -4,9 +4,11 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from qlogic.collector import collector_paused
 from qlogic.errors import ModelError, listing, option
 from qlogic.model.arrays import Edges, Ints, check_size, offsets_of, pack_labels
 from qlogic.model.kripke import KripkeModel, Pointed
+from qlogic.model.union_names import UnionNames
 
 __all__ = ["check_comparable", "concatenate", "disjoint_union", "pointed_union"]
 
@@ -18,8 +20,8 @@ def disjoint_union(*models: KripkeModel) -> KripkeModel:
     ((0, 'w'), (1, 'w'), (1, 'v'))
     """
     union, _ = concatenate(models)
-    names = tuple((i, world) for i, model in enumerate(models) for world in model.worlds)
-    return KripkeModel.from_packed(names, union.labels, union.adjacency)
+    with collector_paused():
+        return KripkeModel.from_packed(tuple(UnionNames(models)), union.labels, union.adjacency)
 
 
 def pointed_union(points: Sequence[Pointed]) -> tuple[KripkeModel, list[int]]:
@@ -29,9 +31,11 @@ def pointed_union(points: Sequence[Pointed]) -> tuple[KripkeModel, list[int]]:
     their distinct models.
     """
     models = list({id(point.model): point.model for point in points}.values())
-    offsets = offsets_of([len(model.worlds) for model in models])
-    start = {id(model): int(offset) for model, offset in zip(models, offsets, strict=False)}
-    union = models[0] if len(models) == 1 else disjoint_union(*models)
+    if len(models) == 1:
+        return models[0], [point.index for point in points]
+    numbered, offsets = concatenate(models)
+    start = dict(zip(map(id, models), offsets.tolist(), strict=False))
+    union = KripkeModel.from_packed(UnionNames(models), numbered.labels, numbered.adjacency)
     return union, [start[id(point.model)] + point.index for point in points]
 
 
