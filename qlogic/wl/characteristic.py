@@ -1,6 +1,7 @@
 """Characteristic formulas: each holds at exactly the equivalents of one world, in any model."""
 
 import functools
+import math
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -36,6 +37,7 @@ __all__ = ["Characteristics", "Denied", "Language", "characteristic_formula"]
 
 MAX_CONJUNCTS = 2_000_000  # about the neighbors of all types that one formula needs
 MAX_NESTING = 100_000  # of modalities. Only a model with a cycle or a long path needs so many
+MANY_DENIED = 100  # propositions
 
 # From a world's propositions to others that its formula denies, unless they are among the first.
 Denied = Callable[[frozenset[str]], Iterable[str]]
@@ -120,6 +122,7 @@ class Characteristics:
             and self._describer.sees_dead_ends
             and any(name is not None for name in language.relations)
         )
+        self._denial = functools.cache(lambda names: conjunction(Not(Prop(p)) for p in names))
         self._examples: dict[tuple[int, int], _Type] = {}
         self._types: dict[tuple[int, int], _Type] = {}
         self._formulas: dict[_Type, Formula] = {}
@@ -190,7 +193,12 @@ class Characteristics:
         frame, label = self._frame, self._frame.atoms_at(point)
         if not frame.variables:
             yield from map(Prop, sorted(label))
-            yield from (Not(Prop(p)) for p in self._language.denied(label) if p not in label)
+            denied = list(self._language.denied(label))
+            # Of many, labels have nearly all in common. So they share them in blocks.
+            step = math.isqrt(len(denied)) if len(denied) > MANY_DENIED else 1
+            for i in range(0, len(denied), step):
+                if names := tuple(p for p in denied[i : i + step] if p not in label):
+                    yield self._denial(names)
             return
         true = {frame.atom(name) for name in label}
         assigned = [x for x in frame.variables if x in frame.assigned(point)]

@@ -85,6 +85,16 @@ def test_a_types_formula_counts_what_its_column_counts_on_unseen_graphs(logic):
                 assert holds[colors == color].all()
 
 
+def test_many_propositions_are_denied_in_shared_blocks():
+    labels = {w: [f"p{w}"] for w in range(200)}
+    edges = [(0, w) for w in range(1, 200)]
+    formula = characteristic_formula(ql.KripkeModel(labels, edges).at(0), "graded", 1)
+    assert len(formula.subformulas()) < 200 * 30
+    for other in ("p0", "p99", "p199"):
+        changed = ql.KripkeModel(labels | {7: ["p7", other]}, edges)
+        assert not ql.holds(changed.at(0), formula)
+
+
 def test_a_deep_formula():
     formula = characteristic_formula(chain(3000).at(0), "graded", 3001)
     assert ql.holds(chain(3000).at(0), formula)
