@@ -20,6 +20,8 @@ __all__ = ["Bitsets", "as_bits", "bits_at", "lowest"]
 
 REMEMBERED_BYTES = 128_000_000
 
+_Operator = tuple[bool, Quantifier, Relation]  # of a modality: first, whether it is a box
+
 
 def as_bits(mask: Mask) -> int:
     """The number whose bit i is `mask[i]`."""
@@ -46,12 +48,13 @@ class Bitsets:
     """Evaluates connectives and modalities, which is all that a `Structure` gives a meaning."""
 
     def __init__(self, structure: Structure) -> None:
-        self._size, self._evaluator = structure.size, Evaluator(structure)
-        self._everything, self._bytes = (1 << structure.size) - 1, structure.size // 8 + 200
+        self._evaluator, size = Evaluator(structure), structure.size
+        self._everything, self._bytes = (1 << size) - 1, size // 8 + 200
         self._values: Recent[Formula, int] = Recent(REMEMBERED_BYTES)
-        self._numbers: dict[tuple[bool, Quantifier, Relation], int] = {}
-        self._modalities: list[tuple[bool, Quantifier, Relation]] = []
-        self._apply = functools.lru_cache(REMEMBERED_BYTES // (2 * self._bytes))(self._modality)
+        self._numbers: dict[_Operator, int] = {}  # which are quicker to hash
+        self._operators: list[_Operator] = []
+        remembering = functools.lru_cache(REMEMBERED_BYTES // (2 * self._bytes))
+        self._apply = remembering(functools.partial(_apply, self._evaluator, size, self._operators))
 
     def value(self, formula: Formula) -> int:
         """Its extension."""
@@ -64,8 +67,8 @@ class Bitsets:
         if isinstance(node, Modality):
             modality = isinstance(node, Box), node.quantifier, node.relation
             if (number := self._numbers.get(modality)) is None:
-                number = self._numbers[modality] = len(self._modalities)
-                self._modalities.append(modality)
+                number = self._numbers[modality] = len(self._operators)
+                self._operators.append(modality)
             return functools.partial(self._apply, number)
         if isinstance(node, And | Or):
             return operator.and_ if isinstance(node, And) else operator.or_
@@ -78,11 +81,12 @@ class Bitsets:
         self._values.keep(node, bits, self._bytes)
         return bits
 
-    def _modality(self, number: int, *operands: int) -> int:
-        checkpoint()
-        is_box, quantifier, relation = self._modalities[number]
-        flip = self._everything if is_box else 0
-        arguments = [_as_mask(bits ^ flip, self._size) for bits in operands]
-        return (
-            as_bits(self._evaluator.neighborhoods(relation).quantify(quantifier, arguments)) ^ flip
-        )
+
+def _apply(
+    evaluator: Evaluator, size: int, operators: list[_Operator], number: int, *operands: int
+) -> int:
+    checkpoint()
+    is_box, quantifier, relation = operators[number]
+    flip = (1 << size) - 1 if is_box else 0
+    arguments = [_as_mask(bits ^ flip, size) for bits in operands]
+    return as_bits(evaluator.neighborhoods(relation).quantify(quantifier, arguments)) ^ flip

@@ -21,7 +21,7 @@ __all__ = ["TypeFormulas"]
 
 # Shortening evaluates on the whole frame. It is skipped if depth times frame size exceeds this.
 MAX_SHORTENING_WORK = 5_000_000_000
-FEW_RIVALS = 500
+FEW_RIVALS = 500  # points in a class's last split. Against more, conjuncts are found one by one.
 REMEMBERED_BYTES = 64_000_000
 
 
