@@ -12,6 +12,7 @@ Sums are dense, so a small sample of each level's states usually leads to a diff
 one. The sample grows until that happens, or until no state was left out.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -112,9 +113,7 @@ def _compare_neighborhoods(search: Search, ours: Ints, theirs: Ints) -> int:
     for i in range(0, end, 2):
         here, there = _counts_of(search.kinds[i])
         is_proportional &= here * m == there * n
-        rest = here + there
-        while rest:  # Euclid's algorithm
-            unit, rest = rest, unit % rest
+        unit = math.gcd(unit, here + there)
     if is_proportional and n == m:
         return ALIKE
     for line in range(len(search.tables.spans) - 1):

@@ -104,7 +104,8 @@ class Lines:
         is_new = np.append(True, (observed[1:] != observed[:-1]).any(axis=1))
         new = observed[is_new]
         self._codes = self._codes.with_room(len(new), new.size)
-        return add_rows(self._codes, Ragged.of(new)).take(np.cumsum(is_new) - 1)
+        numbers: Ints = add_rows(self._codes, Ragged.of(new))[np.cumsum(is_new) - 1]
+        return numbers
 
 
 def _in_batches(lengths: Ints) -> Iterator[tuple[Ints, Ints]]:

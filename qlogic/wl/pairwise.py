@@ -1,7 +1,7 @@
 """Groups tallies by what a logic sees, where decision diagrams would cost too much.
 
-It is a hash table: `probes` say where to look, and `cut_search` decides. A tally that is alone
-with its hash needs nothing more, and that is what most hubs are.
+It is a hash table: `probes` say where to look, and `cut_search` decides. Most hubs are alone with
+their hash, and need nothing more.
 """
 
 from contextlib import suppress

@@ -1,7 +1,7 @@
 """The signature: a tally, less everything that the logic cannot see.
 
 Two points keep one color in the next round exactly if their signatures are equal. Both drivers,
-the loop in `splitting` and the plain rounds in `plain_rounds`, get theirs from `sign_rows`.
+the loop in `splitting` and the plain rounds in `plain_rounds`, go by `sign_rows` and a `Signer`.
 
 A signature has a tally's layout, with each count replaced by a value:
 
@@ -17,6 +17,7 @@ tallies to `Signer.number`. It builds the diagrams if they are cheap, as those o
 neighborhoods are. Otherwise it needs no signatures, and groups the tallies by `pairwise`.
 """
 
+import math
 from functools import cached_property
 from typing import NamedTuple
 
@@ -42,7 +43,7 @@ NO_ROOT = -1
 # In place of the end of a signature: its diagram has not been built, or cannot even be asked for.
 MISSING, NO_ROOM = -1, -2
 
-# In steps of a diagram, what `pairwise` costs: to begin with, for each call and for each number.
+# What `pairwise` costs, in steps of a diagram: to set up, for each call, and for each integer given.
 FIRST_CREDIT, CALL_CREDIT, ITEM_CREDIT = 50_000, 2_000, 0.25
 
 _GRADED, _RATIO = Graded(), Ratio()
@@ -200,9 +201,7 @@ def _append_reduced(
     if signing.form == PROPORTIONS:
         divisor = 0
         for i in range(first, stop, 2):
-            rest = pairs[i + 1]
-            while rest:  # Euclid's algorithm
-                divisor, rest = rest, divisor % rest
+            divisor = math.gcd(divisor, pairs[i + 1])
     for i in range(first, stop, 2):
         out[end] = pairs[i]
         out[end + 1] = min(pairs[i + 1], signing.cap) if divisor == 1 else pairs[i + 1] // divisor

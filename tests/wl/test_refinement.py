@@ -1,3 +1,4 @@
+import itertools
 import json
 import pickle
 import random
@@ -8,7 +9,7 @@ import numpy as np
 import pytest
 
 import qlogic as ql
-from qlogic.wl import hubs, signature, splitting, type_formula
+from qlogic.wl import decision_diagram, hubs, signature, splitting, type_formula
 from tests import oracle
 from tests.wl.cases import assert_in_logic, cases, chain, reparsed, stars, with_near_copy
 
@@ -122,6 +123,21 @@ def test_hubs_that_only_a_large_diagram_can_compare_are_refused_by_name():
     opaque = ql.Quantifier("opaque", lambda cells: cells[1] > cells[2], width=2)
     with pytest.raises(ql.LimitError, match=r"world [01] has [36]00 successors.*graded"):
         ql.refine(stars([1] * 300, [2] * 300), opaque)
+
+
+@pytest.mark.parametrize("logic", ["majority", "more", "even", "{k1 > 1 and k2 > 0}"])
+def test_a_power_law_graph_needs_no_large_diagram(logic, monkeypatch):
+    monkeypatch.setattr(decision_diagram, "MAX_STEPS", 100_000)
+    rng, n = np.random.default_rng(0), 10_000
+    sources = np.repeat(np.arange(n), np.minimum(rng.zipf(2.0, n), n // 2) - 1)
+    targets, labels = rng.integers(n, size=len(sources)), rng.integers(2, size=n)
+    model = ql.KripkeModel.from_arrays(n, sources, targets, labels, start=0)
+    assert model.max_degree > 1000
+    assert ql.compare(model, model.with_start(0), logic).at_every_depth  # so it is fine enough
+    refinement = ql.refine(model, logic)
+    largest = np.argsort(np.bincount(sources))[-6:].tolist()
+    for w, v in itertools.pairwise(largest):
+        assert refinement.distinguish(w, v).depth == refinement.parting_depth(w, v)
 
 
 def test_a_family_is_asked_at_the_largest_degree():
