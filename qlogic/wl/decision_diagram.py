@@ -31,7 +31,7 @@ LEVEL_STEPS = 1_000  # a level takes as long as this many steps, however few sta
 
 
 class DiagramTooLarge(LimitError):
-    """Of a diagram or a search, with the counts alone. Callers that know whose they are say so with `at`."""
+    """Or a search. It has the counts alone: callers that know whose they are say so with `at`."""
 
     def __init__(self, counts: Sequence[int], width: int) -> None:
         super().__init__(counts, width)

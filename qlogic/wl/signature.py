@@ -43,7 +43,7 @@ NO_ROOT = -1
 # In place of the end of a signature: its diagram has not been built, or cannot even be asked for.
 MISSING, NO_ROOM = -1, -2
 
-# What `pairwise` costs, in steps of a diagram: to set up, for each call, and for each integer given.
+# What `pairwise` costs, in steps of a diagram: to set up, for each call, and for each integer.
 FIRST_CREDIT, CALL_CREDIT, ITEM_CREDIT = 50_000, 2_000, 0.25
 
 _GRADED, _RATIO = Graded(), Ratio()
