@@ -37,8 +37,10 @@ PATIENCE = 3
 # Up to this share of that work, a call is small: by itself it is not worth loading a kernel for.
 LOADING_SHARE = 0.02
 # Larger calls are felt once they have taken so many seconds, and this share of the process's time.
-# If an earlier process felt them too, such work is likely to recur, and the kernel is compiled.
 FELT_SECONDS, FELT_SHARE = 0.08, 0.25
+# Calls of any size are felt after so many seconds.
+LONG_SECONDS = 1.0
+# What an earlier process felt too is likely to recur, and is compiled.
 # But not within a time limit that is nearer than this, since this run could do without.
 AMPLE_SECONDS = 60.0
 
@@ -123,12 +125,14 @@ class _Variant(Generic[R]):
     def interpret(self, args: tuple[Any, ...], is_large: bool) -> R:
         result, seconds = _interpret(self._function, *args)
         self._seconds += seconds
-        if is_large:
-            self._seconds_on_large += seconds
-            is_felt = self._seconds_on_large > max(FELT_SECONDS, FELT_SHARE * time.process_time())
-            if is_felt and self._recurs() and seconds_left() > AMPLE_SECONDS:
-                self.compile_in_time()
+        self._seconds_on_large += seconds if is_large else 0
+        if self._is_felt() and self._recurs() and seconds_left() > AMPLE_SECONDS:
+            self.compile_in_time()
         return result
+
+    def _is_felt(self) -> bool:
+        least = max(FELT_SECONDS, FELT_SHARE * time.process_time())
+        return self._seconds_on_large > least or self._seconds > LONG_SECONDS
 
     def compile_in_time(self) -> None:
         """If time runs out, the compiler goes on while the process lasts, and fills the cache."""

@@ -183,7 +183,7 @@ def test_work_that_recurs_is_compiled_but_not_in_a_hurry(toy, monkeypatch):
 
 @pytest.mark.parametrize(
     ("work", "calls", "seconds", "of_process"),
-    [(LARGE, 1, 0.02, 0.05), (LARGE, 10, 0.1, 9), (1, 200, 0.01, 2)],
+    [(LARGE, 1, 0.02, 0.05), (LARGE, 9, 0.1, 9), (1, 90, 0.01, 1)],
     ids=["overestimated", "a small part of the run", "many small calls"],
 )
 def test_work_that_is_not_felt_is_never_compiled(
@@ -196,10 +196,14 @@ def test_work_that_is_not_felt_is_never_compiled(
     assert (toy.compilations, toy.files()) == (0, [])
 
 
-def test_small_calls_are_compiled_in_the_end(toy, monkeypatch):
+@pytest.mark.parametrize(("runs", "calls"), [(1, 40), (2, 15)])
+def test_small_calls_are_compiled_in_the_end(toy, monkeypatch, runs, calls):
     take_seconds(monkeypatch, 0.1)
-    kernel, pair = toy.load(1)
-    assert ({kernel(pair) for _ in range(40)}, toy.compilations) == ({11}, 1)
+    for _ in range(runs):
+        assert toy.compilations == 0
+        kernel, pair = toy.load(1)
+        assert {kernel(pair) for _ in range(calls)} == {11}
+    assert toy.compilations == 1
 
 
 def test_what_another_process_compiled_meanwhile_is_loaded(toy):
