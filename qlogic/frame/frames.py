@@ -13,7 +13,7 @@ from qlogic.frame.neighborhoods import Adjacency, Shared
 from qlogic.logic import Equal, Formula, Not, Prop, Relation, Scope, Variable, parse
 from qlogic.model import GraphCollection
 from qlogic.model.arrays import Ints
-from qlogic.model.indexes import Groups, Propositions
+from qlogic.model.indexes import SPARSE, Groups, Propositions
 
 __all__ = ["Frame", "assigned_in"]
 
@@ -129,9 +129,17 @@ class Frame:
             members = self.shared.members.targets[offsets[0] : offsets[-1]]
             return offsets - offsets[0], members, self.shared.of[:, j] - first
         own = self.own
-        if len(self.own_relations) > 1:
-            own = own.where(self._entries.places([number]))
-        return own.offsets, own.targets, None
+        if len(self.own_relations) == 1:
+            return own.offsets, own.targets, None
+        entries = self._entries.places([number])
+        if SPARSE * len(entries) >= self.size:
+            return *own.where(entries)[:2], None
+        # Few points have such edges, so all others share one empty set.
+        sources = own.offsets.searchsorted(entries, side="right") - 1
+        points, firsts = np.unique(sources, return_index=True)
+        set_of = np.zeros(self.size, dtype=np.intp)
+        set_of[points] = np.arange(1, len(points) + 1)
+        return np.concatenate([[0], firsts, [len(entries)]]), own.targets[entries], set_of
 
     def atom(self, name: str) -> Formula:
         """The atom that a label calls by this name."""

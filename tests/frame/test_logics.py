@@ -46,6 +46,20 @@ def test_every_round_equals_brute_force(path, monkeypatch):
         assert refinement.counts == counts[: counts.index(counts[-1]) + 1]
 
 
+def test_the_sets_of_rare_and_of_common_relations():
+    rng = random.Random(0)
+    names = ["common"] * 40 + [f"r{i}" for i in range(40)]
+    edges = [(rng.randrange(60), rng.randrange(60), rng.choice(names)) for _ in range(300)]
+    model = ql.KripkeModel(range(60), edges)
+    frame = frame_of(model, ql.Logic("graded"))
+    for relation in frame.relations:
+        offsets, members, of = frame.neighborhoods(relation)
+        assert (of is None) == (sum(name == relation for *_, name in model.edges) >= 8)
+        sets = [tuple(members[a:b]) for a, b in itertools.pairwise(offsets)]
+        found = sets if of is None else [sets[number] for number in of]
+        assert found == [model.successors(world, relation) for world in model.worlds]
+
+
 def test_the_cases_are_not_trivial():
     assert sum(len(expected) > 2 for *_, expected in cases()) > 20
     assert sum(max(expected[-1]) + 1 < len(expected[-1]) for *_, expected in cases()) > 40
