@@ -125,8 +125,8 @@ class Game:
         An assignment is written (x=a, y=b), and the empty one is graph A or graph B.
         """
         if not self.frame.variables:
-            return self.world_names[world]
-        placed = [f"{x}={self.world_names[u]}" for x, u in self.frame.worlds_at(world).items()]
+            return self._world_name(world)
+        placed = [f"{x}={self._world_name(u)}" for x, u in self.frame.worlds_at(world).items()]
         return f"({', '.join(placed)})" if placed else f"graph {'AB'[self.graph(world)]}"
 
     def names(self, worlds: Iterable[int]) -> str:
@@ -158,13 +158,21 @@ class Game:
     @cached_property
     def world_names(self) -> list[str]:
         """The name of each world of `model`."""
-        names = list(map(written, self.models[0].worlds))
-        if len(self.models) > 1:
-            others = list(map(written, self.models[1].worlds))
-            a, b = ("", "") if set(names).isdisjoint(others) else ("A:", "B:")
-            names = [a + name for name in names] + [b + name for name in others]
-        uses = Counter(names)  # 1 and "1" are two worlds
-        return [name if uses[name] == 1 else f"{name}#{i}" for i, name in enumerate(names)]
+        return list(map(self._world_name, range(len(self.model.worlds))))
+
+    def _world_name(self, world: int) -> str:
+        prefixes, repeated = self._clashes
+        side = int(world >= len(self.models[0].worlds))
+        text = str(self.models[side].worlds[world - side * len(self.models[0].worlds)])
+        return prefixes[side] + written(text) + (f"#{world}" if text in repeated[side] else "")
+
+    @cached_property
+    def _clashes(self) -> tuple[tuple[str, str], list[set[str]]]:
+        """The prefix of each model's names, and those that it repeats, as it does 1 and "1"."""
+        uses = [Counter(map(str, model.worlds)) for model in self.models]
+        apart = len(uses) == 1 or uses[0].keys().isdisjoint(uses[1])
+        repeated = [{name for name, count in each.items() if count > 1} for each in uses]
+        return ("", "") if apart else ("A:", "B:"), repeated
 
     @cached_property
     def _places(self) -> dict[Relation, int]:

@@ -55,22 +55,22 @@ class Values:
 
     def table(self, rows: Sequence[int], columns: Sequence[int], rounds: int) -> NDArray[np.uint8]:
         """The value of each of some points with each of some others."""
-        table = np.empty((len(rows), len(columns)), np.uint8)
+        table = np.empty(len(rows) * len(columns), np.uint8)
         for places, since, values in self._histories(rows, columns):
             is_due = since <= self._reduced(rounds)
-            table.flat[places[is_due]] = values[is_due]
+            table[places[is_due]] = values[is_due]
             if not is_due.any():
                 break
-        return table
+        return table.reshape(len(rows), len(columns))
 
     def least_rounds_table(
         self, rows: Sequence[int], columns: Sequence[int], attacker: int
     ) -> NDArray[np.float64]:
-        table = np.full((len(rows), len(columns)), math.inf)
+        table = np.full(len(rows) * len(columns), math.inf)
         for places, since, values in self._histories(rows, columns):
             won = np.where(values & attacker, since, math.inf)
-            table.flat[places] = np.minimum(table.flat[places], won)
-        return table
+            table[places] = np.minimum(table[places], won)
+        return table.reshape(len(rows), len(columns))
 
     def _histories(
         self, rows: Sequence[int], columns: Sequence[int]
@@ -82,7 +82,7 @@ class Values:
         yield np.arange(len(alike)), np.zeros_like(outset), outset
         (keys, since, values), [places] = self._log, alike.nonzero()
         asked = (np.minimum(w, v) * len(self.label) + np.maximum(w, v)).ravel()
-        at = keys.searchsorted(asked[places])
+        at = keys.searchsorted(asked[places]) if self._index is None else self._index[asked[places]]
         while (goes_on := keys[at] == asked[places]).any():
             places, at = places[goes_on], at[goes_on]
             yield places, since[at], values[at]
@@ -118,3 +118,14 @@ class Values:
         since = np.arange(1, len(changes) + 1).repeat([len(k) for k, _ in changes])
         order = keys.argsort(kind="stable")
         return keys[order], since[order], values[order]
+
+    @cached_property
+    def _index(self) -> Ints | None:
+        """For each key, its first place in the log if it has one. None if few keys have."""
+        keys = self._log[0][:-1]
+        if len(self.label) ** 2 > 16 * len(keys):
+            return None
+        index = np.full(len(self.label) ** 2, len(keys), np.int32)
+        [firsts] = np.diff(keys, prepend=-1).nonzero()
+        index[keys[firsts]] = firsts
+        return index
