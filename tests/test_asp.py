@@ -99,3 +99,10 @@ def test_threads_and_workers_get_their_own_answers():
     jobs = (joblib.delayed(asp.solve)(ECHO, [("given", i)]) for i in range(4))
     answers = joblib.Parallel(2, backend="multiprocessing")(jobs)
     assert [answer["out"] for answer in answers] == [[(i,)] for i in range(4)]
+
+
+def test_an_open_program_gives_up_on_a_hard_instance_and_goes_on():
+    pigeons = "1 { in(P,1..9) } 1 :- pigeon(P). :- in(P,H), in(Q,H), P < Q."
+    possible = [("pigeon", p) for p in range(10)]
+    program = asp.OpenProgram(pigeons, [], possible)
+    assert [program.admits(possible[:n]) for n in (3, 10, 9, 0)] == [True, None, True, True]

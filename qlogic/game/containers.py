@@ -22,7 +22,7 @@ class PairSet(NamedTuple):
     base: int
     slots: Ints
     keys: Ints
-    count: Ints  # of one element
+    used: Ints  # its one element says how much is filled
 
     @classmethod
     def empty(cls, base: int, capacity: int) -> "PairSet":
@@ -55,9 +55,9 @@ def add(pairs: PairSet, a: int, b: int) -> int:
     """The number of this pair, which is added if it is new. The caller sees that there is room."""
     slot = slot_of(pairs, a, b)
     if pairs.slots[slot] == 0:
-        pairs.keys[pairs.count[0]] = _key(pairs, a, b)
-        pairs.count[0] += 1
-        pairs.slots[slot] = pairs.count[0]
+        pairs.keys[pairs.used[0]] = _key(pairs, a, b)
+        pairs.used[0] += 1
+        pairs.slots[slot] = pairs.used[0]
     return int(pairs.slots[slot]) - 1
 
 
@@ -74,7 +74,7 @@ class Lists(NamedTuple):
     length: Ints
     item: Ints
     tail: Ints
-    count: Ints  # of one element: the cells in use
+    used: Ints  # its one element says how much is filled
 
     @classmethod
     def empty(cls, owners: int, capacity: int) -> "Lists":
@@ -85,8 +85,8 @@ class Lists(NamedTuple):
 
 @inline
 def append(lists: Lists, owner: int, item: int) -> None:
-    lists.count[0] += 1
-    cell = lists.count[0]
+    lists.used[0] += 1
+    cell = lists.used[0]
     lists.item[cell], lists.tail[cell] = item, lists.head[owner]
     lists.head[owner] = cell
     lists.length[owner] += 1

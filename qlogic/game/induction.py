@@ -68,7 +68,8 @@ def solve_positions(
     standing = _Standing(
         np.full(len(web.positions.slots), unfinished, np.int8),
         np.zeros(whole.encounters, np.int8),
-        *np.zeros((2, whole.positions), np.int32),
+        np.zeros(whole.positions, np.int32),
+        np.zeros(whole.positions, np.int32),
         _Agenda.of_all(whole.positions),
         _Agenda.of_all(whole.encounters),
         np.zeros(reach.layout.neighborhoods, np.int32),

@@ -161,11 +161,11 @@ class Reach:
         for low, high, pairs in last.batches(before.encounters, last.encounters):
             if not _add_positions.sized(pairs)(layout, web, low, high):
                 return None
-        count = web.positions.count.item()
+        count = web.positions.used.item()
         add_encounters = _add_encounters.sized(10 * (count - last.positions))
         if not add_encounters(layout, web, last.positions, count):
             return None
-        return Extent(count, web.encounters.count.item(), *web.tally.tolist())
+        return Extent(count, web.encounters.used.item(), *web.tally.tolist())
 
 
 @Kernel
@@ -179,7 +179,7 @@ def _add_positions(layout: Layout, web: Web, begin: int, end: int) -> bool:
             for j in range(i + 1):
                 v = layout.member[entry_of(layout, first, second, j)]
                 if layout.label[w] == layout.label[v]:
-                    if positions.count[0] == len(positions.keys):
+                    if positions.used[0] == len(positions.keys):
                         return False
                     add(positions, w, v)
     return True
@@ -202,9 +202,9 @@ def _add_encounters(layout: Layout, web: Web, begin: int, end: int) -> bool:
             first = layout.neighborhood[at_w] if in_w else NOWHERE
             second = layout.neighborhood[at_v] if in_v else NOWHERE
             at_w, at_v = at_w + in_w, at_v + in_v
-            if web.played_from.count[0] == len(web.encounters.keys):
+            if web.played_from.used[0] == len(web.encounters.keys):
                 return False
-            known = web.encounters.count[0]
+            known = web.encounters.used[0]
             encounter = add(web.encounters, first, second)
             append(web.played_from, encounter, position)
             if encounter == known:

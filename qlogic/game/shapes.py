@@ -19,7 +19,9 @@ from qlogic.game.values import EITHER, NEITHER, Value
 from qlogic.jit import Kernel, inline
 from qlogic.model.arrays import Ints
 
-__all__ = ["Shape", "Shaper"]
+__all__ = ["Degrees", "Shape", "Shaper"]
+
+Degrees = tuple[int, int]
 
 _TEXT = 1_000_000  # the numbers that a kernel writes before they are read
 
@@ -43,7 +45,7 @@ class Shape(NamedTuple):
         return cls(tuple(sizes), bytes(numbers[end:]))
 
     @property
-    def degrees(self) -> tuple[int, int]:
+    def degrees(self) -> Degrees:
         return sum([n for n, _ in self.sizes]), sum([n for _, n in self.sizes])
 
     @property

@@ -146,7 +146,7 @@ def _prospects(positions: Positions, state: State, option: Option) -> NDArray[np
         winning = (values.table(rows, columns, state.rounds_left - 1) & attacker != 0) == attacking
         rounds = np.minimum(values.least_rounds_table(rows, columns, attacker), _NEVER)
         pace = -rounds if attacking else rounds
-        return winning * (_WINNING + _ON_THE_ATTACK * attacking) + pace
+        return np.where(winning, pace + _WINNING + _ON_THE_ATTACK * attacking, pace)
 
     pools = [pool.worlds for pool in option.pools]
     if state.too_many is not None and option.kind == "answer":
@@ -154,5 +154,5 @@ def _prospects(positions: Positions, state: State, option: Option) -> NDArray[np
     if state.attack is not None and option.kind == "too-many":
         answers = list(state.attack.sets[option.index] | state.spill[option.index])
         rated = rate(pools[0], answers, state.attacker)
-        return np.min(rated, axis=1, initial=_WINNING + _ON_THE_ATTACK + _NEVER)
+        return np.asarray(rated.min(axis=1, initial=_WINNING + _ON_THE_ATTACK + _NEVER))
     return rate(pools[0], pools[1], state.defender if option.kind in SWAPPING else state.attacker)
