@@ -19,12 +19,12 @@ from qlogic.learn.inputs import read_graphs
 from qlogic.learn.molecules import atom_denials
 from qlogic.learn.thresholds import ANY_LABEL, NO_THRESHOLDS, Thresholds
 from qlogic.logic import Formula, Logic, LogicLike, Prop
-from qlogic.logic.printing import Printer
 from qlogic.model import GraphCollection
 from qlogic.model.arrays import Ints, offsets_of
 from qlogic.model.kripke import Attribute
 from qlogic.progress import task
 from qlogic.wl import Vocabulary, count_table
+from qlogic.wl.characteristic import Denied
 
 __all__ = ["BATCH_ASSIGNMENTS", "Rows", "Tabulator", "distinct_names"]
 
@@ -149,11 +149,13 @@ class Tabulator:
         return self._of_type(depth, color, short)
 
     def _of_type(self, depth: int, color: int, short: bool) -> Formula:
-        vocabulary, features = self.vocabulary_, self.featurization_.atom_features
         if short:
-            return vocabulary.short_formula(depth, color)
-        denied = atom_denials(features, vocabulary.propositions) if features else None
-        return vocabulary.formula(depth, color, denied)
+            return self.vocabulary_.short_formula(depth, color)
+        return self.vocabulary_.formula(depth, color, self._denied())
+
+    def _denied(self) -> Denied | None:
+        features = self.featurization_.atom_features
+        return atom_denials(features, self.vocabulary_.propositions) if features else None
 
     def headings(self) -> list[str]:
         """The text of every column's formula.
@@ -163,10 +165,10 @@ class Tabulator:
         """
         check_fitted(self, "vocabulary_")
         if not self._names:
-            texts, printer = [], Printer()
-            with task("Writing formulas", len(self.depths_)) as progress, collector_paused():
-                for column in range(len(self.depths_)):
-                    texts.append(printer.text(self.formula(column)))
+            texts = [str(self.formula(column)) for column in range(len(self.thresholds_))]
+            with task("Writing formulas", len(self.types_)) as progress, collector_paused():
+                for text in self.vocabulary_.texts(self.types_, self._denied()):
+                    texts.append(text)
                     progress.advance()
             self._names += distinct_names(texts)
         return list(self._names)
