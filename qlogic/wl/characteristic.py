@@ -136,7 +136,7 @@ class Characteristics:
     def conjuncts(self, point: int, depth: int) -> list[Formula]:
         """The formula, before it is put together."""
         self._conjuncts, self._top = 0, depth
-        return drive(self._parts(*self._type(point, depth)), self._building, self._formulas)
+        return drive(self._parts(point, depth), self._building, self._formulas)
 
     def _type(self, point: int, depth: int) -> _Type:
         """One point stands for all of its color."""
@@ -167,7 +167,8 @@ class Characteristics:
                     return [self._otherwise(point, depth)]
                 kinds = []
                 for below in counts:
-                    kinds.append((yield below))
+                    known = self._formulas.get(below)
+                    kinds.append((yield below) if known is None else known)
                 described = self._describer.describe(relation, kinds, list(counts.values()))
                 self._descriptions[key] = described
             conjuncts += self._descriptions[key]
