@@ -23,6 +23,7 @@ __all__ = ["coarse_cut"]
 
 # A cut is looked for each time that the number of blocks has grown by this factor.
 GROWTH = 1.25
+LONG_FORMULA = 1000
 
 
 def coarse_cut(
@@ -123,7 +124,12 @@ def _if_else(test: Formula, then: Formula, otherwise: Formula) -> Formula:
     if otherwise in (TRUE, FALSE) and then not in (TRUE, FALSE):
         test, then, otherwise = Not(test), otherwise, then
     if then is TRUE:
-        return disjunction([test, otherwise])
+        return disjunction(_in_order(test, otherwise))
     if then is FALSE:
-        return conjunction([Not(test), otherwise])
+        return conjunction(_in_order(Not(test), otherwise))
     return disjunction([conjunction([test, then]), conjunction([Not(test), otherwise])])
+
+
+def _in_order(test: Formula, rest: Formula) -> list[Formula]:
+    """A long rest goes first, or the model checker would hold the values of all tests at once."""
+    return [rest, test] if rest.size > LONG_FORMULA else [test, rest]
