@@ -58,7 +58,8 @@ def structures_of(binaries: Sequence[bytes], chem: Any) -> Structures:
     is_read = starts[1:] == starts[:-1]
     numbers = np.ndarray(len(data) - 3, "<i4", data, strides=(1,))
     is_known = ~is_read & (numbers[starts[:-1] + _VERSION_AT] == _VERSION)
-    counts = numbers[starts[:-1, None] + [_ATOM_COUNT_AT, _BOND_COUNT_AT]] * is_known[:, None]
+    places: Ints = starts[:-1, None] + np.array([_ATOM_COUNT_AT, _BOND_COUNT_AT])
+    counts = numbers[places] * is_known[:, None]
     for row in np.flatnonzero(~is_read & ~is_known).tolist():
         molecule = chem.Mol(binaries[row])
         counts[row] = molecule.GetNumAtoms(), molecule.GetNumBonds()
@@ -136,7 +137,7 @@ def _read_all(
 
 @subroutine
 def _read_atoms(data: bytes, at: int, end: int, codes: Ints) -> int:
-    """Like the other two, it returns where its part stops, or `end` if it gives up."""
+    """Like the two below, it returns where its part stops, or `end` if it gives up."""
     if data[at] != _BEGIN_ATOMS:
         return end
     at += 1

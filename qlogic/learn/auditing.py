@@ -188,7 +188,7 @@ def _files_of(data: Dataset) -> Sequence[str]:
 
 def _ceilings(data: Dataset, logics: Sequence[Logic], depth: int) -> Iterator[Ceiling | Floor]:
     rows = data.require_usable()
-    graphs = data.graphs[rows]
+    graphs = read_graphs(data.graphs[rows], data.graphs.featurization)
     check_frames(graphs, logics)
     labels = data.label_array(rows)
     known = labels.astype(float) if data.measured else encode_labels(labels, len(rows))[1]

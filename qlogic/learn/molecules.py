@@ -40,11 +40,13 @@ ATOM_FEATURES = tuple(_FEATURES)
 _KEPT_HYDROGENS = (
     "DefiningBondStereo", "DummyNeighbors", "Hydrides", "Isotopes", "NontetrahedralNeighbors"
 )  # fmt: skip
-# Only with these can RDKit's search for hydrogens and stereochemistry change a graph: a hydrogen
-# or an atom by number, a chiral atom with a hydrogen unless it is a plain carbon, or an extension.
-_NEEDS_ALL_STEPS = re.compile(r"\[[0-9]*(?:H(?![a-z])|#)|@(?:(?<![C@]@)@?H|[A-Z]{2})| ")
+# Only with these can RDKit's search for hydrogens and stereochemistry change a graph: a hydrogen,
+# an atom by number, a chiral atom with a hydrogen other than carbon, a wildcard, or an extension.
+_NEEDS_ALL_STEPS = re.compile(r"\[[0-9]*(?:H(?![a-z])|#)|@(?:(?<![C@]@)@?H|[A-Z]{2})|[* ]")
 # Steps of sanitizing that refuse no molecule, and whose results are not in its graph.
 _NEEDLESS_STEPS = ("SETCONJUGATION", "SETHYBRIDIZATION", "CLEANUPATROPISOMERS", "CLEANUPCHIRALITY")
+# Metals and radicals are written in brackets.
+_STEPS_FOR_BRACKETS = ("CLEANUP_ORGANOMETALLICS", "FINDRADICALS")
 
 
 @functools.lru_cache(maxsize=16)
@@ -148,12 +150,13 @@ def _read(features: Sequence[str], removed: Sequence[str], given: Sequence[Any])
 
 def _molecule(given: Any, removed: Sequence[str]) -> Any:
     """A sanitized molecule with its hydrogens counted on their atoms, or None."""
-    chem, _, needed_steps = _tools()
+    chem, _, steps = _tools()
     if isinstance(given, str):
-        is_plain = not _NEEDS_ALL_STEPS.search(text := given.strip())
-        molecule = _parse(text, sanitize=not is_plain)
-        if is_plain and (molecule is None or chem.SanitizeMol(molecule, needed_steps, True)):
-            return None
+        if not _NEEDS_ALL_STEPS.search(text := given.strip()):
+            molecule = _parse(text, sanitize=False)
+            is_refused = molecule is None or chem.SanitizeMol(molecule, steps["[" in text], True)
+            return None if is_refused else molecule
+        molecule = _parse(text)
     elif is_rdkit_molecule(given) and given.GetNumAtoms():
         molecule = chem.Mol(given)
         if chem.SanitizeMol(molecule, catchErrors=True):
@@ -181,14 +184,19 @@ def _parse(text: str, sanitize: bool = True) -> Any:
 
 
 @functools.cache
-def _tools() -> tuple[Any, list[Any], int]:
-    """RDKit's module, its parser's settings without and with sanitizing, and the needed steps."""
+def _tools() -> tuple[Any, list[Any], list[int]]:
+    """RDKit's module; its parser's settings, without and with sanitizing; and the steps of
+    sanitizing that are needed, without and with brackets."""
     chem = import_rdkit().Chem
     settings = [chem.SmilesParserParams(), chem.SmilesParserParams()]
     for each, sanitize in zip(settings, (False, True), strict=True):
         each.parseName, each.sanitize, each.removeHs = False, sanitize, sanitize
-    needless = sum(getattr(chem.SanitizeFlags, f"SANITIZE_{step}") for step in _NEEDLESS_STEPS)
-    return chem, settings, chem.SanitizeFlags.SANITIZE_ALL - needless
+    flags = chem.SanitizeFlags.names
+    steps = [
+        flags["SANITIZE_ALL"] - sum(flags[f"SANITIZE_{step}"] for step in skipped)
+        for skipped in (_NEEDLESS_STEPS + _STEPS_FOR_BRACKETS, _NEEDLESS_STEPS)
+    ]
+    return chem, settings, steps
 
 
 def _why_refused(given: Any) -> str:

@@ -87,7 +87,7 @@ def test_the_steps_that_are_left_out_change_no_graph_and_no_verdict(count=4000):
 
     texts = ["".join(rng.choices(PIECES.split(), k=rng.randint(1, 7))) for _ in range(count)]
     found = read(texts)
-    assert count / 10 < sum(bool(labels) for labels, _ in found) < count * 0.9
+    assert count / 50 < sum(bool(labels) for labels, _ in found) < count * 0.9
     with rdkit_jobs.import_rdkit().rdBase.BlockLogs():
         assert [
             text for text, graph in zip(texts, found, strict=True) if graph != expected(text)

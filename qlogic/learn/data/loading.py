@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from qlogic.collector import collector_paused
 from qlogic.errors import ArgumentError, FormatError, QLogicError, option
 from qlogic.formats import load_graphs
 from qlogic.formats.files import PathLike, as_path, blaming, excerpt, suffix_of
@@ -191,7 +192,8 @@ def _molecules(
 ) -> Dataset:
     if featurization.node_label or featurization.edge_label:
         raise ArgumentError(f"molecules have no attributes to name; see {option('atom_features')}")
-    table = read_smiles_table(file, smiles_column, wanted, dividing.columns, jobs)
+    with collector_paused():
+        table = read_smiles_table(file, smiles_column, wanted, dividing.columns, jobs)
     graphs, problems = read_molecules(table.smiles, featurization, jobs)
     problems |= table.problems
     if len(problems) == len(graphs):

@@ -76,7 +76,9 @@ def _in_folder(folder: Path) -> Iterable[tuple[str, Any]]:
 
 def _numbers(text: str) -> Iterable[int]:
     for number, line in enumerate(text.split("\n"), 1):
-        if cell := re.sub(r"#(\s.*)?$", "", line).strip().strip(',;"').strip():
+        if line.isascii() and line.isdigit() and len(line) < 16:  # as nearly every line is
+            yield int(line)
+        elif cell := re.sub(r"#(\s.*)?$", "", line).strip().strip(',;"').strip():
             if not (_ROW_NUMBER.fullmatch(cell) and float(cell).is_integer()):
                 raise FormatError(f"line {number}: expected one row number, found {excerpt(line)}")
             yield int(float(cell))
