@@ -1,5 +1,8 @@
 import itertools
+import math
+import random
 from dataclasses import replace
+from fractions import Fraction
 
 import networkx as nx
 import pytest
@@ -9,6 +12,7 @@ import qlogic as ql
 from qlogic import learn
 from qlogic.exercises import EXERCISES, Exercise, ask, check, given, right, wrong
 from qlogic.exercises.language import Language
+from qlogic.exercises.tracing import traced
 from qlogic.gallery import chain, cycle, dead_end, hexagon_and_triangles, loop, star
 from qlogic.view.options import Options
 from qlogic.view.palette import WHITE
@@ -61,6 +65,8 @@ ANSWERS = {
     "two-thirds": (
         [
             lambda n, k: n > 0 and 3 * k >= 2 * n,
+            lambda n, k: n and k / n >= 2 / 3,
+            lambda n, k: k >= max(1, math.ceil(2 * n / 3)),
             "{k > 0 and k/n >= 2/3}",
             "k > 0 and 3*k >= 2*n",
             (k >= 2 * (n - k)) & (k > 0),
@@ -92,7 +98,7 @@ ANSWERS = {
         [
             (PRISM, nx.relabel_nodes(PRISM, str)),
             (nx.path_graph(4), nx.star_graph(3)),
-            (cycle(6, directed=False), ql.gallery.two_triangles),
+            hexagon_and_triangles,
             (nx.cycle_graph(3), nx.cycle_graph(4)),
         ],
     ),
@@ -127,6 +133,7 @@ ANSWERS = {
         [
             [("w", "v"), ("a", "c"), ("a", "d"), ("b", "e")],
             {"w v", "a c", "a d", "b e", "w e", "b v"},
+            {"w": "v", "a": ["c", "d"], "b": "e"},
         ],
         [[], {"w": "v", "a": "c", "b": "e"}, [("w", "v"), ("a", "v")]],
     ),
@@ -251,6 +258,7 @@ def test_an_unreadable_answer_is_explained(name, answer):
         ("tadpole", ["a b d", "c d", "e", "f"], "exactly one class"),
         ("twins", (nx.Graph(), nx.Graph()), "at least one world"),
         ("twins", [nx.cycle_graph(500)] * 2, "at most 50 worlds"),
+        ("one-more-pebble", (UTILITIES, PRISM), "from_networkx"),
         ("one-for-two", "graded", "one quantifier"),
         ("hidden-rule", "q & <>p", "whole graph"),
         ("hidden-rule", "q & <@*>(q & ~p & <>p)", "whole graph"),
@@ -333,7 +341,51 @@ def test_a_formula_that_only_a_large_model_refutes_is_wrong():
 def test_a_quantifier_that_only_a_large_count_refutes_is_wrong():
     assert check("two-thirds", "{0 < n < 1000 and 3*k >= 2*n}").correct is False
     assert "proved" in str(check("two-thirds", "{0 < n and 3*k >= 2*n}"))
-    assert "up to 100" in str(check("two-thirds", lambda n, k: n > 0 and 3 * k >= 2 * n))
+    assert check("two-thirds", lambda n, k: 0 < n < 1000 and 3 * k >= 2 * n).correct is False
+    assert check("two-thirds", lambda n, k: n > 0 and k / n > 0.666).correct is False
+    assert check("one-for-two", lambda n, k1, k2: k1 > k2 and n < 20).correct is False
+
+
+def test_a_function_that_can_only_be_tried_is_unknown():
+    mark = check("two-thirds", lambda n, k: n > 0 and 3 * k >= 2 * n and len(str(n)) < 4)
+    assert mark.correct is None
+    assert str(mark).startswith("Unknown") and "up to 100" in str(mark)
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        lambda n, k: k % 3 in (0, 2) or abs(n - 2 * k) < 70,
+        lambda n, k: (min(k, 50) > n // 4) != (100 - k < -n + 130),
+        lambda n, k: math.floor(Fraction(2, 7) * n) == k or not k,
+        lambda cells: cells[1] - 40 > cells[0],
+        lambda k1, k2: k1 > 2 * k2 + 40,
+        lambda n, k1, k3: k1 + 60 > k3 > n / 2,
+        lambda n: True,
+    ],
+)
+def test_a_traced_function_is_the_same_on_counts_that_were_not_compared(test):
+    function, rng = ql.Quantifier("mine", test), random.Random(0)
+    condition = traced(function)
+    assert condition.condition is not None
+    for _ in range(300):
+        cells = [rng.randrange(100) for _ in range(2**function.width)]
+        assert condition.holds(cells) == function.holds(cells)
+
+
+def halves_to_one(k):
+    while k > 1 and k % 2 == 0:
+        k //= 2
+    return k == 1
+
+
+@pytest.mark.parametrize(
+    "test",
+    [halves_to_one, lambda k: k in {1, 500}, lambda k: isinstance(k, int), lambda k: k < math.inf],
+)
+def test_a_function_that_is_no_condition_is_left_alone(test):
+    function = ql.Quantifier("mine", test)
+    assert traced(function) is function
 
 
 def test_what_the_prover_cannot_decide_is_unknown(monkeypatch):
@@ -378,7 +430,8 @@ def test_the_frame_class_decides_a_formula_and_holds_its_countermodel():
     assert check(ask.formula("<><>p", frame="S4"), "<>p").correct is True
     mark = check(ask.formula("<><>p", frame="T"), "<>p")
     assert mark.correct is False and ql.is_frame(mark.counterexample, "T")
-    assert "size 3, and the limit is 2" in str(check(ask.formula("<><>p", size=2), "<><>p"))
+    short = ask.formula("<><>p", frame="S4", size=2, solution="<>p")
+    assert "size 3, and the limit is 2" in str(check(short, "<><>p"))
     assert "does not speak of 'P'" in str(check("safe-step", "<>P & []P"))
 
 
@@ -402,7 +455,7 @@ def test_a_logic_allows_just_its_own_quantifiers(logic):
 
 def test_an_answer_may_name_the_quantifiers_of_a_lecturer():
     third = ql.Quantifier("third", "3*k >= n")
-    exercise = ask.formula("<morethan(2/3)>p", logic=third)
+    exercise = ask.formula("<morethan(2/3)>p", logic=third, solution="[third]p")
     assert check(exercise, "~<third>~p").correct is True
     assert check(exercise, "<third>p").correct is False
 
@@ -434,6 +487,28 @@ def test_worlds_may_be_numbers_or_have_spaces():
     assert check(cities, "New York, San Jose")
 
 
+def test_whole_graphs_are_told_apart_by_a_sentence_of_a_plain_logic():
+    exercise = ask.distinguishing_formula(nx.path_graph(3), nx.path_graph(4), "graded")
+    answers = "~<atleast(4)@*>true", "<@*>true", "<>true"
+    assert [check(exercise, answer).correct for answer in answers] == [True, False, None]
+
+
+def test_an_opening_that_both_pebbles_see_is_right_if_it_wins_at_either():
+    one, two = star("w", p=1), star("v", p=1, q=1)
+    assert check(ask.opening(one, two, "even"), set()).correct is True
+    assert check(ask.opening(two, one, "even"), set()).correct is True
+    dead, alive = dead_end, star(p=1)
+    assert check(ask.opening(alive, dead, "all"), set()).correct is True
+
+
+def test_a_shortest_formula_is_so_among_the_connectives_that_were_searched():
+    assert "connectives ~, & and |" in str(check("forks", "[]<>p"))
+
+
+def test_a_proposition_may_be_true_nowhere():
+    assert check(ask.worlds(chain(1), "[]q"), {1})
+
+
 def test_a_lecturer_can_write_a_judge():
     def judge(answer):
         holds = ql.holds(answer, "<>p")
@@ -445,19 +520,37 @@ def test_a_lecturer_can_write_a_judge():
 
 
 @pytest.mark.parametrize(
-    "make",
+    ("make", "cause"),
     [
-        lambda: ask.formula("<>p &"),
-        lambda: ask.formula("p", frame="S6"),
-        lambda: ask.formula("p", depth=-1),
-        lambda: ask.rule("<>p", [loop]),
-        lambda: ask.axiom("<majority>p"),
-        lambda: ask.worlds("model.json", "p"),
-        lambda: ask.needed_rule("too-big", "even", 1),
-        lambda: ask.opening(loop, dead_end, "more"),
-        lambda: ask.distinguishing_formula(loop, dead_end, shortest=True),
+        (lambda: ask.formula("<>p &"), "expected"),
+        (lambda: ask.formula("p", frame="S6"), "unknown frame class"),
+        (lambda: ask.formula("p", depth=-1), "whole number"),
+        (lambda: ask.formula("<>p", graphs=[loop]), "whole graph"),
+        (lambda: ask.formula("<><>p", depth=1), "give a solution"),
+        (lambda: ask.formula("<><>p", depth=1, solution="<>p"), "not equivalent"),
+        (lambda: ask.formula("<>p & <@a>p"), "all named or all unnamed"),
+        (lambda: ask.axiom("<majority>p"), "allows only basic"),
+        (lambda: ask.worlds("model.json", "p"), "expected a model"),
+        (lambda: ask.worlds(given("traffic-light"), "<>stpo"), "did you mean 'stop'"),
+        (lambda: ask.valuation(chain(1), "q", "<>p"), "does not speak of 'q'"),
+        (lambda: ask.valuation(chain(1), "p", "p & <>p", most=1), "no solution"),
+        (lambda: ask.bisimulation(chain(1), chain(2)), "no solution"),
+        (lambda: ask.bisimulation(loop, loop, "basic with 2 variables"), "no solution"),
+        (lambda: ask.countermodel("[]p -> p", frame="T"), "no solution"),
+        (lambda: ask.countermodel("<>p", premise="<majority>p"), "no solution"),
+        (lambda: ask.smallest_model(loop, "graded with converse"), "cannot take"),
+        (lambda: ask.pair("basic", but_not="graded"), "no solution"),
+        (lambda: ask.pair("basic", but_not="basic with global"), "no solution"),
+        (lambda: ask.twins("graded", "<@*><atleast(2)>p"), "no solution"),
+        (lambda: ask.twins("graded", "<>p"), "whole graph"),
+        (lambda: ask.opening(loop, dead_end, "more"), "width 1"),
+        (lambda: ask.opening(loop, cycle(2), "some"), "no solution"),
+        (lambda: ask.distinguishing_formula(loop, cycle(2)), "no solution"),
+        (lambda: ask.distinguishing_formula(chain(2), chain(3), depth=2), "takes depth 3"),
+        (lambda: ask.distinguishing_formula(loop, PRISM), "has a start"),
+        (lambda: ask.distinguishing_formula(PRISM, PRISM, shortest=True), "two pointed models"),
     ],
 )
-def test_a_faulty_exercise_is_refused_when_it_is_made(make):
-    with pytest.raises(ql.QLogicError):
+def test_a_faulty_exercise_is_refused_when_it_is_made(make, cause):
+    with pytest.raises(ql.QLogicError, match=cause):
         make()

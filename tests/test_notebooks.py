@@ -49,7 +49,9 @@ def opened(*worlds):
 assert opened("w1", "w2", "w3", "w4").hint().winning
 unfair = opened("w1", "w2", "w3").referee
 assert unfair.winner == 2 and moves(unfair)[-1].kind == "contest-x"
-assert not Match(ql.solve_game(landslide, tie, "majority"), human=2).hint().winning
+defense = Match(ql.solve_game(landslide, tie, "majority"), human=2)
+assert [o.kind for o in defense.referee.options()] == ["accept", "contest-x"]
+assert not defense.hint().winning
 assert ql.compare(three, one, "even")
 assert ql.solve_game(three, one, "even", rounds=1, without="contest-x").winner == 1
 assert moves(check("opening", {"w1", "w2", "w3"}).counterexample)[-1].kind == "contest-x"
@@ -134,6 +136,17 @@ assert ql.compare(prism, wells, "graded") and ql.compare(prism, wells, "graded w
 assert ql.solve_game(prism, wells, "basic with 2 variables").winner == 2
 assert not any(ql.holds(graph, triangle) for graph in given("cube"))
 assert ql.compare(*given("cube"), "graded")
+from qlogic.game import Match
+match = Match(ql.solve_game(prism, wells, "basic with 3 variables"))
+def option(kind):
+    return next(o for o in match.referee.options() if o.kind == kind)
+for variable, worlds in zip("xyz", ["abcdef", "bc", "c"]):
+    [attack] = [o for o in match.referee.options()
+                if str(o.relation) == variable and match.game.graph(o.pebble) == 0]
+    match.play(attack.move([[match.game.world(w, attack.pebble, variable) for w in worlds]]))
+    match.play(option("spill").move([[]]))
+    match.play(option("too-many").example())
+assert match.referee.winner == 1
 assert ql.compare(rook, shrikhande, "graded with 3 variables")
 assert ql.holds(rook, four_in_a_row) and not ql.holds(shrikhande, four_in_a_row)
 for graph, around in (rook, ql.gallery.two_triangles), (shrikhande, ql.gallery.hexagon):

@@ -7,7 +7,7 @@ True True
 >>> mark = check("safe-step", "[]p")
 >>> mark.correct, mark.counterexample.model.edges
 (False, [])
->>> print(check(ask.formula("<><>p", frame="S4", depth=1), "<>p"))
+>>> print(check(ask.formula("<><>p", frame="S4", depth=1, solution="<>p"), "~[]~p"))
 Right. It is proved to say just that, on every model in S4.
 """
 

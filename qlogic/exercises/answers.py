@@ -1,12 +1,12 @@
 """Reads answers, in the several ways that a student may write each kind."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import networkx as nx
 
-from qlogic.errors import ArgumentError
+from qlogic.errors import ArgumentError, ModelError
 from qlogic.logic import Quantifier
 from qlogic.logic.parser import as_quantifier
 from qlogic.model import KripkeModel, Pointed, World
@@ -16,6 +16,7 @@ __all__ = [
     "graph",
     "graph_pair",
     "items",
+    "names_among",
     "point_or_graph",
     "point_pair",
     "quantifier",
@@ -64,16 +65,23 @@ def world(model: KripkeModel, name: Any) -> World:
 
 def worlds(model: KripkeModel, answer: Any) -> list[World]:
     """Worlds of the model, from their `world_names` or from one name alone."""
-    names = [str(w) for w in model.worlds]
-    if type(answer) in (str, int) and str(answer) in names:
-        return [world(model, str(answer))]
-    return [world(model, name) for name in world_names(answer, any(" " in n for n in names))]
+    return [world(model, name) for name in names_among(list(map(str, model.worlds)), answer)]
+
+
+def names_among(known: Sequence[str], answer: Any) -> list[Any]:
+    """`world_names`, where an answer that is one of the known names stands for itself."""
+    if type(answer) in (str, int) and str(answer) in known:
+        return [str(answer)]
+    return world_names(answer, any(" " in name for name in known))
 
 
 def world_pairs(first: KripkeModel, second: KripkeModel, answer: Any) -> list[tuple[World, World]]:
-    """Pairs of a world of each model, from a collection of pairs or from a dict."""
+    """Pairs of a world of each model, from a collection of pairs or a dict of partners."""
+    if isinstance(answer, Mapping):
+        each = {w: v if isinstance(v, list | set | frozenset) else [v] for w, v in answer.items()}
+        answer = [(w, v) for w, partners in each.items() for v in partners]
     pairs = []
-    for pair in answer.items() if isinstance(answer, Mapping) else items(answer):
+    for pair in items(answer):
         if isinstance(pair, set | frozenset) or len(names := world_names(pair)) != 2:
             raise ArgumentError(f"a pair is written (w, v), not {pair!r:.80}")
         pairs.append((world(first, names[0]), world(second, names[1])))
@@ -83,7 +91,10 @@ def world_pairs(first: KripkeModel, second: KripkeModel, answer: Any) -> list[tu
 def graph(answer: object, label: Attribute = None) -> KripkeModel:
     """A model. With `label=False`, the attributes of a networkx graph are left out."""
     if isinstance(answer, nx.Graph):
-        answer = KripkeModel.from_networkx(answer, label, label)
+        try:
+            answer = KripkeModel.from_networkx(answer, label, label)
+        except ModelError as error:
+            raise ModelError(f"{error}. Pass the graph through KripkeModel.from_networkx") from None
     if not isinstance(answer, KripkeModel):
         raise ArgumentError(f"expected a model or a networkx graph, not {answer!r:.80}")
     if not answer.worlds:
@@ -106,7 +117,8 @@ def point_pair(answer: Any) -> tuple[Pointed, Pointed]:
 
 def graph_pair(answer: Any, label: Attribute = None) -> tuple[KripkeModel, KripkeModel]:
     """Two whole graphs, without their starts."""
-    first, second = (graph(item, label).with_start(None) for item in _two(answer))
+    models = (item.model if isinstance(item, Pointed) else item for item in _two(answer))
+    first, second = (graph(model, label).with_start(None) for model in models)
     return first, second
 
 

@@ -1,28 +1,26 @@
-"""The kinds of exercise. Each function makes one, for `check` to mark, and takes a `hint`."""
+"""The kinds of exercise. Each function makes one, for `check` to mark, and takes a `hint`.
 
-from qlogic.exercises.formulas import axiom, distinguishing_formula, formula, rule
-from qlogic.exercises.games import needed_rule, opening
+An exercise that is found to have no solution is refused with an `ArgumentError`.
+"""
+
+from qlogic.exercises.formulas import axiom, distinguishing_formula, formula
+from qlogic.exercises.games import opening
 from qlogic.exercises.models import countermodel, smallest_model
-from qlogic.exercises.pairs import conflict, parting_pair, separating_pair, twins
-from qlogic.exercises.quantifiers import quantifier, strong_quantifier
+from qlogic.exercises.pairs import pair, twins
+from qlogic.exercises.quantifiers import quantifier
 from qlogic.exercises.worlds import bisimulation, classes, valuation, worlds
 
 __all__ = [
     "axiom",
     "bisimulation",
     "classes",
-    "conflict",
     "countermodel",
     "distinguishing_formula",
     "formula",
-    "needed_rule",
     "opening",
-    "parting_pair",
+    "pair",
     "quantifier",
-    "rule",
-    "separating_pair",
     "smallest_model",
-    "strong_quantifier",
     "twins",
     "valuation",
     "worlds",

@@ -1,7 +1,6 @@
 """Exercises whose answer is a formula. It is right only by a proof."""
 
 from collections.abc import Iterable, Sequence
-from functools import cache
 from itertools import product
 from typing import Any
 
@@ -9,14 +8,15 @@ from qlogic import lab
 from qlogic.decide import FrameClass
 from qlogic.errors import ArgumentError, UndecidedError, counted, listing
 from qlogic.exercises import answers
-from qlogic.exercises.language import Language
-from qlogic.exercises.marks import MAX_STEPS, Exercise, Mark, refuted, right, wrong
+from qlogic.exercises.language import Language, for_whole_graphs, require_sentence
+from qlogic.exercises.marks import MAX_STEPS, Exercise, Mark, refuted, right, unsolvable, wrong
 from qlogic.lab.frames import FrameLike, conditions_of
 from qlogic.lab.proofs import valid
 from qlogic.logic import (
     FALSE,
     TRUE,
     Formula,
+    Logic,
     LogicLike,
     Prop,
     Scope,
@@ -27,13 +27,13 @@ from qlogic.logic import (
 )
 from qlogic.logic.checks import check_constants
 from qlogic.logic.formula import fold
-from qlogic.model import Pointed
+from qlogic.model import KripkeModel, Pointed
 from qlogic.semantics import holds
-from qlogic.semantics.local import is_sentence
 from qlogic.view import why
 from qlogic.view.wording import truth
+from qlogic.wl import compare
 
-__all__ = ["axiom", "distinguishing_formula", "formula", "rule"]
+__all__ = ["axiom", "distinguishing_formula", "formula"]
 
 # An axiom is tried on all frames of up to so many worlds: before a proof is sought, and after.
 SMALL_FRAMES, LARGE_FRAMES = 3, 4
@@ -55,55 +55,51 @@ def formula(
     logic: "LogicLike | None" = None,
     depth: int | None = None,
     size: int | None = None,
+    solution: Formula | str | None = None,
+    graphs: Iterable[Any] = (),
     hint: str = "",
 ) -> Exercise:
     """Ask for a formula that is equivalent to the one `meant`, on the frames of a class.
 
-    `logic`, `depth` and `size` restrict the answer, so that copying the question is no solution.
+    `logic`, `depth` and `size` restrict the answer. If they rule out `meant` itself, a `solution`
+    has to show that they can be met. With `graphs`, `meant` is a sentence to be guessed from them:
+    `given` has the graphs, and whether it holds in each.
     """
     target, frames = parse(meant, Language(logic).own), FrameClass.of(frame)
     check_constants(target)
     language = Language(logic, depth, size, target.relation_names, target.quantifiers)
-    return Exercise(
-        str(language), hint, lambda answer: _equivalence(language.read(answer), target, frames)
-    )
-
-
-def rule(
-    meant: Formula | str, graphs: Iterable[Any], *, frame: FrameLike = "K", hint: str = ""
-) -> Exercise:
-    """Ask for the sentence that labeled these graphs. `given` has the graphs and their labels."""
-    target, frames = parse(meant), FrameClass.of(frame)
-    models = [answers.graph(graph) for graph in graphs]
-    language = Language(own=target.quantifiers)
-    _require_sentence(target)
-
-    @cache
-    def labels() -> tuple[bool, ...]:
-        return tuple(holds(model, target) for model in models)
+    if models := [answers.graph(graph) for graph in graphs]:
+        require_sentence(target)
+    labels = [holds(model, target) for model in models]
 
     def judge(answer: Any) -> Mark:
-        _require_sentence(yours := language.read(answer))
-        labeled = zip(models, labels(), strict=True)
-        missed = [(graph, label) for graph, label in labeled if holds(graph, yours) != label]
-        if not missed:
-            aside = "It fits the data, but it is another rule. "
-            return _equivalence(yours, target, frames, aside)
-        graph, label = min(missed, key=lambda pair: len(pair[0].worlds))
-        tally = f"It gets {len(missed)} of {counted(len(models), 'graph')} wrong."
-        return refuted(f"{tally} This one's label is {label}.", graph, yours)
+        yours = language.read(answer)
+        if not models:
+            return _equivalence(yours, target, frames)
+        if (mark := _on_graphs(yours, models, labels)) is not None:
+            return mark
+        return _equivalence(yours, target, frames, "It fits the data, but it is another rule. ")
 
-    form = 'a rule in quotes, such as "<@*>(p & q)"'
-    return Exercise(form, hint, judge, lambda: (list(models), list(labels())))
+    try:
+        own = language.read(target if solution is None else solution)
+    except ArgumentError as error:
+        raise ArgumentError(f"give a solution that keeps to the limits: {error}") from None
+    if not (proof := valid(own.iff(target), frames)):
+        raise ArgumentError(f"the solution {own} is not equivalent to {target}.\n{proof}")
+    if not models:
+        return Exercise(str(language), hint, judge)
+    form = f'{language}, that speaks of a whole graph, such as "<@*>(p & q)"'
+    return Exercise(form, hint, judge, lambda: (list(models), list(labels)))
 
 
-def axiom(meant: Formula | FrameLike, *, size: int | None = None, hint: str = "") -> Exercise:
+def axiom(meant: Formula | FrameLike, *, hint: str = "") -> Exercise:
     """Ask for a formula of `basic` that is valid on just the frames of a class, or of an axiom.
 
     The proof is that the answer and the axiom each follow from substitution instances of the other.
     """
-    language = Language("basic", size=size)
+    language = Language("basic")
     target = _axiom_of(meant)
+    check_constants(target)
 
     def judge(answer: Any) -> Mark:
         yours = language.read(answer)
@@ -122,10 +118,9 @@ def axiom(meant: Formula | FrameLike, *, size: int | None = None, hint: str = ""
 def distinguishing_formula(
     first: Any,
     second: Any,
-    logic: "LogicLike | None" = None,
+    logic: LogicLike = "basic",
     *,
     depth: int | None = None,
-    size: int | None = None,
     shortest: bool = False,
     hint: str = "",
 ) -> Exercise:
@@ -133,27 +128,34 @@ def distinguishing_formula(
 
     Of two graphs without a start, it asks for a sentence. With `shortest`, none may be smaller.
     """
-    pair = answers.point_or_graph(first), answers.point_or_graph(second)
+    pair, logic = (answers.point_or_graph(first), answers.point_or_graph(second)), Logic(logic)
     points = [side for side in pair if isinstance(side, Pointed)]
     models = [side.model if isinstance(side, Pointed) else side for side in pair]
-    language = Language(logic, depth, size, (r for model in models for r in model.relations))
-    if shortest and not (language.logic and language.logic.is_plain and len(points) == 2):
+    if len(points) == 1:
+        raise ArgumentError("one model has a start and the other has none; give both one, or none")
+    if shortest and not (logic.is_plain and points):
         raise ArgumentError(
             "a shortest formula needs two pointed models and a logic with no 'with'"
         )
+    allowed = logic if points else for_whole_graphs(logic)
+    language = Language(allowed, depth, relations=(r for model in models for r in model.relations))
+    if (witness := compare(*pair, logic).formula) is None:
+        raise unsolvable(f"the two are equivalent under {logic}")
+    if depth is not None and witness.depth > depth:
+        raise unsolvable(f"it takes depth {witness.depth} to tell the two apart")
 
     def judge(answer: Any) -> Mark:
         yours = language.read(answer)
         for side, ordinal, wanted in zip(pair, ("first", "second"), (True, False), strict=True):
             if not isinstance(side, Pointed):
-                _require_sentence(yours)
+                require_sentence(yours)
             if holds(side, yours) != wanted:
                 at = f"at {side.world} " if isinstance(side, Pointed) else ""
                 should = "hold" if wanted else "fail"
                 reason = f"Your formula has to {should} {at}in the {ordinal} model."
                 return wrong(reason, list(pair), yours, why=why(side, yours, MAX_STEPS))
-        if shortest and language.logic:
-            return _no_shorter(yours, points, language.logic, depth)
+        if shortest:
+            return _no_shorter(yours, points, logic, depth)
         return right("It holds in the first, and fails in the second.")
 
     return Exercise(str(language), hint, judge, lambda: pair)
@@ -181,14 +183,15 @@ def _equivalence(yours: Formula, meant: Formula, frame: FrameClass, aside: str =
     return refuted(reason, point, yours)
 
 
-def _require_sentence(formula: Formula) -> None:
-    if free := min(formula.free_variables, default=""):
-        raise ArgumentError(f"{free} is free, and a sentence about a whole graph has to bind it")
-    if not is_sentence(formula):
-        raise ArgumentError(
-            "the formula has to speak of a whole graph, and not of one world, so each of its "
-            "parts belongs under a quantifier such as <@*> or <some x>"
-        )
+def _on_graphs(yours: Formula, graphs: list[KripkeModel], labels: list[bool]) -> Mark | None:
+    """The mark for the smallest graph that the sentence labels wrongly, if there is one."""
+    require_sentence(yours)
+    labeled = zip(graphs, labels, strict=True)
+    if not (missed := [(graph, label) for graph, label in labeled if holds(graph, yours) != label]):
+        return None
+    graph, label = min(missed, key=lambda pair: len(pair[0].worlds))
+    tally = f"It gets {len(missed)} of {counted(len(graphs), 'graph')} wrong."
+    return refuted(f"{tally} This one's label is {label}.", graph, yours)
 
 
 def _no_shorter(
@@ -200,7 +203,8 @@ def _no_shorter(
         return wrong(reason, list(pair), yours)
     if yours.size > best.lower_bound:
         raise UndecidedError(f"a shorter formula is not ruled out: {best.stopped}")
-    return right(f"It tells them apart, and no formula is smaller than its size of {yours.size}.")
+    least = f"no formula with the connectives ~, & and | is smaller than its size of {yours.size}"
+    return right(f"It tells them apart, and {least}.")
 
 
 def _axiom_of(meant: Any) -> Formula:

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from qlogic.errors import ArgumentError, listing, whole_number
+from qlogic.errors import ArgumentError, counted, listing, whole_number
 from qlogic.exercises import answers
-from qlogic.exercises.marks import Exercise, Mark, right, wrong
+from qlogic.exercises.marks import Exercise, Mark, right, unsolvable, wrong
 from qlogic.exercises.pairs import POINTS
-from qlogic.game import RULE_NAMES, Attack, solve_game
+from qlogic.game import RULE_NAMES, Attack, Referee, solve_game
 from qlogic.logic import Logic, LogicLike, Quantifier
 from qlogic.model import KripkeModel, Pointed
 from qlogic.wl import compare
@@ -23,23 +23,38 @@ def opening(
 ) -> Exercise:
     """Ask for a set X with which Player 1 opens and wins. The solver plays on for both sides.
 
-    The models have unnamed edges, and the quantifier has width 1.
+    The play has the fewest rounds in which he can win. The models have unnamed edges, and the
+    quantifier has width 1.
     """
     pair, played = answers.point_pair((first, second)), answers.quantifier(quantifier)
     if played.width != 1 or any(point.model.has_named_edges for point in pair):
         raise ArgumentError("an opening needs a quantifier of width 1, and unnamed edges")
+    solution = solve_game(*pair, played)
+    game = solution.game
+    if not (rounds := solution.least_rounds):
+        ending = "Player 2 wins" if rounds is None else "the pebbled worlds differ at once"
+        raise unsolvable(f"{ending}, whatever the opening")
 
-    def judge(answer: Any) -> Mark:
-        solution = solve_game(*pair, played)
-        game, referee = solution.game, solution.referee()
-        chosen = frozenset(game.world(str(name)) for name in answers.world_names(answer))
-        pebble = max(game.start, key=lambda w: len(chosen.intersection(game.successors(w, None))))
-        referee.play(Attack(pebble, None, played, (chosen,)))
+    def play(attack: Attack) -> Referee:
+        referee = solution.referee()
+        referee.play(attack)
         while referee.winner is None:
             referee.play(solution.advice(referee).move)
+        return referee
+
+    def judge(answer: Any) -> Mark:
+        names = answers.names_among(game.world_names, answer)
+        chosen = frozenset(game.world(str(name)) for name in names)
+        # Both pebbles may see the set, as they do the empty one.
+        pebbles = sorted(game.start, key=lambda w: len(chosen - set(game.successors(w, None))))
+        attacks = [Attack(pebble, None, played, (chosen,)) for pebble in pebbles]
+        legal = [attack for attack in attacks if not solution.referee().why_illegal(attack)]
+        referee = min(map(play, legal or attacks), key=lambda ended: ended.winner == 2)
+        after = f"After X = {game.names(chosen)}"
         if referee.winner == 2:
-            return wrong(f"After X = {game.names(chosen)}, Player 2 can force a win.", referee)
-        return right(f"After X = {game.names(chosen)}, Player 1 wins whatever Player 2 does.")
+            reason = f"{after}, Player 2 can force a win in the game of {counted(rounds, 'round')}."
+            return wrong(reason, referee)
+        return right(f"{after}, Player 1 wins whatever Player 2 does.")
 
     form = 'a set of successors of one pebble, written like {"one", "another"}'
     return Exercise(form, hint, judge, lambda: pair)

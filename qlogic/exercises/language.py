@@ -26,8 +26,9 @@ from qlogic.logic import (
 )
 from qlogic.logic.builtin import PLAIN, Builtin
 from qlogic.logic.families import Doubling, Graded, Ratio, above, at_least
+from qlogic.semantics.local import is_sentence
 
-__all__ = ["Language"]
+__all__ = ["Language", "for_whole_graphs", "require_sentence"]
 
 # A family of the lecturer's own is known only by its representations, and this one stands for it.
 FAMILY_DEGREE = 32
@@ -64,6 +65,13 @@ class Language:
         bounds = [f"{name} at most {most}" for name, most in limits.items() if most is not None]
         logic = "" if self.logic is None else f" of the logic '{self.logic}'"
         return f"a formula{logic}, in quotes" + (", of " + " and ".join(bounds)) * bool(bounds)
+
+    def __contains__(self, formula: Formula) -> bool:
+        try:
+            self.read(formula)
+        except ArgumentError:
+            return False
+        return True
 
     def read(self, answer: Any) -> Formula:
         """The answer as a formula. One that is outside the language is refused, with the reason."""
@@ -105,6 +113,23 @@ class Language:
         hidden = tuple(name for name in logic.modalities.hidden if name in self.relations)
         return ranges_of(
             Logic(logic.members, replace(logic.modalities, hidden=hidden)), self.relations
+        )
+
+
+def for_whole_graphs(logic: Logic) -> Logic:
+    """The logic, with what it needs for sentences: `@*`, unless it has variables."""
+    if logic.modalities.variables:
+        return logic
+    return Logic(logic.members, replace(logic.modalities, everywhere=True))
+
+
+def require_sentence(formula: Formula) -> None:
+    if free := min(formula.free_variables, default=""):
+        raise ArgumentError(f"{free} is free, and a sentence about a whole graph has to bind it")
+    if not is_sentence(formula):
+        raise ArgumentError(
+            "the formula has to speak of a whole graph, and not of one world, so each of its "
+            "parts belongs under a quantifier such as <@*> or <some x>"
         )
 
 

@@ -1,19 +1,33 @@
 """An exercise, and the mark that an answer to it gets."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from qlogic.errors import ArgumentError, LimitError, OutOfTimeError, UndecidedError
 from qlogic.logic import Formula, parse
 from qlogic.model import KripkeModel, Pointed
+from qlogic.progress import time_limit
 from qlogic.view import markup
 from qlogic.view.account import Account, why
 from qlogic.view.rich_display import figure_html
 
-__all__ = ["MAX_STEPS", "Exercise", "Mark", "refuted", "right", "wrong"]
+__all__ = [
+    "MAX_STEPS",
+    "Exercise",
+    "Mark",
+    "if_settled_soon",
+    "refuted",
+    "right",
+    "unsolvable",
+    "wrong",
+]
 
 # Of an account that is shown unasked.
 MAX_STEPS = 12
+# For a proof that a new exercise has no solution.
+VETTING_SECONDS = 5
 
 _COLORS = {True: "#2e8b57", False: "#d1495b", None: "#8a94a0"}
 
@@ -90,6 +104,17 @@ def wrong(
     """The mark of a wrong answer. The arguments after the reason are those of `Mark`."""
     shown = None if formula is None else parse(formula)
     return Mark(False, f"Not yet. {reason}", counterexample, shown, **more)
+
+
+def unsolvable(reason: str) -> ArgumentError:
+    return ArgumentError(f"this exercise has no solution: {reason}")
+
+
+@contextmanager
+def if_settled_soon() -> Iterator[None]:
+    """For a question that an exercise can be made without."""
+    with suppress(UndecidedError, OutOfTimeError, LimitError), time_limit(VETTING_SECONDS):
+        yield
 
 
 def refuted(reason: str, point: Pointed | KripkeModel, formula: Formula, **more: Any) -> Mark:

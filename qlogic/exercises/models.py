@@ -2,12 +2,21 @@
 
 from typing import Any
 
-from qlogic.decide import FrameClass
+from qlogic.decide import FrameClass, decide
 from qlogic.errors import counted
-from qlogic.exercises.marks import Exercise, Mark, refuted, right, wrong
+from qlogic.exercises.marks import (
+    Exercise,
+    Mark,
+    if_settled_soon,
+    refuted,
+    right,
+    unsolvable,
+    wrong,
+)
 from qlogic.lab.frames import FrameLike
 from qlogic.lab.minimization import minimize
 from qlogic.logic import TRUE, Formula, Logic, LogicLike, parse
+from qlogic.logic.checks import check_constants
 from qlogic.model import KripkeModel, Pointed
 from qlogic.model.kripke import pointed
 from qlogic.semantics import holds
@@ -28,6 +37,11 @@ def countermodel(
     """Ask for a pointed model in a frame class, where the premise holds and the claim fails."""
     conclusion, assumed, frames = parse(claim), parse(premise), FrameClass.of(frame)
     named = conclusion.relation_names | assumed.relation_names
+    check_constants(assumed & ~conclusion)
+    with if_settled_soon():
+        if decide(assumed & ~conclusion, frames) is None:
+            given = "" if assumed is TRUE else f" wherever {assumed} does"
+            raise unsolvable(f"in {frames}, {conclusion} always holds{given}")
 
     def judge(answer: Any) -> Mark:
         point = pointed(answer)
@@ -49,13 +63,13 @@ def smallest_model(
 ) -> Exercise:
     """Ask for a model with the fewest worlds that is equivalent to this one, at its start."""
     point, logic = pointed(model), Logic(logic)
+    least = len(minimize(point, logic, smallest=True).model.worlds)
 
     def judge(answer: Any) -> Mark:
         yours = pointed(answer)
         if not (comparison := compare(yours, point, logic)).equivalent:
             return wrong("A formula holds in your model, and fails in the given one.", comparison)
         size = len(yours.model.worlds)
-        least = len(minimize(point, logic, smallest=True).model.worlds)
         if size > least:
             reason = f"It is equivalent, but it has {size} worlds, and {least} will do."
             return wrong(reason, yours)

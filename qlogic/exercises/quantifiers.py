@@ -1,8 +1,4 @@
-"""Exercises whose answer is a quantifier.
-
-A linear one is right by a proof. Any other, such as a Python function, can only be tried on small
-counts, and its mark gives the bound.
-"""
+"""Exercises whose answer is a quantifier. It is right only by a proof."""
 
 from typing import Any
 
@@ -11,20 +7,19 @@ from qlogic.decide import FrameClass, decide
 from qlogic.errors import ArgumentError, UndecidedError
 from qlogic.exercises import answers
 from qlogic.exercises.marks import Exercise, Mark, refuted, right, wrong
+from qlogic.exercises.tracing import traced
 from qlogic.logic import Logic, LogicLike, Quantifier, diamond
 
 __all__ = ["quantifier", "strong_quantifier"]
 
 MAX_SUCCESSORS = 100
-MAX_DEGREE = 8
 
 _QUANTIFIER = 'a quantifier, such as "odd", "{k > 3}" or lambda n, k: k > 3'
-_FOR_A_PROOF = "A linear condition in braces would get a proof for all."
 
 
 def quantifier(meant: Any, *, hint: str = "") -> Exercise:
     """Ask for a quantifier of width 1 that agrees with the one `meant`."""
-    wanted = _of_width_1(meant)
+    wanted = traced(_of_width_1(meant))
 
     def judge(answer: Any) -> Mark:
         yours = _of_width_1(answer)
@@ -35,16 +30,18 @@ def quantifier(meant: Any, *, hint: str = "") -> Exercise:
                     says = "yes" if yours(n, k) else "no"
                     reason = f"With n = {n} and k = {k}, your quantifier wrongly says {says}."
                     return refuted(reason, gallery.star(p=k, plain=n - k).at(), formula)
+        exact = diamond("p", quantifier=traced(yours))
         try:
-            found = decide(~formula.iff(diamond("p", quantifier=wanted)), FrameClass())
+            found = decide(~exact.iff(diamond("p", quantifier=wanted)), FrameClass())
         except UndecidedError:
-            return right(f"It agrees for every n up to {MAX_SUCCESSORS}. {_FOR_A_PROOF}")
+            tried = f"it agrees for every n up to {MAX_SUCCESSORS}"
+            raise UndecidedError(f"{tried}, but a proof for all needs a linear test") from None
         if found is None:
             return right("It is proved to give the right answer for every n and k.")
         reason = (
             f"It agrees for every n up to {MAX_SUCCESSORS}, but not at the start of this model."
         )
-        return wrong(reason, found.model, formula, problem=str(found.counts or ""))
+        return wrong(reason, found.model, exact, problem=str(found.counts or ""))
 
     return Exercise(_QUANTIFIER, hint, judge)
 
@@ -54,15 +51,9 @@ def strong_quantifier(logic: LogicLike, *, hint: str = "") -> Exercise:
     logic = Logic(logic)
 
     def judge(answer: Any) -> Mark:
-        yours = answers.quantifier(answer)
-        try:
-            pair, reason = lab.separate_logics(logic, yours), "It is proved to, on all models."
-        except UndecidedError:
-            pair = lab.separate_logics(logic, yours, MAX_DEGREE)
-            reason = f"It does, on all models of out-degree up to {MAX_DEGREE}. {_FOR_A_PROOF}"
-        if pair is not None:
+        if (pair := lab.separate_logics(logic, traced(answers.quantifier(answer)))) is not None:
             return wrong("No formula built on your quantifier tells these two apart.", pair)
-        return right(reason)
+        return right(f"It is proved to tell apart whatever '{logic}' does, on all models.")
 
     return Exercise(_QUANTIFIER, hint, judge)
 

@@ -1,16 +1,16 @@
 """Exercises whose answer picks, groups or pairs the worlds of a given model."""
 
 from collections.abc import Mapping
-from itertools import combinations
+from itertools import combinations, islice
 from typing import Any
 
 from qlogic.bisimulation import check_bisimulation
-from qlogic.errors import ArgumentError, counted, listing, whole_number
+from qlogic.errors import ArgumentError, counted, listing, suggestion, whole_number
 from qlogic.exercises import answers
-from qlogic.exercises.marks import MAX_STEPS, Exercise, Mark, refuted, right, wrong
+from qlogic.exercises.marks import MAX_STEPS, Exercise, Mark, refuted, right, unsolvable, wrong
 from qlogic.exercises.shading import Shading
 from qlogic.logic import Formula, Logic, LogicLike, Not, parse
-from qlogic.model import KripkeModel, Pointed
+from qlogic.model import KripkeModel, Pointed, World
 from qlogic.model.kripke import pointed
 from qlogic.semantics import extension
 from qlogic.view import why
@@ -18,6 +18,9 @@ from qlogic.view.wording import truth
 from qlogic.wl import compare
 
 __all__ = ["bisimulation", "classes", "valuation", "worlds"]
+
+# A valuation exercise is searched for a solution among so many sets of worlds.
+MAX_VALUATIONS = 1024
 
 _WORLDS = 'a set of worlds, written like {"one", "another"}'
 
@@ -30,6 +33,7 @@ def worlds(
     `drawing` has the arguments with which the question `draw`s the model, such as its layout.
     """
     graph, asked = answers.graph(model), parse(formula)
+    _refuse_misspellings(graph, asked)
     true = extension(graph, asked)
 
     def judge(answer: Any) -> Mark:
@@ -60,17 +64,29 @@ def valuation(
     graph = subject.model if isinstance(subject, Pointed) else subject
     places = [subject.world] if isinstance(subject, Pointed) else graph.worlds
     limit = len(graph.worlds) if most is None else whole_number(most, "most")
+    if proposition not in claim.propositions:
+        raise ArgumentError(f"the goal does not speak of {proposition!r}")
+    _refuse_misspellings(graph.with_proposition(proposition, graph.worlds), claim)
+
+    def failures(changed: KripkeModel) -> list[World]:
+        true = extension(changed, claim)
+        return [world for world in places if (world in true) != wanted]
+
+    sizes = range(min(limit, len(graph.worlds)) + 1)
+    choices = (chosen for size in sizes for chosen in combinations(graph.worlds, size))
+    tried = islice(choices, MAX_VALUATIONS)
+    fails = all(failures(graph.with_proposition(proposition, chosen)) for chosen in tried)
+    if fails and next(choices, None) is None:
+        raise unsolvable(f"no choice of up to {counted(limit, 'world')} meets the goal")
 
     def judge(answer: Any) -> Mark:
         if len(chosen := set(answers.worlds(graph, answer))) > limit:
             raise ArgumentError(f"you chose {len(chosen)} worlds, and the limit is {limit}")
         changed = graph.with_proposition(proposition, chosen)
-        true = extension(changed, claim)
-        for world in places:
-            if (world in true) != wanted:
-                reason = f"With {proposition} true there, {claim} {truth(not wanted)} at {world}."
-                picture = changed.at(world) if isinstance(subject, Pointed) else changed
-                return refuted(reason, changed.at(world), claim, picture=picture)
+        if faults := failures(changed):
+            reason = f"With {proposition} true there, {claim} {truth(not wanted)} at {faults[0]}."
+            picture = changed.at(faults[0]) if isinstance(subject, Pointed) else changed
+            return refuted(reason, changed.at(faults[0]), claim, picture=picture)
         where = f"at {subject.world}" if isinstance(subject, Pointed) else "everywhere"
         return right(f"With {proposition} true there, {claim} {truth(wanted)} {where}.")
 
@@ -110,6 +126,10 @@ def bisimulation(
     """Ask for a bisimulation that pairs the two points."""
     one, other, logic = pointed(first), pointed(second), Logic(logic)
     start = one.world, other.world
+    if logic.modalities.variables:
+        raise unsolvable("with variables, a bisimulation pairs assignments and not worlds")
+    if not (comparison := compare(one, other, logic)).equivalent:
+        raise unsolvable(f"the two are {comparison}")
 
     def judge(answer: Any) -> Mark:
         pairs = answers.world_pairs(one.model, other.model, answer)
@@ -121,3 +141,15 @@ def bisimulation(
         return wrong(f"It is {verdict}.", [one.model.at(w), other.model.at(v)])
 
     return Exercise(f"a list of pairs, such as {[start]}", hint, judge, lambda: (one, other))
+
+
+def _refuse_misspellings(model: KripkeModel, formula: Formula) -> None:
+    """A proposition may be true nowhere, unless the model has one that is spelled much like it."""
+    relations = set(filter(None, model.relations))
+    for used, known in (
+        (formula.propositions, model.propositions()),
+        (formula.relation_names, relations),
+    ):
+        for name in sorted(used - known):
+            if meant := suggestion(name, sorted(known - used)):
+                raise ArgumentError(f"the model has no {name!r}{meant}")
