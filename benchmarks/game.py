@@ -13,8 +13,9 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
+from benchmarks.commands.game import rings
 from qlogic import KripkeModel, OutOfTimeError, Pointed, asp, compare, solve_game
-from qlogic.game import RULE_NAMES
+from qlogic.game import RULE_NAMES, outcomes, small_rounds
 
 TIMEOUT = 120
 ROUNDS = 3
@@ -39,13 +40,6 @@ def shuffled_copies(worlds: int, degree: int) -> tuple[Pointed, Pointed]:
 
 def star(leaves: int) -> Pointed:
     return KripkeModel.from_arrays(leaves + 1, [0] * leaves, range(1, leaves + 1)).at(0)
-
-
-def rings(worlds: int, count: int) -> KripkeModel:
-    """So many undirected cycles of one length, with no start."""
-    length = worlds // count
-    edges = [(w, w - w % length + (w + 1) % length) for w in range(worlds)]
-    return KripkeModel(range(worlds), edges, directed=False)
 
 
 def pair_of(case: Case) -> tuple[Pointed | KripkeModel, Pointed | KripkeModel]:
@@ -84,7 +78,7 @@ def saturation() -> Iterator[Case]:
 def pebbles() -> Iterator[Case]:
     for quantifiers, variables in itertools.product(("basic", "graded"), (2, 3)):
         yield {"logic": f"{quantifiers} with {variables} variables", "degree": 6, "rings": True}
-    for variables, worlds in ((3, 10), (4, 6)):
+    for variables, worlds in ((3, 10), (3, 30), (4, 6)):
         yield {"logic": f"graded with {variables} variables", "degree": worlds, "rings": True}
 
 
@@ -106,6 +100,8 @@ def ground_rules(program: str) -> int:
 def measure(case: Case) -> str:
     pair, logic, rules = pair_of(case), case["logic"], case.get("rules", {})
     rounds = None if "rings" in case else ROUNDS
+    for memory in outcomes._remembered, small_rounds.wins_small, small_rounds._program:
+        memory.cache_clear()  # so that no row profits from those before it
     start = cpu_seconds()
     try:
         solution = solve_game(*pair, logic, rounds, timeout=TIMEOUT, **rules)

@@ -116,7 +116,8 @@ class Reach:
             if self._merge(MAX_PAIRS if is_full else 10 * self._capacity):
                 return
             if is_full:
-                raise self._too_large(f"more than {MAX_POSITIONS:,} positions")
+                each = ", counted once in each relation" * (len(self._game.frame.relations) > 1)
+                raise self._too_large(f"more than {MAX_POSITIONS:,} positions{each}")
             self._allocate(min(4 * self._capacity, MAX_POSITIONS))
             for rounds in range(self.rounds):
                 self._following(rounds)
