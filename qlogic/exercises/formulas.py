@@ -203,8 +203,8 @@ def _no_shorter(
         return wrong(reason, list(pair), yours)
     if yours.size > best.lower_bound:
         raise UndecidedError(f"a shorter formula is not ruled out: {best.stopped}")
-    least = f"no formula with the connectives ~, & and | is smaller than its size of {yours.size}"
-    return right(f"It tells them apart, and {least}.")
+    rivals = "no formula with the connectives ~, & and |"
+    return right(f"It tells them apart, and {rivals} is smaller than its size of {yours.size}.")
 
 
 def _axiom_of(meant: Any) -> Formula:
