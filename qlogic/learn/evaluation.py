@@ -23,7 +23,16 @@ from qlogic.learn.metrics import check_metric, figure
 from qlogic.learn.regressor import QWLRegressor
 from qlogic.progress import task
 
-__all__ = ["Evaluation", "Run", "check_positive", "evaluate", "experiment"]
+__all__ = [
+    "Evaluation",
+    "Run",
+    "check_positive",
+    "evaluate",
+    "experiment",
+    "one_class_only",
+    "seeds_from",
+    "seeds_text",
+]
 
 # Below this many worlds, starting processes takes longer than the folds do.
 PARALLEL_WORLDS = 10_000
@@ -142,14 +151,11 @@ def experiment(
 ) -> tuple[Evaluation, tuple[NDArray[Any], ...]]:
     """`evaluate`, and what each run predicts for its test rows."""
     start, data, logics = time.perf_counter(), labeled.data, candidate_logics(classifier.logic)
-    seeds = range(whole_number(seed, "seed"), seed + whole_number(repeats, "repeats", 1))
+    seeds = seeds_from(seed, repeats)
     plans = [(each, split) for each in seeds for split in labeled.splits(folds, each)]
     undefined = [split for _, split in plans if not labeled.is_defined(metric, split.test)]
     if len(undefined) == len(plans):
-        raise ArgumentError(
-            f"{metric} needs two classes among the test graphs, and no test part has them. "
-            f"Use fewer folds ({option('folds')}) or {option('metric', 'accuracy')}"
-        )
+        raise one_class_only(metric, "graphs")
     run = partial(_run, labeled, classifier)
     if len(plans) == 1 and scheduler is None:
         results = [run(plans[0])]
@@ -167,7 +173,8 @@ def experiment(
     notes = list(_notes(labeled, folds))
     if undefined:
         notes.append(f"{metric} leaves out {len(undefined)} folds that test a single class")
-    protocol = _protocol(data, [split for each, split in plans if each == seed], seeds)
+    splits = [split for each, split in plans if each == seed]
+    protocol = f"{data.protocol(splits)}, {seeds_text(seeds)}"
     seconds = time.perf_counter() - start
     return Evaluation(
         data.name, metric, protocol, runs, seconds, tuple(notes), labeled.positive_name
@@ -205,6 +212,16 @@ def _notes(labeled: Labeled, folds: int) -> Iterator[str]:
             yield f"the class {smallest!r} has fewer graphs ({sizes.min()}) than there are folds"
 
 
-def _protocol(data: Dataset, splits: list[Split], seeds: range) -> str:
-    seeded = f"seed {seeds[0]}" if len(seeds) == 1 else f"seeds {seeds[0]} to {seeds[-1]}"
-    return f"{data.protocol(splits)}, {seeded}"
+def seeds_from(seed: int, repeats: int) -> range:
+    return range(whole_number(seed, "seed"), seed + whole_number(repeats, "repeats", 1))
+
+
+def seeds_text(seeds: range) -> str:
+    return f"seed {seeds[0]}" if len(seeds) == 1 else f"seeds {seeds[0]} to {seeds[-1]}"
+
+
+def one_class_only(metric: str, tested: str) -> ArgumentError:
+    return ArgumentError(
+        f"{metric} needs two classes among the test {tested}, and no test part has them. "
+        f"Use fewer folds ({option('folds')}) or {option('metric', 'accuracy')}"
+    )

@@ -11,13 +11,13 @@ import numpy as np
 from sklearn.base import clone
 
 from qlogic.display import Displayed
-from qlogic.errors import ArgumentError, counted, option, whole_number
+from qlogic.errors import ArgumentError, counted, option
 from qlogic.jobs import run_jobs
 from qlogic.learn.auditing import LOGICS, Ceiling, Floor, aligned, audit
 from qlogic.learn.candidates import candidate_depths, candidate_logics
 from qlogic.learn.classifier import QWLClassifier
 from qlogic.learn.data import Dataset, Split
-from qlogic.learn.evaluation import Evaluation, check_positive, experiment
+from qlogic.learn.evaluation import Evaluation, check_positive, experiment, seeds_from
 from qlogic.learn.labeled import Labeled
 from qlogic.learn.metrics import ERRORS, check_metric, figure, score
 from qlogic.learn.regressor import QWLRegressor
@@ -148,8 +148,7 @@ def study(
     metric = check_metric(metric or data.metric, data.measured)
     check_positive(data, positive)
     depth, labeled = max(candidate_depths(estimator.depth)), Labeled.of(data, logics, positive)
-    seeds = range(whole_number(seed, "seed"), seed + whole_number(repeats, "repeats", 1))
-    splits = [split for each in seeds for split in labeled.splits(folds, each)]
+    splits = [split for each in seeds_from(seed, repeats) for split in labeled.splits(folds, each)]
     is_shared = len({each.modalities for each in logics}) == 1
     run = partial(_experiment, labeled, is_shared, (metric, folds, seed, repeats))
     entrants = [clone(estimator).set_params(logic=each) for each in logics]

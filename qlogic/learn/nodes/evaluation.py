@@ -6,10 +6,10 @@ from functools import partial
 import numpy as np
 from sklearn.base import clone
 
-from qlogic.errors import ArgumentError, counted, option, whole_number
+from qlogic.errors import ArgumentError, counted, whole_number
 from qlogic.jobs import run_jobs
 from qlogic.learn.data import Split
-from qlogic.learn.evaluation import Evaluation, Run
+from qlogic.learn.evaluation import Evaluation, Run, one_class_only, seeds_from, seeds_text
 from qlogic.learn.folds import stratified_folds
 from qlogic.learn.metrics import METRICS, check_metric, positive_class, score
 from qlogic.learn.nodes.classifier import QWLNodeClassifier
@@ -46,15 +46,12 @@ def evaluate_nodes(
     if len(classes) < 2:
         raise ArgumentError(f"every labeled world has the class {classes[0]!r}; it takes two")
     ranked = positive_class(data.targets, data.codes, positive)
-    seeds = range(whole_number(seed, "seed"), seed + whole_number(repeats, "repeats", 1))
+    seeds = seeds_from(seed, repeats)
     plans = [(each, split) for each in seeds for split in _splits(data, folds, each)]
     uniform = np.ones((len(data.codes), 1, len(classes)))
     undefined = sum(np.isnan(_scores(data, uniform, s.test, ranked)[metric]) for _, s in plans)
     if undefined == len(plans):
-        raise ArgumentError(
-            f"{metric} needs two classes among the test worlds, and no test part has them. "
-            f"Use fewer folds ({option('folds')}) or {option('metric', 'accuracy')}"
-        )
+        raise one_class_only(metric, "worlds")
     if jobs and (len(plans) == 1 or (data.codes >= 0).sum() < PARALLEL_WORLDS):
         jobs = 1
     run = partial(_run, data, QWLNodeClassifier() if classifier is None else classifier, ranked)
@@ -65,7 +62,7 @@ def evaluate_nodes(
     protocol = f"{len(plans) // repeats}-fold cross-validation over the labeled worlds"
     if data.splits:
         protocol = counted(len(data.splits), "split") + " of its own"
-    protocol += f", seed {seed}" if repeats == 1 else f", seeds {seed} to {seeds[-1]}"
+    protocol += f", {seeds_text(seeds)}"
     name = None if ranked is None else classes[ranked]
     return Evaluation(data.name, metric, protocol, runs, time.perf_counter() - start, notes, name)
 
