@@ -116,8 +116,7 @@ def symbol(name: str) -> str | None:
         return None
     stem: str = _LETTERS.get(parts["stem"], parts["stem"])
     index = unicodedata.normalize("NFKC", parts["number"] or parts["low"] or parts["letter"] or "")
-    ending: str = _subscript(index) + parts["primes"]
-    return stem + (ending or " " * (len(stem) > 1))
+    return f"{stem}{_subscript(index)}{parts['primes']}"
 
 
 def _subscript(index: str) -> str:
@@ -200,7 +199,7 @@ def _modality(node: Modality, notation: Notation) -> str:
 
 
 LATEX = Notation(
-    constants=(r"\bot ", r"\top "),
+    constants=(r"\bot", r"\top"),
     connectives={
         Not: r"\lnot ",
         And: r" \land ",

@@ -60,20 +60,25 @@ class Path:
         return len(self.relations)
 
     def __str__(self) -> str:
+        return self.text(("-", "->", "<-"))
+
+    def text(self, signs: tuple[str, str, str]) -> str:
+        """The path, with these signs for an arrow's tail, its head, and a head that points back."""
         if self.length <= FIRST_STEPS + LAST_STEPS + 4:
-            return self._text(0, self.length)
+            return self._text(0, self.length, *signs)
         resumed = self.length - LAST_STEPS
         gap = f" … {resumed - FIRST_STEPS:,} more steps … "
-        return self._text(0, FIRST_STEPS) + gap + self._text(resumed, self.length)
+        return self._text(0, FIRST_STEPS, *signs) + gap + self._text(resumed, self.length, *signs)
 
     def __repr__(self) -> str:
         return f"<Path: {self}>"
 
-    def _text(self, first: int, last: int) -> str:
+    def _text(self, first: int, last: int, tail: str, head: str, back: str) -> str:
         words = [shown(self.worlds[first])]
         for i in range(first, last):
-            shaft = "-" if self.relations[i] is None else f"-{shown(self.relations[i])}-"
-            words += [f"<{shaft}" if self.backward[i] else f"{shaft}>", shown(self.worlds[i + 1])]
+            name, end = ("", "") if self.relations[i] is None else (shown(self.relations[i]), tail)
+            arrow = back + name + end if self.backward[i] else end + name + head
+            words += [arrow, shown(self.worlds[i + 1])]
         return " ".join(words)
 
 

@@ -4,7 +4,9 @@ They run in this process and cannot be interrupted, so each caller keeps its req
 """
 
 import json
+import threading
 from collections.abc import Iterable, Sequence
+from contextlib import closing
 from typing import Any
 
 import numpy as np
@@ -16,6 +18,8 @@ from qlogic.view.geometry import Box, Curve, Points
 __all__ = ["INCH", "centers", "separated", "spline"]
 
 INCH = 72.0
+# Graphviz keeps the graph at hand in global variables, and aborts if two calls interleave.
+_ONE_AT_A_TIME = threading.Lock()
 
 
 def centers(
@@ -46,11 +50,9 @@ def _run(engine: str, statements: Iterable[str], **settings: object) -> Any:
     checkpoint()
     head = [f'{name}="{value}"' for name, value in settings.items()]
     nodes = 'node [label="", shape=box, fixedsize=true, penwidth=0]'
-    graph = AGraph(string=f"digraph {{{';'.join([*head, nodes, *statements])}}}")
-    try:
+    source = f"digraph {{{';'.join([*head, nodes, *statements])}}}"
+    with _ONE_AT_A_TIME, closing(AGraph(string=source)) as graph:
         return json.loads(graph.draw(format="json0", prog=engine))
-    finally:
-        graph.close()
 
 
 def _node(number: int, size: complex, center: complex | None = None) -> str:

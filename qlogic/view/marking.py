@@ -183,7 +183,8 @@ class Marking:
                 worlds = setting.kept[walk.worlds]
                 pairs = np.column_stack([worlds[:-1], worlds[1:]])
                 self._traced.append(np.where(walk.backward[:, None], pairs[:, ::-1], pairs))
-                self.captions.append(Line(f"{name}: {setting.path(walk)}", "note"))
+                steps = setting.path(walk).text(("−", "→", "←"))
+                self.captions.append(Line(f"{name}: {steps}", "note"))
                 if len(worlds) > MAX_NEEDED:
                     worlds = np.append(worlds[: FIRST_STEPS + 1], worlds[-LAST_STEPS - 1 :])
                 self.needed += worlds.tolist()

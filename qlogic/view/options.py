@@ -54,7 +54,9 @@ class Options:
         for world in worlds:
             if (other := taken.setdefault(_position(self.layout, world), world)) is not world:
                 raise ArgumentError(f"the layout puts {other!r} and {world!r} in one place")
-        return tuple(taken)
+        # Only their proportions count. Near the limits of floats, differences would overflow.
+        unit = max((max(abs(at.real), abs(at.imag)) for at in taken), default=0) or 1
+        return tuple(complex(at.real / unit, at.imag / unit) for at in taken)
 
 
 def chosen_rounds(last: int, asked: Sequence[int] | None, most: int = 6) -> list[int]:
@@ -74,7 +76,7 @@ def chosen_rounds(last: int, asked: Sequence[int] | None, most: int = 6) -> list
 def _position(layout: Mapping[Any, Any], world: World) -> complex:
     try:
         x, y = map(float, layout[world])
-    except (KeyError, TypeError, ValueError):
+    except (KeyError, OverflowError, TypeError, ValueError):
         x = y = np.nan
     if not np.isfinite([x, y]).all():
         raise ArgumentError(f"the layout needs a position (x, y) for the world {world!r}")

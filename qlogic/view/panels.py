@@ -12,7 +12,7 @@ from qlogic.progress import checkpoint
 from qlogic.view.geometry import Box, Curve, between_rims
 from qlogic.view.palette import ACCENT, INK, SOFT_ACCENT, ink_on
 from qlogic.view.picture import Edge, Node, Panel, Tag, Within
-from qlogic.view.placement import place, room_for
+from qlogic.view.placement import EDGE_GAP, place, room_for
 from qlogic.view.scene import Arrow, Label, Scene, Shape
 from qlogic.view.spots import Spots
 from qlogic.view.typesetting import LEADING, Text, text_width, wrap
@@ -95,9 +95,9 @@ def _frame(panel: Panel) -> _Frame:
     if isinstance(layout := panel.layout, Within):
         if (original := _bare(layout.panel)) == replace(panel, layout=original.layout):
             return _frame(original)
-        whole = _frame(original).boxes
-        centers = np.array([whole[node].center for node in layout.nodes])
-        centers *= max(room_for(sizes, centers), 1)
+        centers, before = np.array(_frame(original).boxes)[list(layout.nodes)].T
+        growth = ((sizes.real + EDGE_GAP) / (before.real + EDGE_GAP)).max()
+        centers *= max(room_for(sizes, centers), growth, 1)
     else:
         given = layout if isinstance(layout, str) else np.array(layout)
         centers = place(sizes, panel.edges, labels, given).round(2)

@@ -15,7 +15,7 @@ from qlogic.view.graphviz import INCH
 from qlogic.view.picture import Edge
 from qlogic.view.skeleton import Matrix, Skeleton
 
-__all__ = ["place", "room_for"]
+__all__ = ["EDGE_GAP", "place", "room_for"]
 
 NODE_GAP = 14.0
 SIBLING_GAP = 16.0

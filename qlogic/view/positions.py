@@ -11,7 +11,7 @@ from qlogic.game.options import set_name
 from qlogic.view.excerpt import MAX_EDGES, MAX_WORLDS, Excerpt, fits, legible
 from qlogic.view.options import Options
 from qlogic.view.palette import ACCENT, HIGHLIGHT, INK, PALE, WARM, WHITE
-from qlogic.view.picture import Key, Line, Node, Panel, Tag
+from qlogic.view.picture import Key, Line, Node, Panel, Tag, Within
 
 __all__ = ["Table", "legend", "sets_of"]
 
@@ -84,7 +84,9 @@ class Table:
                 tags=tuple(Tag(" ".join(same), _TAG_FILLS[letter]) for letter, same in groups),
             )
 
-        return part.panel(self._options, paint=paint)
+        # A name such as A:w takes more room than w, and yet the worlds stay where they were.
+        plain = Within(part.panel(self._options), tuple(range(len(part.indices))))
+        return replace(part.panel(self._options, paint=paint), layout=plain)
 
     def _excerpt(self, graph: int, rounds: int) -> Excerpt:
         game = self._game
@@ -93,7 +95,7 @@ class Table:
         if legible(model) or (game.frame.variables and fits(model)):
             return Excerpt(model, range(len(model.worlds)))
         if not game.frame.variables:
-            near = [world - offset for world in self._within(starts, rounds)]
+            near = sorted(world - offset for world in self._within(starts, rounds))
             if fits(model.restrict(model.worlds[index] for index in near)):
                 return Excerpt(model, near)
         raise LimitError(

@@ -27,6 +27,7 @@ LOOP_REACH = 34.0
 START_LENGTH = 20.0
 # Every arrowhead ends at a node, so a label that keeps this far from all nodes covers none.
 HALO = HEAD_LENGTH + 2.5
+ELBOW = 13.0  # the room that things like to have between them
 THIN_LABEL = 9.0  # on its edge, a label such as i would pass for a dash
 CLASH = 1e9  # the cost of a spot that is taken
 
@@ -34,13 +35,14 @@ _DIRECTIONS = np.exp(2j * np.pi * np.arange(24) / 24)
 _ASKEW = np.abs((_DIRECTIONS**2).imag)
 _SHARES = np.tile(np.linspace(0.1, 0.9, 25), 3)  # of an edge's length, where its label may go
 _SIDES = np.repeat([1, -1, 0], 25)
+_MARGINS = np.array([[0], [14], [30]]) * (1 + 1j)
 
 
 class Spots:
     """Places things among fixed nodes and edges, one by one, each where least is in its way.
 
     `clashes` counts the loops and labels that found no free spot, and `crossed` grows with the
-    labels that another edge runs through or close by.
+    labels that lie on an edge, or might be taken for another edge's.
     """
 
     def __init__(self, nodes: Sequence[Box], edges: Sequence[Curve]) -> None:
@@ -90,15 +92,20 @@ class Spots:
         sides = np.sign(np.trunc(lean.real / 2.5)) + 1j * np.sign(np.trunc(lean.imag / 2.5))
         centers = on + times(sides, size / 2) + 1.5 * normals
         own = trace(curve, even)
-        through, near = self._ink.under(centers, size + np.array([[0], [14 + 14j]]), own)
-        cost = self._clash(centers, size, HALO) + 6 * (through > 0) + through + 0.4 * near
+        # No other edge should come as near to the label's outline, or to its middle, as its own.
+        reach = np.abs(centers - own[:, None]).min(axis=0)
+        through, close, near = self._ink.under(centers, size + _MARGINS, own)
+        rival = close + self._ink.under(centers, (2 * reach + 12) * (1 + 1j), own) > 0
+        cost = self._clash(centers, size, HALO) + 6 * (through > 0) + through
+        cost += 7 * rival + 0.3 * close + 0.05 * near
         cost += (_SIDES == 0) * (CLASH / 2 if size.real < THIN_LABEL else 3.5)
         middle = own[len(own) // 2]
         cost += 6 * np.abs(((centers - middle) / (own[-1] - own[0])).real)
         cost += 2 * (((middle - (own[0] + own[-1]) / 2) * normals.conjugate()).real < -2)  # concave
         outward = ((on - self._centers.mean()) * normals.conjugate()).real > 1
         best = self._best(cost + 0.3 * ~outward + 0.1 * (normals.imag - normals.real))
-        self.crossed += 2 * bool(through[best]) + bool(near[best] or not _SIDES[best])
+        self.crossed += 3 * (bool(through[best]) + bool(rival[best]))
+        self.crossed += 0 if _SIDES[best] else 1 + bool(near[best])
         return float(t[best]), self._take(centers[best], size), complex(sides[best])
 
     def start(self, node: int) -> Curve:
@@ -140,7 +147,7 @@ class Spots:
 
     def _clash(self, spots: Points, size: complex, halo: float, own: int | None = None) -> Reals:
         """The cost of each spot for being on what is placed, or too near a node."""
-        low, high = corners(spots, size + 2 * max(halo, 7) * (1 + 1j))
+        low, high = corners(spots, size + 2 * max(halo, ELBOW) * (1 + 1j))
 
         def nearby(centers: Points, sizes: Points) -> np.ndarray:
             return overlap(centers - (low + high) / 2, sizes + high - low) > 0
@@ -152,7 +159,7 @@ class Spots:
         centers, sizes = self._taken[:, nearby(*self._taken)]
         on_taken = overlap(spots[:, None] - centers, sizes + size).max(axis=1, initial=-np.inf)
         depth = np.maximum(on_taken, halo - gaps.min(axis=1, initial=np.inf))
-        cost: Reals = np.where(depth > 0, CLASH + 20 * depth, 0.3 * np.maximum(on_taken + 7, 0))
+        cost: Reals = np.where(depth > 0, CLASH + 20 * depth, 0.2 * (on_taken + ELBOW).clip(0))
         return cost
 
     def _on_heads(self, spots: Points, size: complex) -> Reals:

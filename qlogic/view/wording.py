@@ -52,7 +52,7 @@ def brief(formula: Formula, notation: Notation = ASCII, most: int = 40) -> str:
     """
     top = formula if formula.size <= most else _top(formula, _levels(formula, most))
     top = fold(top, lambda node, parts: _with_short_term(node, parts, most))
-    dots = "…" if notation in (ASCII, UNICODE) else r"\dots "
+    dots = "…" if notation in (ASCII, UNICODE) else r"\dots"
 
     def name(text: str) -> str:
         if text == _OMITTED.name:

@@ -258,7 +258,7 @@ def test_nothing_recurses_on_depth(nest):
 @pytest.mark.parametrize(
     ("text", "latex"),
     [
-        ("<atleast(2)>p_1 & [@a]φ", r"\Diamond_{\ge 2} p_1 \land [a] \varphi "),
+        ("<atleast(2)>p_1 & [@a]φ", r"\Diamond_{\ge 2} p_1 \land [a] \varphi"),
         ("<@(a|b)*;converse(!c)>p", r"\langle (a \cup b)^{*}\mathbin{;}\overline{c}^{-}\rangle p"),
         ("[@*]<odd@*>p", r"\mathsf{A} \mathsf{E}_{\text{odd}} p"),
         ("<all x><exactly(2) y>r(x, y)", r"\forall x\,\exists^{=2} y\,r(x, y)"),

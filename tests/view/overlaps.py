@@ -2,7 +2,10 @@
 
 import itertools
 
+import numpy as np
+
 import qlogic as ql
+from qlogic.view.geometry import trace
 
 DOOR = ql.KripkeModel(
     ["closed", "locked", "open", "broken"],
@@ -67,3 +70,18 @@ def overlaps(figure):
         for text, box in labels
         if not all(page.contains(*corner) for corner in box.corners())
     ]
+
+
+def doubtful_labels(scene, margin=6):
+    """The labels that are not plainly nearest to their own edge, by outline and by middle."""
+    traces = [trace(arrow.curve, np.linspace(0, 1, 300)) for arrow in scene.arrows if arrow.ends]
+    labeled = [i for i, arrow in enumerate(scene.arrows) if arrow.label]
+    found = []
+    for text in scene.texts:
+        offsets = np.array(traces) - text.at
+        x, y = abs(offsets.real) - text.width / 2, abs(offsets.imag) - text.size / 2
+        gaps, reaches = np.hypot(x.clip(0), y.clip(0)).min(axis=1), abs(offsets).min(axis=1)
+        own = min((i for i in labeled if scene.arrows[i].label.text == text.text), key=gaps.item)
+        rivals = (gaps < gaps[own] + margin) | (reaches < reaches[own] + margin)
+        found += [text.text] if rivals.sum() > 1 else []
+    return found

@@ -107,6 +107,13 @@ def test_edges_hang_on_the_worlds_own_names():
     assert "(closed.180)" in source and "]open.center)" in source
 
 
+def test_a_path_in_a_caption_has_arrows():
+    captions = [
+        text.text for text in ql.draw(DOOR.at("open"), "<@converse(open);lock>true").scene.texts
+    ]
+    assert "path: open ←open− closed −lock→ locked" in captions
+
+
 def test_a_second_panel_has_names_of_its_own():
     source = ql.draw(gallery.coffee_machines, names=False).tikz()
     assert r"(idle) -- " in source and r"(idle-2) -- " in source
@@ -117,7 +124,8 @@ def test_a_second_panel_has_names_of_its_own():
     [
         ("<atleast(2)>p_1", r"\Diamond_{\ge 2} p_1"),
         ("<{k**2 > n}>p", r"\Diamond_{\{k^{2}>n\}} p"),
-        ("<@a>phi", r"\langle a\rangle \varphi "),
+        ("<@a>phi", r"\langle a\rangle \varphi"),
+        ("phi & true | <@tau>false", r"\varphi \land \top \lor \langle \tau\rangle \bot"),
         ('"w₁₂" & "q\'" & muddy_a', r"w_{12} \land q' \land \text{muddy}_a"),
         ("p1 & p_1 & q1", r"\text{p1} \land \text{p}\_\text{1} \land q_1"),
     ],

@@ -3,15 +3,18 @@ import os
 import random
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import networkx as nx
 import numpy as np
 import pytest
 
 import qlogic as ql
-from qlogic import gallery
+from qlogic import gallery, lab
+from qlogic.game import Game
+from qlogic.view import graphviz
 from qlogic.view.geometry import clearance, trace
-from tests.view.overlaps import DOOR, labeled_model, overlaps
+from tests.view.overlaps import DOOR, doubtful_labels, labeled_model, overlaps
 
 SHAPES = {
     name: ql.KripkeModel.from_networkx(graph, False, False)
@@ -73,6 +76,39 @@ def test_the_measure_of_overlaps_sees_them(what):
     }[what]
     texts["kick"].set_position((at.real, at.imag + 3))
     assert any({"kick", what} == set(pair) for pair in overlaps(figure))
+
+
+def test_a_label_is_plainly_nearest_to_its_own_edge():
+    settings = {"max_degree": 2, "props": ["p", "ready"], "relations": ["send", "a"]}
+    scenes = [ql.draw(lab.random_model(7, seed, **settings)).scene for seed in range(42, 62)]
+    assert doubtful_labels(scenes[0]) == []
+    doubtful = sum(len(doubtful_labels(scene)) for scene in scenes)
+    assert doubtful < 0.015 * sum(len(scene.texts) for scene in scenes)
+
+
+def test_threads_take_turns_at_graphviz():
+    def tree(n):
+        edges = [(child // 2, child) for child in range(1, n)]
+        return graphviz.centers(("dot", "neato")[n % 2], [20 + 20j] * n, edges, start=1).tolist()
+
+    sizes, interval = [*range(2, 12)] * 20, sys.getswitchinterval()
+    sys.setswitchinterval(1e-6)
+    try:
+        with ThreadPoolExecutor(8) as pool:
+            found = list(pool.map(tree, sizes))
+    finally:
+        sys.setswitchinterval(interval)
+    assert found == [*map(tree, range(2, 12))] * 20
+
+
+@pytest.mark.parametrize("size", [0, 6])
+def test_a_game_keeps_the_rows_of_the_plain_picture(size):
+    names = [f"state {i}" for i in range(7)]
+    model = ql.KripkeModel(names, itertools.pairwise(names[: size + 1]), names[0])
+    before = centers(ql.draw(model))
+    after = centers(ql.draw(Game(model, model.with_proposition("p", names[:1]), "basic")))[:7]
+    ratios = (after[1:] - after[0]) / (before[1:] - before[0])
+    assert ratios == pytest.approx(abs(ratios[0]), abs=0.01)
 
 
 def test_a_model_keeps_its_positions():
@@ -143,8 +179,9 @@ def test_the_petersen_graph_is_a_pentagram_in_a_pentagon():
     assert len({round(abs(at[u] - at[v])) for u, v in edges}) == 3
 
 
-def test_given_positions_are_kept_up_to_scale():
-    layout = {0: (0, 0), 1: (0.2, 0), 2: (0.2, 0.1)}
+@pytest.mark.parametrize("unit", [0.1, 8e307, 5e-324])
+def test_given_positions_are_kept_up_to_scale(unit):
+    layout = {0: (-2 * unit, 0), 1: (2 * unit, 0), 2: (2 * unit, 2 * unit)}
     a, b, c = centers(ql.draw(gallery.chain(2), layout=layout))
     assert (c - b) / (b - a) == pytest.approx(-0.5j, abs=0.01)
     with pytest.raises(ql.ArgumentError, match="for the world 3"):

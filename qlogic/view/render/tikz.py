@@ -66,6 +66,7 @@ PICTURE}
 \shipout\box0
 \end{document}
 """
+WORLD_CORNER = 7.0  # TikZ ends an edge as if corners were square, so rounder ones leave a gap
 MAX_BEND = 400.0  # TikZ's arithmetic for a bend overflows on long edges
 MAX_EXTENT = 15_000.0  # points; TeX has no length past 16,383
 
@@ -114,12 +115,12 @@ class _Writer:
     def _at(self, point: complex) -> str:
         return _point((point - self._middle) * self._shrink)
 
-    def _options(self, shape: Shape, *styles: str) -> str:
+    def _options(self, shape: Shape, radius: float, *styles: str) -> str:
         size, fill = shape.box.size, shape.fill
         options = [
             f"circle, minimum size={size.real:.0f}pt"
             if size.real == size.imag
-            else f"rounded corners={shape.box.radius - 0.5:.0f}pt, "
+            else f"rounded corners={radius:.0f}pt, "
             f"minimum width={size.real:.0f}pt, minimum height={size.imag:.0f}pt",
             *map(self._style, styles),
         ]
@@ -136,7 +137,7 @@ class _Writer:
             else self._world(line.text)
             for line in node.lines
         )
-        content, options = r"\\".join(lines), self._options(node, *styles)
+        content, options = r"\\".join(lines), self._options(node, WORLD_CORNER, *styles)
         return rf"\node[{options}] ({name}) at {self._at(node.box.center)} {{{content}}};"
 
     def _tag(self, tag: Shape) -> str:
@@ -144,7 +145,8 @@ class _Writer:
         if tag.owner is not None:
             shift = _point(tag.box.center - self._scene.nodes[tag.owner].box.center)
             at = f"([shift={{{shift}}}]{self._names[tag.owner]}.center)"
-        return rf"\node[{self._options(tag, 'tag')}] at {at} {{{escaped(tag.lines[0].text)}}};"
+        options = self._options(tag, tag.box.radius - 0.5, "tag")
+        return rf"\node[{options}] at {at} {{{escaped(tag.lines[0].text)}}};"
 
     def _text(self, text: Text, goes_on: bool) -> str:
         options = self._style({"plain": "caption", "key": "note"}.get(text.role, text.role))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from qlogic.errors import ArgumentError, OutOfTimeError
 from qlogic.game import Game, Match, Referee, Solution, State
+from qlogic.game.classical import ClassicalReferee
 from qlogic.game.narration import claim
 from qlogic.view import markup
 from qlogic.view.options import Options, chosen_rounds
@@ -33,7 +34,8 @@ def _play(referee: Referee, options: Options) -> Picture:
     frames = [frames[i] for i in places]
     played = referee.rounds - referee.state.rounds_left
     table = table_for(referee.game, min(played + 1, referee.rounds), options)
-    heading = Line(f"The game for {shown(referee.game.logic, 80)}", "title")
+    kind = "classical game" if isinstance(referee, ClassicalReferee) else "game"
+    heading = Line(f"The {kind} for {shown(referee.game.logic, 80)}", "title")
     return Picture(
         [table.panel(state, caption) for state, caption in frames],
         [heading],
