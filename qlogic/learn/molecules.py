@@ -129,10 +129,8 @@ def is_rdkit_molecule(item: object) -> bool:
 
 def _read(features: Sequence[str], removed: Sequence[str], given: Sequence[Any]) -> GraphCollection:
     chem = import_rdkit().Chem
-    molecules, bare = (
-        (_molecule(each, removed) for each in given),
-        chem.PropertyPickleOptions.NoConformers,
-    )
+    bare = chem.PropertyPickleOptions.NoConformers
+    molecules = (_molecule(each, removed) for each in given)
     binaries = [b"" if each is None else each.ToBinary(bare) for each in molecules]
     offsets, ids, kinds, bonds = structures_of(binaries, chem)
     sets = [
