@@ -236,19 +236,34 @@ def test_wide_models_fit_and_an_enlarged_one_stays_where_it_was_scrolled(page):
     assert pane.evaluate("pane => pane.scrollLeft") == place > 0
 
 
-def test_a_double_click_is_one_action(page):
+@pytest.mark.parametrize("clicks", [2, 3])
+def test_a_double_click_is_one_action(page, clicks):
     board = board_of(page, "coffee")
-    press(board, "B:left", clicks=2)
+    press(board, "B:left", clicks=clicks)
     expect(board.locator(".ql-pool")).to_have_text("X = {B:left}")
     for played in (1, 2):
-        press(board, "Play this move", clicks=2)
+        press(board, "Play this move", clicks=clicks)
         expect(moves(board)).to_have_count(played)
-    press(board, "Undo", clicks=2)
+    press(board, "Undo", clicks=clicks)
     expect(moves(board)).to_have_count(1)
     board = board_of(page, "classical")
-    press(board, "A:paid", clicks=2)
+    press(board, "A:paid", clicks=clicks)
     expect(moves(board)).to_have_count(1)
     expect(board.locator(".ql-message")).to_be_empty()
+
+
+@pytest.mark.parametrize("key", ["Enter", "Space"])
+def test_a_key_held_down_is_one_action_on_one_board(page, key):
+    other, board = board_of(page, "classical"), board_of(page, "coffee")
+    for name in ("B:left", "Play this move"):
+        button(board, name).focus()
+        for _ in range(4):  # all but the first are repeats
+            page.keyboard.down(key)
+            expect(board).to_have_attribute("aria-busy", "false")
+        page.keyboard.up(key)
+        expect(board).to_have_attribute("aria-busy", "false")
+    expect(moves(board)).to_have_text(re.compile("X = {B:left}"))
+    expect(moves(other)).to_have_count(0)
 
 
 def test_clicks_on_a_busy_kernel_are_kept_and_not_doubled(page, home):
@@ -291,6 +306,11 @@ def test_a_copy_from_someone_else_shows_the_picture_beside_the_live_board(page, 
 
 
 def test_after_a_restart_and_after_reopening(page, home):
+    page.evaluate("window.jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+    expect(page.locator(".ql-gone")).to_have_count(BOARDS)
+    lab.wait_until_idle(page)
+    lab.command(page, "notebook:run-all-cells")
+    expect(page.locator(".ql-board:not(.ql-gone)")).to_have_count(BOARDS)
     board = board_of(page, "classical")
     press(board, "A:paid", "A:tea")
     expect(output(page, "classical").locator(".ql-still")).to_contain_text("no tea successor")

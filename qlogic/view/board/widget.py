@@ -54,8 +54,8 @@ class Board(anywidget.AnyWidget):  # type: ignore[misc]
         """A picture of the position, for a saved notebook; then the board, which hides it."""
         display(self._still_output(), raw=True, display_id=self._still)  # type: ignore[no-untyped-call]
         self._displayed = True
-        widget, _ = self._repr_mimebundle_()
-        display(widget | {"text/html": markup.page()}, raw=True)  # type: ignore[no-untyped-call]
+        widget, metadata = self._repr_mimebundle_()
+        display(widget | {"text/html": markup.page()}, metadata=metadata, raw=True)  # type: ignore[no-untyped-call]
 
     def _still_output(self) -> dict[str, str]:
         referee, text = self.referee, bounded(str(self.referee))
