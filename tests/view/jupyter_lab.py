@@ -118,3 +118,18 @@ def command(page, name, arguments=None):
 
 def wait_until_idle(page):
     page.wait_for_function(f"{KERNEL}?.status === 'idle'")
+
+
+def scrolled_to(page, index):
+    """A cell. Some versions of JupyterLab hide those that are far off, so scroll until it shows.
+
+    The notebook's own `scrollToItem` would go on pulling the page back to the cell.
+    """
+    step = """index => {
+        const notebook = window.jupyterapp.shell.currentWidget.content;
+        const shown = notebook.widgets.map(cell => cell.node.offsetHeight > 0);
+        if (!shown[index]) notebook.outerNode.scrollBy(0, index < shown.indexOf(true) ? -300 : 300);
+        return shown[index];
+    }"""
+    page.wait_for_function(step, arg=index)
+    return page.locator(f".jp-CodeCell[data-windowed-list-index='{index}']")

@@ -80,7 +80,7 @@ def resize(page, width):
 
 
 def output(page, name):
-    return page.locator(".jp-CodeCell").nth(list(CELLS).index(name)).locator(".jp-OutputArea")
+    return lab.scrolled_to(page, list(CELLS).index(name)).locator(".jp-OutputArea")
 
 
 def board_of(page, name, player=1):
@@ -143,6 +143,15 @@ def test_a_game_played_by_hints(page, player, ending):
         if board.get_by_role("button", name="Hint").is_enabled():
             press(board, "Hint", "Play this move")
     expect(board.locator(".ql-headline")).to_have_text(ending)
+
+
+def test_the_classical_game_as_player_2(page):
+    board = board_of(page, "classical", 2)
+    press(board, "A:paid")
+    expect(board.get_by_role("alert")).to_contain_text("A:paid is not one of the coin successors")
+    press(board, "B:right")
+    expect(board.locator(".ql-headline")).to_have_text("The solver wins.")
+    expect(board.locator(".ql-instruction")).to_contain_text("B:right has no coffee successor")
 
 
 @pytest.mark.parametrize(
@@ -326,7 +335,6 @@ def test_after_a_restart_and_after_reopening(page, home):
     page.reload()
     lab.wait_until_idle(page)
     reopened = output(page, "classical")
-    page.locator(".jp-CodeCell").nth(list(CELLS).index("classical")).scroll_into_view_if_needed()
     expect(reopened.get_by_text("model not found")).to_have_count(1)
     expect(reopened.get_by_text("model not found")).to_be_hidden()
     for part in (reopened.locator("img"), reopened.get_by_text("Run this cell to play.")):
