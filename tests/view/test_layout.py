@@ -82,6 +82,7 @@ def test_a_label_is_plainly_nearest_to_its_own_edge():
     settings = {"max_degree": 2, "props": ["p", "ready"], "relations": ["send", "a"]}
     scenes = [ql.draw(lab.random_model(7, seed, **settings)).scene for seed in range(42, 62)]
     assert doubtful_labels(scenes[0]) == []
+    assert doubtful_labels(ql.draw(gallery.muddy_children(4), equivalence=True).scene, 2) == []
     doubtful = sum(len(doubtful_labels(scene)) for scene in scenes)
     assert doubtful < 0.015 * sum(len(scene.texts) for scene in scenes)
 
