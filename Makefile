@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 BENCH := .venv-bench/bin
 
-.PHONY: demo test lint reference notebooks bench bench-classifiers
+.PHONY: demo test lint reference notebooks bench bench-commands bench-classifiers
 
 demo: .venv/installed
 	$(BIN)/qlogic compare examples/choose_late.json examples/choose_early.json || [ $$? -eq 1 ]
@@ -26,6 +26,9 @@ notebooks: .venv/installed
 
 bench: .venv-bench/installed
 	$(BENCH)/python -m benchmarks.speed
+
+bench-commands: .venv/installed
+	$(BIN)/python -m benchmarks.commands
 
 bench-classifiers: .venv-bench/installed
 	$(BENCH)/pip install --quiet torch==2.13.0 torch-geometric

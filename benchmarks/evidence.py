@@ -1,4 +1,4 @@
-"""Prints the tables of docs/evidence.md: what checking and `minimize` cost, against refining."""
+"""Prints what checking and `minimize` cost, against refining."""
 
 import argparse
 import itertools

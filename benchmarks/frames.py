@@ -1,4 +1,4 @@
-"""Prints the table of docs/logics.md: what each `with` costs, and what variables tell apart."""
+"""Prints what each `with` costs, and what variables tell apart."""
 
 import argparse
 import json

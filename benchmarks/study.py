@@ -1,4 +1,4 @@
-"""Does the choice of quantifiers matter? The table of docs/study.md.
+"""Does the choice of quantifiers matter? The table of docs/results.md.
 
 python -m benchmarks.study [--repeats N] [--trees N] [--jobs N] [NAME ...]
 

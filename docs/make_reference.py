@@ -3,7 +3,7 @@
 import importlib
 import inspect
 import re
-from collections import Counter
+from collections import ChainMap, Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
@@ -17,7 +17,10 @@ from qlogic.cli.reading import Reading
 from qlogic.cli.status import MEANINGS
 from qlogic.cli.watchdog import GRACE_SECONDS
 
-MODULES = ["qlogic", "qlogic.game", "qlogic.lab", "qlogic.learn"]
+MODULES = [
+    "qlogic",
+    *(f"qlogic.{name}" for name in ("game", "lab", "learn", "exercises", "exercises.ask")),
+]
 SHARED_BY = 3  # an option that so many commands take is described once
 NOTICE = "<!-- Written by docs/make_reference.py. Edit the source, then run `make reference`. -->"
 CLI_INTRO = """\
@@ -65,7 +68,9 @@ def _entry(name: str, item: Any) -> Iterator[str]:
 
 
 def _members(kind: type) -> Iterator[str]:
-    for name, member in vars(kind).items():
+    # A base that has no entry of its own lends its members.
+    bases = [base for base in kind.__mro__[1:] if base.__module__.startswith("qlogic.learn")]
+    for name, member in ChainMap(*map(vars, [kind, *bases])).items():
         is_property = isinstance(member, property | cached_property)
         is_method = inspect.isroutine(member) and callable(getattr(kind, name))
         if name[0] != "_" and (is_property or is_method) and member.__doc__:

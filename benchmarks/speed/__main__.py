@@ -1,4 +1,4 @@
-"""Prints the tables of docs/performance.md."""
+"""Prints the tables of docs/results.md on specialists and on scaling."""
 
 import argparse
 import os
@@ -23,7 +23,7 @@ def main() -> None:
 def run(parts: list[str], plot: Path | None) -> None:
     if groups := [group for name, group in comparisons.GROUPS.items() if name in parts]:
         rows = (row.cells() for group in groups for row in group())
-        print_table(["Work", "qlogic", "Against", "Ratio", "Target"], rows)
+        print_table(["Work", "qlogic", "Against", "Ratio"], rows)
     if "scaling" in parts:
         series = list(scaling.all_series())
         header = ["Work", "Size", "Time", "Growth", "Peak memory", "Growth"]

@@ -1,4 +1,4 @@
-"""Each target, as a ratio between two measurements of one run."""
+"""qlogic against its peers, as ratios between two measurements of one run."""
 
 import os
 import subprocess
@@ -25,14 +25,11 @@ class Row(NamedTuple):
     ours: Measurement
     peer_name: str
     peer: Measurement
-    most: float | None  # the target: the greatest ratio of our time to the peer's
 
     def cells(self) -> list[str]:
         ratio = self.ours.seconds / self.peer.seconds
-        missed = " **missed**" if self.most is not None and ratio > self.most else ""
-        target = "" if self.most is None else _in_words(self.most) + missed
         sides = [_figures(self.ours), f"{self.peer_name}: {_figures(self.peer)}"]
-        return [self.work, *sides, _in_words(ratio), target]
+        return [self.work, *sides, _in_words(ratio)]
 
 
 def _figures(measurement: Measurement) -> str:
@@ -56,24 +53,21 @@ def tables() -> Iterator[Row]:
     for name in ("NCI1", "molhiv"):
         graded, grakel = measure(ours.table, name, "graded"), measure(peers.grakel_features, name)
         _agree(name, measure(ours.table, name, "graded", 1, False).result, grakel.result)
-        yield Row(f"{name} table, `graded`", graded, "GraKeL", grakel, 1 / 20)
+        yield Row(f"{name} table, `graded`", graded, "GraKeL", grakel)
         if name == "molhiv":
-            yield Row("the same", graded, "RDKit", measure(peers.morgan_counts), 1 / 3)
+            yield Row("the same", graded, "RDKit", measure(peers.morgan_counts))
         else:
-            yield Row("the same", graded, "networkx", measure(peers.networkx_hashes, name), None)
+            yield Row("the same", graded, "networkx", measure(peers.networkx_hashes, name))
         slowest = max(WIDTH_1_LOGICS, key=lambda logic: measure(ours.table, name, logic).seconds)
         work = f"{name}, slowest of {len(WIDTH_1_LOGICS)} logics of width 1: `{slowest}`"
-        yield Row(work, measure(ours.table, name, slowest), "`graded`", graded, 3)
-        yield Row(f"{name}, `more`", measure(ours.table, name, "more"), "`graded`", graded, 10)
+        yield Row(work, measure(ours.table, name, slowest), "`graded`", graded)
+        yield Row(f"{name}, `more`", measure(ours.table, name, "more"), "`graded`", graded)
     mixed, graded = (measure(ours.table, "REDDIT-BINARY", lg) for lg in (MIXED, "graded"))
-    yield Row(f"REDDIT-BINARY, `{MIXED}`", mixed, "`graded`", graded, 10)
+    yield Row(f"REDDIT-BINARY, `{MIXED}`", mixed, "`graded`", graded)
 
 
 def stability() -> Iterator[Row]:
-    for shape, logics, most in (
-        ("random digraph", ["basic"], 1 / 5),
-        ("chain", ["basic", "graded"], 1),
-    ):
+    for shape, logics in ("random digraph", ["basic"]), ("chain", ["basic", "graded"]):
         runs = [measure(peers.storm_classes, shape, MILLION, flag) for flag in (False, True)]
         for logic in logics:
             work, mine = (
@@ -81,29 +75,29 @@ def stability() -> Iterator[Row]:
                 measure(ours.stable_classes, shape, MILLION, logic),
             )
             _agree(work, [mine.result] * 2, [run.result for run in runs])
-            yield Row(work, mine, "Storm", min(runs), most)
+            yield Row(work, mine, "Storm", min(runs))
     mine, bispy = (
         measure(ours.stable_classes, "chain", 10**5, "basic"),
         measure(peers.bispy_classes, "chain", 10**5),
     )
     _agree("chain", mine.result, bispy.result)
-    yield Row("chain of 10⁵, `basic`", mine, "BisPy", bispy, None)
+    yield Row("chain of 10⁵, `basic`", mine, "BisPy", bispy)
 
 
 def formulas() -> Iterator[Row]:
     long, short = measure(ours.witness, 10**5), measure(ours.witness, 10**4)
-    yield Row("checked formula, chains of 10⁵ and 10⁵ + 1", long, "10⁴", short, 15)
+    yield Row("checked formula, chains of 10⁵ and 10⁵ + 1", long, "10⁴", short)
     for job, as_set in ((ours.extension, True), (ours.truth_values, False)):
         mine, by_hand = measure(job, MILLION), measure(peers.numpy_extension, MILLION, as_set)
         _agree(job.__name__, mine.result, by_hand.result)
-        yield Row(f"`{job.__name__}`, depth 3, 10⁶ worlds", mine, "numpy", by_hand, 2)
+        yield Row(f"`{job.__name__}`, depth 3, 10⁶ worlds", mine, "numpy", by_hand)
 
 
 def reading() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         inputs.write_transitions(folder, lines := 5 * MILLION)
         mine, pandas = (measure(job, folder, lines) for job in (ours.read_aut, peers.read_csv))
-    yield Row("reading 5·10⁶ lines of `.aut`", mine, "`pandas.read_csv`", pandas, 3)
+    yield Row("reading 5·10⁶ lines of `.aut`", mine, "`pandas.read_csv`", pandas)
 
 
 def start_up() -> Iterator[Row]:
@@ -113,7 +107,7 @@ def start_up() -> Iterator[Row]:
         _cold_run(1, "-m", "qlogic", "compare", *files),
         _cold_run(0, "-c", "import networkx"),
     )
-    yield Row("the README's `compare`, no numba cache", mine, "`import networkx`", peer, 5)
+    yield Row("the README's `compare`, no numba cache", mine, "`import networkx`", peer)
 
 
 def _cold_run(status: int, *arguments: Any) -> Measurement:

@@ -36,7 +36,7 @@ def all_series() -> Iterator[Series]:
         ("many relations", "basic", (2_500, 25_000, 250_000)),
         ("two hubs", "basic", SIZES),
         ("two hubs", "graded", SIZES),
-        ("two hubs", "majority", (10**2, 10**3)),
+        ("two hubs", "majority", (10**3, 10**4)),
     ):
         runs = [measure(ours.stable_classes, shape, n, logic) for n in sizes]
         yield Series(f"{shape}, `{logic}`", sizes, runs)
