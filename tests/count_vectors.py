@@ -12,7 +12,8 @@ QUANTIFIERS = [
     "majority", "even", "exactly(3)", "morethan(3/4), atleast(9)", "prime", "{k % 3 == 1}, some",
     "ratio(3)", "doubling", "more", "equal", "most, odd", "{5*k1 > 2*k2}", "{k1 + k2 - k3 == 2}",
     "{100*k1 > 99*k2}", "{k1 * k2 > n}", "{k1 > k2 and k2 % 2 == 0}",
-    "{0 < k1 < 3 or not k2 > 1}", "{n > 0 and k1/n > 1/3 and k2 > 0}",
+    "{n / (2*k1 + 3*k2 - 1) > 1}", "{0 < k1 < 3 or not k2 > 1}",
+    "{n > 0 and k1/n > 1/3 and k2 > 0}",
     ql.Quantifier("leads", lambda k1, k2: k1 > k2 + 1),
     ql.Quantifier("second", lambda n, k2: 3 * k2 > n),
 ]  # fmt: skip

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from qlogic.errors import LimitError, QuantifierError, whole_number
 from qlogic.logic.condition import MAX_WIDTH, read_condition
 from qlogic.logic.exact import Term, comparisons_in, evaluator
-from qlogic.logic.sums import Sum, argument_sum, cell_sums, independent, sums_in
+from qlogic.logic.sums import Sum, argument_sum, cell_sums, independent, sums_in, true_diagram
 from qlogic.logic.syntax import written_name
 from qlogic.logic.vectorized import answers_and_doubts
 from qlogic.logic.venn import Cells, argument_size, spreads
@@ -131,7 +131,7 @@ class Quantifier:
                 answers, doubtful = answers_and_doubts(self.term, table)
             elif self._function and (found := self._function.for_each(table)) is not None:
                 return found
-        answers[doubtful] = list(map(self.holds, table[doubtful].tolist()))  # or says what failed
+        answers[doubtful] = list(map(self._holds_formally, table[doubtful].tolist()))
         return answers
 
     @cached_property
@@ -176,6 +176,14 @@ class Quantifier:
     @property
     def _identity(self) -> Hashable:
         return self._definition
+
+    def _holds_formally(self, cells: Cells) -> bool:
+        """`holds`, also for the negative sizes of `diagrams_with`. Only a true diagram can fail."""
+        if min(cells) >= 0:
+            return self.holds(cells)
+        with suppress(QuantifierError, LimitError):
+            return self.holds(cells)
+        return (sizes := true_diagram(self.sums[0], cells)) is not None and self.holds(sizes)
 
     def _hold_to_builtin(self) -> None:
         """Refuse a test that differs from its namesake: now, or wherever that first shows."""

@@ -5,6 +5,8 @@ not tell apart two Venn diagrams with the same n and the same sums.
 """
 
 import math
+import operator
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from itertools import pairwise
@@ -24,6 +26,7 @@ __all__ = [
     "distinct_cells",
     "independent",
     "sums_in",
+    "true_diagram",
 ]
 
 # A weight for each cell.
@@ -114,7 +117,7 @@ def diagrams_with(
     """Rows of so many cell sizes, with these totals and sums. Only the given `cells` are used.
 
     With more than two weights, some sizes may be negative. A quantifier that depends only on the
-    total and the sum cannot tell.
+    total and the sum cannot tell, but it need not be defined at a sum that no true diagram has.
     """
     # Euclid's algorithm finds sizes with the total 0 and the sum 1.
     divisor, unit, one_in = 0, np.zeros(count, dtype=np.int64), np.eye(count, dtype=np.int64)
@@ -126,6 +129,29 @@ def diagrams_with(
     columns = np.outer(unit, sums)
     columns[cells[0]] += n
     return columns.T
+
+
+def true_diagram(weights: Sum, cells: Sequence[int]) -> list[int] | None:
+    """Sizes with the same total and sum as these, none of them negative, if there are such.
+
+    >>> true_diagram((0, 2, 3, 5), [-1, 2, 1, 0]), true_diagram((0, 2, 3, 5), [1, -1, 1, 0])
+    ([0, 1, 0, 1], None)
+    """
+    total, top = sum(map(operator.mul, weights, cells)), max(weights)
+    # Among `top` smaller weights, some add up to a multiple of it. So the fewest have few of those.
+    tops = max(total // top - top, 0)
+    fewest: dict[int, tuple[int, ...]] = {0: ()}
+    for reached in range(1, total - tops * top + 1):
+        ways = ((*fewest[reached - w], w) for w in set(weights) if reached - w in fewest)
+        if way := min(ways, key=len, default=None):
+            fewest[reached] = way
+    if (parts := fewest.get(total - tops * top)) is None or tops + len(parts) > sum(cells):
+        return None
+    sizes = [0] * len(cells)
+    for weight, size in (Counter(parts) + Counter({top: tops})).items():
+        sizes[weights.index(weight)] = size
+    sizes[weights.index(0)] = sum(cells) - sum(sizes)
+    return sizes
 
 
 def _combined(a: _Form, b: _Form, factor: Fraction) -> _Form:

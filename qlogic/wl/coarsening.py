@@ -6,12 +6,9 @@ color only one world of each such type, which is far fewer.
 
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-
-from qlogic.frame import Adjacency, Frame
 from qlogic.logic import Logic
 from qlogic.model import GraphCollection
-from qlogic.model.arrays import Ints, offsets_of, ranges
+from qlogic.model.arrays import Ints
 from qlogic.wl.decision_diagram import DiagramTooLarge
 from qlogic.wl.places import place_with_counts
 from qlogic.wl.signature import WHOLE, Signer, form_of
@@ -39,7 +36,7 @@ class _Examples:
         self._graded = Vocabulary.learn(graphs, "graded", depth)[1]
         self._frame = frame_to_refine(graphs, Logic("graded"), uniform=True)
         self._worlds = list(map(first_with_each, self._graded[1:]))
-        self._rows = [_rows_of(self._frame, worlds) for worlds in self._worlds]
+        self._rows = list(map(self._frame.own.rows, self._worlds))
 
     def colors(self, logic: Logic) -> list[Ints]:
         if form_of(logic)[0] == WHOLE:
@@ -52,9 +49,3 @@ class _Examples:
             except DiagramTooLarge as error:
                 raise error.at(place_with_counts(self._frame, colors[-1], error.counts)) from None
         return colors
-
-
-def _rows_of(frame: Frame, worlds: Ints) -> Adjacency:
-    own, degrees = frame.own, np.diff(frame.own.offsets)[worlds]
-    edges = ranges(own.offsets[worlds], degrees)
-    return Adjacency.of(offsets_of(degrees), own.targets[edges], own.relations[edges])

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import qlogic as ql
-from qlogic.logic.sums import cells_by_weight, diagrams_with
+from qlogic.logic.sums import cells_by_weight, diagrams_with, true_diagram
 from qlogic.logic.venn import spreads
 
 DIAGRAMS = np.array([cells for n in range(7) for cells in spreads(n, 4)])
@@ -73,6 +73,32 @@ def test_conditions_in_bulk_and_by_their_sums():
 )
 def test_no_more_sums_than_needed(test, sums):
     assert ql.Quantifier("q", test).sums == sums
+
+
+@pytest.mark.parametrize("weights", [(0, 2, 3, 5), (1, 2, 0, 1), (4, 0, 7, 3), (0, 1, 5, 6)])
+def test_a_true_diagram_is_found_where_there_is_one(weights):
+    for n in range(12):
+        possible, sums = (
+            {np.dot(c, weights) for c in spreads(n, 4)},
+            np.arange(n * max(weights) + 1),
+        )
+        formal = diagrams_with(cells_by_weight(weights), 4, n, sums).tolist()
+        for total, cells in enumerate(formal):
+            sizes = true_diagram(weights, cells)
+            assert (sizes is not None) == (total in possible)
+            assert not sizes or (sum(sizes), np.dot(sizes, weights), min(0, *sizes)) == (
+                n,
+                total,
+                0,
+            )
+
+
+def test_only_a_true_diagram_can_fail():
+    formal = diagrams_with(cells_by_weight((0, 2, 3, 5)), 4, 2, np.arange(11))
+    answers = ql.Quantifier("q", "4 / (2*k1 + 3*k2 - 1) > 1").holds_for_each(formal)
+    assert np.flatnonzero(answers).tolist() == [2, 3, 4]
+    with pytest.raises(ql.QuantifierError, match="failed at n=2, k1=2, k2=0"):
+        ql.Quantifier("q", "4 / (2*k1 + 3*k2 - 4) > 1").holds_for_each(formal)
 
 
 def test_functions_in_bulk():
