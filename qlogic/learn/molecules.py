@@ -4,6 +4,7 @@ import functools
 import re
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -41,8 +42,9 @@ _KEPT_HYDROGENS = (
     "DefiningBondStereo", "DummyNeighbors", "Hydrides", "Isotopes", "NontetrahedralNeighbors"
 )  # fmt: skip
 # Only with these can RDKit's search for hydrogens and stereochemistry change a graph: a hydrogen,
-# an atom by number, a chiral atom with a hydrogen other than carbon, a wildcard, or an extension.
-_NEEDS_ALL_STEPS = re.compile(r"\[[0-9]*(?:H(?![a-z])|#)|@(?:(?<![C@]@)@?H|[A-Z]{2})|[* ]")
+# an atom by number, a chiral atom with a hydrogen other than carbon, a wildcard, an extension, or
+# a bond that is written as aromatic.
+_NEEDS_ALL_STEPS = re.compile(r"\[[0-9]*(?:H(?![a-z])|#)|@(?:(?<![C@]@)@?H|[A-Z]{2})|[* ]|:\D")
 # Steps of sanitizing that refuse no molecule, and whose results are not in its graph.
 _NEEDLESS_STEPS = ("SETCONJUGATION", "SETHYBRIDIZATION", "CLEANUPATROPISOMERS", "CLEANUPCHIRALITY")
 # Metals and radicals are written in brackets.
@@ -119,8 +121,9 @@ def read_molecules(
 
 def is_smiles(text: str) -> bool:
     """Whether RDKit reads the text as a molecule."""
-    with import_rdkit().rdBase.BlockLogs():
+    with import_rdkit().rdBase.BlockLogs(), suppress(RuntimeError):
         return _parse(text.strip()) is not None
+    return False
 
 
 def is_rdkit_molecule(item: object) -> bool:
@@ -129,10 +132,16 @@ def is_rdkit_molecule(item: object) -> bool:
 
 def _read(features: Sequence[str], removed: Sequence[str], given: Sequence[Any]) -> GraphCollection:
     chem = import_rdkit().Chem
-    bare = chem.PropertyPickleOptions.NoConformers
-    molecules = (_molecule(each, removed) for each in given)
-    binaries = [b"" if each is None else each.ToBinary(bare) for each in molecules]
-    offsets, ids, kinds, bonds = structures_of(binaries, chem)
+    bare = int(chem.PropertyPickleOptions.NoConformers)
+
+    def binary(each: Any) -> bytes:
+        try:
+            molecule = _molecule(each, removed)
+            return b"" if molecule is None else bytes(molecule.ToBinary(bare))
+        except RuntimeError:  # one of RDKit's own checks failed, as it does at a valence of 128
+            return b""
+
+    offsets, ids, kinds, bonds = structures_of(list(map(binary, given)), chem)
     sets = [
         frozenset(filter(None, (_FEATURES[name](getattr(kind, name)) for name in features)))
         for kind in kinds
@@ -205,5 +214,8 @@ def _why_refused(given: Any) -> str:
         return "the SMILES is empty"
     elif (molecule := _parse(given.strip(), sanitize=False)) is None:
         return "this is not valid SMILES"
-    faults = import_rdkit().Chem.DetectChemistryProblems(molecule)
+    try:
+        faults = import_rdkit().Chem.DetectChemistryProblems(molecule)
+    except RuntimeError:
+        faults = ()
     return "RDKit refuses it" + (f": {' '.join(faults[0].Message().split())}" if faults else "")

@@ -17,7 +17,7 @@ USUAL = [
 PIECES = (
     "C C C N O S P c1ccccc1 c1cc[nH]c1 C1=CC=CN=C1 C2 C2 n c =O (=O) (C) (F) #N = / \\ . -> * Cl "
     "[C@H] [C@@H] [C@] [S@H] [S@@H] [P@H] [N@H+] [N@@H] [Fe@H] [Si@TH1H] [Pt@SP1H] [Co@OH1H2] "
-    "[B@H] [H] ([H]) ([2H]) [#1] [H-] [Hg] [O-] [N+] [CH2] [Cu] [Na+] N(=O)=O [13CH3:2] [Al]"
+    ": [B@H] [H] ([H]) ([2H]) [#1] [H-] [Hg] [O-] [N+] [CH2] [Cu] [Na+] N(=O)=O [13CH3:2] [Al]"
 )
 
 
@@ -107,3 +107,11 @@ def test_runs_in_several_processes_give_the_same_data(monkeypatch, tmp_path):
     assert (parts.smiles, parts.problems) == (whole.smiles, whole.problems)
     assert len(parts.problems) == 11
     assert parts.groups.tolist() == whole.groups.tolist()
+
+
+def test_a_molecule_that_fails_rdkits_own_checks_is_refused_in_its_row():
+    hub = "[U]" + "(C)" * 130
+    graphs, problems = read_smiles(["CO", hub, Chem.MolFromSmiles(hub, sanitize=False), "N"])
+    expected = {1: "RDKit refuses it", 2: "RDKit refuses it"} if problems else {}
+    assert problems == expected  # older versions of RDKit read it
+    assert graphs.sizes.tolist() == ([2, 0, 0, 1] if problems else [2, 131, 131, 1])
