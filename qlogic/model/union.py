@@ -12,6 +12,8 @@ from qlogic.model.union_names import UnionNames
 
 __all__ = ["check_comparable", "concatenate", "disjoint_union", "pointed_union"]
 
+_LONG = 1000  # Arrays of this length are quicker to shift one by one.
+
 
 def disjoint_union(*models: KripkeModel) -> KripkeModel:
     """The models side by side. World w of the i-th becomes the world (i, w).
@@ -65,7 +67,12 @@ def concatenate(models: Sequence[KripkeModel]) -> tuple[KripkeModel, Ints]:
 
     def stacked(arrays: list[Ints], shifts: Sequence[int] | Ints) -> Ints:
         joined = np.concatenate([np.zeros(0, dtype=np.int32), *arrays])
-        joined += np.repeat(offsets_of(shifts)[:-1].astype(joined.dtype), [len(a) for a in arrays])
+        starts, sizes = offsets_of(shifts)[:-1].astype(joined.dtype), list(map(len, arrays))
+        if len(joined) < _LONG * len(arrays):
+            joined += np.repeat(starts, sizes)
+        else:
+            for part, start in zip(np.split(joined, np.cumsum(sizes)), starts, strict=False):
+                part += start
         return joined
 
     label_ids = stacked([m.labels.ids for m in models], [len(m.labels.sets) for m in models])
