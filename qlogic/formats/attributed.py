@@ -1,9 +1,9 @@
 """A graph with attributes, as most formats describe one, and the model that it stands for."""
 
 import dataclasses
+import itertools
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -85,10 +85,13 @@ class AttributedGraph:
         """Add directed edges in bulk, and those of their ends that are new."""
         for name, cells in columns.items():
             if any(cells):
-                filled = ((i, cell) for i, cell in enumerate(cells, len(self.sources)) if cell)
+                filled = itertools.compress(enumerate(cells, len(self.sources)), cells)
                 self.columns["edge"][name].update(filled)
-        nodes, pairs = self.nodes, zip(sources, targets, strict=True)
-        ends = [nodes.setdefault(end, len(nodes)) for end in chain.from_iterable(watched(pairs))]
+        names = [*sources, *targets]
+        names[::2], names[1::2] = sources, targets
+        nodes = defaultdict(itertools.count(len(self.nodes)).__next__, self.nodes)
+        ends = list(map(nodes.__getitem__, watched(names)))
+        self.nodes = dict(nodes)
         self.sources += ends[::2]
         self.targets += ends[1::2]
 
@@ -150,7 +153,7 @@ class AttributedGraph:
         checkpoint()
         incidental = self._incidental(kind) if chosen is None else ()
         labels = read_labels(kind, self.columns[kind], count, chosen, incidental, notify)
-        return [labels.get(i) for i in range(count)] if labels else None
+        return list(map(labels.get, range(count))) if labels else None
 
     def _by_label(self) -> dict[str, World]:
         """The nodes by their labels, if each has its own."""

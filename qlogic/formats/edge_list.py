@@ -15,7 +15,7 @@ from qlogic.formats.files import excerpt, read_text, suffix_of, watched
 from qlogic.formats.names import note_twins
 from qlogic.formats.options import Options
 from qlogic.formats.signatures import refuse_other_format
-from qlogic.formats.tables import is_number, lines_of, opening_lines
+from qlogic.formats.tables import columns_of, is_number, lines_of, opening_lines
 from qlogic.model import KripkeModel
 
 __all__ = ["read"]
@@ -23,7 +23,7 @@ __all__ = ["read"]
 _TEXT_COMMENT = re.compile(r"^[ \t]*+[#%].*|[ \t]#(?:[ \t].*)?$", re.M)
 _NETWORKX_LINE = re.compile(r"\s*+([^{]+)([\s,;])(\{.*\})\s*+")
 _NUMPY_NUMBER = re.compile(r"(?<=: )np\.(?:float|u?int)\d++\(([-+.\de]++)\)")
-_ARROWS = frozenset(["->", "--", "-", "-->", "<-", "<->", "=>", "→"])
+_NO_TARGETS = frozenset(["", "->", "--", "-", "-->", "<-", "<->", "=>", "→"])
 _DIRECTIONS = frozenset(["directed", "undirected"])
 
 
@@ -60,22 +60,22 @@ def read(path: Path, options: Options) -> list[KripkeModel]:
 
 def _add_rows(graph: AttributedGraph, table: EdgeTable, weighted: bool) -> int:
     """Returns how many edges a column, like Gephi's Type, calls undirected."""
-    columns = {name: [row.cells[i] for row in table.rows] for i, name in enumerate(table.header)}
+    columns = columns_of(table.header, table.rows)
     sources, targets = columns.pop(table.source), columns.pop(table.target)
-    kinds = [""] * len(sources)
+    undirected = []
     for name, cells in list(columns.items()):
         if name.casefold() == "type" and {cell.casefold() for cell in cells} <= {*_DIRECTIONS, ""}:
-            kinds = [cell.casefold() for cell in columns.pop(name)]
+            undirected = [i for i, cell in enumerate(cells) if cell.casefold() == "undirected"]
+            del columns[name]
         elif name.isdigit() and all(map(is_number, distinct := set(cells))):
             is_index = name == "1"  # as pandas writes it, before the ends
             if weighted or is_index or not _could_be_actions(distinct):
                 graph.incidental["edge"].add(name)
-    for i, (source, target) in enumerate(zip(sources, targets, strict=True)):
-        if not source or not target or target in _ARROWS:
-            line, cells = table.rows[i]
-            found = excerpt(" ".join(cells))
-            raise FormatError(f"line {line}: expected a source and a target, found {found}")
-    undirected = [i for i, kind in enumerate(kinds) if kind == "undirected"]
+    if not all(sources) or not _NO_TARGETS.isdisjoint(targets):
+        rows = zip(table.rows, sources, targets, strict=True)
+        line, cells = next(row for row, s, t in rows if not s or t in _NO_TARGETS)
+        found = excerpt(" ".join(cells))
+        raise FormatError(f"line {line}: expected a source and a target, found {found}")
     graph.connect_all(sources, targets, columns)
     graph.connect_all(
         [targets[i] for i in undirected],

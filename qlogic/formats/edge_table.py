@@ -6,7 +6,15 @@ from typing import NamedTuple
 
 from qlogic.errors import FormatError
 from qlogic.formats.files import excerpt
-from qlogic.formats.tables import Row, is_number, opening_lines, separator_of, split_rows, table_of
+from qlogic.formats.tables import (
+    Row,
+    cells_of,
+    is_number,
+    opening_lines,
+    separator_of,
+    split_rows,
+    table_of,
+)
 
 __all__ = ["EdgeTable", "edge_table"]
 
@@ -46,6 +54,9 @@ def edge_table(text: str, *, spaces: bool) -> EdgeTable:
     candidates = "\t;, " if spaces else "\t;,"
     opening = opening_lines(text)
     for number, line in opening:
+        gist = _gist(line)
+        if not any(source in gist for source, _ in _END_NAMES):  # sniffing is slow
+            continue
         separator = separator_of(line, candidates)
         if _end_columns(line.split(separator)):
             above = [title for n, title in opening if n < number]
@@ -56,8 +67,12 @@ def edge_table(text: str, *, spaces: bool) -> EdgeTable:
     return _without_header(_rows(text, separator, opening[0][0]), separator, spaces)
 
 
+def _gist(text: str) -> str:
+    return re.sub(r"[\W_]", "", text).casefold()
+
+
 def _end_columns(cells: list[str]) -> tuple[int, int] | None:
-    names = [re.sub(r"[\W_]", "", cell).casefold() for cell in cells]
+    names = list(map(_gist, cells))
     pairs = (pair for pair in _END_NAMES if pair[0] in names and pair[1] in names)
     return next(((names.index(source), names.index(target)) for source, target in pairs), None)
 
@@ -105,11 +120,11 @@ def _layout(separator: str, source: str, target: str, line: int) -> str:
 
 def _without_header(rows: list[Row], separator: str, spaces: bool) -> EdgeTable:
     name = _SEPARATOR_NAMES[separator]
-    for _, cells in rows:
+    for cells in (grid := list(map(cells_of, rows))):
         while not cells[-1]:
             cells.pop()
     first, width = rows[0].line, len(rows[0].cells)
-    for line, cells in rows:
+    for line, cells in rows if width < 2 or set(map(len, grid)) != {width} else ():
         if len(cells) < 2:
             found = excerpt(cells[0])
             hint = "; put # before a title" if line == rows[0].line else ""
@@ -119,13 +134,13 @@ def _without_header(rows: list[Row], separator: str, spaces: bool) -> EdgeTable:
                 f"line {line}: split at {name}, it has {len(cells)} cells, and line "
                 f"{rows[0].line} has {width}. {_ADD_HEADER}, or put # before a title"
             )
-    if _is_header(rows):
+    if _is_header(grid):
         header, edges = table_of(rows[0].cells, rows[1:])
         layout = _layout(separator, header[0], header[1], first)
         return EdgeTable(header, edges, header[0], header[1], layout)
-    if other := _other_reading([row.cells for row in rows], spaces and separator in ",;"):
+    if other := _other_reading(grid, spaces and separator in ",;"):
         raise FormatError(f"{other}. {_ADD_HEADER}")
-    if _stands_apart(rows, spaces):
+    if _stands_apart(grid, spaces):
         raise FormatError(
             f"line {rows[0].line}: {excerpt(separator.join(rows[0].cells))} could be a header or "
             f"an edge. {_ADD_HEADER}"
@@ -136,13 +151,13 @@ def _without_header(rows: list[Row], separator: str, spaces: bool) -> EdgeTable:
     )
 
 
-def _is_header(rows: list[Row]) -> bool:
+def _is_header(rows: list[list[str]]) -> bool:
     """Whether the first row is text above a column of numbers, and the ends come first.
 
     They do if the first two columns are of one kind, and no later column could take the place of
     either.
     """
-    first, *rest = (row.cells for row in rows)
+    first, *rest = rows
     if not rest or not all(first) or any(map(is_number, first)):
         return False
     numeric = [all(is_number(cells[i]) for cells in rest) for i in range(len(first))]
@@ -177,13 +192,13 @@ def _could_be_matrix(rows: list[list[str]]) -> bool:
     return all(set(row) <= {0, 1} for row in matrix) or not any(r[i] for i, r in enumerate(matrix))
 
 
-def _stands_apart(rows: list[Row], spaces: bool) -> bool:
+def _stands_apart(rows: list[list[str]], spaces: bool) -> bool:
     """Whether the first row could be a header in words that we do not know.
 
     Its ends occur nowhere else, and it has words above numbers, or is in a format that usually
     has a header. pandas calls columns without names 0 and 1.
     """
-    first, *rest = (row.cells for row in rows)
+    first, *rest = rows
     if not rest or any(cells[0] in first[:2] or cells[1] in first[:2] for cells in rest):
         return False
     if all(map(is_number, first[:2])):

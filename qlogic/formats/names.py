@@ -4,7 +4,6 @@ import json
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 
 from qlogic.errors import FormatError
 from qlogic.model import KripkeModel
@@ -27,8 +26,10 @@ def note_twins(names: Iterable[object], kind: str, notify: Callable[[str], None]
     for name in map(str, names):
         gist: str | float = unicodedata.normalize("NFKC", name).casefold().rstrip(".")
         if name[:1].isdigit() and len(name) < 16:  # a float holds no longer number exactly
-            with suppress(ValueError):
+            try:  # noqa: SIM105 (`suppress` would double the time)
                 gist = float(gist)
+            except ValueError:
+                pass
         if first.setdefault(gist, name) != name:
             notify(f"names are text, so {first[gist]!r} and {name!r} are two {kind}")
             return

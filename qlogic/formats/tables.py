@@ -1,11 +1,12 @@
 """CSV as spreadsheets and people save it, and CSV that is safe to open in a spreadsheet."""
 
 import csv
-import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain, compress, islice, repeat
+from operator import itemgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 from qlogic.errors import FormatError
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
 __all__ = [
     "Row",
     "Table",
+    "cells_of",
+    "columns_of",
     "csv_lines",
     "is_number",
     "lines_of",
@@ -42,6 +45,7 @@ MAX_TITLE_LINES = 100
 
 _BLOCK = 1 << 16
 _REMEMBERED_ROWS = 1 << 17
+_Block = tuple[int, list[str]]  # some lines, and the number of the first
 
 # The second alternative is a column beside an index without a name, as pandas and R write it.
 _TWO_CELLS = re.compile(r"""[^,;\s"][ "]*+[,;\t][,;\s"]*+[^,;\s"]|^(?:"")?[,;][^,;\s][^,;]*+$""")
@@ -52,6 +56,9 @@ _NUMBER = re.compile(r"[+-]?(?:\d++(?:[.,]\d*+)?|[.,]\d++)(?:[eE][+-]?\d++)?")
 class Row(NamedTuple):
     line: int
     cells: list[str]
+
+
+cells_of: Callable[[Row], list[str]] = itemgetter(1)
 
 
 class Table(NamedTuple):
@@ -96,13 +103,13 @@ def lines_of(text: str) -> Iterator[str]:
     return chain.from_iterable(lines for _, lines in _blocks(text))
 
 
-def _blocks(text: str) -> Iterator[tuple[int, list[str]]]:
-    """Some lines at a time, with the number of the first."""
+def _blocks(text: str, first_line: int = 1) -> Iterator[_Block]:
     start, number = 0, 1
     while start < len(text):
         checkpoint()
         end = text.find("\n", start + _BLOCK) + 1 or len(text)
-        yield number, (lines := text[start:end].removesuffix("\n").split("\n"))
+        lines = text[start:end].removesuffix("\n").split("\n")
+        yield max(number, first_line), lines[max(first_line - number, 0) :]
         start, number = end, number + len(lines)
 
 
@@ -132,34 +139,54 @@ def split_rows(
 ) -> Iterator[Row]:
     """The rows from a line on, without comments, and without the spaces around their cells.
 
-    Without `repeats`, a row that was seen may be left out, except among the first rows: those
-    tell what kind of table this is. Without `blanks`, empty lines are.
+    Without `repeats`, a row that was seen may be left out, late in a long table. Without `blanks`,
+    empty lines are.
     """
-    start = 0  # the line on which the row being read starts, or 0 between rows
-    seen = set() if blanks else {""}
+    read = partial(csv.reader, delimiter=separator, skipinitialspace=True, strict=True)
+    skipped, count, blocks = set() if blanks else {""}, 0, _blocks(text, first_line)
+    has_comments = "#" in text or "`" in text
+    for first, block in blocks:
+        if skipped.issuperset(block):
+            continue
+        left_out = skipped.intersection(block)
+        if has_comments:
+            left_out.update(filter(_COMMENT.match, set(block)))
+        kept = [line not in left_out for line in block] if left_out else repeat(True)
+        lines = list(compress(block, kept))
+        try:
+            rows = [list(map(str.strip, cells)) for cells in read(lines)]
+        except csv.Error:
+            rows = []
+        if len(rows) < len(lines):
+            yield from _rows_across_lines(read, chain([(first, block)], blocks), skipped)
+            continue
+        numbers = compress(range(first, first + len(block)), kept)
+        yield from map(tuple.__new__, repeat(Row), zip(numbers, rows, strict=True))
+        count += len(rows)
+        if not repeats and len(skipped) < _REMEMBERED_ROWS < count:
+            skipped.update(lines)
 
-    def numbered() -> Iterator[tuple[int, str]]:
-        blocks = (block for block in _blocks(text) if start or not seen.issuperset(block[1]))
-        return chain.from_iterable(
-            islice(enumerate(block, first), max(first_line - first, 0), None)
-            for first, block in blocks
-        )
+
+def _rows_across_lines(
+    read: Callable[[Iterable[str]], Iterable[list[str]]],
+    blocks: Iterable[_Block],
+    skipped: set[str],
+) -> Iterator[Row]:
+    """Up to the first block that ends with a row. Within quotes, no line is left out."""
+    start = 0  # the line on which the row being read starts, or 0 between rows
 
     def lines() -> Iterator[str]:
         nonlocal start
-        rows = 0
-        for number, line in numbered():
-            if start:
-                yield line + "\n"
-            elif line not in seen and not (("#" in line or "`" in line) and _COMMENT.match(line)):
-                start, rows = number, rows + 1
-                yield line + "\n"
-                late = rows > MAX_TITLE_LINES + len(line) and len(seen) < _REMEMBERED_ROWS
-                if not repeats and late and not start:
-                    seen.add(line)
+        for first, block in blocks:
+            for number, line in enumerate(block, first):
+                if start or not (line in skipped or _COMMENT.match(line)):
+                    start = start or number
+                    yield line + "\n"
+            if not start:
+                return
 
     try:
-        for cells in csv.reader(lines(), delimiter=separator, skipinitialspace=True, strict=True):
+        for cells in read(lines()):
             yield Row(start, list(map(str.strip, cells)))
             start = 0
     except csv.Error as error:
@@ -188,6 +215,12 @@ def table_of(header: Sequence[str], rows: list[Row]) -> Table:
     return Table(names, rows)
 
 
+def columns_of(header: Sequence[str], rows: Iterable[Row]) -> dict[str, list[str]]:
+    """Each column's cells, from rows that are fitted to the header."""
+    cells = list(chain.from_iterable(map(cells_of, rows)))
+    return {name: cells[i :: len(header)] for i, name in enumerate(header)}
+
+
 def is_number(text: str) -> bool:
     """Whether text is a decimal number, with a point or a comma."""
     return _NUMBER.fullmatch(text) is not None
@@ -204,15 +237,16 @@ def csv_lines(header: Sequence[object], rows: Iterable[Iterable[object]]) -> Ite
     >>> list(csv_lines(["name", "class"], [["=1+1", "-1"], [None, 0.5]]))
     ['name,class\n', "'=1+1,-1\n", ',0.5\n']
     """
-    buffer = io.StringIO()
-    writer = csv.writer(buffer)
     for row in chain([header], rows):
-        writer.writerow([_inert(cell) if isinstance(cell, str) else cell for cell in row])
-        yield buffer.getvalue().removesuffix("\r\n") + "\n"
-        buffer.seek(0)
-        buffer.truncate()
+        cells = [_written(c) if isinstance(c, str) else "" if c is None else str(c) for c in row]
+        yield '""\n' if cells == [""] else ",".join(cells) + "\n"
 
 
-def _inert(text: str) -> str:
+def _written(text: str) -> str:
+    """csv.writer is slow on long cells, and a table has megabytes of formulas."""
     active = text.startswith(("\t", "\r")) or text.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{text}" if active and not is_number(text) else text
+    if active and not is_number(text):
+        text = f"'{text}"
+    if '"' in text or "," in text or "\n" in text or "\r" in text:
+        return '"' + text.replace('"', '""') + '"'
+    return text

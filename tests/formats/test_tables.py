@@ -1,7 +1,10 @@
 import csv
+import io
 
 import pytest
 
+from qlogic.errors import FormatError
+from qlogic.formats import tables
 from qlogic.formats.tables import parse_table, read_table, write_csv
 
 
@@ -53,3 +56,20 @@ def test_long_runs_of_blank_lines_count_as_lines_and_stay_inside_quotes():
     header, rows = parse_table(f'{gap}a,b{gap}1,"x{gap[:100_000]}y"{gap}2,z{gap}')
     assert header == ["a", "b"]
     assert rows == [(400_001, ["1", f"x{gap[:100_000]}y"]), (700_001, ["2", "z"])]
+
+
+def test_rows_are_the_same_wherever_a_block_ends(monkeypatch):
+    text = 'title\na,b\n# it\'s "odd\n\n"c\n\n# d\n", e\nf ,"g,h"\n```\n"i\nj",k\nl,m'
+    expected = [(2, ["a", "b"]), (5, ["c\n\n# d", "e"]), (9, ["f", "g,h"]), (11, ["i\nj", "k"])]
+    for size in range(1, len(text) + 1):
+        monkeypatch.setattr(tables, "_BLOCK", size)
+        assert list(tables.split_rows(text, ",", 2, blanks=False)) == [*expected, (13, ["l", "m"])]
+        with pytest.raises(FormatError, match="line 14: unexpected end of data"):
+            list(tables.split_rows(text + '\n"n\no', ","))
+
+
+@pytest.mark.parametrize("cell", [None, "", -1, -1e999, True, 'a"b', "a,b", "a\nb", "a\rb", " a"])
+def test_lines_are_those_of_the_csv_module(cell):
+    for row in ([], [cell], [cell, cell]):
+        csv.writer(buffer := io.StringIO()).writerow(row)
+        assert list(tables.csv_lines(row, [])) == [buffer.getvalue().removesuffix("\r\n") + "\n"]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from qlogic.errors import ArgumentError, FormatError, listing, option
 from qlogic.formats.files import blaming, read_text, suffix_of
-from qlogic.formats.tables import MAX_TITLE_LINES, Row, Table, parse_table, table_of
+from qlogic.formats.tables import MAX_TITLE_LINES, Row, Table, columns_of, parse_table, table_of
 from qlogic.learn.data.columns import Columns, find_column, id_columns
 from qlogic.learn.data.label_columns import LabelColumns, Wanted, read_labels
 from qlogic.learn.data.sdf import SDF_SUFFIXES, parse_sdf
@@ -46,7 +46,7 @@ def read_smiles_table(
         text, is_sdf = read_text(path), suffix_of(path) in SDF_SUFFIXES
         parse = _parse_smi if suffix_of(path) == ".smi" else _parse_csv
         (header, rows), problems = parse_sdf(text, jobs) if is_sdf else (parse(text), {})
-        columns = {name: [row.cells[i] for row in rows] for i, name in enumerate(header)}
+        columns = columns_of(header, rows)
         if smiles_column is None and len(header) == 1:
             _check_heading(header[0])
         name = (
