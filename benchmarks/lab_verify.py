@@ -4,7 +4,8 @@
 
 It runs `qlogic verify --models 360` with the seeds S, S + 1, .. until so many distinct games have
 been played from the pairs' points, with all checks or with those named. A game is a logic, two
-pointed models up to isomorphism, and a number of rounds. Each takes 8 bytes. The account so far
+pointed models up to isomorphism, and a number of rounds. Each takes 8 bytes. Logics count as
+distinct by their text, even where they agree at the out-degrees of a pair. The account so far
 replaces the file after every seed, so any stop leaves it.
 """
 
@@ -22,10 +23,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from qlogic import KripkeModel, asp
+from qlogic import ArgumentError, KripkeModel, asp
 from qlogic.frame import looks_only_forward
 from qlogic.jobs import run_jobs
-from qlogic.lab import CHECKS, Case, Report, verify
+from qlogic.lab import Case, Report, verify
+from qlogic.lab.checks.registry import chosen
 from qlogic.lab.sketch import Sketch
 from qlogic.lab.verification import BUILT_IN
 
@@ -84,8 +86,8 @@ class Tally:
 
 def run_seed(names: list[str], seed: int) -> tuple[Report, dict[Row, list[int]], float]:
     """The report, its games, and the CPU time that it took with clingo's processes."""
-    tally, started, checks = Tally(), cpu_seconds(), {name: CHECKS[name] for name in names}
-    report = verify(models=PAIRS_A_SEED, seed=seed, checks=checks | {"tally": tally})
+    tally, started = Tally(), cpu_seconds()
+    report = verify(models=PAIRS_A_SEED, seed=seed, checks={**chosen(names), "tally": tally})
     return report, tally.games, cpu_seconds() - started
 
 
@@ -158,13 +160,15 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--output", type=Path)
-    parser.add_argument("checks", nargs="*", metavar="CHECK", default=list(CHECKS))
+    parser.add_argument("checks", nargs="*", metavar="CHECK")
     options = parser.parse_args()
-    if unknown := set(options.checks) - set(CHECKS):
-        parser.error(f"no check is called {min(unknown)!r}; they are {list(CHECKS)}")
-    account = Account(options.seed, options.checks)
+    try:
+        checks = list(chosen(options.checks or None))
+    except ArgumentError as error:
+        parser.error(str(error))
+    account = Account(options.seed, checks)
     seeds = range(options.seed, options.seed + options.games)
-    runs = run_jobs(partial(run_seed, options.checks), seeds, "verifying", jobs=options.jobs)
+    runs = run_jobs(partial(run_seed, checks), seeds, "verifying", jobs=options.jobs)
     with closing(runs), suppress(KeyboardInterrupt):
         for report, games, seconds in runs:
             account.add(report, games, seconds)

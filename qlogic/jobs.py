@@ -1,4 +1,4 @@
-"""Independent jobs, run through joblib on this machine, or on a Dask cluster."""
+"""Independent jobs, run in processes on this machine, or on a Dask cluster."""
 
 import math
 import multiprocessing
@@ -7,23 +7,24 @@ import time
 import traceback
 import warnings
 from collections import deque
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import closing, suppress
 from functools import partial
 from typing import Any, TypeVar
 
 from qlogic.errors import ArgumentError, MissingExtraError, OutOfTimeError, QLogicError
-from qlogic.progress import checkpoint, seconds_left, task, time_limit
+from qlogic.forks import forked, may_fork
+from qlogic.progress import carrying_limit, checkpoint, seconds_left, task, time_limit
 
-__all__ = ["run_jobs"]
+__all__ = ["processes", "run_jobs"]
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 CONNECT_SECONDS = 10.0
 _POLL_SECONDS = 0.2
-_QUEUED_PER_THREAD = 3
+_QUEUED_PER_THREAD = 8
 
 
 def run_jobs(
@@ -41,12 +42,13 @@ def run_jobs(
     raised in its turn, after all earlier results. An error, Ctrl-C or closing the generator cancels
     the jobs that have not started.
     """
-    if isinstance(jobs, bool) or not isinstance(jobs, numbers.Integral) or jobs == 0:
-        raise ArgumentError(f"jobs must be a number of processes, or -1 for one per core: {jobs!r}")
+    jobs = processes(jobs)
     if scheduler is not None:
         results = _on_cluster(function, items, scheduler)
     elif jobs == 1:
         results = (function(item) for item in items)
+    elif may_fork.get():
+        results = _in_forks(function, items, jobs)
     else:
         results = _in_processes(function, items, jobs)
     with task(description, len(items)) as progress, closing(results):
@@ -58,6 +60,19 @@ def run_jobs(
         except (OutOfTimeError, multiprocessing.TimeoutError):
             checkpoint()  # names the caller's limit, and not the part of it that a worker got
             raise
+        except BrokenExecutor as error:
+            raise QLogicError(f"a worker process was lost: {error}") from error
+
+
+def processes(jobs: int) -> int:
+    """How many processes `jobs` stands for: -1 is one per core, -2 one fewer, and so on."""
+    if isinstance(jobs, bool) or not isinstance(jobs, numbers.Integral) or jobs == 0:
+        raise ArgumentError(f"jobs must be a number of processes, or -1 for one per core: {jobs!r}")
+    if jobs > 0:
+        return jobs
+    import joblib
+
+    return max(1, int(joblib.cpu_count()) + 1 + jobs)
 
 
 def _limited(function: Callable[[T], R], item: T, seconds: float) -> R:
@@ -96,11 +111,17 @@ def _in_processes(
                 raise outcome
             yield outcome[0]
         next(results, None)
-    except BrokenExecutor as error:
-        raise QLogicError(f"a worker process was lost: {error}") from error
     finally:
         with warnings.catch_warnings(action="ignore"):  # that results go unused is intended
             results.close()
+
+
+def _in_forks(
+    function: Callable[[T], R], items: Sequence[T], jobs: int
+) -> Generator[R, None, None]:
+    work = carrying_limit(lambda index: function(items[index]))
+    with forked(work, max(1, min(jobs, len(items)))) as submit:
+        yield from map(_awaited, _ahead(map(submit, range(len(items))), jobs))
 
 
 def _on_cluster(
@@ -110,14 +131,9 @@ def _on_cluster(
     with _connect(scheduler) as client:
         threads = sum(client.nthreads().values())
         [shared] = client.scatter([partial(function)], hash=False)  # its data travels once
-        running: deque[Any] = deque()
-        for item in items:
-            job = partial(_limited, item=item, seconds=seconds_left())
-            running.append(client.submit(job, shared, pure=False))
-            if len(running) > _QUEUED_PER_THREAD * threads:
-                yield _result(running.popleft(), scheduler)
-        while running:
-            yield _result(running.popleft(), scheduler)
+        calls = (partial(_limited, item=item, seconds=seconds_left()) for item in items)
+        for future in _ahead((client.submit(call, shared, pure=False) for call in calls), threads):
+            yield _result(future, scheduler)
 
 
 def _connect(scheduler: str) -> Any:
@@ -146,14 +162,28 @@ def _connect(scheduler: str) -> Any:
 
 
 def _result(future: Any, scheduler: str) -> Any:
-    """Wait in short steps, so that the time limit and Ctrl-C are noticed."""
     from distributed import KilledWorker
 
     try:
-        while not future.done():
-            checkpoint()
-            with suppress(TimeoutError):
-                future.exception(timeout=_POLL_SECONDS)
-        return future.result()
+        return _awaited(future)
     except (CancelledError, KilledWorker) as error:
         raise QLogicError(f"the Dask cluster at {scheduler} lost a job: {error}") from error
+
+
+def _ahead(futures: Iterable[T], threads: int) -> Iterator[T]:
+    """Each in turn, once enough later ones have been submitted to keep so many threads busy."""
+    running: deque[T] = deque()
+    for future in futures:
+        running.append(future)
+        if len(running) > _QUEUED_PER_THREAD * threads:
+            yield running.popleft()
+    yield from running
+
+
+def _awaited(future: Any) -> Any:
+    """Wait in short steps, so that the time limit and Ctrl-C are noticed."""
+    while not future.done():
+        checkpoint()
+        with suppress(TimeoutError):
+            future.exception(timeout=_POLL_SECONDS)
+    return future.result()

@@ -1,6 +1,8 @@
 import os
 import signal
 import socket
+import subprocess
+import sys
 import threading
 import time
 
@@ -8,6 +10,7 @@ import pytest
 
 import qlogic as ql
 from qlogic import jobs, lab
+from qlogic.forks import forks_allowed, may_fork
 from qlogic.jobs import run_jobs
 from qlogic.progress import seconds_left, time_limit
 
@@ -158,3 +161,50 @@ def test_an_error_waits_for_the_results_before_it(elsewhere, tmp_path):
 def test_a_job_that_kills_its_process_is_reported():
     with pytest.raises(ql.QLogicError, match="worker process was lost"):
         list(run_jobs(os._exit, [1], "test", jobs=2))
+
+
+def test_a_process_with_other_threads_does_not_fork():
+    done = threading.Event()
+    threading.Thread(target=done.wait).start()
+    with forks_allowed():
+        done.set()
+        assert not may_fork.get()
+
+
+# Run in a process of its own, since that of the tests has threads.
+IN_FORKS = """
+import multiprocessing, os, signal, sys, threading, time
+import pytest
+import qlogic as ql
+from qlogic.forks import forks_allowed
+from qlogic.jobs import run_jobs
+from qlogic.progress import seconds_left, time_limit
+
+def run(function, items):
+    with forks_allowed():
+        return list(run_jobs(function, items, "test", jobs=2))
+
+unpicklable = [threading.Lock() for _ in range(50)]
+assert run(unpicklable.index, unpicklable) == list(range(50)) and run(abs, []) == []
+assert run(lambda _: os.getppid(), [0]) == [os.getpid()]
+with time_limit(1000):
+    assert 0 < run(lambda _: seconds_left(), [0])[0] < 1000
+with pytest.raises(ql.FormulaSyntaxError):
+    run(ql.parse, ["p", "p &"])
+with pytest.raises(ql.QLogicError, match="worker process was lost"):
+    run(os._exit, [1])
+with pytest.raises(ql.OutOfTimeError, match="limit of 0.2 s"), time_limit(0.2):
+    run(time.sleep, [600])
+signal.signal(signal.SIGINT, signal.default_int_handler)
+with pytest.raises(KeyboardInterrupt):
+    run(lambda _: (time.sleep(0.2), os.kill(os.getppid(), signal.SIGINT), time.sleep(600)), [0])
+assert not multiprocessing.active_children()
+run(lambda _: (os.kill(os.getppid(), signal.SIGKILL), time.sleep(600)), [0])
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="jobs run in forks only on Linux")
+def test_forks_keep_order_errors_and_limits_and_end_with_their_parent():
+    # The output is complete only once no worker is left to write any.
+    done = subprocess.run([sys.executable, "-c", IN_FORKS], capture_output=True, timeout=100)
+    assert (done.returncode, done.stderr) == (-signal.SIGKILL, b"")

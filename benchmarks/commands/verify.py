@@ -53,6 +53,7 @@ PROOFS = {
 
 CASES = [
     command("verify", "verify"),
+    command("verify: games", "verify --check games"),
     command("verify: 1 pair", "verify --models 1"),
     TINY,
     *(command(name, line, yardstick=TINY) for name, line in PROOFS.items()),

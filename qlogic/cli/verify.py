@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from qlogic.cli.options import Jobs, Json, MaxDegree, MaxWorlds, Output, Scheduler, Seed, Timeout
+from qlogic.cli.options import Json, MaxDegree, MaxWorlds, Output, Scheduler, Seed, Timeout
 from qlogic.cli.output import Status, finish, note, save_found, say, say_json
 
 __all__ = ["commands"]
@@ -33,7 +33,18 @@ def verify(
     rounds: Annotated[
         int, typer.Option(metavar="D", min=1, help="The most rounds in a bounded game.")
     ] = 3,
-    jobs: Jobs = 1,
+    check: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME", help="Run only this check, or with games all that play; repeatable."
+        ),
+    ] = None,
+    jobs: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N", help="Parallel processes; -1 for one per core. By default, as many as pay."
+        ),
+    ] = None,
     scheduler: Scheduler = None,
     timeout: Timeout = None,
     output: Output = None,
@@ -46,21 +57,24 @@ def verify(
     before the suffix. A run that is interrupted or out of time reports what it had covered.
     """
     from qlogic import lab
+    from qlogic.forks import forks_allowed
 
     try:
-        report = lab.verify(
-            logic,
-            models,
-            seed,
-            without=without or (),
-            unfinished=unfinished,
-            max_worlds=max_worlds,
-            max_degree=max_degree,
-            rounds=rounds,
-            jobs=jobs,
-            scheduler=scheduler,
-            timeout=timeout,
-        )
+        with forks_allowed(idle_threads=timeout is not None):  # the watchdog has one
+            report = lab.verify(
+                logic,
+                models,
+                seed,
+                without=without or (),
+                unfinished=unfinished,
+                max_worlds=max_worlds,
+                max_degree=max_degree,
+                rounds=rounds,
+                checks=check or None,
+                jobs=jobs,
+                scheduler=scheduler,
+                timeout=timeout,
+            )
     except lab.UnfinishedSweepError as error:
         report = error.report
     say_json(report.to_json()) if as_json else say(report)

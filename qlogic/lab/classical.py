@@ -10,7 +10,7 @@ from qlogic.logic import Logic
 from qlogic.model import KripkeModel
 from qlogic.progress import checkpoint
 
-__all__ = ["Pairs", "Points", "alike", "bisimulation_rounds", "points_of", "wl_rounds"]
+__all__ = ["Pairs", "Points", "alike", "bisimulation_rounds", "points_of", "wl_colors", "wl_rounds"]
 
 Pairs = set[tuple[int, int]]
 Seen = frozenset[int]
@@ -83,11 +83,17 @@ def alike(colors: Iterable[Hashable]) -> Pairs:
 
 
 def wl_rounds(points: Points) -> list[Pairs]:
-    """The worlds that 1-WL keeps together in each round until it is stable: by multisets."""
+    """The worlds that 1-WL keeps together, in each round until it is stable."""
+    return list(map(alike, wl_colors(points)))
+
+
+def wl_colors(points: Points) -> list[list[int]]:
+    """The worlds' colors in those rounds: by multisets."""
     rounds, keys, classes = [], points.labels, 0
     while len(numbers := {key: i for i, key in enumerate(keys)}) > classes:
         colors, classes = [numbers[key] for key in keys], len(numbers)
-        rounds.append(alike(colors[: points.worlds]))
+        checkpoint()
+        rounds.append(colors[: points.worlds])
         keys = [
             (color, *(tuple(sorted(map(colors.__getitem__, seen))) for seen in sees))
             for color, sees in zip(colors, points.sees, strict=True)

@@ -7,13 +7,15 @@ from random import Random
 from typing import Any, Literal, Protocol, TypeVar
 
 from qlogic.errors import LimitError, OutOfTimeError, whole_number
-from qlogic.jobs import run_jobs
+from qlogic.jobs import processes, run_jobs
 from qlogic.progress import checkpoint, time_limit
 
 __all__ = ["Stop", "UnfinishedSweepError", "case_random", "run_cases", "sweeping", "worlds_bound"]
 
 # Checking and shrinking a case take time and memory that are quadratic in its size, or worse.
 MAX_WORLDS = 500
+# With so many batches for each worker, they all finish at about the same time.
+_BATCHES_EACH = 25
 
 R = TypeVar("R")
 Stop = Literal["interrupted", "out of time"]
@@ -56,10 +58,13 @@ def run_cases(
 ) -> Generator[R, None, None]:
     """The outcomes of the cases numbered below `count`, in order.
 
-    Workers get `batch` cases at a time, and leave out those after an outcome that `is_last`. This
-    process does one at a time, so that a stop loses no outcome.
+    Workers get up to `batch` cases at a time, and leave out those after an outcome that `is_last`.
+    This process does one at a time, so that a stop loses no outcome.
     """
-    starts = range(0, count, 1 if jobs == 1 and scheduler is None else batch)
+    if scheduler is None:
+        jobs = processes(jobs)
+        batch = 1 if jobs == 1 else min(batch, 1 + count // (_BATCHES_EACH * jobs))
+    starts = range(0, count, batch)
     job = partial(_run_from, work, is_last, starts)
     with closing(run_jobs(job, starts, description, jobs=jobs, scheduler=scheduler)) as batches:
         for outcomes in batches:

@@ -11,10 +11,12 @@ from random import Random
 from typing import NamedTuple
 
 from qlogic.errors import ArgumentError, LimitError, whole_number
+from qlogic.forks import may_fork
 from qlogic.game.rules import Rules
+from qlogic.jobs import processes
 from qlogic.lab.case import Case
 from qlogic.lab.checks.prover import prover_is_not_contradicted, question_of, shrunk
-from qlogic.lab.checks.registry import CHECKS, STANDARD_ONLY, Check, complaint
+from qlogic.lab.checks.registry import STANDARD_ONLY, Check, chosen, complaint
 from qlogic.lab.hard_pairs import hard_pair, relations_for
 from qlogic.lab.random_logic import random_quantifier
 from qlogic.lab.ranges import named_in
@@ -48,6 +50,8 @@ _DRAWS = 8
 # Shrinking can get stuck. Past this many worlds, so many small pairs are tried as fresh starts.
 _HANDFUL, _FRESH_STARTS = 5, 300
 _BATCH = 10
+# A worker repays its start with pairs of so many worlds in all: as a fork, and as a new process.
+_WORLDS_A_FORK, _WORLDS_A_PROCESS = 160, 800
 
 
 class _Outcome(NamedTuple):
@@ -73,8 +77,8 @@ def verify(
     max_worlds: int = 8,
     max_degree: int = 4,
     rounds: int = 3,
-    checks: Mapping[str, Check] | None = None,
-    jobs: int = 1,
+    checks: Mapping[str, Check] | Iterable[str] | str | None = None,
+    jobs: int | None = 1,
     scheduler: str | None = None,
     timeout: float | None = None,
 ) -> Report:
@@ -82,9 +86,11 @@ def verify(
 
     Without a logic, the pairs take turns among the built-in logics and random quantifiers, and
     one in four has a `with`. Random formulas are put to the prover too.
-    `without` and `unfinished` vary the game's rules, as in `solve_game`. `checks` replaces the
-    registry `CHECKS`. The first pair that fails each check is shrunk.
+    `without` and `unfinished` vary the game's rules, as in `solve_game`. `checks` names those of
+    `CHECKS` to run, where "games" stands for all that play games; or it maps names to checks of
+    your own. The first pair that fails each check is shrunk.
 
+    With `jobs=None`, it uses as many cores as the run is long enough for.
     The report depends on the seed, and not on `jobs` or `scheduler`. After Ctrl-C it covers the
     pairs done so far; when time runs out, the `OutOfTimeError` carries such a `report`.
     """
@@ -101,19 +107,26 @@ def verify(
         _worlds_for(settings.logic, settings)  # it refuses too many variables
     checks = {
         name: test
-        for name, test in (CHECKS if checks is None else checks).items()
+        for name, test in chosen(checks).items()
         if settings.rules.standard or test not in STANDARD_ONLY
     }
     if not checks:
         raise ArgumentError("verify needs at least one check that applies under these rules")
     report = Report(settings, tuple(checks))
     work, count = partial(_outcome, settings, checks), settings.models
+    jobs = _jobs_that_pay(settings) if jobs is None else jobs
     outcomes = run_cases(work, count, "verifying", batch=_BATCH, jobs=jobs, scheduler=scheduler)
     with sweeping(report, timeout), closing(outcomes):
         for outcome in outcomes:
             for name in _record(report, outcome):
                 _add_example(report, name, checks[name], outcome)
     return report
+
+
+def _jobs_that_pay(settings: Settings) -> int:
+    each = _WORLDS_A_FORK if may_fork.get() else _WORLDS_A_PROCESS
+    most = min(settings.models, settings.models * settings.max_worlds // each)
+    return min(most, processes(-1)) if most > 1 else 1
 
 
 def _case(settings: Settings, number: int) -> tuple[str, Case]:

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -10,6 +12,13 @@ def test_verify_reports_counts(cli):
     report = json.loads(result.stdout)
     assert (result.exit_code, report["checked"], report["disagreements"]) == (0, 8, 0)
     assert report["seed"] == 5 and report["equivalent"] + sum(report["parted"].values()) == 8
+
+
+def test_verify_reports_the_chosen_checks_alike_on_any_cores():
+    line = [sys.executable, "-m", "qlogic", "verify", "--models=40", "--max-degree=2", "--json"]
+    line += ["--check", "1-WL", "--check", "game"]
+    one, many = (json.loads(subprocess.check_output(line + jobs)) for jobs in (["--jobs=1"], []))
+    assert one == many and one["checks"] == {"game": 0, "1-WL": 0}
 
 
 def test_verify_saves_a_disagreement(cli, tmp_path):
@@ -30,6 +39,7 @@ def test_verify_out_of_time_is_unknown(cli):
     ("arguments", "status", "cause"),
     [
         (["verify", "--without", "spil"], 2, "spill"),
+        (["verify", "--check", "saturate"], 2, "saturation"),
         (["verify", "--jobs", 0], 2, "jobs"),
     ],
 )

@@ -6,17 +6,13 @@ import pytest
 import qlogic as ql
 from qlogic import lab
 from qlogic.game import Solution
-from qlogic.lab import case, checks, classical
+from qlogic.lab import case, checks, classical, verification
 from qlogic.lab.sketch import Sketch, pair_of
 from qlogic.lab.verification import BUILT_IN, WITH
 from qlogic.logic.builtin import PARAMETRIC, PLAIN
 from qlogic.logic.families import FAMILIES
 from qlogic.wl.characteristic import characteristic_formula
 from tests import oracle
-
-
-def only(name):
-    return {name: lab.CHECKS[name]}
 
 
 def test_the_theorem_holds_and_the_run_is_not_vacuous():
@@ -38,7 +34,7 @@ def test_every_built_in_takes_a_turn():
 
 @pytest.mark.parametrize("variant", [{"unfinished": "player2"}, {"without": ["spill"]}])
 def test_broken_rules_are_caught_and_shrunk(variant):
-    report = lab.verify("exactly(1)", models=100, checks=only("game"), **variant)
+    report = lab.verify("exactly(1)", models=100, checks="game", **variant)
     [example] = report.examples
     assert report.disagreements and not report.passed and len(example.model.worlds) <= 5
     assert any(
@@ -62,14 +58,14 @@ def test_each_check_fails_when_the_refinement_is_wrong(name, monkeypatch):
         return ql.refine(model, swapped.get(str(logic), logic))
 
     monkeypatch.setattr(case, "refine", wrong)
-    report = lab.verify("doubling", models=30, max_worlds=5, rounds=2, checks=only(name))
+    report = lab.verify("doubling", models=30, max_worlds=5, rounds=2, checks=name)
     assert report.failures[name] > 0 and report.examples[0].check == name
 
 
 @pytest.mark.parametrize("verdict", [True, False])
 def test_a_bisimulation_check_that_has_one_answer_is_caught(verdict, monkeypatch):
     monkeypatch.setattr(checks.evidence, "check_bisimulation", lambda *_: verdict)
-    assert lab.verify("graded", models=8, max_worlds=4, checks=only("certificate")).disagreements
+    assert lab.verify("graded", models=8, max_worlds=4, checks="certificate").disagreements
 
 
 @pytest.mark.parametrize(
@@ -77,7 +73,7 @@ def test_a_bisimulation_check_that_has_one_answer_is_caught(verdict, monkeypatch
 )
 def test_a_wrong_minimization_is_caught(used, given, fault, monkeypatch):
     monkeypatch.setattr(checks.evidence, "minimize", lambda point, _: ql.minimize(point, used))
-    assert fault in lab.verify(given, models=20, checks=only("minimize")).examples[0].message
+    assert fault in lab.verify(given, models=20, checks="minimize").examples[0].message
 
 
 def test_a_characteristic_formula_that_says_too_little_is_caught(monkeypatch):
@@ -85,7 +81,7 @@ def test_a_characteristic_formula_that_says_too_little_is_caught(monkeypatch):
         return characteristic_formula(point, logic, depth - 1, **names)
 
     monkeypatch.setattr(checks.formulas, "characteristic_formula", shallow)
-    assert lab.verify("ratio", models=5, checks=only("characteristic")).disagreements
+    assert lab.verify("ratio", models=5, checks="characteristic").disagreements
 
 
 def test_a_wrong_winner_away_from_the_points_is_caught(monkeypatch):
@@ -96,14 +92,14 @@ def test_a_wrong_winner_away_from_the_points_is_caught(monkeypatch):
         return winner if {w, v} == set(solution.game.start) else 2
 
     monkeypatch.setattr(Solution, "winner_at", wrong)
-    report = lab.verify("graded", models=5, checks=only("game") | only("positions"))
+    report = lab.verify("graded", models=5, checks=["game", "positions"])
     assert list(report.failures) == ["positions"] and "parts them" in report.examples[0].message
 
 
 def test_copies_dead_ends_and_the_points_add_no_games():
     def games(*edges):
         sketch = Sketch.new([()] * 5, [(*edge, None) for edge in edges])
-        settings = lab.verify("graded", models=1, checks=only("game")).settings
+        settings = lab.verify("graded", models=1, checks="game").settings
         found = lab.Case(pair_of([sketch, sketch]), settings.logic, settings, 0)
         assert not list(lab.CHECKS["positions"](found))
         return list(found.played_elsewhere.values())
@@ -114,7 +110,7 @@ def test_copies_dead_ends_and_the_points_add_no_games():
 
 def test_a_family_whose_representation_is_too_small_is_caught():
     lagging = ql.Family("lagging", lambda n: [f"atleast({c})" for c in range(1, n // 2 + 2)])
-    assert lab.verify(lagging, models=40, checks=only("representation")).disagreements
+    assert lab.verify(lagging, models=40, checks="representation").disagreements
 
 
 def test_the_classical_algorithms_match_brute_force():
@@ -169,7 +165,45 @@ def test_bad_arguments_are_named():
 
 def test_a_game_that_is_solved_twice_counts_once():
     once, twice = (
-        lab.verify("basic", models=5, checks={name: lab.CHECKS[name] for name in names})
-        for names in (["game"], ["game", "saturation"])
+        lab.verify("basic", models=5, checks=names) for names in (["game"], ["game", "saturation"])
     )
     assert 5 <= once.games == twice.games
+
+
+def test_checks_are_chosen_by_name_and_meet_the_same_cases():
+    whole, games = (lab.verify(models=8, checks=names) for names in (None, "games"))
+    assert games.checks == ("game", "saturation", "unbounded game", "positions")
+    for count in "games", "games_elsewhere", "parted", "kinds":
+        assert getattr(games, count) == getattr(whole, count)
+    assert lab.verify(models=1, checks=["types", "Game", "game"]).checks == ("game", "types")
+    assert lab.verify(models=1, checks="games", without="spill").checks == ("game",)
+    for names, cause in ("tpyes", "mean 'types'"), ([], "at least one"), (7, "'prover'"):
+        with pytest.raises(ql.ArgumentError, match=cause):
+            lab.verify(checks=names)
+
+
+def test_workers_are_started_only_for_a_long_run(monkeypatch):
+    asked = []
+
+    def run_cases(*_, jobs, **__):
+        asked.append(jobs)
+        yield from ()
+
+    monkeypatch.setattr(verification, "run_cases", run_cases)
+    monkeypatch.setattr("joblib.cpu_count", lambda: 4)
+    for models in 20, 200, 20_000:
+        lab.verify(models=models, jobs=None)
+    assert asked == [1, 2, 4]
+
+
+@pytest.mark.parametrize("variant", [{}, {"unfinished": "player2"}, {"without": ["spill"]}])
+def test_a_shorter_game_is_read_off_a_longer_one_as_it_is_solved_alone(variant):
+    settings = lab.verify("exactly(1)", models=1, checks="game", **variant).settings
+    winners = set()
+    for seed in range(15):
+        found = lab.Case(lab.hard_pair(seed, max_worlds=5), settings.logic, settings, 0)
+        found.solution(4)
+        alone = [ql.solve_game(*found.pair, found.logic, d, **variant).winner for d in (1, 2, 3)]
+        assert [found.winner(d) for d in (1, 2, 3)] == alone
+        winners.add(tuple(alone))
+    assert len(winners) > 2

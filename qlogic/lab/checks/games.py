@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from qlogic.errors import counted
 from qlogic.lab.case import Case, Games, parting_in_words
 from qlogic.lab.checks.registry import check
+from qlogic.lab.classical import wl_colors
 
 __all__: list[str] = []
 
 
-@check("game")
+@check("game", group="games")
 def game_agrees_with_colors(case: Case) -> Iterator[str]:
     """Player 2 wins the d-round game iff the points have one color in round d."""
     lengths = _lengths(case.parting_depth, case.settings.rounds)
@@ -18,7 +19,7 @@ def game_agrees_with_colors(case: Case) -> Iterator[str]:
         yield from _played_from_the_points(case, rounds)
 
 
-@check("saturation", standard_only=True)
+@check("saturation", group="games", standard_only=True)
 def game_without_shortcut_agrees_with_colors(case: Case) -> Iterator[str]:
     """The same when clingo weighs every reply, and not just the one that the contests force.
 
@@ -27,13 +28,13 @@ def game_without_shortcut_agrees_with_colors(case: Case) -> Iterator[str]:
     return _played_from_the_points(case, _deciding_length(case), "saturation")
 
 
-@check("unbounded game", standard_only=True)
+@check("unbounded game", group="games", standard_only=True)
 def unbounded_game_agrees_with_colors(case: Case) -> Iterator[str]:
     """Player 2 wins the unbounded game iff the points never part. Variants have no such game."""
     return _played_from_the_points(case, None)
 
 
-@check("positions", standard_only=True)
+@check("positions", group="games", standard_only=True)
 def solved_positions_agree_with_colors(case: Case) -> Iterator[str]:
     """The same from every other two worlds that those games were solved for on the way."""
     most, names, colors = case.settings.rounds, case.model.worlds, case.rounds(case.refinement)
@@ -65,7 +66,7 @@ def _worth_counting(case: Case, games: Games) -> Games:
     Of the positions that `graded` cannot tell apart only one counts, and none that is like the
     start. So a copy of a world makes no new game.
     """
-    color, sees = case.colors(of=case.graded), case.points.sees
+    color, sees = wl_colors(case.points)[-1], case.points.sees
     of_kind = {
         frozenset((color[w], color[v])): (w, v)
         for w, v in sorted(games, key=lambda position: len(games[position]))
