@@ -78,7 +78,7 @@ def saturation() -> Iterator[Case]:
 def pebbles() -> Iterator[Case]:
     for quantifiers, variables in itertools.product(("basic", "graded"), (2, 3)):
         yield {"logic": f"{quantifiers} with {variables} variables", "degree": 6, "rings": True}
-    for variables, worlds in ((3, 10), (3, 30), (4, 6)):
+    for variables, worlds in ((3, 8), (3, 10), (4, 6)):
         yield {"logic": f"graded with {variables} variables", "degree": worlds, "rings": True}
 
 

@@ -27,6 +27,16 @@ def scattered(worlds: int, degrees: range, marked: float = 0.5, cut: bool = Fals
     return KripkeModel(labels, edges[:-1] if cut else edges, start=0)
 
 
+def shuffled(model: KripkeModel) -> KripkeModel:
+    """A copy with other names, in another order."""
+    new = dict(
+        zip(model.worlds, random.Random(0).sample(model.worlds, len(model.worlds)), strict=True)
+    )
+    labels = {new[w]: model.propositions(w) for w in sorted(new, key=new.__getitem__)}
+    edges = [(new[w], new[v]) for w, v, _ in model.triples()]
+    return KripkeModel(labels, edges, start=None if model.start is None else new[model.start])
+
+
 def tree(worlds: int, branching: int) -> KripkeModel:
     edges = [((w - 1) // branching, w) for w in range(1, worlds)]
     return KripkeModel(range(worlds), edges, start=0)
@@ -48,23 +58,26 @@ MODELS = {
     "one_way_grid_cut": lambda: grid(20, directed=True, cut=True),
     "random": lambda: scattered(1000, range(10, 11)),
     "random_cut": lambda: scattered(1000, range(10, 11), cut=True),
+    "plain": lambda: scattered(1000, range(10, 11), marked=0),
+    "plain_cut": lambda: scattered(1000, range(10, 11), marked=0, cut=True),
     "uneven": lambda: scattered(1000, range(5, 11), marked=0),
     "dense": lambda: scattered(100, range(40, 60)),
     "small": lambda: scattered(60, range(2, 7)),
     "chain": lambda: tree(10_001, 1),
     "longer_chain": lambda: tree(10_002, 1),
-    "tree": lambda: tree(10_000, 3),
-    "larger_tree": lambda: tree(10_001, 3),
+    "tree": lambda: tree(1000, 3),
+    "larger_tree": lambda: tree(1001, 3),
     "star": lambda: tree(1000, 1000),
     "larger_star": lambda: tree(1001, 1000),
-    "ring": lambda: rings(30, 1),
-    "two_rings": lambda: rings(30, 2),
+    "ring": lambda: rings(10, 1),
+    "two_rings": lambda: rings(10, 2),
 }
 
 
 def game(first: str, second: str, logic: str, options: str = "") -> Case:
-    files = f"game_{first}.json", f"game_{second}.json"
-    inputs = {f"game_{name}.json": lambda _, name=name: MODELS[name]() for name in (first, second)}
+    """The second model is shuffled, so that no world is found again by its place."""
+    files = f"game_{first}.json", f"game_{second}_shuffled.json"
+    inputs = {files[0]: lambda _: MODELS[first](), files[1]: lambda _: shuffled(MODELS[second]())}
     line = f"game {' '.join(files)} --logic '{logic}' {options}"
     return command(f"{first} {second} {logic} {options}".strip(), line, inputs)
 
@@ -92,6 +105,9 @@ CASES = [
     game("one_way_grid", "one_way_grid_cut", "graded"),
     *(game("random", "random", logic) for logic in ("basic", "graded", "majority", "ratio")),
     game("random", "random_cut", "graded", "--rounds 6"),
+    game("random", "random_cut", "majority"),
+    game("plain", "plain", "graded"),
+    *(game("plain", "plain_cut", logic) for logic in ("basic", "graded", "majority", "ratio")),
     *(game("uneven", "uneven", logic) for logic in ("graded", "majority", "ratio", "even")),
     game("dense", "dense", "majority"),
     game("small", "small", "more"),

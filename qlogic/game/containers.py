@@ -1,13 +1,13 @@
-"""The two containers that the solver's kernels fill. Each has a fixed capacity."""
+"""The two containers that the solver's kernels fill. A kernel stops when one is full."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from qlogic.jit import inline
+from qlogic.jit import Kernel, inline
 from qlogic.model.arrays import Ints
 
-__all__ = ["END", "Lists", "PairSet", "add", "append", "members_of", "slot_of"]
+__all__ = ["END", "Lists", "PairSet", "add", "append", "members_of", "room", "slot_of"]
 
 END = 0  # of a list
 
@@ -29,6 +29,16 @@ class PairSet(NamedTuple):
         slots = base * base if base * base <= 8 * capacity else 2 << (capacity - 1).bit_length()
         keys = np.empty(capacity, np.int64)
         return cls(base, np.zeros(slots, np.int32), keys, np.zeros(1, np.int64))
+
+    def grown(self, capacity: int) -> "PairSet":
+        larger = self.empty(self.base, capacity)
+        _add_all.sized(5 * self.used.item())(larger, self)
+        return larger
+
+
+@inline
+def room(pairs: PairSet) -> int:
+    return int(len(pairs.keys) - pairs.used[0])
 
 
 @inline
@@ -67,6 +77,13 @@ def members_of(pairs: PairSet, number: int) -> tuple[int, int]:
     return key // pairs.base, key % pairs.base
 
 
+@Kernel
+def _add_all(pairs: PairSet, others: PairSet) -> None:
+    for number in range(others.used[0]):
+        a, b = members_of(others, number)
+        add(pairs, a, b)
+
+
 class Lists(NamedTuple):
     """A linked list for each owner. It begins at the cell `head[owner]`, and goes on by `tail`."""
 
@@ -81,6 +98,16 @@ class Lists(NamedTuple):
         head, length = np.zeros(owners, np.int32), np.zeros(owners, np.int32)
         item, tail = np.empty(capacity + 1, np.int32), np.empty(capacity + 1, np.int32)
         return cls(head, length, item, tail, np.zeros(1, np.int64))
+
+    @property
+    def capacity(self) -> int:
+        return len(self.item) - 1
+
+    def grown(self, owners: int, capacity: int) -> "Lists":
+        larger = self.empty(owners, capacity)
+        for new, old in zip(larger, self, strict=True):
+            new[: len(old)] = old
+        return larger
 
 
 @inline

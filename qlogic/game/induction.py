@@ -63,7 +63,7 @@ def solve_positions(
     with the shortest game that Player 1 wins. With `wins_last`, a won encounter is left alone.
     """
     web, whole = reach.web, reach.extent(rounds)
-    values = Values(reach.kinds.of, reach.layout.label, unfinished)
+    values = Values(reach.layout.label, unfinished)
     shaper = Shaper(reach.layout, web, whole)
     standing = _Standing(
         np.full(len(web.positions.slots), unfinished, np.int8),
@@ -86,7 +86,8 @@ def solve_positions(
         report(left)
         needed = reach.extent(rounds - left + 1)
         found = bytearray()
-        for shapes in shaper.shapes(standing.encounters.numbers[:due], standing.value):
+        before = standing.value if left > 1 else standing.value[:1]
+        for shapes in shaper.shapes(standing.encounters.numbers[:due], before):
             found.extend(map(outcomes.__getitem__, shapes))
         count, strayed = _record.sized(10 * due)(
             web, standing, np.frombuffer(found, np.int8), marked, needed.positions, left, wins_last

@@ -8,7 +8,7 @@ from qlogic.frame import Frame
 from qlogic.jit import inline
 from qlogic.model.arrays import Ints
 
-__all__ = ["NOWHERE", "Layout", "entries", "entry_of"]
+__all__ = ["NOWHERE", "Layout", "are_equal", "degree", "successor"]
 
 NOWHERE = 0  # the empty neighborhood
 
@@ -18,8 +18,7 @@ class Layout(NamedTuple):
 
     Point p has a move for each relation in which it has successors: those from `first_move[p]` up
     to `first_move[p + 1]`, in the order of their `relation`. Each ranges over its `neighborhood`.
-    Neighborhood h has the entries from `first_member[h]` up to `first_member[h + 1]`, and each
-    stands for so many `copies` of its `member`.
+    Neighborhood h has each `member` from `first_member[h]` up to `first_member[h + 1]`.
     """
 
     label: Ints
@@ -28,7 +27,6 @@ class Layout(NamedTuple):
     neighborhood: Ints
     first_member: Ints
     member: Ints
-    copies: Ints
 
     @classmethod
     def of(cls, frame: Frame) -> "Layout":
@@ -46,15 +44,13 @@ class Layout(NamedTuple):
             relation = np.concatenate([relation, j + len(frame.own_relations)])
             neighborhood = np.concatenate([neighborhood, shared.of[sharing, j] + len(bounds)])
         order = (point * len(frame.relations) + relation).argsort(kind="stable")
-        member = np.concatenate([targets, shared.members.targets])
         return cls(
             frame.label_of.astype(np.int32),
             point[order].searchsorted(np.arange(frame.size + 1)),
             relation[order].astype(np.int32),
             neighborhood[order].astype(np.int32),
             np.concatenate([[0], bounds, shared.members.offsets[1:] + len(targets)]),
-            member,
-            np.ones(len(member), np.int32),
+            np.concatenate([targets, shared.members.targets]),
         )
 
     @property
@@ -67,14 +63,30 @@ class Layout(NamedTuple):
 
 
 @inline
-def entry_of(layout: Layout, first: int, second: int, i: int) -> int:
-    """The i-th entry of two neighborhoods, one after the other."""
-    entry = layout.first_member[first] + i
-    if entry < layout.first_member[first + 1]:
-        return int(entry)
-    return int(entry - layout.first_member[first + 1] + layout.first_member[second])
+def degree(layout: Layout, neighborhood: int) -> int:
+    return int(layout.first_member[neighborhood + 1] - layout.first_member[neighborhood])
 
 
 @inline
-def entries(layout: Layout, neighborhood: int) -> int:
-    return int(layout.first_member[neighborhood + 1] - layout.first_member[neighborhood])
+def successor(layout: Layout, first: int, second: int, i: int) -> int:
+    """The i-th member of two neighborhoods, one after the other."""
+    entry = layout.first_member[first] + i
+    if entry >= layout.first_member[first + 1]:
+        entry += layout.first_member[second] - layout.first_member[first + 1]
+    return int(layout.member[entry])
+
+
+@inline
+def are_equal(layout: Layout, first: int, second: int) -> bool:
+    """Whether two neighborhoods list the same members."""
+    size, one, other = (
+        degree(layout, first),
+        layout.first_member[first],
+        layout.first_member[second],
+    )
+    if size != degree(layout, second):
+        return False
+    i = 0
+    while i < size and layout.member[one + i] == layout.member[other + i]:
+        i += 1
+    return i == size

@@ -15,13 +15,15 @@ from qlogic.logic import Family, Logic, Quantifier
 from qlogic.logic.builtin import Builtin
 from qlogic.logic.quantifier import is_reserved
 from qlogic.logic.venn import spreads
+from qlogic.progress import checkpoint
 
 __all__ = ["Outcomes", "outcomes_under"]
 
 # For each of some quantifiers of one width, its answers to all Venn diagrams at two out-degrees.
 Tables = tuple[bytes, ...]
 
-_MOST_SHAPES = 200_000  # that are remembered for one logic
+# The bytes that the shapes remembered for one logic may take, and what each takes beside its text.
+_MEMORY, _OVERHEAD = 64_000_000, 200
 _FEW_SHAPES_UP_TO = 8  # successors of both pebbles
 
 
@@ -47,17 +49,22 @@ class Outcomes(dict[bytes, Value]):
         self._answers: dict[tuple[int, int], dict[VennDiagram, bytes]] = {}
         self._tables: dict[tuple[Degrees, int], Tables] = {}
         self._forced: dict[Shape, bool] = {}
+        self._bytes = 0
 
     def __missing__(self, text: bytes) -> Value:
+        checkpoint()
         shape = Shape.read(text)
-        self.all_forced &= shape.is_equivalence
+        if not shape.is_equivalence:
+            self.all_forced = False
         if self._may_force and shape.is_equivalence:
             outcome = EITHER if any(map(self._wins_forced, _coarsenings(shape))) else NEITHER
         elif self._rules.unfinished == "defender":  # the rules treat both players alike
             outcome = EITHER if self._wins(shape, 1) else NEITHER
         else:
             outcome = sum(attacker for attacker in (1, 2) if self._wins(shape, attacker))
-        if len(self) >= _MOST_SHAPES:
+        self._bytes += len(text) + _OVERHEAD
+        if self._bytes > _MEMORY:
+            self._bytes = 0
             self.clear()
             self._forced.clear()
             self._answers.clear()
@@ -124,7 +131,7 @@ class Outcomes(dict[bytes, Value]):
         return tuple(sorted(map(bytes, set(zip(*map(known.__getitem__, diagrams), strict=True)))))
 
 
-_remembered = functools.lru_cache(maxsize=256)(Outcomes)
+_remembered = functools.lru_cache(maxsize=128)(Outcomes)
 
 
 def _coarsenings(shape: Shape) -> Iterator[Shape]:

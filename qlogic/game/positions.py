@@ -15,13 +15,16 @@ Large games use this, to end with Player 1's first win and to leave won encounte
 import math
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
+from qlogic import asp
 from qlogic.errors import LimitError, QuantifierError
 from qlogic.game.arena import Game
 from qlogic.game.induction import solve_positions
+from qlogic.game.layout import Layout
 from qlogic.game.outcomes import outcomes_under
 from qlogic.game.reach import Reach
 from qlogic.game.round_problem import RoundProblem, find_twins
@@ -44,11 +47,12 @@ class Positions:
     def __init__(self, game: Game, solver: RoundSolver) -> None:
         self.game, self.solver = game, solver
         unfinished = NEITHER if game.rules.unfinished == "defender" else 2
-        self.values = Values(np.arange(game.frame.size), game.frame.label_of, unfinished)
+        self.values = Values(game.frame.label_of, unfinished)
         w, v = game.start
         self._solved: float = 0 if game.label(w) == game.label(v) else math.inf  # the longest game
-        self._pairs = np.zeros((2, 0), np.int64)  # the positions, the nearest to the start first
+        self._keys = np.zeros(0, np.int64)  # of the positions, the nearest to the start first
         self._wins_last = solver.may_force  # until a round turns out not to be forced
+        self._bounds: dict[Pair, int | None] | None = None  # as `solved` last gave them
         self._within = [0]  # for each d, how many of them the game of d rounds needs
 
     def __len__(self) -> int:
@@ -59,13 +63,15 @@ class Positions:
         checkpoint()
         if self._solved < rounds:
             with task("Solving the game") as progress:
-                reach = Reach(self.game, self.solver.takes_shortcuts)
+                reach = Reach(self.game, self._layout)
                 reach.cover(rounds)
                 self._attempt(reach, rounds, False, progress)
 
     def decide(self, rounds: int | None) -> None:
         """Solve enough to know the winner from the start; with None, of the unbounded game."""
         checkpoint()
+        if self._solved == math.inf or rounds == 0:
+            return
         if rounds is None or self._wins_last:
             with task("Solving the game") as progress:
                 self._find_first_win(math.inf if rounds is None else rounds, progress)
@@ -76,7 +82,7 @@ class Positions:
         """Whether `solve` has little or nothing to do for so many rounds."""
         if self._solved >= rounds:
             return True
-        reach = Reach(self.game, self.solver.takes_shortcuts)
+        reach = Reach(self.game, self._layout)
         with suppress(LimitError):
             while reach.extents[-1].pairs <= _AFFORDABLE:
                 if reach.closed or reach.rounds >= rounds:
@@ -86,12 +92,23 @@ class Positions:
 
     def solved(self) -> dict[Pair, int | None]:
         """The pairs that are solved, each for so many rounds; None stands for every number."""
-        pairs: list[Pair] = list(zip(*self._pairs.tolist(), strict=True))
-        return {
-            pair: None if self._solved == math.inf else int(self._solved) - distance
-            for distance, (begin, end) in enumerate(pairwise(self._within))
-            for pair in pairs[begin:end]
-        }
+        if self._bounds is None:
+            pairs = [divmod(key, self.game.frame.size) for key in self._keys.tolist()]
+            self._bounds = {
+                pair: None if self._solved == math.inf else int(self._solved) - distance
+                for distance, (begin, end) in enumerate(pairwise(self._within))
+                for pair in pairs[begin:end]
+            }
+        return self._bounds
+
+    def knows(self, w: int, v: int, rounds: int | None) -> bool:
+        """Whether the winner from here has been found; with None, of the unbounded game."""
+        if self.game.label(w) != self.game.label(v):
+            return True
+        if (bound := self.solved().get((min(w, v), max(w, v)), 0)) is None:
+            return True
+        is_won = self.least_rounds(w, v, 1) <= bound
+        return is_won if rounds is None else rounds <= bound or (is_won and self._wins_last)
 
     def winner(self, w: int, v: int, attacker: int, rounds: int) -> int:
         """Who wins from a position that a game already solved can reach."""
@@ -111,37 +128,24 @@ class Positions:
         twins, shape = find_twins(first, second, self.values.table(both, both, rounds - 1))
         return RoundProblem((w, v), relation, self.game.quantifiers(w, v, relation), twins, shape)
 
+    @cached_property
+    def _layout(self) -> Layout:
+        return Layout.of(self.game.frame)
+
     def _find_first_win(self, most_rounds: float, progress: Task) -> None:
-        def is_open() -> bool:
-            return self._solved < min(most_rounds, self.least_rounds(*self.game.start, 1))
-
-        if not is_open():
-            return
-        reach = Reach(self.game, self.solver.takes_shortcuts)
-        # A leap may meet with an error that the shortest game which Player 1 wins would not.
-        with suppress(LimitError, QuantifierError):
-            while is_open():
-                length = self._leap(reach, most_rounds)
-                in_full = length == most_rounds < math.inf and reach.extent(length).pairs <= _SMALL
+        reach = Reach(self.game, self._layout)
+        stride = math.inf  # the most rounds that an attempt may add
+        while self._solved < min(most_rounds, self.least_rounds(*self.game.start, 1)):
+            length = _leap(reach, int(self._solved), min(most_rounds, self._solved + stride))
+            in_full = length == most_rounds < math.inf and reach.extent(length).pairs <= _SMALL
+            try:
                 self._attempt(reach, length, not in_full, progress)
-        while is_open():
-            reach.cover(int(self._solved) + 1)
-            self._attempt(reach, self._solved + 1, True, progress)
-
-    def _leap(self, reach: Reach, most_rounds: float) -> float:
-        """The length of game to try next. Attempts grow so fast that only the last one counts."""
-        length = int(self._solved) + 1
-        reach.cover(length)
-        most = max(_GROWTH * reach.extent(length - 1).pairs, _SMALL)
-        with suppress(LimitError):
-            while length < most_rounds and reach.extent(length).pairs <= most:
-                reach.cover(length + 1)
-                if reach.rounds <= length:
-                    return most_rounds
-                if reach.extent(length + 1).pairs > most:
-                    break
-                length += 1
-        return length
+                stride *= 2
+            except (LimitError, QuantifierError):
+                # The shortest game that Player 1 wins may stop short of the trouble.
+                if length == self._solved + 1:
+                    raise
+                stride = max(1, min(length - self._solved, reach.rounds) // 2)
 
     def _attempt(self, reach: Reach, rounds: float, until_won: bool, progress: Task) -> None:
         def report(left: int) -> None:
@@ -150,14 +154,32 @@ class Positions:
         extent = reach.extent(rounds)
         outcomes = outcomes_under(self.game.logic, self.solver.rules, self.solver.may_force)
         wins_last = self._wins_last and extent.pairs > _SMALL
-        values, solved = solve_positions(
-            reach, outcomes, self.values.unfinished, rounds, until_won, wins_last, report
-        )
+        with asp.while_waiting(progress.advance):
+            values, solved = solve_positions(
+                reach, outcomes, self.values.unfinished, rounds, until_won, wins_last, report
+            )
         self._wins_last &= outcomes.all_forced
         if wins_last and not self._wins_last:
             self._attempt(reach, rounds, until_won, progress)
             return
         within = [e.positions for e in reach.extents[: int(min(solved, reach.rounds)) + 1]]
-        kinds = np.divmod(reach.web.positions.keys[: within[-1]], reach.layout.points)
-        pairs = reach.kinds.example[np.array(kinds)]
-        self.values, self._solved, self._pairs, self._within = values, solved, pairs, within
+        keys = reach.web.positions.keys[: within[-1]].copy()
+        self.values, self._solved, self._keys, self._within = values, solved, keys, within
+        self._bounds = None
+
+
+def _leap(reach: Reach, solved: int, most_rounds: float) -> float:
+    """The length of game to try next. Attempts grow so fast that only the last one counts."""
+    length, most = solved + 1, max(_GROWTH * reach.extent(solved).pairs, _SMALL)
+    reach.cover(length)
+    with suppress(LimitError):
+        while length < most_rounds and reach.extent(length).pairs <= most:
+            reach.cover(length + 1)
+            if reach.rounds <= length:
+                return most_rounds
+            if reach.is_near_limit(length):  # there is no room for another leap
+                most = _GROWTH * reach.extent(length).pairs
+            if reach.extent(length + 1).pairs > most:
+                break
+            length += 1
+    return length

@@ -2,34 +2,34 @@
 
 A position is a pair of points with the same propositions: all others end the play. In each
 relation, its round is played on two neighborhoods, and depends on nothing else. So positions that
-have this *encounter* in common share the round.
+have this *encounter* in common share the round. Neighborhoods with the same members count as one.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from qlogic.errors import LimitError, option
 from qlogic.game.arena import MAX_DEGREE, Game
-from qlogic.game.containers import Lists, PairSet, add, append, members_of
-from qlogic.game.copies import CopySearch, Kinds
-from qlogic.game.layout import NOWHERE, Layout, entries, entry_of
-from qlogic.jit import Kernel, subroutine
+from qlogic.game.containers import END, Lists, PairSet, add, append, members_of, room
+from qlogic.game.layout import NOWHERE, Layout, are_equal, degree, successor
+from qlogic.jit import Kernel, inline, subroutine
 from qlogic.model.arrays import Ints
 from qlogic.progress import checkpoint
 
 __all__ = ["Extent", "Reach", "Web"]
 
-MAX_POSITIONS = 10_000_000
-MAX_PAIRS = 2_000_000_000
+MAX_POSITIONS = 3_000_000
+MAX_MOVES = 200_000_000  # positions, each counted once in every relation where it has a move
+MAX_ENCOUNTERS = 20_000_000
+# Of successors, summed over the encounters. A game is refused only if it is past both.
+MAX_SUCCESSORS, MAX_PAIRS = 20_000_000, 2_000_000_000
 
-# Copies are looked for once a game takes so much work, counted in pairs of successors; and the
-# search handles at most so many entries, of which five take about as long as one such pair.
-MERGE_FROM, _MERGE_BUDGET = 1_000_000, 300_000_000
+_FIRST_CAPACITY = 4096
 # So many pairs of successors are handled between two looks at the clock.
 _BATCH = 20_000_000
-_PAIRS, _WIDEST, _DEGREE = range(3)
+_SUCCESSORS, _PAIRS, _WIDEST, _DEGREE = range(4)
 
 
 class Web(NamedTuple):
@@ -40,17 +40,36 @@ class Web(NamedTuple):
     played_from: Lists  # for each encounter, its positions
     part_of: Lists  # for each neighborhood, its encounters
     holding: Lists  # for each point, the neighborhoods that have it and are part of an encounter
-    tally: Ints  # as in `Extent`: _PAIRS, _WIDEST and _DEGREE
+    original: Ints  # for each neighborhood met, the first one met with its members; or NOWHERE
+    tally: Ints  # as in `Extent`: _SUCCESSORS, _PAIRS, _WIDEST and _DEGREE
 
     @classmethod
     def empty(cls, layout: Layout, capacity: int) -> "Web":
         return cls(
-            PairSet.empty(layout.points, capacity),
+            PairSet.empty(layout.points, min(capacity, MAX_POSITIONS + 1)),
             PairSet.empty(layout.neighborhoods, capacity),
             Lists.empty(capacity, capacity),
             Lists.empty(layout.neighborhoods, 2 * capacity),
             Lists.empty(layout.points, len(layout.member)),
-            np.zeros(3, np.int64),
+            np.zeros(layout.neighborhoods, np.int32),
+            np.zeros(4, np.int64),
+        )
+
+    def with_room(self, moves: int) -> "Web":
+        """The same, with room for one more position that has so many moves."""
+        positions, encounters, played_from, part_of = self[:4]
+        if not room(positions):
+            positions = positions.grown(min(4 * len(positions.keys), MAX_POSITIONS + 1))
+        if room(encounters) < moves:
+            capacity = min(4 * len(encounters.keys), MAX_ENCOUNTERS) + moves
+            encounters = encounters.grown(capacity)
+            played_from = played_from.grown(capacity, played_from.capacity)
+            part_of = part_of.grown(len(part_of.head), 2 * capacity)
+        if played_from.capacity - played_from.used[0] < moves:
+            capacity = min(4 * played_from.capacity, MAX_MOVES) + moves
+            played_from = played_from.grown(len(played_from.head), capacity)
+        return self._replace(
+            positions=positions, encounters=encounters, played_from=played_from, part_of=part_of
         )
 
 
@@ -59,9 +78,10 @@ class Extent(NamedTuple):
 
     positions: int = 0
     encounters: int = 0
-    pairs: int = 0  # of the entries of an encounter's neighborhoods, summed over the encounters
-    widest: int = 0  # the most entries in one encounter
-    degree: int = 0  # the most worlds in one neighborhood
+    successors: int = 0  # of both pebbles, summed over the encounters
+    pairs: int = 0  # of these, summed likewise
+    widest: int = 0  # the most successors in one encounter
+    degree: int = 0  # the most in one neighborhood
 
     def batches(self, begin: int, end: int) -> Iterator[tuple[int, int, int]]:
         """A range of encounters in parts, each with about how many pairs it has."""
@@ -73,18 +93,15 @@ class Extent(NamedTuple):
 
 
 class Reach:
-    """`extents[d]` is what the game of d rounds needs: all within d - 1 rounds of the start.
+    """`extents[d]` is what the game of d rounds needs: all within d - 1 rounds of the start."""
 
-    With `may_merge`, a game that grows large goes on between the `kinds` of its points. At first,
-    each point is a kind of its own.
-    """
-
-    def __init__(self, game: Game, may_merge: bool) -> None:
-        self._game, self._may_merge = game, may_merge
-        self._search: CopySearch | None = None
+    def __init__(self, game: Game, layout: Layout) -> None:
+        self._game, self._most_moves = game, 2 * len(game.frame.relations)
         self._refusal: LimitError | None = None
-        points = np.arange(game.frame.size)
-        self._begin(Layout.of(game.frame), Kinds(points, points))
+        self.layout, self.extents = layout, [Extent()]
+        self.closed = False  # whether longer games need no more than the last extent
+        self.web = Web.empty(layout, min(layout.points**2 + 8, _FIRST_CAPACITY))
+        add(self.web.positions, *game.start)
 
     @property
     def rounds(self) -> int:
@@ -92,6 +109,9 @@ class Reach:
 
     def extent(self, rounds: float) -> Extent:
         return self.extents[int(min(rounds, self.rounds))]
+
+    def is_near_limit(self, rounds: int) -> bool:
+        return 2 * self.extent(rounds).positions > MAX_POSITIONS
 
     def cover(self, rounds: int) -> None:
         """Find what the game of so many rounds needs. After a `LimitError`, the extents hold."""
@@ -103,96 +123,88 @@ class Reach:
             except LimitError as error:
                 self._refusal = error
 
-    def _begin(self, layout: Layout, kinds: Kinds) -> None:
-        self.layout, self.kinds, self.extents = layout, kinds, [Extent()]
-        self.closed = False  # whether longer games need no more than the last extent
-        all_pairs = layout.points * len(layout.relation) + 2
-        self._allocate(min(all_pairs, 4 * len(layout.member) + 4096, MAX_POSITIONS))
-
     def _extend(self) -> None:
-        last = self.extents[-1]
-        while (extent := self._following(self.rounds)) is None:
-            is_full = self._capacity == MAX_POSITIONS
-            if self._merge(MAX_PAIRS if is_full else 10 * self._capacity):
-                return
-            if is_full:
-                each = ", counted once in each relation" * (len(self._game.frame.relations) > 1)
-                raise self._too_large(f"more than {MAX_POSITIONS:,} positions{each}")
-            self._allocate(min(4 * self._capacity, MAX_POSITIONS))
-            for rounds in range(self.rounds):
-                self._following(rounds)
-        if extent.degree > MAX_DEGREE:
-            for position in range(last.positions, extent.positions):
-                for kind in members_of(self.web.positions, position):
-                    self._game.neighborhoods(self.kinds.example.item(kind))  # refuses a wide one
-        if self._merge(extent.pairs + 10 * extent.positions):
-            return
-        if extent.pairs > MAX_PAIRS:
-            raise self._too_large(f"rounds with more than {MAX_PAIRS:,} pairs of successors in all")
-        if extent.positions == last.positions:
+        before, last = self.extents[max(self.rounds - 1, 0)], self.extents[-1]
+        for low, high, pairs in last.batches(before.encounters, last.encounters):
+            self._fill(_add_positions.sized(pairs), low, high)
+        count = self.web.positions.used.item()
+        if count == last.positions:
             self.closed = True
+            return
+        step = max(1, _BATCH // (20 + 10 * self._most_moves))
+        for low in range(last.positions, count, step):
+            checkpoint()
+            high = min(low + step, count)
+            self._fill(_add_encounters.sized(10 * (high - low)), low, high)
+        self.extents.append(
+            Extent(count, self.web.encounters.used.item(), *self.web.tally.tolist())
+        )
+
+    def _fill(self, kernel: Callable[[Layout, Web, int, int], int], low: int, high: int) -> None:
+        while True:
+            low = kernel(self.layout, self.web, low, high)
+            self._check_limits()
+            if low == high:
+                return
+            self.web = self.web.with_room(self._most_moves)
+
+    def _check_limits(self) -> None:
+        web, game = self.web, self._game
+        successors, pairs, _, most_successors = web.tally.tolist()
+        if most_successors > MAX_DEGREE:
+            for point in self._points_with_wide_neighborhoods():
+                game.neighborhoods(point)  # refuses it by name
+        if web.positions.used.item() > MAX_POSITIONS:
+            excess = f"more than {MAX_POSITIONS:,} positions"
+        elif web.played_from.used.item() > MAX_MOVES:
+            excess = f"more than {MAX_MOVES:,} positions, counted once in each relation"
+        elif web.encounters.used.item() > MAX_ENCOUNTERS:
+            excess = f"more than {MAX_ENCOUNTERS:,} different pairs of neighborhoods"
+        elif successors > MAX_SUCCESSORS and pairs > MAX_PAIRS:
+            excess = f"rounds with more than {MAX_PAIRS:,} pairs of successors in all"
         else:
-            self.extents.append(extent)
-
-    def _merge(self, work: int) -> bool:
-        """Begin again on the kinds of the points, if that takes less than the game's work."""
-        if not self._may_merge or work < MERGE_FROM:
-            return False
-        self._search = self._search or CopySearch(self.layout)
-        if (found := self._search.run(min(5 * work, _MERGE_BUDGET))) is not None:
-            self._may_merge = False
-            self._begin(*found)
-        return found is not None
-
-    def _too_large(self, excess: str) -> LimitError:
-        fewer = " or for fewer variables" if self._game.frame.variables else ""
-        return LimitError(
+            return
+        fewer = " or for fewer variables" if game.frame.variables else ""
+        raise LimitError(
             f"play can reach {excess}, which is the game's limit; ask for at most "
             f"{option('rounds', str(self.rounds))}{fewer}, or use compare"
         )
 
-    def _allocate(self, capacity: int) -> None:
-        self._capacity, self.web = capacity, Web.empty(self.layout, capacity)
-        add(self.web.positions, *map(self.kinds.of.item, self._game.start))
-
-    def _following(self, rounds: int) -> Extent | None:
-        """The extent after that of so many rounds; None if the web has no room for it."""
-        layout, web = self.layout, self.web
-        before, last = self.extents[max(rounds - 1, 0)], self.extents[rounds]
-        for low, high, pairs in last.batches(before.encounters, last.encounters):
-            if not _add_positions.sized(pairs)(layout, web, low, high):
-                return None
-        count = web.positions.used.item()
-        add_encounters = _add_encounters.sized(10 * (count - last.positions))
-        if not add_encounters(layout, web, last.positions, count):
-            return None
-        return Extent(count, web.encounters.used.item(), *web.tally.tolist())
+    def _points_with_wide_neighborhoods(self) -> list[int]:
+        layout, positions = self.layout, self.web.positions
+        [wide] = (np.diff(layout.first_member)[layout.neighborhood] > MAX_DEGREE).nonzero()
+        reached = np.divmod(positions.keys[: positions.used.item()], positions.base)
+        owners = layout.first_move.searchsorted(wide, side="right") - 1
+        return list(map(int, owners[np.isin(owners, reached)]))
 
 
 @Kernel
-def _add_positions(layout: Layout, web: Web, begin: int, end: int) -> bool:
-    """Add the positions on which these encounters can end. Returns whether there was room."""
+def _add_positions(layout: Layout, web: Web, begin: int, end: int) -> int:
+    """Add the positions on which these encounters can end. Returns the first that had no room."""
     positions = web.positions
     for encounter in range(begin, end):
         first, second = members_of(web.encounters, encounter)
-        for i in range(entries(layout, first) + entries(layout, second)):
-            w = layout.member[entry_of(layout, first, second, i)]
+        for i in range(degree(layout, first) + degree(layout, second)):
+            w = successor(layout, first, second, i)
             for j in range(i + 1):
-                v = layout.member[entry_of(layout, first, second, j)]
+                v = successor(layout, first, second, j)
                 if layout.label[w] == layout.label[v]:
-                    if positions.used[0] == len(positions.keys):
-                        return False
+                    if not room(positions):
+                        return encounter
                     add(positions, w, v)
-    return True
+    return end
 
 
 @Kernel
-def _add_encounters(layout: Layout, web: Web, begin: int, end: int) -> bool:
-    """Add the encounters of these positions. Returns whether there was room."""
+def _add_encounters(layout: Layout, web: Web, begin: int, end: int) -> int:
+    """Add the encounters of these positions. Returns the first that had no room."""
     for position in range(begin, end):
         w, v = members_of(web.positions, position)
         at_w, at_v = layout.first_move[w], layout.first_move[v]
         w_end, v_end = layout.first_move[w + 1], layout.first_move[v + 1]
+        cells = len(web.played_from.item) - 1 - web.played_from.used[0]
+        if min(room(web.encounters), cells) < w_end - at_w + v_end - at_v:
+            return position
         while at_w < w_end or at_v < v_end:  # through the relations in which either has a move
             in_w = at_v == v_end or (
                 at_w < w_end and layout.relation[at_w] <= layout.relation[at_v]
@@ -200,31 +212,44 @@ def _add_encounters(layout: Layout, web: Web, begin: int, end: int) -> bool:
             in_v = at_w == w_end or (
                 at_v < v_end and layout.relation[at_v] <= layout.relation[at_w]
             )
-            first = layout.neighborhood[at_w] if in_w else NOWHERE
-            second = layout.neighborhood[at_v] if in_v else NOWHERE
+            first = _original(layout, web, layout.neighborhood[at_w]) if in_w else NOWHERE
+            second = _original(layout, web, layout.neighborhood[at_v]) if in_v else NOWHERE
             at_w, at_v = at_w + in_w, at_v + in_v
-            if web.played_from.used[0] == len(web.encounters.keys):
-                return False
             known = web.encounters.used[0]
             encounter = add(web.encounters, first, second)
             append(web.played_from, encounter, position)
             if encounter == known:
-                _take_part(layout, web, first, encounter)
-                _take_part(layout, web, second, encounter)
-                size = entries(layout, first) + entries(layout, second)
+                append(web.part_of, first, encounter)
+                append(web.part_of, second, encounter)
+                size = degree(layout, first) + degree(layout, second)
+                web.tally[_SUCCESSORS] += size
                 web.tally[_PAIRS] += size * (size + 1) // 2
                 web.tally[_WIDEST] = max(web.tally[_WIDEST], size)
-    return True
+    return end
+
+
+@inline
+def _original(layout: Layout, web: Web, neighborhood: int) -> int:
+    """The first neighborhood that play met with these members."""
+    if web.original[neighborhood] == NOWHERE:
+        web.original[neighborhood] = _meet(layout, web, neighborhood)
+    return int(web.original[neighborhood])
 
 
 @subroutine
-def _take_part(layout: Layout, web: Web, neighborhood: int, encounter: int) -> None:
-    if web.part_of.length[neighborhood] == 0:
-        degree = 0
-        for entry in range(
-            layout.first_member[neighborhood], layout.first_member[neighborhood + 1]
-        ):
-            append(web.holding, layout.member[entry], neighborhood)
-            degree += layout.copies[entry]
-        web.tally[_DEGREE] = max(web.tally[_DEGREE], degree)
-    append(web.part_of, neighborhood, encounter)
+def _meet(layout: Layout, web: Web, neighborhood: int) -> int:
+    """An equal neighborhood among those that hold its rarest member; or else this, which is new."""
+    begin, end = layout.first_member[neighborhood], layout.first_member[neighborhood + 1]
+    holding, rarest = web.holding, layout.member[begin]
+    for entry in range(begin, end):
+        if holding.length[layout.member[entry]] < holding.length[rarest]:
+            rarest = layout.member[entry]
+    cell = holding.head[rarest]
+    while cell != END:
+        if are_equal(layout, holding.item[cell], neighborhood):
+            return int(holding.item[cell])
+        cell = holding.tail[cell]
+    for entry in range(begin, end):
+        append(holding, layout.member[entry], neighborhood)
+    web.tally[_DEGREE] = max(web.tally[_DEGREE], end - begin)
+    return int(neighborhood)

@@ -37,8 +37,7 @@ class RoundSolver:
     def __init__(self, rules: Rules, method: str = "auto") -> None:
         if method not in ("auto", "saturation"):
             raise ArgumentError(f"method must be 'auto' or 'saturation', not {method!r}")
-        self.rules, self.takes_shortcuts = rules, method == "auto"
-        self.may_force = self.takes_shortcuts and rules.standard
+        self.rules, self.may_force = rules, method == "auto" and rules.standard
         self._attacks: dict[tuple[Shape, int], asp.AnswerSet | None] = {}
 
     def is_forced(self, problem: RoundProblem) -> bool:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from qlogic.game.containers import members_of, slot_of
-from qlogic.game.layout import Layout, entries, entry_of
+from qlogic.game.layout import Layout, degree, successor
 from qlogic.game.reach import Extent, Web
 from qlogic.game.values import EITHER, NEITHER, Value
 from qlogic.jit import Kernel, inline
@@ -73,24 +73,26 @@ class _Desk(NamedTuple):
     digest: Ints  # of each row; twins have the same
     open_pairs: Ints  # in each row, how many values are not EITHER
     leader: Ints  # the first entry of each set of twins
-    twins: Ints  # for each leader, the entries in its set ...
-    at_first: Ints  # ... and the worlds that they stand for, at each pebble
+    at_first: Ints  # for each leader, how many of its set are successors of each pebble
     at_second: Ints
 
 
 class Shaper:
-    """Finds the shapes of encounters, given the value that each position has by its slot."""
+    """Finds the shapes of encounters."""
 
     def __init__(self, layout: Layout, web: Web, extent: Extent) -> None:
         self._layout, self._web, self._extent = layout, web, extent
         widest = extent.widest
-        point, *rest = np.empty((7, widest), np.int64)
+        point, *rest = np.empty((6, widest), np.int64)
         self._desk = _Desk(point, np.empty(widest**2, np.int8), *rest)
         self._text = np.empty(min(8 * extent.pairs, _TEXT) + (widest + 1) ** 2, np.int32)
         self._ends = np.zeros(len(self._text) + 1, np.int64)
 
     def shapes(self, encounters: Ints, values: Ints) -> Iterator[list[bytes]]:
-        """The shape of each, as `Shape.read` takes it, in batches."""
+        """The shape of each, as `Shape.read` takes it, in batches.
+
+        `values` has that of each position by its slot, or just one if all have the same.
+        """
         for low, high, pairs in self._extent.batches(0, len(encounters)):
             write = _write_shapes.sized(2 * pairs)
             while low < high:
@@ -110,22 +112,21 @@ def _write_shapes(
     at = 0
     for done in range(len(encounters)):
         first, second = members_of(web.encounters, encounters[done])
-        size = entries(layout, first) + entries(layout, second)
+        size = degree(layout, first) + degree(layout, second)
         if at + (size + 1) ** 2 > len(text):
             return done
         for i in range(size):
-            desk.point[i] = layout.member[entry_of(layout, first, second, i)]
+            desk.point[i] = successor(layout, first, second, i)
         _fill_table(layout, web, values, desk, size)
         sets = 0
         for i in range(size):
             leader = _leader_of(desk, i, sets, size)
             if leader == i:
                 desk.leader[sets] = i
-                desk.twins[i] = desk.at_first[i] = desk.at_second[i] = 0
+                desk.at_first[i] = desk.at_second[i] = 0
                 sets += 1
-            desk.twins[leader] += 1
-            side = desk.at_first if i < entries(layout, first) else desk.at_second
-            side[leader] += layout.copies[entry_of(layout, first, second, i)]
+            side = desk.at_first if i < degree(layout, first) else desk.at_second
+            side[leader] += 1
         _sort_leaders(desk, sets)
         at = _write_shape(desk, sets, size, text, at)
         ends[done + 1] = 4 * at
@@ -140,7 +141,7 @@ def _fill_table(layout: Layout, web: Web, values: Ints, desk: _Desk, size: int) 
         for j in range(i + 1):
             v, value = desk.point[j], EITHER
             if layout.label[w] == layout.label[v]:
-                value = int(values[slot_of(web.positions, w, v)])
+                value = int(values[slot_of(web.positions, w, v) if len(values) > 1 else 0])
             desk.table[i * size + j] = desk.table[j * size + i] = value
             if value != EITHER:
                 desk.digest[i] += (EITHER - value) * (j + 1) ** 2
@@ -190,7 +191,8 @@ def _write_shape(desk: _Desk, sets: int, size: int, text: Ints, at: int) -> int:
         i = desk.leader[k]
         text[at], text[at + 1] = desk.at_first[i], desk.at_second[i]
         at += 2
-        if desk.table[i * size + i] != NEITHER or desk.open_pairs[i] != desk.twins[i]:
+        twins = desk.at_first[i] + desk.at_second[i]
+        if desk.table[i * size + i] != NEITHER or desk.open_pairs[i] != twins:
             is_equivalence = False
     if not is_equivalence:
         for k in range(sets):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
+from types import MappingProxyType
 
 from qlogic import asp
 from qlogic.display import Displayed
@@ -105,10 +106,19 @@ class Solution(Displayed):
 
         None stands for every number of rounds.
         """
-        return self._positions.solved()
+        return MappingProxyType(self._positions.solved())
 
     def winner_at(self, w: int, v: int, rounds: int | None) -> int:
         """Who wins from one of the `solved_positions`, within its bound, when Player 1 attacks."""
+        points = range(self.game.frame.size)
+        if rounds is not None:
+            rounds = whole_number(rounds, "rounds")
+        if w not in points or v not in points or not self._positions.knows(w, v, rounds):
+            length = "any number of rounds" if rounds is None else counted(rounds, "round")
+            raise ArgumentError(
+                f"this game did not solve the points {w!r} and {v!r} for {length}; "
+                "see solved_positions(), or solve the game that starts there"
+            )
         if rounds is None:
             return 1 if isinstance(self._positions.least_rounds(w, v, 1), int) else 2
         return self._positions.winner(w, v, 1, rounds)

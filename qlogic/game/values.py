@@ -28,13 +28,12 @@ def wins(value: Value, attacker: int) -> bool:
 class Values:
     """The value of every pair, stored as the numbers of rounds at which it changes.
 
-    It depends on the `kind` of each point, and each kind has a `label`. With no round left, unlike
-    points have the value EITHER, and like ones `unfinished`. For each further round, `changes` has
-    the keys of the pairs of kinds that change, as in a `PairSet`, and their new values. If there is
-    a `period`, all values repeat with it from the last of these rounds on.
+    With no round left, points that differ in their `label` have the value EITHER, and others
+    `unfinished`. For each further round, `changes` has the keys of the pairs that change, as in a
+    `PairSet`, and their new values. If there is a `period`, all values repeat with it from the last
+    of these rounds on.
     """
 
-    kind: Ints
     label: Ints
     unfinished: Value
     changes: list[tuple[Ints, Ints]] = field(default_factory=list)
@@ -76,7 +75,7 @@ class Values:
         self, rows: Sequence[int], columns: Sequence[int]
     ) -> Iterator[tuple[Ints, Ints, Ints]]:
         """`_history` for a table of pairs: at each step, the places of those that go on."""
-        w, v = self.kind[list(rows)][:, None], self.kind[list(columns)]
+        w, v = np.array(rows, np.int64)[:, None], np.array(columns, np.int64)
         alike = (self.label[w] == self.label[v]).ravel()
         outset = np.where(alike, self.unfinished, EITHER)
         yield np.arange(len(alike)), np.zeros_like(outset), outset
@@ -90,7 +89,6 @@ class Values:
 
     def _history(self, w: int, v: int) -> Iterator[tuple[int, Value]]:
         """Each value that a pair takes, after the number of rounds from which it has it."""
-        w, v = self.kind.item(w), self.kind.item(v)
         if self.label.item(w) != self.label.item(v):
             yield 0, EITHER
             return

@@ -167,9 +167,9 @@ def test_the_global_modality_keeps_to_one_graph():
 def test_what_is_too_large_is_refused_with_a_way_out(monkeypatch):
     monkeypatch.setattr("qlogic.game.reach.MAX_POSITIONS", 10_000)
     ring, other = startless(gallery.cycle(25)), startless(gallery.cycle(26))
-    with pytest.raises(ql.LimitError, match=r"10,000 positions.* at most rounds=3 or for fewer"):
+    with pytest.raises(ql.LimitError, match=r"10,000 positions.* at most rounds=2 or for fewer"):
         solve_game(ring, other, "basic with 3 variables")
-    assert solve_game(ring, other, "basic with 3 variables", rounds=3).winner == 2
+    assert solve_game(ring, other, "basic with 3 variables", rounds=2).winner == 2
     assert solve_game(ring, other, "graded with 3 variables").least_rounds == 1
     with pytest.raises(ql.LimitError, match="all 1,001 worlds of a graph, which is past"):
         solve_game(gallery.cycle(1001), gallery.cycle(3), "basic with global")

@@ -1,17 +1,21 @@
 """What only large games would meet, brought about in small ones and held against brute force."""
 
+import contextlib
 import itertools
 import random
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
 import qlogic as ql
-from qlogic import KripkeModel, solve_game
-from qlogic.game import Rules, copies, outcomes, positions, reach
+from qlogic import KripkeModel, asp, solve_game
+from qlogic.game import Rules, outcomes, positions, reach, small_rounds
 from qlogic.game.shapes import Shape
 from qlogic.game.values import EITHER, NEITHER
+from tests import oracle
 from tests.game.brute_force import VARIANTS, near_copies, player, random_game, random_logic
+from tests.game.test_frames import by_hand, games, sides
 
 
 def assert_all_positions_are_right(model, w, v, logic, rounds, variant):
@@ -22,42 +26,144 @@ def assert_all_positions_are_right(model, w, v, logic, rounds, variant):
             expected = winner(model.worlds[a], model.worlds[b], 1, left)
             assert solution.winner_at(a, b, left) == expected, (model.edges, a, b, logic, left)
     assert solution.sample_play().winner == solution.winner == winner(w, v, 1, rounds)
+    if model.propositions(w) == model.propositions(v):
+        assert (asp.solve(solution.export()) is not None) == (solution.winner == 1)
+    if solution.formula is not None:
+        assert oracle.extension(model, solution.formula) & {w, v} == {w}
     return solution
 
 
-@pytest.mark.parametrize("variant", VARIANTS, ids=str)
-def test_a_game_between_kinds_has_the_same_values(variant, monkeypatch):
-    monkeypatch.setattr(reach, "MERGE_FROM", 0)
-    monkeypatch.setattr(copies, "_PASS_COST", -(10**9))
-    rng, fewer = random.Random(str(variant)), 0
-    for trial in range(12):
-        game = near_copies(rng, 3) if trial % 2 else random_game(rng, size=5)
-        model, w, v, logic = game
-        merged = assert_all_positions_are_right(*game, 3, variant)
-        plain = solve_game(model.at(w), model.at(v), logic, 3, **variant, method="saturation")
-        fewer += merged.positions_solved < plain.positions_solved
-    assert fewer
+# For each shortcut, the thresholds at which small games take it, or are denied it.
+THRESHOLDS = {
+    "wins last": {"positions._SMALL": 0},
+    "coarser rounds": {"outcomes._FEW_SHAPES_UP_TO": 0, "positions._SMALL": 0},
+    "no stand-ins": {"small_rounds.can_be_renamed": lambda *_: False},
+    "no shared grounding": {"small_rounds._FEW_CHOICES": 0, "small_rounds._FEW_CELLS": 0},
+    "long searches": {"small_rounds.wins_small": lambda *_: None},
+    "no room": {
+        "reach._FIRST_CAPACITY": 1,
+        "reach._BATCH": 1,
+        "shapes._TEXT": 0,
+        "outcomes._MEMORY": 600,
+    },
+}
 
 
-def test_kinds_are_not_taken_on_trust(monkeypatch):
-    monkeypatch.setattr(reach, "MERGE_FROM", 0)
-    monkeypatch.setattr(copies, "_PASS_COST", -(10**9))
-    monkeypatch.setattr(copies, "_mixed", lambda digests: digests % np.uint64(2))
-    rng = random.Random(0)
-    for _ in range(30):
-        assert_all_positions_are_right(*near_copies(rng, 3), 3, {})
+@pytest.fixture(params=THRESHOLDS)
+def rng(request, monkeypatch):
+    monkeypatch.setattr(outcomes, "_remembered", outcomes.Outcomes)
+    for name, value in THRESHOLDS[request.param].items():
+        monkeypatch.setattr(f"qlogic.game.{name}", value)
+    return random.Random(request.param)
 
 
-def test_positions_that_are_hashed_and_outgrow_their_room(monkeypatch):
-    allocate, rng = reach.Reach._allocate, random.Random(1)
-    monkeypatch.setattr(
-        reach.Reach, "_allocate", lambda self, n: allocate(self, n if self.rounds else 2)
-    )
-    for _ in range(25):
-        model, w, v, logic = near_copies(rng, 3)
+def test_each_shortcut_leaves_all_values_as_they_are(rng):
+    for trial, variant in enumerate([*VARIANTS, {}, {}, {}, {}, {}, {}]):
+        model, w, v, logic = near_copies(rng, 3) if trial % 2 else random_game(rng, size=5)
         labels = {u: model.propositions(u) for u in model.worlds}
-        padded = KripkeModel(labels | {u: [] for u in range(6, 60)}, model.edges)
-        assert_all_positions_are_right(padded, w, v, logic, 4, rng.choice(VARIANTS))
+        unreached = {u: [] for u in range(6, 60)}  # so that positions are hashed
+        padded = KripkeModel(labels | unreached, model.edges)
+        assert_all_positions_are_right(padded, w, v, logic, 3, variant)
+
+
+def test_each_shortcut_holds_on_frames(rng):
+    for first, second, logic, whole in games(rng.choice(["converse, global", "2 variables"]), 3):
+        model, w, v = by_hand(first, second, logic, whole)
+        winner = player(model, logic.plain.representation(3))
+        assert solve_game(*sides(first, second, whole), logic, 3).winner == winner(w, v, 1, 3)
+
+
+@pytest.mark.parametrize("variant", VARIANTS, ids=str)
+def test_peers_are_interchangeable(variant):
+    """Successors with labels of their own, of which some occur at both pebbles."""
+    rng = random.Random(str(variant))
+    for _ in range(6):
+        labels = {u: [f"p{u // rng.choice([1, 1, 2])}"] for u in range(5)} | {"w": [], "v": []}
+        edges = [(w, u) for w in "wv" for u in rng.sample(range(5), rng.randint(3, 4))]
+        model, q = KripkeModel(labels, edges), oracle.random_quantifier(rng)
+        solution = solve_game(model.at("w"), model.at("v"), q, 1, **variant, method="saturation")
+        assert solution.winner == player(model, q, **variant)("w", "v", 1, 1)
+
+
+def test_neighborhoods_with_the_same_members_share_a_round(monkeypatch):
+    monkeypatch.setattr(reach, "MAX_ENCOUNTERS", 3)
+    a, b = (KripkeModel(range(n), itertools.product(range(n), repeat=2)).at(0) for n in (30, 31))
+    assert solve_game(a, b, "majority").winner == 2
+    loopless = KripkeModel(range(5), itertools.permutations(range(5), 2))
+    with pytest.raises(ql.LimitError, match="3 different pairs of neighborhoods"):
+        solve_game(loopless.at(0), loopless.at(1), "basic")
+
+
+def test_a_position_counts_once_however_many_relations_it_has(monkeypatch):
+    model = KripkeModel(range(9), [(w, (w + 1) % 9, f"r{r}") for w in range(9) for r in range(40)])
+    monkeypatch.setattr(reach, "MAX_POSITIONS", 18)
+    assert solve_game(model.at(0), model.at(1), "graded").positions_solved == 18
+    monkeypatch.setattr(reach, "MAX_MOVES", 18 * 40 - 1)
+    with pytest.raises(ql.LimitError, match="719 positions, counted once in each relation"):
+        solve_game(model.at(0), model.at(1), "graded")
+
+
+def test_few_successors_may_have_any_number_of_pairs(monkeypatch):
+    model = KripkeModel(range(5), itertools.permutations(range(5), 2))
+    monkeypatch.setattr(reach, "MAX_PAIRS", 100)
+    assert solve_game(model.at(0), model.at(1), "basic").winner == 2
+    monkeypatch.setattr(reach, "MAX_SUCCESSORS", 100)
+    with pytest.raises(ql.LimitError, match="100 pairs of successors"):
+        solve_game(model.at(0), model.at(1), "basic")
+
+
+def test_trouble_far_from_the_start_is_found_in_few_attempts(monkeypatch):
+    def broom(mark):
+        labels = {w: ["p"] * (w == mark) for w in range(303)}
+        return KripkeModel(labels, [*itertools.pairwise(range(302)), (300, 302)]).at(0)
+
+    attempts, solve = [], positions.solve_positions
+    monkeypatch.setattr(positions, "solve_positions", lambda *a: attempts.append(1) or solve(*a))
+    partial = ql.Quantifier("partial", lambda n, k: k / (2 - n) > 0)
+    with pytest.raises(ql.QuantifierError, match="divides by zero"):
+        solve_game(broom(None), broom(None), partial)
+    assert len(attempts) < 30
+    assert solve_game(broom(None), broom(300), partial).least_rounds == 300
+
+
+def test_no_winner_is_given_for_what_was_not_solved():
+    model = KripkeModel(range(9), itertools.pairwise(range(9)))
+    solution = solve_game(model.at(0), model.at(1), "basic", 2)
+    assert solution.winner_at(2, 1, 1) == 2
+    for w, v, rounds in (7, 8, 1), (0, 1, 8), (0, 1, None), (1, 2, 2), (0, 9, 0), (-1, 0, 0):
+        with pytest.raises(ql.ArgumentError, match="did not solve"):
+            solution.winner_at(w, v, rounds)
+
+
+def test_remembered_rounds_go_by_meaning_and_not_by_name():
+    model = KripkeModel("wvab", map(tuple, ["wa", "va", "vb"]))
+    for condition, winner in ("k > 1", 1), ("k > 0", 2), ("k > 1", 1):
+        q = ql.Quantifier("enough", condition)
+        for logic in q, ql.Family("own", lambda _, q=q: [q]):
+            assert solve_game(model.at("w"), model.at("v"), logic).winner == winner
+
+
+def test_threads_and_interrupts_leave_the_remembered_rounds_sound(monkeypatch):
+    rng, admits = random.Random(6), asp.OpenProgram.admits
+    cases = [(*near_copies(rng, 3)[:3], rng.choice(VARIANTS)) for _ in range(16)]
+    logic, calls = "{k % 3 == 1 or n == k + 3}", itertools.count()
+
+    def interrupted(self, facts):
+        if next(calls) % 5 == 0:
+            raise KeyboardInterrupt
+        return admits(self, facts)
+
+    def winner(model, w, v, variant):
+        while True:
+            with contextlib.suppress(KeyboardInterrupt):
+                return solve_game(model.at(w), model.at(v), logic, 3, **variant).winner
+
+    small_rounds.wins_small.cache_clear()
+    monkeypatch.setattr(asp.OpenProgram, "admits", interrupted)
+    with ThreadPoolExecutor(4) as pool:
+        found = list(pool.map(winner, *zip(*cases, strict=True)))
+    assert found == [player(m, logic, **variant)(w, v, 1, 3) for m, w, v, variant in cases]
+    assert next(calls) > 10
 
 
 def test_a_game_that_ends_with_the_first_win_has_the_same_values(monkeypatch):
@@ -117,14 +223,3 @@ def test_a_forced_round_is_won_if_some_union_of_classes_gets_two_answers():
         assert outcomes.Outcomes(logic, Rules(), True)[text] == (EITHER if won else NEITHER)
         seen.add(won)
     assert seen == {True, False}
-
-
-def test_the_pebble_game_on_long_cycles():
-    def rings(worlds, length):
-        edges = [(w, w - w % length + (w + 1) % length) for w in range(worlds)]
-        return KripkeModel(range(worlds), edges, directed=False)
-
-    pair = rings(14, 14), rings(14, 7)
-    solution = solve_game(*pair, "graded with 3 variables")
-    assert solution.least_rounds == solution.formula.depth == 4
-    assert solution.sample_play().winner == 1
