@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import partial
 from typing import Any, TypeVar
 
 __all__ = ["forked", "forks_allowed", "may_fork"]
@@ -44,7 +43,7 @@ def forked(work: Callable[[T], R], workers: int) -> Iterator[Callable[[T], Futur
     others = set(multiprocessing.active_children())
     with ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _begin, (work,)) as pool:
         try:
-            yield partial(pool.submit, _do)
+            yield lambda item: pool.submit(_do, item)
         finally:
             for worker in set(multiprocessing.active_children()) - others:
                 worker.kill()

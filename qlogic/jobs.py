@@ -24,7 +24,7 @@ R = TypeVar("R")
 
 CONNECT_SECONDS = 10.0
 _POLL_SECONDS = 0.2
-_QUEUED_PER_THREAD = 8
+_QUEUED_PER_THREAD, _QUEUED_PER_FORK = 3, 100
 
 
 def run_jobs(
@@ -121,7 +121,7 @@ def _in_forks(
 ) -> Generator[R, None, None]:
     work = carrying_limit(lambda index: function(items[index]))
     with forked(work, max(1, min(jobs, len(items)))) as submit:
-        yield from map(_awaited, _ahead(map(submit, range(len(items))), jobs))
+        yield from map(_awaited, _ahead(map(submit, range(len(items))), _QUEUED_PER_FORK * jobs))
 
 
 def _on_cluster(
@@ -132,7 +132,8 @@ def _on_cluster(
         threads = sum(client.nthreads().values())
         [shared] = client.scatter([partial(function)], hash=False)  # its data travels once
         calls = (partial(_limited, item=item, seconds=seconds_left()) for item in items)
-        for future in _ahead((client.submit(call, shared, pure=False) for call in calls), threads):
+        futures = (client.submit(call, shared, pure=False) for call in calls)
+        for future in _ahead(futures, _QUEUED_PER_THREAD * threads):
             yield _result(future, scheduler)
 
 
@@ -170,12 +171,12 @@ def _result(future: Any, scheduler: str) -> Any:
         raise QLogicError(f"the Dask cluster at {scheduler} lost a job: {error}") from error
 
 
-def _ahead(futures: Iterable[T], threads: int) -> Iterator[T]:
-    """Each in turn, once enough later ones have been submitted to keep so many threads busy."""
+def _ahead(futures: Iterable[T], queued: int) -> Iterator[T]:
+    """Each in turn, once so many later ones have been submitted to keep the workers busy."""
     running: deque[T] = deque()
     for future in futures:
         running.append(future)
-        if len(running) > _QUEUED_PER_THREAD * threads:
+        if len(running) > queued:
             yield running.popleft()
     yield from running
 

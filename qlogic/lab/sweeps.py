@@ -59,23 +59,30 @@ def run_cases(
     """The outcomes of the cases numbered below `count`, in order.
 
     Workers get up to `batch` cases at a time, and leave out those after an outcome that `is_last`.
-    This process does one at a time, so that a stop loses no outcome.
+    A stop loses the batches under way. So the first cases go singly, as all do in this process.
     """
+    singly = 0
     if scheduler is None:
         jobs = processes(jobs)
-        batch = 1 if jobs == 1 else min(batch, 1 + count // (_BATCHES_EACH * jobs))
-    starts = range(0, count, batch)
-    job = partial(_run_from, work, is_last, starts)
-    with closing(run_jobs(job, starts, description, jobs=jobs, scheduler=scheduler)) as batches:
+        singly = count if jobs == 1 else min(count, _BATCHES_EACH * jobs)
+        batch = min(batch, 1 + count // (_BATCHES_EACH * jobs))
+    job = partial(_run_batch, work, is_last, singly, starts := range(singly, count, batch))
+    turns = range(singly + len(starts))
+    with closing(run_jobs(job, turns, description, jobs=jobs, scheduler=scheduler)) as batches:
         for outcomes in batches:
             yield from outcomes
 
 
-def _run_from(
-    work: Callable[[int], R], is_last: Callable[[R], bool] | None, starts: range, start: int
+def _run_batch(
+    work: Callable[[int], R],
+    is_last: Callable[[R], bool] | None,
+    singly: int,
+    starts: range,
+    turn: int,
 ) -> list[R]:
+    start, size = (turn, 1) if turn < singly else (starts[turn - singly], starts.step)
     outcomes = []
-    for number in range(start, min(start + starts.step, starts.stop)):
+    for number in range(start, min(start + size, starts.stop)):
         checkpoint()
         outcomes.append(work(number))
         if is_last and is_last(outcomes[-1]):

@@ -8,6 +8,7 @@ from qlogic import lab
 from qlogic.game import Solution
 from qlogic.lab import case, checks, classical, verification
 from qlogic.lab.sketch import Sketch, pair_of
+from qlogic.lab.sweeps import run_cases
 from qlogic.lab.verification import BUILT_IN, WITH
 from qlogic.logic.builtin import PARAMETRIC, PLAIN
 from qlogic.logic.families import FAMILIES
@@ -182,14 +183,19 @@ def test_checks_are_chosen_by_name_and_meet_the_same_cases():
             lab.verify(checks=names)
 
 
+@pytest.mark.parametrize("count", [0, 50, 51, 333])
+def test_batches_have_each_case_once(count):
+    assert list(run_cases(abs, count, "test", batch=4, jobs=2, scheduler=None)) == [*range(count)]
+
+
 def test_workers_are_started_only_for_a_long_run(monkeypatch):
     asked = []
 
-    def run_cases(*_, jobs, **__):
+    def no_cases(*_, jobs, **__):
         asked.append(jobs)
         yield from ()
 
-    monkeypatch.setattr(verification, "run_cases", run_cases)
+    monkeypatch.setattr(verification, "run_cases", no_cases)
     monkeypatch.setattr("joblib.cpu_count", lambda: 4)
     for models in 20, 200, 20_000:
         lab.verify(models=models, jobs=None)
