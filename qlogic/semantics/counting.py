@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from qlogic.semantics.structure import Mask
 __all__ = ["Neighborhoods", "answers_for", "distinct_pairs", "owners", "venn_cells"]
 
 MANY_MEMBERS = 20_000
+BLOCK_MEMBERS = 2**16
 FEW_CHANGES = 64  # at most one point in so many
 _UNASKED = 2
 
@@ -77,9 +79,11 @@ class Neighborhoods:
     def count(self, chosen: Mask) -> Ints:
         """How many members of each set are chosen. Change neither array afterward."""
         if len(self.members) < MANY_MEMBERS:
-            return self._counted(chosen)
+            return _counted(self.offsets, self.members, chosen)
+        if not chosen.any():  # as a Venn cell often is
+            return np.zeros(len(self.sizes), dtype=np.int32)
         if (counts := self._updated(chosen)) is None:
-            counts = self._counted(chosen)
+            counts = np.concatenate([_counted(*block, chosen) for block in self._blocks])
         self._last = chosen, counts
         return counts
 
@@ -105,11 +109,15 @@ class Neighborhoods:
         np.add.at(counts, sets[ranges(offsets[points], lengths)], signs)
         return counts
 
-    def _counted(self, chosen: Mask) -> Ints:
-        running = np.zeros(len(self.members) + 1, dtype=np.int32)
-        np.add.accumulate(chosen.take(self.members), dtype=np.int32, out=running[1:])
-        ends = running.take(self.offsets)
-        return ends[1:] - ends[:-1]
+    @cached_property
+    def _blocks(self) -> list[tuple[Ints, Ints]]:
+        """The offsets and members of a few sets at a time, whose temporaries fit in the cache."""
+        firsts = self.offsets.searchsorted(
+            np.arange(BLOCK_MEMBERS, len(self.members), BLOCK_MEMBERS)
+        )
+        bounds = pairwise([0, *np.unique(firsts).tolist(), len(self.offsets) - 1])
+        spans = (self.offsets[first : last + 1] for first, last in bounds)
+        return [(span - span[0], self.members[span[0] : span[-1]]) for span in spans]
 
     def quantify(self, quantifier: Quantifier, arguments: Sequence[Mask]) -> Mask:
         """The answer at each point. The quantifier is asked once about each diagram."""
@@ -171,6 +179,13 @@ def answers_for(quantifier: Quantifier, cells: Sequence[Ints]) -> Mask:
     answers = example >= 0
     answers[answers] = quantifier.holds_for_each(np.array(cells).T[example[answers]])
     return answers.take(keys)
+
+
+def _counted(offsets: Ints, members: Ints, chosen: Mask) -> Ints:
+    running = np.zeros(len(members) + 1, dtype=np.int32)
+    np.add.accumulate(chosen.take(members), dtype=np.int32, out=running[1:])
+    ends = running.take(offsets)
+    return ends[1:] - ends[:-1]
 
 
 def _inverse(offsets: Ints, members: Ints, points: int) -> tuple[Ints, Ints]:

@@ -228,9 +228,12 @@ class Checker:
         if relation is Scope.ALL_WORLDS or node in self.evaluator.recent:
             return bool(self._everywhere(node)[world])
         successors = self._structure.neighborhood(world, relation)
-        if len(successors) > self._modal_price and self._evaluates_within(node, len(successors)):
-            return bool(self._everywhere(node)[world])
-        self._asked += len(successors) // 8  # one that was asked about before costs that little
+        if (many := len(successors)) > self._modal_price and all(
+            self._evaluates_within(argument, many) for argument in node.children
+        ):
+            self._asked += many / SIZE_PER_MODAL_QUESTION
+            return self._among(node, successors)
+        self._asked += many // 8  # one that was asked about before costs that little
         cells = [0] * 2 ** len(node.children)
         for successor in successors:
             cell = 0
@@ -246,6 +249,10 @@ class Checker:
         counts = isinstance(node.relation, Term) and not needs_no_count(node)
         if not counts or self._searches[node] > SEARCHES:
             return bool(self._everywhere(node)[world])
-        reached, negated = self.successors(world, node.relation), isinstance(node, Box)
+        return self._among(node, self.successors(world, node.relation))
+
+    def _among(self, node: Modality, worlds: Sequence[int]) -> bool:
+        """Its answer about these worlds, from the values of its arguments everywhere."""
+        reached, negated = np.asarray(worlds, dtype=np.intp), isinstance(node, Box)
         arguments = [self._everywhere(child)[reached] != negated for child in node.children]
         return node.quantifier.holds([int(cell.sum()) for cell in venn_cells(arguments)]) != negated

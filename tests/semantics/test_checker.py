@@ -45,6 +45,7 @@ def test_bitsets_equal_brute_force():
 def test_indexes_and_updated_counts_equal_brute_force(monkeypatch):
     monkeypatch.setattr(counting, "MANY_MEMBERS", 0)
     monkeypatch.setattr(counting, "FEW_CHANGES", 3)
+    monkeypatch.setattr(counting, "BLOCK_MEMBERS", 3)
     rng = random.Random(4)
     labels = {w: [f"p{w}", f"p{rng.randrange(40)}"] for w in range(40)}
     edges = [(rng.randrange(40), rng.randrange(40), f"r{rng.randrange(30)}") for _ in range(120)]
