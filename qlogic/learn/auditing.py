@@ -193,11 +193,15 @@ def _ceilings(data: Dataset, logics: Sequence[Logic], depth: int) -> Iterator[Ce
     labels = data.label_array(rows)
     known = labels.astype(float) if data.measured else encode_labels(labels, len(rows))[1]
     kind, best_of = (Floor, _best_rmse) if data.measured else (Ceiling, _best_accuracy)
+    atoms: Ints | None = None
     with task("Auditing", len(logics)) as progress:
         for logic, colors in zip(logics, colorings(graphs, logics, depth), strict=True):
-            groups = _other_columns(graphs, colors[0], data.measured)
+            if colors[0] is not atoms:  # plain logics share them
+                others = _other_columns(graphs, atoms := colors[0], data.measured)
+                by_atoms = equal_rows(graphs.offsets, atoms, others)
+            groups = by_atoms
             for d, of_worlds in enumerate(colors):
-                groups = equal_rows(graphs.offsets, of_worlds, groups)
+                groups = equal_rows(graphs.offsets, of_worlds, groups) if d else groups
                 types = int(of_worlds.max(initial=-1)) + 1
                 best, is_mixed = best_of(groups, known)
                 conflicts = _members(groups, is_mixed, rows)

@@ -3,7 +3,7 @@
 import functools
 import re
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -47,8 +47,9 @@ _KEPT_HYDROGENS = (
 _NEEDS_ALL_STEPS = re.compile(r"\[[0-9]*(?:H(?![a-z])|#)|@(?:(?<![C@]@)@?H|[A-Z]{2})|[* ]|:\D")
 # Steps of sanitizing that refuse no molecule, and whose results are not in its graph.
 _NEEDLESS_STEPS = ("SETCONJUGATION", "SETHYBRIDIZATION", "CLEANUPATROPISOMERS", "CLEANUPCHIRALITY")
-# Metals and radicals are written in brackets.
-_STEPS_FOR_BRACKETS = ("CLEANUP_ORGANOMETALLICS", "FINDRADICALS")
+# Radicals and metals are written in brackets, and each has a step of its own.
+_MAY_BE_METAL = re.compile(r"\[(?![CNOSPcnos][^a-z]|Cl|Br)")
+_STEPS_FOR_BRACKETS = ("FINDRADICALS", "CLEANUP_ORGANOMETALLICS")
 
 
 @functools.lru_cache(maxsize=16)
@@ -132,16 +133,7 @@ def is_rdkit_molecule(item: object) -> bool:
 
 def _read(features: Sequence[str], removed: Sequence[str], given: Sequence[Any]) -> GraphCollection:
     chem = import_rdkit().Chem
-    bare = int(chem.PropertyPickleOptions.NoConformers)
-
-    def binary(each: Any) -> bytes:
-        try:
-            molecule = _molecule(each, removed)
-            return b"" if molecule is None else bytes(molecule.ToBinary(bare))
-        except RuntimeError:  # one of RDKit's own checks failed, as it does at a valence of 128
-            return b""
-
-    offsets, ids, kinds, bonds = structures_of(list(map(binary, given)), chem)
+    offsets, ids, kinds, bonds = structures_of(list(_binaries(given, removed)), chem)
     sets = [
         frozenset(filter(None, (_FEATURES[name](getattr(kind, name)) for name in features)))
         for kind in kinds
@@ -155,15 +147,36 @@ def _read(features: Sequence[str], removed: Sequence[str], given: Sequence[Any])
     return GraphCollection(union, offsets)
 
 
+def _binaries(given: Sequence[Any], removed: Sequence[str]) -> Iterator[bytes]:
+    """Each molecule in RDKit's binary form, which is empty if it is refused.
+
+    What can be decided first is: between calls to RDKit, Python runs from cold caches.
+    """
+    chem, (unsanitized, _), _ = _tools()
+    parse, sanitize, binary = chem.MolFromSmiles, chem.SanitizeMol, chem.Mol.ToBinary
+    bare = int(chem.PropertyPickleOptions.NoConformers)
+    given = [each.strip() if isinstance(each, str) else each for each in given]
+    for each, steps in zip(given, list(map(_sufficient_steps, given)), strict=True):
+        try:
+            molecule = parse(each, unsanitized) if steps else _molecule(each, removed)
+            is_refused = molecule is None or (steps and sanitize(molecule, steps, True))
+            yield b"" if is_refused else binary(molecule, bare)
+        except RuntimeError:  # one of RDKit's own checks failed, as it does at a valence of 128
+            yield b""
+
+
+def _sufficient_steps(given: Any) -> int | None:
+    """The steps of sanitizing that give this SMILES the graph of its `_molecule`, if some do."""
+    if isinstance(given, str) and _is_legible(given) and not _NEEDS_ALL_STEPS.search(given):
+        return _tools()[2][2 if _MAY_BE_METAL.search(given) else "[" in given]
+    return None
+
+
 def _molecule(given: Any, removed: Sequence[str]) -> Any:
     """A sanitized molecule with its hydrogens counted on their atoms, or None."""
-    chem, _, steps = _tools()
+    chem = import_rdkit().Chem
     if isinstance(given, str):
-        if not _NEEDS_ALL_STEPS.search(text := given.strip()):
-            molecule = _parse(text, sanitize=False)
-            is_refused = molecule is None or chem.SanitizeMol(molecule, steps["[" in text], True)
-            return None if is_refused else molecule
-        molecule = _parse(text)
+        molecule = _parse(given)
     elif is_rdkit_molecule(given) and given.GetNumAtoms():
         molecule = chem.Mol(given)
         if chem.SanitizeMol(molecule, catchErrors=True):
@@ -182,18 +195,20 @@ def _molecule(given: Any, removed: Sequence[str]) -> Any:
 
 
 def _parse(text: str, sanitize: bool = True) -> Any:
+    chem, settings, _ = _tools()
+    return chem.MolFromSmiles(text, settings[sanitize]) if _is_legible(text) else None
+
+
+def _is_legible(text: str) -> bool:
     # RDKit stops reading at a character that is not ASCII, and takes what follows a space for a
     # name. Either would turn a mistyped molecule into another one.
-    if not text or not text.isascii() or not text.isprintable():
-        return None
-    chem, settings, _ = _tools()
-    return chem.MolFromSmiles(text, settings[sanitize])
+    return bool(text) and text.isascii() and text.isprintable()
 
 
 @functools.cache
 def _tools() -> tuple[Any, list[Any], list[int]]:
     """RDKit's module; its parser's settings, without and with sanitizing; and the steps of
-    sanitizing that are needed, without and with brackets."""
+    sanitizing that are needed, without brackets, with them, and with metals."""
     chem = import_rdkit().Chem
     settings = [chem.SmilesParserParams(), chem.SmilesParserParams()]
     for each, sanitize in zip(settings, (False, True), strict=True):
@@ -201,7 +216,7 @@ def _tools() -> tuple[Any, list[Any], list[int]]:
     flags = chem.SanitizeFlags.names
     steps = [
         flags["SANITIZE_ALL"] - sum(flags[f"SANITIZE_{step}"] for step in skipped)
-        for skipped in (_NEEDLESS_STEPS + _STEPS_FOR_BRACKETS, _NEEDLESS_STEPS)
+        for skipped in (_NEEDLESS_STEPS + _STEPS_FOR_BRACKETS[needed:] for needed in range(3))
     ]
     return chem, settings, steps
 
