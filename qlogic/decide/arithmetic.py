@@ -18,6 +18,11 @@ __all__ = ["check", "condition_on", "is_linear", "value_in"]
 
 _POLL_SECONDS = 0.02
 
+# Each context of z3 has 17 MB of tables, and getting these anew from the system takes longer than
+# most proofs. glibc keeps twice as much free memory as the largest block that it has seen freed.
+# This block is never touched, and so costs nothing.
+bytes(30 << 20)
+
 
 def condition_on(quantifier: Quantifier, cells: Sequence[z3.ArithRef]) -> z3.BoolRef | None:
     """That the quantifier holds of these Venn cells, or None if it is not linear.

@@ -125,7 +125,7 @@ class _Question:
             try:
                 found = search()
             except UndecidedError as doubt:
-                doubts.append(doubt)
+                doubts.append(str(doubt))  # its traceback would keep the whole search in memory
             else:
                 if found or covers_all:
                     return found
@@ -133,7 +133,7 @@ class _Question:
             looser = FrameClass(frame.serial, frame.reflexive)
             if _is_refuted(_localized(formula), [*relations, other], looser):
                 return None
-        raise doubts[0]
+        raise UndecidedError(doubts[0])
 
     def _attempts(
         self, relations: list[str | None], other: str, others: bool

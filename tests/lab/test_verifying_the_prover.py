@@ -1,9 +1,13 @@
 """`verify` holds the prover against the bounded search and random models."""
 
+import gc
+
 import pytest
+import z3
 
 import qlogic as ql
 from qlogic import lab
+from qlogic.collector import collector_paused
 from qlogic.decide import FrameClass, decide
 from qlogic.errors import SelfCheckError
 from qlogic.lab.checks import prover
@@ -73,3 +77,13 @@ def test_unknown_is_counted_and_a_failed_self_check_is_reported(monkeypatch):
     report = raising(SelfCheckError("a bug"))
     assert report.failures["prover"] == 3 and report.examples[0].formula.size == 1
     assert "a bug" in str(report)
+
+
+def test_the_prover_leaves_no_solver_to_the_garbage_collector():
+    def contexts():
+        return sum(type(item) is z3.Context for item in gc.get_objects())
+
+    with collector_paused():
+        before = contexts()
+        assert lab.verify(models=75, checks="prover").tallies["prover"]["unknown"]
+        assert contexts() <= before
