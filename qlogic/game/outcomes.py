@@ -2,9 +2,12 @@
 
 import functools
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from itertools import accumulate, chain
 
 from qlogic import asp
+from qlogic.errors import LimitError, OutOfTimeError
 from qlogic.game import instances, small_rounds
 from qlogic.game.rounds import FORCED, SATURATION
 from qlogic.game.rules import Rules
@@ -15,9 +18,9 @@ from qlogic.logic import Family, Logic, Quantifier
 from qlogic.logic.builtin import Builtin
 from qlogic.logic.quantifier import is_reserved
 from qlogic.logic.venn import spreads
-from qlogic.progress import checkpoint
+from qlogic.progress import checkpoint, time_limit
 
-__all__ = ["Outcomes", "outcomes_under"]
+__all__ = ["Outcomes", "outcomes_under", "patience"]
 
 # For each of some quantifiers of one width, its answers to all Venn diagrams at two out-degrees.
 Tables = tuple[bytes, ...]
@@ -25,6 +28,18 @@ Tables = tuple[bytes, ...]
 # The bytes that the shapes remembered for one logic may take, and what each takes beside its text.
 _MEMORY, _OVERHEAD = 64_000_000, 200
 _FEW_SHAPES_UP_TO = 8  # successors of both pebbles
+
+_patience: ContextVar[float | None] = ContextVar("patience", default=None)
+
+
+@contextmanager
+def patience(seconds: float | None) -> Iterator[None]:
+    """Within this block, a large round that takes longer is refused with a `LimitError`."""
+    token = _patience.set(seconds)
+    try:
+        yield
+    finally:
+        _patience.reset(token)
 
 
 def outcomes_under(logic: Logic, rules: Rules, may_force: bool) -> "Outcomes":
@@ -102,11 +117,19 @@ class Outcomes(dict[bytes, Value]):
 
     def _wins_large(self, width: int, shape: Shape, attacker: int | None) -> bool:
         instance = instances.Instance([shape], [self._quantifiers(shape.degrees[0])[width]])
-        if attacker is None:
-            files, facts = FORCED, instances.forced_facts(instance)
-        else:
-            files, facts = SATURATION, instances.round_facts(instance, self._rules, attacker)
-        return asp.solve(asp.encoding("qlogic.game", *files), facts) is not None
+        try:
+            with time_limit(_patience.get()):
+                if attacker is None:
+                    files, facts = FORCED, instances.forced_facts(instance)
+                else:
+                    files = SATURATION
+                    facts = instances.round_facts(instance, self._rules, attacker)
+                return asp.solve(asp.encoding("qlogic.game", *files), facts) is not None
+        except OutOfTimeError as error:
+            if _patience.get() is None:
+                raise
+            checkpoint()  # the user's own limit comes first
+            raise LimitError("a round took longer than it was given") from error
 
     def _quantifiers(self, degree: int) -> dict[int, instances.Numbered]:
         """Those on offer at this out-degree, by width."""

@@ -13,6 +13,7 @@ Large games use this, to end with Player 1's first win and to leave won encounte
 """
 
 import math
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -25,7 +26,7 @@ from qlogic.errors import LimitError, QuantifierError
 from qlogic.game.arena import Game
 from qlogic.game.induction import solve_positions
 from qlogic.game.layout import Layout
-from qlogic.game.outcomes import outcomes_under
+from qlogic.game.outcomes import Outcomes, outcomes_under, patience
 from qlogic.game.reach import Reach
 from qlogic.game.round_problem import RoundProblem, find_twins
 from qlogic.game.rounds import RoundSolver
@@ -38,6 +39,8 @@ __all__ = ["Positions"]
 # In search of Player 1's first win, an attempt is a round longer than the last, or at most so many
 # times as large, or small. Size is counted in pairs of successors.
 _GROWTH, _SMALL = 4, 10_000
+# A leap waits for a large round so many seconds, or as long as the search has taken so far.
+_PATIENCE = 0.3
 _AFFORDABLE = 20_000_000  # about a second's work
 
 
@@ -62,10 +65,10 @@ class Positions:
         """Solve the game of this many rounds, for every position that play can reach."""
         checkpoint()
         if self._solved < rounds:
-            with task("Solving the game") as progress:
+            with task("Solving the game") as progress, asp.while_waiting(progress.advance):
                 reach = Reach(self.game, self._layout)
                 reach.cover(rounds)
-                self._attempt(reach, rounds, False, progress)
+                self._attempt(reach, self._outcomes(), rounds, False, progress)
 
     def decide(self, rounds: int | None) -> None:
         """Solve enough to know the winner from the start; with None, of the unbounded game."""
@@ -73,7 +76,7 @@ class Positions:
         if self._solved == math.inf or rounds == 0:
             return
         if rounds is None or self._wins_last:
-            with task("Solving the game") as progress:
+            with task("Solving the game") as progress, asp.while_waiting(progress.advance):
                 self._find_first_win(math.inf if rounds is None else rounds, progress)
         if rounds is not None and not self._wins_last:
             self.solve(rounds)
@@ -133,34 +136,43 @@ class Positions:
         return Layout.of(self.game.frame)
 
     def _find_first_win(self, most_rounds: float, progress: Task) -> None:
-        reach = Reach(self.game, self._layout)
+        """Solve ever longer games, by leaps.
+
+        A leap may meet with an error or a hard round that the shortest game which Player 1 wins
+        would not. It is then given up for a shorter one.
+        """
+        reach, outcomes, began = Reach(self.game, self._layout), self._outcomes(), time.monotonic()
         stride = math.inf  # the most rounds that an attempt may add
         while self._solved < min(most_rounds, self.least_rounds(*self.game.start, 1)):
             length = _leap(reach, int(self._solved), min(most_rounds, self._solved + stride))
+            is_leap = length > self._solved + 1
             in_full = length == most_rounds < math.inf and reach.extent(length).pairs <= _SMALL
             try:
-                self._attempt(reach, length, not in_full, progress)
+                with patience(max(time.monotonic() - began, _PATIENCE) if is_leap else None):
+                    self._attempt(reach, outcomes, length, not in_full, progress)
                 stride *= 2
             except (LimitError, QuantifierError):
-                # The shortest game that Player 1 wins may stop short of the trouble.
-                if length == self._solved + 1:
+                if not is_leap:
                     raise
                 stride = max(1, min(length - self._solved, reach.rounds) // 2)
 
-    def _attempt(self, reach: Reach, rounds: float, until_won: bool, progress: Task) -> None:
+    def _outcomes(self) -> Outcomes:
+        return outcomes_under(self.game.logic, self.solver.rules, self.solver.may_force)
+
+    def _attempt(
+        self, reach: Reach, outcomes: Outcomes, rounds: float, until_won: bool, progress: Task
+    ) -> None:
         def report(left: int) -> None:
             progress.advance(note=f"rounds: {left:,}, positions: {extent.positions:,}")
 
         extent = reach.extent(rounds)
-        outcomes = outcomes_under(self.game.logic, self.solver.rules, self.solver.may_force)
         wins_last = self._wins_last and extent.pairs > _SMALL
-        with asp.while_waiting(progress.advance):
-            values, solved = solve_positions(
-                reach, outcomes, self.values.unfinished, rounds, until_won, wins_last, report
-            )
+        values, solved = solve_positions(
+            reach, outcomes, self.values.unfinished, rounds, until_won, wins_last, report
+        )
         self._wins_last &= outcomes.all_forced
         if wins_last and not self._wins_last:
-            self._attempt(reach, rounds, until_won, progress)
+            self._attempt(reach, outcomes, rounds, until_won, progress)
             return
         within = [e.positions for e in reach.extents[: int(min(solved, reach.rounds)) + 1]]
         keys = reach.web.positions.keys[: within[-1]].copy()

@@ -81,7 +81,7 @@ class Values:
         yield np.arange(len(alike)), np.zeros_like(outset), outset
         (keys, since, values), [places] = self._log, alike.nonzero()
         asked = (np.minimum(w, v) * len(self.label) + np.maximum(w, v)).ravel()
-        at = keys.searchsorted(asked[places]) if self._index is None else self._index[asked[places]]
+        at = keys.searchsorted(asked[places])
         while (goes_on := keys[at] == asked[places]).any():
             places, at = places[goes_on], at[goes_on]
             yield places, since[at], values[at]
@@ -116,14 +116,3 @@ class Values:
         since = np.arange(1, len(changes) + 1).repeat([len(k) for k, _ in changes])
         order = keys.argsort(kind="stable")
         return keys[order], since[order], values[order]
-
-    @cached_property
-    def _index(self) -> Ints | None:
-        """For each key, its first place in the log if it has one. None if few keys have."""
-        keys = self._log[0][:-1]
-        if len(self.label) ** 2 > 16 * len(keys):
-            return None
-        index = np.full(len(self.label) ** 2, len(keys), np.int32)
-        [firsts] = np.diff(keys, prepend=-1).nonzero()
-        index[keys[firsts]] = firsts
-        return index

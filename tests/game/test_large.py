@@ -126,6 +126,13 @@ def test_trouble_far_from_the_start_is_found_in_few_attempts(monkeypatch):
     assert solve_game(broom(None), broom(300), partial).least_rounds == 300
 
 
+def test_a_hard_round_beyond_the_first_win_is_not_waited_for():
+    labels = {u: [f"p{u}"] for u in range(30)} | {"w": [], "v": [], "hub": []}
+    model = KripkeModel(labels, [("w", "hub"), *(("hub", u) for u in range(30))])
+    solution = solve_game(model.at("w"), model.at("v"), "equal", timeout=30, method="saturation")
+    assert solution.least_rounds == 1
+
+
 def test_no_winner_is_given_for_what_was_not_solved():
     model = KripkeModel(range(9), itertools.pairwise(range(9)))
     solution = solve_game(model.at(0), model.at(1), "basic", 2)
