@@ -1,6 +1,7 @@
 """One grounding for many small instances."""
 
 import threading
+import weakref
 from collections.abc import Iterable, Sequence
 
 from qlogic.asp.engine import Engine
@@ -24,6 +25,7 @@ class OpenProgram:
 
     def __init__(self, program: str, facts: Iterable[Fact], possible: Sequence[Fact]) -> None:
         self._engine, self._lock = Engine(), threading.Lock()
+        weakref.finalize(self, self._engine.release)  # at exit, while clingo is still loaded
         atoms = write_facts(possible).replace(".", "").split()
         text = f"{write_facts(facts)}\n{{ {';'.join(atoms)} }}.\n{program}"
         self._engine.call("start", (text, [f"--solve-limit={_MOST_CONFLICTS}"]))

@@ -58,7 +58,7 @@ def _stand_in(classes: int, width: int) -> tuple[Shape, list[list[list[int]]]]:
     return Shape(tuple((size, size) for size in sizes)), arrangements
 
 
-@functools.lru_cache(maxsize=200_000)
+@functools.lru_cache(maxsize=100_000)
 def wins_small(
     shape: Shape, width: int, table: bytes, rules: Rules, attacker: int | None
 ) -> bool | None:
@@ -73,7 +73,7 @@ def wins_small(
     return _program(degrees, width, rules).admits(facts + instances.value_facts(shape, attacker))
 
 
-@functools.lru_cache(maxsize=512)
+@functools.lru_cache(maxsize=256)
 def _program(degrees: Degrees, width: int, rules: Rules | None) -> asp.OpenProgram:
     """For all rounds with one quantifier: by saturation under `rules`, or else forced."""
     (n, m), diagrams = degrees, _all_diagrams(degrees, width)
