@@ -5,6 +5,7 @@ import functools
 import re
 import unicodedata
 from contextlib import suppress
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -92,7 +93,7 @@ def _could_be_actions(numbers: set[str]) -> bool:
 
 def _add_networkx_lines(graph: AttributedGraph, text: str) -> str:
     """Lines such as `a b {'weight': 2}`, which networkx's write_edgelist makes."""
-    seen = set()
+    seen, names = set(), list[str]()
     for number, line in enumerate(lines_of(text), 1):
         if line in seen or not line.strip() or line.startswith("# "):
             continue
@@ -101,9 +102,10 @@ def _add_networkx_lines(graph: AttributedGraph, text: str) -> str:
         if len(ends) != 2 or not all(ends):
             expected = "a source, a target and {attributes}"
             raise FormatError(f"line {number}: expected {expected}, found {excerpt(line)}")
-        graph.node(ends[0])
-        graph.node(ends[1])
-        graph.connect(ends[0], ends[1], attributes)
+        if attributes:
+            graph.describe("edge", len(names) // 2, attributes)
+        names += ends
+    graph.connect_all(names[::2], names[1::2], {})
     return "attributes as networkx writes them"
 
 
@@ -112,7 +114,8 @@ def _networkx_line(line: str) -> tuple[list[str], dict[Any, Any]]:
     match = _NETWORKX_LINE.fullmatch(line)
     if not match or (attributes := _literal_dict(match[3])) is None:
         return [], {}
-    return [cell.strip(" ,;") for cell in match[1].split(match[2].strip(" ") or None)], attributes
+    cells = match[1].split(match[2].strip(" ") or None)
+    return list(map(str.strip, cells, repeat(" ,;"))), attributes
 
 
 @functools.lru_cache(maxsize=1024)  # most lines repeat a few of them
