@@ -2,6 +2,7 @@
 
 clingo cannot be stopped while it grounds, so it runs in a child process, which is killed when the
 time limit runs out or the user interrupts. A child that finishes is kept for the next call.
+Only work that the caller vouches is brief stays in this process: see `Solver` and `OpenProgram`.
 
 >>> solve("1 { pick(X) : item(X) } 1. :- pick(1). #show pick/1.", [("item", 1), ("item", 2)])
 {'pick': [(2,)]}

@@ -54,9 +54,9 @@ class Positions:
         w, v = game.start
         self._solved: float = 0 if game.label(w) == game.label(v) else math.inf  # the longest game
         self._keys = np.zeros(0, np.int64)  # of the positions, the nearest to the start first
+        self._within = [0]  # for each d, how many of them the game of d rounds needs
         self._wins_last = solver.may_force  # until a round turns out not to be forced
         self._bounds: dict[Pair, int | None] | None = None  # as `solved` last gave them
-        self._within = [0]  # for each d, how many of them the game of d rounds needs
 
     def __len__(self) -> int:
         return self._within[-1]
@@ -146,6 +146,7 @@ class Positions:
         while self._solved < min(most_rounds, self.least_rounds(*self.game.start, 1)):
             length = _leap(reach, int(self._solved), min(most_rounds, self._solved + stride))
             is_leap = length > self._solved + 1
+            # A small game is solved for all its rounds, as a play of it will need them.
             in_full = length == most_rounds < math.inf and reach.extent(length).pairs <= _SMALL
             try:
                 with patience(max(time.monotonic() - began, _PATIENCE) if is_leap else None):
