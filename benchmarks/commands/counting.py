@@ -69,12 +69,20 @@ def comparing(first: dict[str, Input], second: dict[str, Input], logic: str) -> 
 REFINE = "ql.refine(m, logic)"
 TYPES = "from qlogic.wl import Vocabulary; Vocabulary.learn(m, logic, 3)"
 CONFIRM = "assert ql.compare(m.at(w := m.worlds[0]), m.with_start(w), logic).at_every_depth"
+WITNESS = """
+from numpy import delete, diff
+e, n = m.adjacency, len(m.worlds)
+k = e.offsets[hub := int(diff(e.offsets).argmax())]
+other = ql.KripkeModel.from_arrays(n, delete(e.sources(), k), delete(e.targets, k), m.labels.ids)
+ql.compare(m.at(m.worlds[hub]), other.at(hub), logic)
+"""
 
 CASES = [
     *against_graded("refine", REFINE, model_file(preferential, 200_000), LOGICS),
     *against_graded("refine", REFINE, model_file(zipf, 200_000), LOGICS),
     *against_graded("refine", REFINE, model_file(zipf, 1_000_000), LOGICS[:2]),
     *against_graded("types", TYPES, model_file(zipf, 200_000), LOGICS[:2]),
+    *against_graded("hub witness", WITNESS, model_file(preferential, 200_000), LOGICS[:2]),
     *against_graded("confirm", CONFIRM, model_file(zipf, 200_000), LOGICS[:2]),
     *(
         case

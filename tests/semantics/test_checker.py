@@ -59,6 +59,19 @@ def test_indexes_and_updated_counts_equal_brute_force(monkeypatch):
         assert set(np.flatnonzero(evaluator(formula))) == oracle.extension(model, formula)
 
 
+@pytest.mark.parametrize(
+    "text", ["<more>(p, <>q)", "<more>(<>q, p)", "[majority]<>p", "[even](p | q)", "[]~<>q"]
+)
+def test_a_modality_at_a_hub_is_counted_only_there(text):
+    rng, formula = random.Random(5), ql.parse(text)
+    labels = {w: [p for p in "pq" if rng.random() < 0.5] for w in range(40)}
+    edges = [(0, w) for w in labels] + [(w, rng.randrange(40)) for w in labels]
+    checker = Checker(model := ql.KripkeModel(labels, edges))
+    assert checker.holds(formula, 0) == (0 in oracle.extension(model, formula))
+    assert formula not in checker.evaluator.recent
+    assert formula.children[0] in checker.evaluator.recent
+
+
 def test_the_oldest_values_are_forgotten_first():
     recent = Recent(25)
     for key in "abcde":
