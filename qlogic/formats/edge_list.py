@@ -5,7 +5,7 @@ import functools
 import re
 import unicodedata
 from contextlib import suppress
-from itertools import repeat
+from operator import indexOf
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +22,6 @@ from qlogic.model import KripkeModel
 __all__ = ["read"]
 
 _TEXT_COMMENT = re.compile(r"^[ \t]*+[#%].*|[ \t]#(?:[ \t].*)?$", re.M)
-_NETWORKX_LINE = re.compile(r"\s*+([^{]+)([\s,;])(\{.*\})\s*+")
 _NUMPY_NUMBER = re.compile(r"(?<=: )np\.(?:float|u?int)\d++\(([-+.\de]++)\)")
 _NO_TARGETS = frozenset(["", "->", "--", "-", "-->", "<-", "<->", "=>", "→"])
 _DIRECTIONS = frozenset(["directed", "undirected"])
@@ -93,13 +92,13 @@ def _could_be_actions(numbers: set[str]) -> bool:
 
 def _add_networkx_lines(graph: AttributedGraph, text: str) -> str:
     """Lines such as `a b {'weight': 2}`, which networkx's write_edgelist makes."""
-    seen, names = set(), list[str]()
-    for number, line in enumerate(lines_of(text), 1):
-        if line in seen or not line.strip() or line.startswith("# "):
-            continue
-        seen.add(line)
+    names: list[str] = []
+    for line in watched(dict.fromkeys(lines_of(text))):
         ends, attributes = _networkx_line(line)
+        if line.startswith("# ") or not (ends or line.strip()):
+            continue
         if len(ends) != 2 or not all(ends):
+            number = indexOf(lines_of(text), line) + 1
             expected = "a source, a target and {attributes}"
             raise FormatError(f"line {number}: expected {expected}, found {excerpt(line)}")
         if attributes:
@@ -111,16 +110,21 @@ def _add_networkx_lines(graph: AttributedGraph, text: str) -> str:
 
 def _networkx_line(line: str) -> tuple[list[str], dict[Any, Any]]:
     """The cells before the dict that ends a line, and the dict. Without one, both are empty."""
-    match = _NETWORKX_LINE.fullmatch(line)
-    if not match or (attributes := _literal_dict(match[3])) is None:
+    start, _, rest = line.lstrip().partition("{")
+    if (attributes := _literal_dict(rest)) is None or len(start) < 2:
         return [], {}
-    cells = match[1].split(match[2].strip(" ") or None)
-    return list(map(str.strip, cells, repeat(" ,;"))), attributes
+    if (separator := start[-1]) == " " and "," not in start and ";" not in start:
+        return start.split(), attributes
+    if not separator.isspace() and separator not in ",;":
+        return [], {}
+    return [c.strip(" ,;") for c in start[:-1].split(separator.strip(" ") or None)], attributes
 
 
 @functools.lru_cache(maxsize=1024)  # most lines repeat a few of them
-def _literal_dict(text: str) -> dict[Any, Any] | None:
+def _literal_dict(rest: str) -> dict[Any, Any] | None:
+    """From what follows its opening brace."""
+    text = "{" + _NUMPY_NUMBER.sub(r"\1", rest.rstrip())
     with suppress(SyntaxError, TypeError, ValueError):
-        if isinstance(value := ast.literal_eval(_NUMPY_NUMBER.sub(r"\1", text)), dict):
+        if text.endswith("}") and isinstance(value := ast.literal_eval(text), dict):
             return value
     return None
