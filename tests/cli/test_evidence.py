@@ -118,7 +118,7 @@ def test_a_picture_draws_the_relation(files):
     drawing = ql.draw(ql.compare(*map(ql.load, files), "basic"))
     dashed = sorted(arrow.ends for arrow in drawing.scene.arrows if arrow.dashed)
     assert dashed == [(0, 2), (1, 3), (1, 4)]
-    assert drawing.tikz().count(", dashed, draw") == drawing.dot().count("style=dashed") == 3
+    assert drawing.tikz().count(", ql related]") == drawing.dot().count("style=dashed") == 3
     assert drawing.encoded("svg").count(b"stroke-dasharray") == 3
     bounded = ql.draw(ql.compare(*map(ql.load, files), "graded", 0))
     assert not any(arrow.dashed for arrow in bounded.scene.arrows)
