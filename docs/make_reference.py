@@ -68,7 +68,7 @@ def _entry(name: str, item: Any) -> Iterator[str]:
 
 
 def _members(kind: type) -> Iterator[str]:
-    # A base that has no entry of its own lends its members.
+    # The estimators have their methods from bases that are not public.
     bases = [base for base in kind.__mro__[1:] if base.__module__.startswith("qlogic.learn")]
     for name, member in ChainMap(*map(vars, [kind, *bases])).items():
         is_property = isinstance(member, property | cached_property)
