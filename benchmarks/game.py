@@ -100,7 +100,8 @@ def ground_rules(program: str) -> int:
 def measure(case: Case) -> str:
     pair, logic, rules = pair_of(case), case["logic"], case.get("rules", {})
     rounds = None if "rings" in case else ROUNDS
-    for memory in outcomes._remembered, small_rounds.wins_small, small_rounds._program:
+    verdicts = outcomes._remembered, small_rounds.wins_forced, small_rounds.wins_searched
+    for memory in *verdicts, small_rounds._forced_program, small_rounds._searched_program:
         memory.cache_clear()  # so that no row profits from those before it
     start = cpu_seconds()
     try:

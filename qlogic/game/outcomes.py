@@ -1,15 +1,15 @@
 """Has clingo decide who wins a round of each shape, once in the life of the process."""
 
-import functools
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import lru_cache, partial
 from itertools import accumulate, chain
 
 from qlogic import asp
 from qlogic.errors import LimitError, OutOfTimeError
 from qlogic.game import instances, small_rounds
-from qlogic.game.rounds import FORCED, SATURATION
+from qlogic.game.rounds import FORCED, SATURATION, is_brief
 from qlogic.game.rules import Rules
 from qlogic.game.shapes import Degrees, Shape
 from qlogic.game.values import EITHER, NEITHER, Value
@@ -27,7 +27,6 @@ Tables = tuple[bytes, ...]
 
 # The bytes that the shapes remembered for one logic may take, and what each takes beside its text.
 _MEMORY, _OVERHEAD = 64_000_000, 200
-_FEW_SHAPES_UP_TO = 8  # successors of both pebbles
 
 _patience: ContextVar[float | None] = ContextVar("patience", default=None)
 
@@ -98,19 +97,20 @@ class Outcomes(dict[bytes, Value]):
         return any(self._wins_at(width, shape, attacker) for width in widths)
 
     def _wins_at(self, width: int, shape: Shape, attacker: int | None) -> bool:
-        degree, small = shape.degrees[0], shape
-        if attacker is None and small_rounds.can_be_renamed(shape, width):
-            small, diagrams = small_rounds.renamed(shape, width)
-            tables = self._tables_at(diagrams, degree, width)
-        elif small_rounds.is_small(degree, width, is_forced=attacker is None):
-            if (key := (shape.degrees, width)) not in self._tables:
-                diagrams = [venn for _, venn in instances.all_diagrams(*key)]
-                self._tables[key] = self._tables_at(diagrams, degree, width)
-            tables = self._tables[key]
+        degrees = shape.degrees
+        if attacker is None and (renamed := small_rounds.renamed(shape, width)):
+            counts, diagrams = renamed
+            wins_by = partial(small_rounds.wins_forced, counts, width)
+            tables = self._tables_at(diagrams, degrees[0], width)
+        elif attacker is not None and small_rounds.is_small(degrees[0], width):
+            wins_by = partial(small_rounds.wins_searched, shape, width, self._rules, attacker)
+            if (degrees, width) not in self._tables:
+                diagrams = [venn for _, venn in instances.all_diagrams(degrees, width)]
+                self._tables[degrees, width] = self._tables_at(diagrams, degrees[0], width)
+            tables = self._tables[degrees, width]
         else:
             return self._wins_large(width, shape, attacker)
-        for table in tables:
-            won = small_rounds.wins_small(small, width, table, self._rules, attacker)
+        for won in map(wins_by, tables):
             if won is not False:
                 return won or self._wins_large(width, shape, attacker)
         return False
@@ -124,7 +124,10 @@ class Outcomes(dict[bytes, Value]):
                 else:
                     files = SATURATION
                     facts = instances.round_facts(instance, self._rules, attacker)
-                return asp.solve(asp.encoding("qlogic.game", *files), facts) is not None
+                brief = is_brief(files, facts, shape, width)
+                return (
+                    asp.solve(asp.encoding("qlogic.game", *files), facts, brief=brief) is not None
+                )
         except OutOfTimeError as error:
             if _patience.get() is None:
                 raise
@@ -142,34 +145,35 @@ class Outcomes(dict[bytes, Value]):
         return self._by_width[degree]
 
     def _tables_at(self, diagrams: Sequence[VennDiagram], degree: int, width: int) -> Tables:
-        """Those of the quantifiers on offer at this out-degree. None accepts the diagram ()."""
+        """Those of the quantifiers on offer at this out-degree."""
         numbered = self._quantifiers(degree)[width]
-        known = self._answers.setdefault((degree, width), {(): bytes(len(numbered))})
-        for venn in diagrams:
-            if venn not in known:
-                at_once = small_rounds.has_few_diagrams(sum(venn), width)
-                batch = list(spreads(sum(venn), 2**width)) if at_once else [venn]
-                by_quantifier = instances.answers(numbered, batch)
-                known.update(zip(batch, map(bytes, zip(*by_quantifier, strict=True)), strict=True))
+        known = self._answers.setdefault((degree, width), {})
+        if missing := set(diagrams).difference(known):
+            for size in {sum(venn) for venn in missing}:
+                if small_rounds.has_few_diagrams(size, width):
+                    missing.update(spreads(size, 2**width))
+            batch = sorted(missing)
+            by_diagram = zip(*instances.answers(numbered, batch), strict=True)
+            known.update(zip(batch, map(bytes, by_diagram), strict=True))
         return tuple(sorted(map(bytes, set(zip(*map(known.__getitem__, diagrams), strict=True)))))
 
 
-_remembered = functools.lru_cache(maxsize=128)(Outcomes)
+_remembered = lru_cache(maxsize=128)(Outcomes)
 
 
 def _coarsenings(shape: Shape) -> Iterator[Shape]:
     """Some forced rounds in which the classes are merged into two; and then this one.
 
     That only takes moves from the attacker: forced.lp gives what is left the same counts in
-    both rounds. So what he wins there, he wins here. Large games have many shapes but few
+    both rounds. So what he wins there, he wins here. There are many shapes but few
     coarsenings. Against the rest stands each class, and then those that lean most to pebble 1.
     """
     n, m = shape.degrees
-    if len(shape.sizes) > 2 and n + m > _FEW_SHAPES_UP_TO:
+    if len(shape.sizes) > 2:
         by_share = sorted(shape.sizes, key=lambda size: size[1] / sum(size))
         leading = zip(*map(accumulate, zip(*by_share, strict=True)), strict=True)
         for a, b in chain(dict.fromkeys(shape.sizes), leading):
-            if 0 < a + b < n + m:
+            if 0 < a + b < n + m and (a, n) != (b, m):  # like pebbles are a poor bet
                 yield Shape(((a, b), (n - a, m - b)))
     yield shape
 

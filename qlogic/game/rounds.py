@@ -14,7 +14,7 @@ from qlogic.game.rules import Rules
 from qlogic.game.shapes import Shape
 from qlogic.game.venn import Sets, cell_of, sets_of, venn_sizes
 
-__all__ = ["FORCED", "SATURATION", "Plan", "RoundSolver"]
+__all__ = ["FORCED", "SATURATION", "Plan", "RoundSolver", "is_brief"]
 
 FORCED: tuple[str, ...] = ("forced.lp",)
 SATURATION: tuple[str, ...] = ("round.lp", "attack.lp")
@@ -134,14 +134,16 @@ def _forced_facts_after(problem: RoundProblem, attack: Attack) -> list[asp.Fact]
     return facts
 
 
+def is_brief(files: tuple[str, ...], facts: list[asp.Fact], shape: Shape, width: int) -> bool:
+    n, m = shape.degrees
+    placed = {FORCED: len(shape.sizes), SATURATION: n + m + max(n, m), _REPLY: n + m}[files]
+    return len(facts) <= _BRIEF_FACTS and placed * width <= _BRIEF_CHOICES
+
+
 def _solve(
     files: tuple[str, ...], facts: list[asp.Fact], problem: RoundProblem, width: int
 ) -> asp.AnswerSet | None:
-    n, m = problem.shape.degrees
-    choices = (
-        width * {FORCED: len(problem.twins), SATURATION: n + m + max(n, m), _REPLY: n + m}[files]
-    )
-    if len(facts) <= _BRIEF_FACTS and choices <= _BRIEF_CHOICES:
+    if is_brief(files, facts, problem.shape, width):
         return _solve_briefly(files, tuple(facts))
     return asp.solve(asp.encoding("qlogic.game", *files), facts)
 

@@ -1,8 +1,17 @@
-"""Small rounds of the same out-degrees differ only in a few facts, and share a ground program."""
+"""Small rounds differ only in a few facts, and so share a ground program.
+
+A quantifier comes as a table: its answers to a list of Venn diagrams. Whether the attacker wins by
+it is None if that takes a long search.
+"""
 
 import functools
 import math
-from itertools import combinations, compress, product
+import operator
+from collections import Counter
+from collections.abc import Sequence
+from itertools import accumulate, combinations, product
+
+import numpy as np
 
 from qlogic import asp
 from qlogic.game import instances
@@ -11,86 +20,116 @@ from qlogic.game.rules import Rules
 from qlogic.game.shapes import Degrees, Shape
 from qlogic.game.venn import VennDiagram
 from qlogic.logic.venn import spreads
+from qlogic.model.arrays import Ints
 
-__all__ = ["can_be_renamed", "has_few_diagrams", "is_small", "renamed", "wins_small"]
+__all__ = ["has_few_diagrams", "is_small", "renamed", "wins_forced", "wins_searched"]
+
+# For each size that some classes of a round have, how many have it.
+Multiplicities = tuple[int, ...]
 
 _FEW_CELLS = 1200  # in all Venn diagrams at a pebble
-_FEW_CHOICES = 16  # successors at a pebble; or, if replies are searched, yes-or-no choices in one
-
-_all_diagrams = functools.lru_cache(maxsize=256)(instances.all_diagrams)
+_FEW_CHOICES = 16  # yes-or-no choices in one reply
+_FEW_ARRANGEMENTS = 256
 
 
 def has_few_diagrams(degree: int, width: int) -> bool:
-    return math.comb(degree + 2**width - 1, degree) << width <= _FEW_CELLS
+    return _count_spreads(degree, width) << width <= _FEW_CELLS
 
 
-def is_small(degree: int, width: int, is_forced: bool) -> bool:
-    choices = degree if is_forced else degree * width
-    return choices <= _FEW_CHOICES and has_few_diagrams(degree, width)
+def is_small(degree: int, width: int) -> bool:
+    """Whether `wins_searched` takes a round at this out-degree."""
+    return degree * width <= _FEW_CHOICES and has_few_diagrams(degree, width)
 
 
-def can_be_renamed(shape: Shape, width: int) -> bool:
-    """Whether the stand-in for this forced round has an out-degree of at most 7, and is small."""
-    return len(shape.sizes) <= min(3, 4 // width)
+def renamed(shape: Shape, width: int) -> tuple[Multiplicities, list[VennDiagram]] | None:
+    """What `wins_forced` needs to know of a round, and the diagrams that its table is about.
 
-
-def renamed(shape: Shape, width: int) -> tuple[Shape, list[VennDiagram]]:
-    """A small stand-in for a forced round of few classes, and what each of its diagrams stands for.
-
-    forced.lp uses the sizes of classes only to name the diagram that they make. Classes of 4, 2
-    and 1 make a different one in each arrangement, so theirs can serve as names for any others.
+    It is None if the classes can be put into cells in too many ways.
     """
-    stand_in, arrangements = _stand_in(len(shape.sizes), width)
-    diagrams: list[VennDiagram] = []
-    for sizes in zip(*shape.sizes, strict=True):
-        diagrams += [tuple([sum(compress(sizes, cell)) for cell in each]) for each in arrangements]
-    return stand_in, diagrams
-
-
-@functools.cache
-def _stand_in(classes: int, width: int) -> tuple[Shape, list[list[list[int]]]]:
-    """With it, for each Venn diagram and each cell, which classes are in it; [] if none make it."""
-    sizes = [2**k for k in reversed(range(classes))]
-    arrangements = []
-    for venn in spreads(sum(sizes), 2**width):
-        is_made = sum(count.bit_count() for count in venn) == classes
-        arrangements.append([[count & size for size in sizes] for count in venn if is_made])
-    return Shape(tuple((size, size) for size in sizes)), arrangements
+    sizes, counts = zip(*Counter(shape.sizes).most_common() or [((0, 0), 0)], strict=True)
+    if math.prod([_count_spreads(count, width) for count in counts]) > _FEW_ARRANGEMENTS:
+        return None
+    first, second = zip(*sizes, strict=True)
+    return counts, _arrangements(first, counts, width) + _arrangements(second, counts, width)
 
 
 @functools.lru_cache(maxsize=100_000)
-def wins_small(
-    shape: Shape, width: int, table: bytes, rules: Rules, attacker: int | None
-) -> bool | None:
-    """Whether the attacker wins by a quantifier with these answers to `all_diagrams`.
+def wins_forced(counts: Multiplicities, width: int, table: bytes) -> bool | None:
+    """Whether the attacker wins a `renamed` round, in which the reply is forced."""
+    return _forced_program(counts, width).admits(table, [])
 
-    Without an attacker, the reply is forced. The result is None if it takes a long search.
-    """
-    degrees = shape.degrees
-    facts = instances.accepts_facts(0, 0, _all_diagrams(degrees, width), table)
-    if attacker is None:
-        return _program(degrees, width, None).admits(facts + instances.class_facts(shape))
-    return _program(degrees, width, rules).admits(facts + instances.value_facts(shape, attacker))
+
+@functools.lru_cache(maxsize=100_000)
+def wins_searched(
+    shape: Shape, width: int, rules: Rules, attacker: int, table: bytes
+) -> bool | None:
+    """Whether the attacker wins against all replies. The table is of `instances.all_diagrams`."""
+    program = _searched_program(shape.degrees, width, rules)
+    return program.admits(table, instances.value_facts(shape, attacker))
+
+
+class _Program:
+    """A round that is ground for one quantifier, with whatever answers to the `diagrams`."""
+
+    def __init__(
+        self,
+        files: tuple[str, ...],
+        width: int,
+        diagrams: instances.Diagrams,
+        fixed: list[asp.Fact],
+        possible: list[asp.Fact],
+    ) -> None:
+        self._diagrams = diagrams
+        self._program = asp.OpenProgram(
+            asp.encoding("qlogic.game", *files),
+            [*instances.side_facts(), ("width", 0, width), *fixed],
+            [*instances.accepts_facts(0, 0, diagrams, [True] * len(diagrams)), *possible],
+        )
+
+    def admits(self, table: bytes, facts: list[asp.Fact]) -> bool | None:
+        return self._program.admits(facts + instances.accepts_facts(0, 0, self._diagrams, table))
 
 
 @functools.lru_cache(maxsize=256)
-def _program(degrees: Degrees, width: int, rules: Rules | None) -> asp.OpenProgram:
-    """For all rounds with one quantifier: by saturation under `rules`, or else forced."""
-    (n, m), diagrams = degrees, _all_diagrams(degrees, width)
-    fixed = [*instances.side_facts(), ("width", 0, width)]
-    possible = instances.accepts_facts(0, 0, diagrams, [True] * len(diagrams))
-    if rules is None:
-        fixed += instances.diagram_facts(0, width, diagrams, range(-n, m + 1))
-        possible += (  # large classes come first
-            ("class", k, 0, a, b)
-            for k, a, b in product(range(n + m), range(n + 1), range(m + 1))
-            if 0 < (a + b) * (k + 1) <= n + m
-        )
-    else:
-        fixed += instances.rule_facts(rules, {width: n}) + instances.successor_facts(degrees)
-        possible += product(["wins", "wins_swapped"], range(n + m), range(n + m))
-        possible += (("twin", u, u + 1) for u in range(n + m - 1))
-        for first, degree in (0, n), (n, m):
-            possible += (("peer", *pair) for pair in combinations(range(first, first + degree), 2))
-    files = FORCED if rules is None else SATURATION
-    return asp.OpenProgram(asp.encoding("qlogic.game", *files), fixed, possible)
+def _forced_program(counts: Multiplicities, width: int) -> _Program:
+    """forced.lp uses the sizes of classes only to name the diagram that they make.
+
+    Here each size is more than all smaller classes together. They then make a different diagram in
+    each arrangement, and so theirs can serve as names for those of any other sizes.
+    """
+    sizes = list(accumulate([count + 1 for count in counts[:-1]], operator.mul, initial=1))
+    classes = [(n, n) for n, count in zip(sizes, counts, strict=True) for _ in range(count)]
+    diagrams = list(product((1, 2), _arrangements(sizes, counts, width)))
+    fixed = instances.class_facts(Shape(tuple(classes)))
+    fixed += instances.diagram_facts(0, width, diagrams, gaps=[0])
+    return _Program(FORCED, width, diagrams, fixed, [])
+
+
+@functools.lru_cache(maxsize=256)
+def _searched_program(degrees: Degrees, width: int, rules: Rules) -> _Program:
+    n, m = degrees
+    fixed = instances.rule_facts(rules, {width: n}) + instances.successor_facts(degrees)
+    possible: list[asp.Fact] = [("twin", u, u + 1) for u in range(n + m - 1)]
+    possible += product(["wins", "wins_swapped"], range(n + m), range(n + m))
+    for first, degree in (0, n), (n, m):
+        possible += (("peer", *pair) for pair in combinations(range(first, first + degree), 2))
+    return _Program(SATURATION, width, instances.all_diagrams(degrees, width), fixed, possible)
+
+
+def _count_spreads(size: int, width: int) -> int:
+    return math.comb(size + 2**width - 1, size)
+
+
+def _arrangements(sizes: Sequence[int], counts: Multiplicities, width: int) -> list[VennDiagram]:
+    """The diagram that so many classes of each size make, for each way to put them into cells.
+
+    >>> _arrangements([1, 5], (2, 1), width=1)
+    [(7, 0), (2, 5), (6, 1), (1, 6), (5, 2), (0, 7)]
+    """
+    return list(map(tuple, (_placings(counts, width) @ sizes).tolist()))
+
+
+@functools.lru_cache(maxsize=256)
+def _placings(counts: Multiplicities, width: int) -> Ints:
+    """For each arrangement and each cell, how many classes of each size are in it."""
+    return np.array(list(product(*(spreads(count, 2**width) for count in counts)))).swapaxes(1, 2)

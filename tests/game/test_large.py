@@ -36,10 +36,12 @@ def assert_all_positions_are_right(model, w, v, logic, rounds, variant):
 # For each shortcut, the thresholds at which small games take it, or are denied it.
 THRESHOLDS = {
     "wins last": {"positions._SMALL": 0},
-    "coarser rounds": {"outcomes._FEW_SHAPES_UP_TO": 0, "positions._SMALL": 0},
-    "no stand-ins": {"small_rounds.can_be_renamed": lambda *_: False},
+    "no coarser rounds": {"outcomes._coarsenings": lambda shape: [shape]},
+    "no stand-ins": {"small_rounds._FEW_ARRANGEMENTS": 0},
     "no shared grounding": {"small_rounds._FEW_CHOICES": 0, "small_rounds._FEW_CELLS": 0},
-    "long searches": {"small_rounds.wins_small": lambda *_: None},
+    "long searches": {
+        f"small_rounds.wins_{way}": lambda *_: None for way in ("forced", "searched")
+    },
     "no room": {
         "reach._FIRST_CAPACITY": 1,
         "reach._BATCH": 1,
@@ -165,7 +167,8 @@ def test_threads_and_interrupts_leave_the_remembered_rounds_sound(monkeypatch):
             with contextlib.suppress(KeyboardInterrupt):
                 return solve_game(model.at(w), model.at(v), logic, 3, **variant).winner
 
-    small_rounds.wins_small.cache_clear()
+    small_rounds.wins_forced.cache_clear()
+    small_rounds.wins_searched.cache_clear()
     monkeypatch.setattr(asp.OpenProgram, "admits", interrupted)
     with ThreadPoolExecutor(4) as pool:
         found = list(pool.map(winner, *zip(*cases, strict=True)))
@@ -209,7 +212,10 @@ def test_a_long_game_on_models_that_differ_early_is_not_played_out(monkeypatch):
         solution.sample_play(rounds=50)
 
 
-def test_a_forced_round_is_won_if_some_union_of_classes_gets_two_answers():
+@pytest.mark.parametrize("coarsens", [True, False])
+def test_a_forced_round_is_won_if_some_union_of_classes_gets_two_answers(monkeypatch, coarsens):
+    if not coarsens:
+        monkeypatch.setattr(outcomes, "_coarsenings", lambda shape: [shape])
     rng, seen = random.Random(2), set()
     for trial in range(60):
         logic = ql.Logic(rng.choice(["basic", "even", "majority", "ratio", random_logic(rng)]))
