@@ -1,8 +1,8 @@
 """Hot loops, compiled by numba only once that pays.
 
-Loading a kernel from the cache takes some hundredths of a second and compiling it takes seconds,
-so it runs as plain Python until the process has given it enough work. Both ways run the same
-source. A kernel takes numbers, arrays, records, bytes and tuples of these, and returns nothing, a
+Opening the cache takes some hundredths of a second and compiling takes seconds, so kernels run as
+plain Python until the process has given them enough work. Both ways run the same source.
+A kernel takes numbers, arrays, records, bytes and tuples of these, and returns nothing, a
 number or a tuple of numbers. It allocates nothing, so its code runs without numba.
 """
 
@@ -38,8 +38,8 @@ PATIENCE = 3
 LOADING_SHARE = 0.02
 # Larger calls are felt once they have taken so many seconds, and this share of the process's time.
 FELT_SECONDS, FELT_SHARE = 0.08, 0.25
-# Calls of any size are felt after so many seconds.
-LONG_SECONDS = 1.0
+# Calls of any size are felt once all kernels have taken so many seconds, and theirs this share.
+LONG_SECONDS, LONG_SHARE = 1.0, 0.02
 # What an earlier process felt too is likely to recur, and is compiled.
 # But not within a time limit that is nearer than this, since this run could do without.
 AMPLE_SECONDS = 60.0
@@ -49,6 +49,7 @@ R = TypeVar("R")
 
 _IS_DISABLED = os.environ.get("NUMBA_DISABLE_JIT", "0") not in ("", "0")
 _is_inlined: dict[Callable[..., Any], bool] = {}  # of each subroutine
+_interpreted_seconds = 0.0  # of all kernels
 
 
 def subroutine(function: Callable[P, R]) -> Callable[P, R]:
@@ -68,7 +69,6 @@ class Kernel(Generic[P, R]):
 
     def __init__(self, function: Callable[P, R]) -> None:
         self._function = function
-        self._seconds = 0.0  # spent on it before the cache was asked
         self._variants: dict[Kind, _Variant[R]] = {}
         self.__doc__ = function.__doc__
 
@@ -77,10 +77,8 @@ class Kernel(Generic[P, R]):
 
     def _run(self, work: float, /, *args: Any, **kwargs: Any) -> R:
         small = LOADING_SHARE * INTERPRETED_WORK
-        if work + self._seconds * WORK_PER_SECOND <= small or _IS_DISABLED:
-            result, seconds = _interpret(self._function, *args, **kwargs)
-            self._seconds += seconds
-            return result
+        if work + _interpreted_seconds * WORK_PER_SECOND <= small or _IS_DISABLED:
+            return _interpret(self._function, *args, **kwargs)[0]
         if kwargs or len(args) != self._function.__code__.co_argcount:
             bound = inspect.signature(self._function).bind(*args, **kwargs)
             bound.apply_defaults()
@@ -96,9 +94,12 @@ class Kernel(Generic[P, R]):
 
 def _interpret(function: Callable[..., R], /, *args: Any, **kwargs: Any) -> tuple[R, float]:
     """The result, and the seconds that it took."""
+    global _interpreted_seconds
     start = time.thread_time()
     with np.errstate(over="ignore"):  # hashes wrap around on purpose
-        return function(*args, **kwargs), time.thread_time() - start
+        result = function(*args, **kwargs)
+    _interpreted_seconds += (seconds := time.thread_time() - start)
+    return result, seconds
 
 
 class _Variant(Generic[R]):
@@ -132,7 +133,8 @@ class _Variant(Generic[R]):
 
     def _is_felt(self) -> bool:
         least = max(FELT_SECONDS, FELT_SHARE * time.process_time())
-        return self._seconds_on_large > least or self._seconds > LONG_SECONDS
+        adds_up = _interpreted_seconds > LONG_SECONDS and self._seconds > LONG_SHARE * LONG_SECONDS
+        return self._seconds_on_large > least or adds_up
 
     def compile_in_time(self) -> None:
         """If time runs out, the compiler goes on while the process lasts, and fills the cache."""

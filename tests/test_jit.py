@@ -57,6 +57,7 @@ class Toy:
         (self.folder / f"{name}.py").write_text(SOURCES[name].replace(old, new))
 
     def forget(self):
+        jit._interpreted_seconds = 0.0
         for name in SOURCES:
             sys.modules.pop(name, None)
 
@@ -204,6 +205,15 @@ def test_small_calls_are_compiled_in_the_end(toy, monkeypatch, runs, calls):
         kernel, pair = toy.load(1)
         assert {kernel(pair) for _ in range(calls)} == {11}
     assert toy.compilations == 1
+
+
+def test_small_calls_of_several_kernels_add_up(toy, monkeypatch):
+    take_seconds(monkeypatch, 0.1)
+    other = Kernel(lambda: None).sized(1)
+    for compilations in 0, 1:
+        kernel, pair = toy.load(1)
+        assert {other() or kernel(pair) for _ in range(7)} == {11}
+        assert bool(toy.compilations) == compilations
 
 
 def test_what_another_process_compiled_meanwhile_is_loaded(toy):
