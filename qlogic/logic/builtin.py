@@ -1,9 +1,9 @@
 """The built-in quantifiers. Each test takes whole numbers, numpy arrays, or a solver's terms."""
 
 import math
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -44,6 +44,7 @@ class Builtin(Quantifier):
         self.test, self._weights, self.is_linear = test, weights, is_linear
         self.width = len(weights).bit_length() - 1
         self.condition = self.term = None
+        self._definition = (text,)
         self._test = lambda cells: test(*cells)
 
     def holds_for_each(self, table: CellTable) -> NDArray[np.bool_]:
@@ -55,11 +56,7 @@ class Builtin(Quantifier):
         return independent([self._weights], self.width)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _from_text, (self.text,)
-
-    @property
-    def _identity(self) -> Hashable:
-        return self.text
+        return _from_text, self._definition
 
 
 def _split(text: str) -> tuple[str, str]:
@@ -115,14 +112,18 @@ def morethan(r: Fraction | int) -> Builtin:
 
 
 def _is_prime(k: Any) -> Any:
-    divisors = range(2, math.isqrt(int(np.max(k, initial=0))) + 1)
     if not isinstance(k, np.ndarray):
-        return k >= 2 and all(k % divisor for divisor in divisors)
-    sieve = np.arange(k.max(initial=0) + 1) >= 2
-    for divisor in divisors:
-        if sieve[divisor]:
-            sieve[divisor**2 :: divisor] = False
-    return sieve[k]
+        return k >= 2 and all(k % divisor for divisor in range(2, math.isqrt(k) + 1))
+    return _sieve(1 << int(k.max(initial=255)).bit_length())[k]
+
+
+@lru_cache(maxsize=1)
+def _sieve(size: int) -> NDArray[np.bool_]:
+    is_prime = np.arange(size) >= 2
+    for divisor in range(2, math.isqrt(size) + 1):
+        if is_prime[divisor]:
+            is_prime[divisor**2 :: divisor] = False
+    return is_prime
 
 
 SOME = _counting("some", lambda n, k: k >= 1)

@@ -18,6 +18,7 @@ MAX_NESTING = 100
 
 # Sets of Venn cells are bit masks, over the cells of the greatest width.
 _EVERY_CELL = (1 << 2**MAX_WIDTH) - 1
+_CELLS_IN = [sum(1 << c for c in range(2**MAX_WIDTH) if c >> i & 1) for i in range(MAX_WIDTH)]
 _SPELLINGS = {"≤": "<=", "≥": ">=", "≠": "!="}
 
 _GRAMMAR = Grammar(
@@ -160,6 +161,4 @@ class _Builder:
         if int(digits) == 0:
             raise SyntaxFault.at(token, "arguments are numbered from 1")
         self.width = max(self.width, int(digits))
-        bit = 1 << int(digits) - 1
-        cells = sum(1 << cell for cell in range(2**MAX_WIDTH) if cell & bit)
-        return _Region(cells, token.start_pos or 0)
+        return _Region(_CELLS_IN[int(digits) - 1], token.start_pos or 0)

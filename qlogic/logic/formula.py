@@ -11,7 +11,7 @@ from qlogic import hooks
 from qlogic.display import Displayed
 from qlogic.errors import ArgumentError, LimitError, QuantifierError
 from qlogic.logic.quantifier import Quantifier
-from qlogic.logic.relations import Relation, Scope, Term, Variable, relation_names
+from qlogic.logic.relations import WORLD, Relation, Scope, Term, Variable, relation_names
 from qlogic.logic.syntax import written_name
 from qlogic.recursion import dependencies
 
@@ -50,6 +50,7 @@ T = TypeVar("T")
 MAX_FREE_VARIABLES = 200
 
 _NONE: frozenset[str] = frozenset()
+_HERE = frozenset([WORLD])
 _store = object.__setattr__
 _children = operator.attrgetter("children")
 
@@ -76,16 +77,18 @@ class Formula(Displayed):
 
     `depth` is the nesting of modalities, and `size` the number of nodes in the syntax tree.
     `free_variables` are those that no `<Q x>` binds, and `free_set_variables` no fixpoint.
+    `depends_on` has the variables that its truth depends on, with x if the world at hand matters.
 
     >>> f = ~Prop("p") & (Prop("q") | TRUE)
-    >>> print(f, f.size, f.depth)
-    ~p & (q | true) 6 0
+    >>> print(f, f.size, f.depth, *f.depends_on)
+    ~p & (q | true) 6 0 x
     """
 
     __slots__ = (
         "__weakref__",
         "_fields",
         "children",
+        "depends_on",
         "depth",
         "free_set_variables",
         "free_variables",
@@ -97,6 +100,7 @@ class Formula(Displayed):
     size: int
     free_variables: frozenset[str]
     free_set_variables: frozenset[str]
+    depends_on: frozenset[str]
     _fields: tuple[Any, ...]
 
     @classmethod
@@ -106,7 +110,7 @@ class Formula(Displayed):
         with _interning:
             if (entry := _interned.get(key)) is None or (node := entry()) is None:
                 depth = size = 0
-                variables = set_variables = _NONE
+                variables = set_variables = depends_on = _NONE
                 for child in children:
                     if not isinstance(child, Formula):
                         raise ArgumentError(f"expected a formula, not {child!r}")
@@ -117,6 +121,8 @@ class Formula(Displayed):
                         variables = _united(variables, child.free_variables)
                     if child.free_set_variables:
                         set_variables = _united(set_variables, child.free_set_variables)
+                    if child.depends_on is not depends_on:
+                        depends_on = _united(depends_on, child.depends_on)
                 node = object.__new__(cls)
                 _store(node, "_fields", fields)
                 _store(node, "children", children)
@@ -124,13 +130,18 @@ class Formula(Displayed):
                 _store(node, "size", size + 1)
                 _store(node, "free_variables", variables)
                 _store(node, "free_set_variables", set_variables)
+                _store(node, "depends_on", depends_on)
                 node._complete()
                 entry = _Entry(node, _forget)
                 entry.key, _interned[key] = key, entry
         return node
 
     def _complete(self) -> None:
-        """Add the node's own part to the depth and the free variables of its children."""
+        """Add the node's own part to the depth and the variables of its children."""
+
+    def _is_about(self, *variables: str) -> None:
+        _store(self, "free_variables", frozenset(variables))
+        _store(self, "depends_on", self.free_variables)
 
     def with_children(self, children: "Iterable[Formula]") -> Self:
         """The same connective or modality over other operands."""
@@ -247,6 +258,9 @@ class Prop(Formula):
     def __new__(cls, name: str) -> Self:
         return cls._intern((str(name),), ())
 
+    def _complete(self) -> None:
+        _store(self, "depends_on", _HERE)
+
     name = _Field[str](0)
 
 
@@ -259,7 +273,7 @@ class Predicate(Formula):
         return cls._intern((str(name), str(variable)), ())
 
     def _complete(self) -> None:
-        _store(self, "free_variables", frozenset(self._fields[1:]))
+        self._is_about(self.variable)
 
     name = _Field[str](0)
     variable = _Field[str](1)
@@ -277,7 +291,7 @@ class Edge(Formula):
         return cls._intern((name, str(source), str(target)), ())
 
     def _complete(self) -> None:
-        _store(self, "free_variables", frozenset(self._fields[1:]))
+        self._is_about(self.source, self.target)
 
     relation = _Field[str | Scope](0)
     source = _Field[str](1)
@@ -293,7 +307,7 @@ class Equal(Formula):
         return cls._intern((str(left), str(right)), ())
 
     def _complete(self) -> None:
-        _store(self, "free_variables", frozenset(self._fields))
+        self._is_about(self.left, self.right)
 
     left = _Field[str](0)
     right = _Field[str](1)
@@ -348,8 +362,13 @@ class Modality(Formula):
 
     def _complete(self) -> None:
         _store(self, "depth", self.depth + 1)
-        if self.free_variables and isinstance(self.relation, Variable):
-            _store(self, "free_variables", self.free_variables - {self.relation.name})
+        if isinstance(relation := self.relation, Variable):
+            _store(self, "free_variables", _without(self.free_variables, relation.name))
+            _store(self, "depends_on", _without(self.depends_on, relation.name))
+        elif relation is Scope.ALL_WORLDS:
+            _store(self, "depends_on", _without(self.depends_on, WORLD))
+        elif WORLD not in self.depends_on:
+            _store(self, "depends_on", _united(self.depends_on, _HERE))
 
     quantifier = _Field[Quantifier](0)
     relation = _Field[Relation](1)
@@ -377,6 +396,7 @@ class SetVariable(Formula):
 
     def _complete(self) -> None:
         _store(self, "free_set_variables", frozenset(self._fields))
+        _store(self, "depends_on", _HERE)
 
     name = _Field[str](0)
 
@@ -390,7 +410,7 @@ class Fixpoint(Formula):
         return cls._intern((_set_variable_name(variable),), (body,))
 
     def _complete(self) -> None:
-        _store(self, "free_set_variables", self.free_set_variables - {self.variable})
+        _store(self, "free_set_variables", _without(self.free_set_variables, self.variable))
 
     variable = _Field[str](0)
 
@@ -422,6 +442,7 @@ class Announcement(Formula):
     def _complete(self) -> None:
         # The claim asks for the news at each world that it looks at.
         _store(self, "depth", sum(child.depth for child in self.children))
+        _store(self, "depends_on", _united(self.depends_on, _HERE))
 
 
 class AnnouncedDiamond(Announcement):
@@ -483,11 +504,17 @@ def substitute(formula: Formula, variable: str, replacement: Formula) -> Formula
 
 def _united(names: frozenset[str], more: frozenset[str]) -> frozenset[str]:
     """Their union, as one of the two wherever possible, so that most nodes share their sets."""
+    if more <= names:
+        return names
     if names <= more:
         return more
-    if len(names) >= MAX_FREE_VARIABLES:
+    if len(names := names | more) > MAX_FREE_VARIABLES + (WORLD in names):
         raise LimitError(f"a subformula is past the limit of {MAX_FREE_VARIABLES} free variables")
-    return names if more <= names else names | more
+    return names
+
+
+def _without(names: frozenset[str], name: str) -> frozenset[str]:
+    return (names - {name} or _NONE) if name in names else names
 
 
 def _set_variable_name(name: str) -> str:

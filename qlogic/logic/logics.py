@@ -34,15 +34,18 @@ class Logic:
     _clauses: tuple[Modalities, ...] = ()  # the same, in the order given
 
     def __init__(self, members: LogicLike, with_: str | Modalities = "") -> None:
+        if isinstance(members, Logic) and not with_:
+            vars(self).update(vars(members))
+            return
         if isinstance(with_, str) and with_.strip():
             with_ = "with " + with_.strip().removeprefix("with ")
         parts = _parts_of([members, with_] if with_ else members)
         self.members = distinctly_named(p for p in parts if not isinstance(p, Modalities))
         if not self.members:
             raise QuantifierError("a logic needs at least one quantifier")
-        clauses = (p for p in parts if isinstance(p, Modalities) and p != Modalities())
-        self._clauses = tuple(dict.fromkeys(clauses))
-        self.modalities = functools.reduce(operator.or_, self._clauses, Modalities())
+        if clauses := [p for p in parts if isinstance(p, Modalities) and p != Logic.modalities]:
+            self._clauses = tuple(dict.fromkeys(clauses))
+            self.modalities = functools.reduce(operator.or_, self._clauses)
 
     def representation(self, max_degree: int) -> tuple[Quantifier, ...]:
         """Finitely many of its quantifiers that suffice wherever out-degrees are at most this."""
@@ -63,7 +66,9 @@ class Logic:
 
     def with_members(self, members: LogicLike) -> "Logic":
         """Other quantifiers, with the same `with`."""
-        return Logic([Logic(members).members, self._clauses])
+        logic = Logic(members).plain
+        logic.modalities, logic._clauses = self.modalities, self._clauses
+        return logic
 
     def require_plain(self, what: str) -> None:
         """Refuse this logic if it has a `with`, which the search named `what` cannot take."""
@@ -92,10 +97,10 @@ class Logic:
 def _parts_of(given: LogicLike) -> list[Quantifier | Family | Modalities]:
     if isinstance(given, Logic):
         return [*given.members, *given._clauses]
-    if isinstance(given, Quantifier | Family | Modalities):
-        return [given]
     if isinstance(given, str):
         return parse_logic(given)
+    if isinstance(given, Quantifier | Family | Modalities):
+        return [given]
     if isinstance(given, Iterable):
         return [part for item in given for part in _parts_of(item)]
     raise QuantifierError(f"a logic is text such as 'graded', or a list of quantifiers: {given!r}")

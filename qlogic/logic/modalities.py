@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import cached_property
 
 from qlogic.errors import ArgumentError, LimitError, counted
 from qlogic.logic.relations import Relation, relation_text
@@ -63,7 +64,7 @@ class Modalities:
         ]
         return ", ".join(clauses)
 
-    @property
+    @cached_property
     def _identity(self) -> Hashable:
         unordered = frozenset(self.terms), frozenset(self.hidden)
         return self.converse, self.everywhere, unordered, self.variables

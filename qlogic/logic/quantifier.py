@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property, lru_cache, partial
 from typing import Any
@@ -67,6 +67,7 @@ class Quantifier:
     text: str  # how formulas and logics spell it
     condition: str | None  # the text of its condition, if it has one
     term: Term | None  # and the tree of that condition
+    _definition: tuple[Any, ...]  # what identifies it
     _function: "_Function | None" = None
     _test: Callable[[Cells], Any]
 
@@ -125,14 +126,14 @@ class Quantifier:
 
     def holds_for_each(self, table: CellTable) -> NDArray[np.bool_]:
         """The answer for each row of Venn cells."""
-        answers, doubtful = np.zeros(len(table), dtype=bool), np.ones(len(table), dtype=bool)
         if len(table) >= _MANY_ROWS and not is_reserved(self.name):
             if self.term is not None:
                 answers, doubtful = answers_and_doubts(self.term, table)
-            elif self._function and (found := self._function.for_each(table)) is not None:
+                answers[doubtful] = list(map(self._holds_formally, table[doubtful].tolist()))
+                return answers
+            if self._function and (found := self._function.for_each(table)) is not None:
                 return found
-        answers[doubtful] = list(map(self._holds_formally, table[doubtful].tolist()))
-        return answers
+        return np.array(list(map(self._holds_formally, table.tolist())), dtype=bool)
 
     @cached_property
     def sums(self) -> tuple[Sum, ...]:
@@ -159,7 +160,7 @@ class Quantifier:
         return self.holds((n - k, k))
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Quantifier) and self._identity == other._identity
+        return isinstance(other, Quantifier) and self._definition == other._definition
 
     def __hash__(self) -> int:
         return hash(self.text)
@@ -172,10 +173,6 @@ class Quantifier:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Quantifier, self._definition
-
-    @property
-    def _identity(self) -> Hashable:
-        return self._definition
 
     def _holds_formally(self, cells: Cells) -> bool:
         """`holds`, also for the negative sizes of `diagrams_with`. Only a true diagram can fail."""

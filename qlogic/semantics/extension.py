@@ -34,7 +34,7 @@ from qlogic.semantics.reductions import inputs_of
 from qlogic.semantics.sparse import atom_under
 from qlogic.semantics.structure import CONNECTIVES, Mask, Structure
 from qlogic.semantics.terms import in_single_steps
-from qlogic.semantics.variables import Packed, Table, Tables, batches, is_first_order, variables_in
+from qlogic.semantics.variables import Packed, Table, Tables, batches, is_first_order
 
 __all__ = [
     "Evaluator",
@@ -128,17 +128,16 @@ class Evaluator:
         >>> Evaluator(model).under(parse("_(y, z)"), {"y": 0, "z": np.arange(3)}).tolist()
         [False, True, True]
         """
-        variables = variables_in(formula)
-        if missing := variables[formula].difference(assignment):
+        if missing := formula.depends_on.difference(assignment):
             raise ArgumentError(f"the assignment has no value for {min(missing)}")
         if len(self.graphs.offsets) != 2:
             raise ArgumentError("an assignment is to the worlds of one graph, not of a collection")
         self._check(formula, formula.free_variables)
-        tables, n = Tables(self.graphs, variables, _evaluate_on), self.graphs.size
+        tables, n = Tables(self.graphs, _evaluate_on), self.graphs.size
 
         def is_large(node: Formula) -> bool:
             """Whether to combine only the assignments asked about, in place of all there are."""
-            return bool(n ** len(variables[node]) > max(n, SMALL_TABLE))
+            return bool(n ** len(node.depends_on) > max(n, SMALL_TABLE))
 
         values: dict[Formula, Any] = {}
         for node in formula.subformulas(lambda f: type(f) in CONNECTIVES and is_large(f)):
@@ -183,14 +182,10 @@ class Evaluator:
         if self._is_model and any(_needs_tables(item) for item in plan if item not in values):
             if not self.graphs.size:
                 return np.zeros(0, dtype=bool)
-            variables: dict[Formula, frozenset[str]] = {}
-            for item in reversed(plan):  # the inputs of a fixpoint need not be subformulas
-                if isinstance(item, Formula) and item not in variables:
-                    variables |= variables_in(item)
-            groups = list(batches(self.graphs, variables))
+            groups = list(batches(self.graphs, plan))  # type: ignore[arg-type]
             if len(groups[0]) < len(self.graphs.offsets) - 1:
                 return (yield from self._in_batches(formula, groups))
-            tables = Tables(self.graphs, variables, _evaluate_on)
+            tables = Tables(self.graphs, _evaluate_on)
             plan, values = self._plan(formula, tables)
         # A value is dropped after its last use, so a deep formula on a large model stays small.
         last_use = {part: item for item, parts in plan.items() for part in parts}

@@ -25,7 +25,6 @@ from qlogic.logic import (
 )
 from qlogic.logic.builtin import PLAIN, Builtin
 from qlogic.semantics.structure import CONNECTIVES
-from qlogic.semantics.variables import variables_in
 
 __all__ = ["deciding_operands", "unguarded"]
 
@@ -49,8 +48,7 @@ def unguarded(node: Formula, here: str = WORLD) -> Formula | None:
     if not isinstance(node, Modality) or not isinstance(node.relation, Variable):
         return None
     quantifier, there, negated = node.quantifier, node.relation.name, isinstance(node, Box)
-    variables = variables_in(node)
-    if not variables[node]:  # no guard is needed to range over all worlds
+    if not node.depends_on:  # no guard is needed to range over all worlds
         arguments = (_with_x_for(there, argument) for argument in node.children)
         return type(node)(quantifier, *arguments, relation=Scope.ALL_WORLDS)
     if quantifier == PLAIN["all"]:
@@ -58,7 +56,7 @@ def unguarded(node: Formula, here: str = WORLD) -> Formula | None:
     if there == here or not isinstance(quantifier, Builtin) or quantifier.kind not in _BLIND_TO_N:
         return None
     parts = _conjuncts(node.children[0], not negated)
-    guards = [(part, value) for part, value in parts if variables[part] - {there}]
+    guards = [(part, value) for part, value in parts if part.depends_on - {there}]
     if len(guards) != 1 or not guards[0][1] or guards[0][0].free_variables != {here, there}:
         return None
     guard, parts = guards[0][0], [part for part in parts if part not in guards]
@@ -72,7 +70,7 @@ def unguarded(node: Formula, here: str = WORLD) -> Formula | None:
             found = rest
         elif type(rest) in CONNECTIVES:
             found = rest.with_children(_with_x_for(there, part) for part in rest.children)
-        elif not variables.get(rest):
+        elif not rest.depends_on:
             found = rest
         else:
             found = unguarded(rest, there) if here == WORLD else _with_x_for(there, rest)

@@ -34,7 +34,7 @@ from qlogic.semantics.extension import Evaluator, check_closed, check_names, che
 from qlogic.semantics.graphs import Graphs, as_structure
 from qlogic.semantics.structure import CONNECTIVES, Mask, Structure
 from qlogic.semantics.terms import needs_no_count
-from qlogic.semantics.variables import is_first_order, variables_in
+from qlogic.semantics.variables import is_first_order
 
 __all__ = ["Checker", "holds", "is_sentence"]
 
@@ -76,7 +76,7 @@ def holds(point: Pointed | KripkeModel, formula: Formula | str) -> bool:
 
 def is_sentence(formula: Formula) -> bool:
     """Whether its truth depends on no world and on no variable."""
-    return not variables_in(formula)[formula]
+    return not formula.depends_on
 
 
 def _holds_without_worlds(sentence: Formula) -> bool:

@@ -46,22 +46,19 @@ class TwoVariables(NamedTuple):
     free: str
     order: list[Formula]  # the arguments' subformulas, down to the atoms and the unary parts
     unary: list[Formula]
-    variables: Mapping[Formula, frozenset[str]]
 
     @classmethod
-    def of(
-        cls, node: Modality, bound: str, variables: Mapping[Formula, frozenset[str]]
-    ) -> "TwoVariables | None":
-        if len(variables[node]) != 1 or not any(bound in variables[c] for c in node.children):
+    def of(cls, node: Modality, bound: str) -> "TwoVariables | None":
+        if len(node.depends_on) != 1 or not any(bound in c.depends_on for c in node.children):
             return None
         order = node.subformulas(
-            lambda f: f is node or (type(f) in CONNECTIVES and len(variables[f]) == 2)
+            lambda f: f is node or (type(f) in CONNECTIVES and len(f.depends_on) == 2)
         )[:-1]
-        binary = [f for f in order if len(variables[f]) == 2]
+        binary = [f for f in order if len(f.depends_on) == 2]
         if not all(type(f) in CONNECTIVES or isinstance(f, Edge | Equal) for f in binary):
             return None
-        unary = [f for f in order if len(variables[f]) < 2]
-        return cls(node, min(variables[node]), order, unary, variables)
+        unary = [f for f in order if len(f.depends_on) < 2]
+        return cls(node, min(node.depends_on), order, unary)
 
     def quantify(self, graphs: Graphs, unary_values: list[Mask]) -> Mask:
         """The answer for each value of the free variable, given the values of the unary parts."""
@@ -74,7 +71,7 @@ class TwoVariables(NamedTuple):
             at = dict(binary)
             for f in self.order:
                 if f in values:
-                    at[f] = values[f].take(xs if self.free in self.variables[f] else ys)
+                    at[f] = values[f].take(xs if self.free in f.depends_on else ys)
                 elif f.children:
                     at[f] = CONNECTIVES[type(f)](*(at[child] for child in f.children))
             shape = np.broadcast_shapes(xs.shape, ys.shape)
@@ -83,7 +80,7 @@ class TwoVariables(NamedTuple):
 
         apart = self._parts_that_matter_apart()
         (xs, type_of), (ys, y_types) = (
-            _types(n, [values[f] for f in apart if (self.free in self.variables[f]) == side])
+            _types(n, [values[f] for f in apart if (self.free in f.depends_on) == side])
             for side in (True, False)
         )
         if len(xs) * len(ys) > MAX_TYPE_PAIRS:

@@ -3,7 +3,7 @@
 The world at hand is the variable x. So `p` is `p(x)`, and a modality along a relation moves x.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +14,6 @@ from qlogic.logic import (
     SOME,
     WORLD,
     Box,
-    Constant,
     Fixpoint,
     Formula,
     Modality,
@@ -77,29 +76,12 @@ def _bound(node: Formula) -> str | None:
 
 
 def variables_in(formula: Formula) -> dict[Formula, frozenset[str]]:
-    """The variables that each subformula depends on. They include x where the world matters.
-
-    >>> from qlogic.logic import parse
-    >>> [sorted(variables_in(f)[f]) for f in map(parse, ["<>q(y)", "<@*>p", "<some y>p"])]
-    [['x', 'y'], [], ['x']]
-    """
-    found: dict[Formula, frozenset[str]] = {}
-    for node in formula.subformulas():
-        below = frozenset[str]().union(*(found[child] for child in node.children))
-        if (bound := _bound(node)) is not None:
-            found[node] = below - {bound}
-        elif type(node) in CONNECTIVES or isinstance(node, Constant | Fixpoint):
-            found[node] = below
-        elif not node.children and node.free_variables:
-            found[node] = node.free_variables
-        else:
-            found[node] = below | _ONLY_WORLD
-    return found
+    return {formula: formula.depends_on}
 
 
-def batches(graphs: Graphs, variables: Mapping[Formula, frozenset[str]]) -> Iterator[Ints]:
+def batches(graphs: Graphs, formulas: Iterable[Formula]) -> Iterator[Ints]:
     """The graphs that have worlds, largest first, in groups of one size whose tables are small."""
-    widest = max(len(names) + (_bound(node) is not None) for node, names in variables.items())
+    widest = max(len(node.depends_on) + (_bound(node) is not None) for node in formulas)
     sizes = np.diff(graphs.offsets)
     order = np.argsort(-sizes, kind="stable")
     for group in np.split(order, np.flatnonzero(np.diff(sizes[order])) + 1):
@@ -115,12 +97,9 @@ class Tables:
     """
 
     def __init__(
-        self,
-        graphs: Graphs,
-        variables: Mapping[Formula, frozenset[str]],
-        evaluate_on: Callable[[Graphs, Formula], Nested[Mask]],
+        self, graphs: Graphs, evaluate_on: Callable[[Graphs, Formula], Nested[Mask]]
     ) -> None:
-        self._graphs, self._variables, self._evaluate_on = graphs, variables, evaluate_on
+        self._graphs, self._evaluate_on = graphs, evaluate_on
         self._count = len(graphs.offsets) - 1
         self._n = graphs.size // self._count
         self._word = np.dtype(f"u{min(8, 1 << ((self._n - 1) // 8).bit_length())}")
@@ -131,20 +110,18 @@ class Tables:
         """What its value is computed from. This refuses what is too large, before any work."""
         if isinstance(item, Packed):
             node, variable = item
-            names = self._variables[node]
+            names = node.depends_on
             if type(node) in CONNECTIVES and variable in names and len(names) > 1:
                 self._check_size(len(names), MAX_PACKED_ROWS)
                 return [Packed(child, variable) for child in node.children]
             return [node]
-        self._check_size(len(self._variables[item]), MAX_ROWS)
+        self._check_size(len(item.depends_on), MAX_ROWS)
         if (bound := _bound(item)) is not None:
             assert isinstance(item, Modality)
-            if self._n > LARGEST_DENSE and (
-                sparse := TwoVariables.of(item, bound, self._variables)
-            ):
+            if self._n > LARGEST_DENSE and (sparse := TwoVariables.of(item, bound)):
                 self._sparse[item] = sparse
                 return sparse.unary
-            self._check_size(len(self._variables[item]) + 1, MAX_PACKED_ROWS)
+            self._check_size(len(item.depends_on) + 1, MAX_PACKED_ROWS)
             return [Packed(child, bound) for child in item.children]
         if item.children and type(item) not in CONNECTIVES and not isinstance(item, Modality):
             kind = "a fixpoint" if isinstance(item, Fixpoint) else "an announcement"
@@ -167,7 +144,7 @@ class Tables:
             return self._move(item, tables)
         if item in self._sparse:
             answers = self._sparse[item].quantify(self._graphs, [t.values[0] for t in tables])
-            table = Table(tuple(self._variables[item]), answers[None])
+            table = Table(tuple(item.depends_on), answers[None])
         else:
             table = self._quantify(item, tables)
         if item.free_variables <= _ONLY_WORLD:
@@ -180,7 +157,7 @@ class Tables:
             return value
         assert isinstance(item, Formula)
         by_graph = value.reshape(self._count, self._n)
-        return Table((WORLD,), by_graph) if self._variables[item] else Table((), by_graph[:, 0])
+        return Table((WORLD,), by_graph) if item.depends_on else Table((), by_graph[:, 0])
 
     def _check_size(self, variables: int, limit: int) -> None:
         if (rows := self._n**variables) > limit or variables > 30:
@@ -215,7 +192,7 @@ class Tables:
         return Table(others, self._bits(np.moveaxis(table.values, axis, -1)))
 
     def _quantify(self, node: Modality, tables: list[Table]) -> Table:
-        variables = tuple(sorted(self._variables[node]))
+        variables = tuple(sorted(node.depends_on))
         in_use = self._all_bits.reshape(-1, *[1] * (1 + len(variables)))
         arguments = [table.over(variables) for table in tables]
         if isinstance(node, Box):
@@ -241,7 +218,7 @@ class Tables:
 
     def _move(self, node: Modality, tables: list[Table]) -> Nested[Table]:
         """A modality along a relation, in one copy of the graph for each value of the others."""
-        variables = tuple(sorted(self._variables[node]))
+        variables = tuple(sorted(node.depends_on))
         shape, axis = (self._count, *[self._n] * len(variables)), 1 + variables.index(WORLD)
         each = self._n ** (len(variables) - 1)
         if (total := each * (self._graphs.size + self._graphs.edge_count)) > MAX_ROWS // 4:
