@@ -30,7 +30,7 @@ class Signatures:
     """What a logic sees of count vectors."""
 
     def __init__(self, logic: Logic, max_degree: int) -> None:
-        self._diagrams = DecisionDiagrams(Observer(logic, max_degree))
+        self._diagrams = DecisionDiagrams(Observer.of(logic, max_degree))
 
     def of(self, vectors: Sequence[Vector]) -> list[Signature]:
         starts = offsets_of(list(map(len, vectors)))

@@ -308,7 +308,7 @@ def _look_ahead(
     if so_far.rounds is None:
         return so_far
     if form_of(logic)[0] == DIAGRAM:
-        observer = Observer(logic, degree := splitter.frame.max_degree)
+        observer = Observer.of(logic, degree := splitter.frame.max_degree)
         cells = 2 ** observer.widths[-1]
         is_wide = any(len(part.sums) > 1 for part in observer.parts())
         if is_wide and math.comb(degree + cells - 1, cells - 1) > LOOK_AHEAD_DIAGRAMS:

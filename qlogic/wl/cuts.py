@@ -42,7 +42,7 @@ class CutFinder:
     """Compares two count vectors by a logic, in neighborhoods of at most `max_degree` members."""
 
     def __init__(self, logic: Logic, max_degree: int) -> None:
-        self._observer = Observer(logic, max_degree)
+        self._observer = Observer.of(logic, max_degree)
         self._has_closed_form = form_of(logic)[0] != DIAGRAM
         # For a quantifier and an n: each k after which the answer changes, between -1 and n.
         self._changes: dict[tuple[Quantifier, int], list[int]] = {}

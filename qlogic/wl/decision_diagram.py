@@ -7,7 +7,7 @@ exponentially many choices. Nodes are hash-consed and levels that decide nothing
 count vectors have one root exactly if they define one function of their essential colors.
 """
 
-from collections import Counter
+import copy
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from math import comb, gcd, prod
@@ -16,18 +16,22 @@ from typing import NamedTuple
 import numpy as np
 
 from qlogic.errors import LimitError
+from qlogic.jit import Kernel
 from qlogic.logic.sums import distinct_cells
 from qlogic.model.arrays import Ints
 from qlogic.progress import checkpoint
 from qlogic.wl.observer import Observer
-from qlogic.wl.rows import Ragged, Rows, add_rows
+from qlogic.wl.rows import Ragged, Rows, add_row, add_rows, clear, has_room, intern, next_start
 
 __all__ = ["DecisionDiagrams", "DiagramTooLarge"]
 
 MAX_STEPS = 50_000_000  # for one world's diagram
 MAX_STORED = 200_000_000  # for all the diagrams of a run
 BATCH_STEPS = 4_000_000
-LEVEL_STEPS = 1_000  # a level takes as long as this many steps, however few states it has
+STATES_PER_CALL = 200_000  # of a kernel, which cannot be interrupted
+LAST = -1
+
+_Plan = tuple[Sequence[int], list[int]]  # a count vector, and a bound on the states of each level
 
 
 class DiagramTooLarge(LimitError):
@@ -47,14 +51,14 @@ class DiagramTooLarge(LimitError):
         )
 
 
-class _Level(NamedTuple):
-    """The states of many diagrams after the same number of colors."""
+class _States(NamedTuple):
+    """Those of many diagrams. Each has a level for each color, and then a last one."""
 
-    deciding: Ints  # the states that have a color left to decide
-    color: Ints  # for each of those, that color's place in the data of the count vectors
-    children: Ints  # and its state on the next level, for each choice of a cell
-    finished: Ints  # the other states
-    outcome: Ints  # for each of those, the number of its Venn diagram
+    counts: Ints  # of each level's color, or `LAST`
+    first: Ints  # each level's first state
+    # For each state and choice of a cell, the state on the next level. On a last level, the first
+    # column has the number of the state's Venn diagram.
+    children: Ints
 
 
 class DecisionDiagrams:
@@ -64,9 +68,21 @@ class DecisionDiagrams:
         self._observer, self._width = observer, observer.widths[-1]
         self._nodes = Rows.empty(0, 0)
         self._cells, self._spans = distinct_cells(observer.sums), list(map(max, observer.sums))
-        # Times a state, this gives what tells it from others: its vector, and its sums.
-        self._to_key = np.zeros((1 + 2**self._width, 1 + len(self._spans)), dtype=np.int64)
-        self._to_key[0, 0], self._to_key[1:, 1:] = 1, np.transpose(observer.sums)
+        # What one member adds to the sums, and to the cells' sizes, for each choice of its cell.
+        cells = range(2**self._width)
+        self._moves = np.array(
+            [[*(s[c] for s in observer.sums), *(int(i == c) for i in cells)] for c in self._cells]
+        )
+
+    @property
+    def size(self) -> int:
+        """How many integers the nodes take."""
+        return next_start(self._nodes)
+
+    def copy(self) -> "DecisionDiagrams":
+        other = copy.copy(self)
+        other._nodes = self._nodes.copy()
+        return other
 
     def cost(self, vectors: Ragged) -> float:
         """Roughly how many steps `roots` would take. No vector may be empty."""
@@ -74,113 +90,168 @@ class DecisionDiagrams:
         totals = np.add.reduceat(vectors.data, vectors.starts[:-1])
         sums = np.log(np.outer(totals, self._spans) + 1).sum(axis=1)
         states = np.exp(np.minimum(np.minimum(sums, lengths * np.log(cells)), 100))
-        return float(cells * states @ lengths + LEVEL_STEPS * lengths.max(initial=0))
+        return float(cells * states @ lengths)
 
     def roots(self, vectors: Ragged) -> tuple[Ints, Ints]:
         """Each count vector's root, and for each count whether its color is essential."""
-        essential = np.zeros(len(vectors.data), dtype=np.int8)
-        roots = [np.zeros(0, dtype=np.int32)]
-        for starts in self._batches(vectors):
-            levels, leaves = self._expand(Ragged(starts, vectors.data))
-            roots.append(self._reduce(levels, leaves, essential)[0])
-        return np.concatenate(roots), essential
+        roots, essential = [np.zeros(0, dtype=np.int32)], [np.zeros(0, dtype=np.int8)]
+        starts, data = vectors.starts.tolist(), vectors.data.tolist()
+        for batch in self._batches([data[a:b] for a, b in pairwise(starts)]):
+            states, nodes, is_kept = self._build(batch, keep_all=False)
+            is_last = states.counts == LAST
+            roots += nodes[:1], nodes[states.first[1:-1][is_last[:-1]]]
+            essential.append(is_kept[~is_last])
+        return np.concatenate(roots), np.concatenate(essential)
 
     def disagreement(self, first: Sequence[int], second: Sequence[int]) -> list[int] | None:
         """A Venn cell for each color, such that the logic tells the two count vectors apart."""
-        for counts in (first, second):
-            self._steps([count for count in counts if count])
-        vectors = Ragged.of(np.array([first, second]))
-        levels, leaves = self._expand(vectors)
-        nodes = self._reduce(levels, leaves, essential=np.ones(len(vectors.data), dtype=np.int8))
-        if nodes[0][0] == nodes[0][1]:
+        batch = [(counts, self._widths(counts)) for counts in (first, second)]
+        states, nodes, _ = self._build(batch, keep_all=True)
+        cells, pair = [], states.first[[0, len(first) + 1]]
+        if nodes[pair[0]] == nodes[pair[1]]:
             return None
-        cells, states = [], np.arange(2)
-        for level, below in zip(levels, nodes[1:], strict=False):
-            ours, theirs = below[level.children[states]]
+        for _ in first:
+            ours, theirs = nodes[states.children[pair]]
             choice = int(np.argmax(ours != theirs))
             cells.append(self._cells[choice])
-            states = level.children[states, choice]
+            pair = states.children[pair, choice]
         return cells
 
-    def _batches(self, vectors: Ragged) -> Iterator[Ints]:
-        starts, data = vectors.starts.tolist(), vectors.data.tolist()
-        costs = [self._steps(data[a:b]) for a, b in pairwise(starts)]
-        first = spent = 0
-        for last, cost in enumerate(costs, start=1):
-            spent += cost
-            if spent > BATCH_STEPS or last == len(costs):
-                yield vectors.starts[first : last + 1]
-                first, spent = last, 0
+    def _batches(self, vectors: list[list[int]]) -> Iterator[list[_Plan]]:
+        batch, spent = list[_Plan](), 0
+        for counts, widths in list(zip(vectors, map(self._widths, vectors), strict=True)):
+            batch.append((counts, widths))
+            if (spent := spent + sum(widths) * len(self._cells)) > BATCH_STEPS:
+                yield batch
+                batch, spent = [], 0
+        if batch:
+            yield batch
 
-    def _steps(self, counts: list[int]) -> int:
-        """A bound on the work for one diagram, which must be within the limit."""
-        cells = len(self._cells)
-        unit = gcd(*counts) or 1
-        steps = cells
-        choices, total, repeats = 1, 0, Counter[int]()
+    def _widths(self, counts: Sequence[int]) -> list[int]:
+        """A bound on the states of each level of a diagram, which must be within the limit."""
+        cells, unit = len(self._cells), gcd(*counts)
+        widths, repeats = [1], dict.fromkeys(counts, 0)
+        steps, choices, total = cells, 1, 0
         for count in counts:
-            # Colors with equal counts are interchangeable, and cell sizes add up to the total.
-            repeats[count] += 1
-            choices = choices * (repeats[count] + cells - 1) // repeats[count]
-            total += count // unit
-            sums = prod(span * total + 1 for span in self._spans)
-            states = min(choices, comb(total + cells - 1, cells - 1), sums)
-            steps += states * cells
-            if steps > MAX_STEPS:
-                raise DiagramTooLarge(counts, self._width)
-        return steps
+            widths.append(widths[-1])
+            if count:
+                # Colors with equal counts are interchangeable, and cell sizes add up to the total.
+                repeats[count] += 1
+                choices = choices * (repeats[count] + cells - 1) // repeats[count]
+                total += count // unit
+                sums = prod([span * total + 1 for span in self._spans])
+                widths[-1] = min(choices, comb(total + cells - 1, cells - 1), sums)
+                if (steps := steps + widths[-1] * cells) > MAX_STEPS:
+                    raise DiagramTooLarge(list(filter(None, counts)), self._width)
+        return widths
 
-    def _expand(self, vectors: Ragged) -> tuple[list[_Level], Ints]:
-        """All reachable states, top down; and the leaf node of each Venn diagram reached."""
-        cells = 2**self._width
-        # A state is its vector's index, and then the size of each cell on some way to it.
-        states = np.zeros((vectors.size, 1 + cells), dtype=np.int64)
-        states[:, 0] = np.arange(vectors.size)
-        levels: list[_Level] = []
-        outcomes = Rows.empty(0, 0)
-        while len(states):
-            checkpoint()
-            color = vectors.starts[states[:, 0]] + len(levels)
-            has_color = color < vectors.starts[states[:, 0] + 1]
-            deciding, finished = np.flatnonzero(has_color), np.flatnonzero(~has_color)
-            outcomes = outcomes.with_room(len(finished), len(finished) * cells)
-            outcome = add_rows(outcomes, Ragged.of(states[finished, 1:]))
-            states, color = states[deciding], color[deciding]
-            moved = np.repeat(states[:, None], len(self._cells), axis=1)
-            for choice, cell in enumerate(self._cells):
-                moved[:, choice, 1 + cell] += vectors.data[color]
-            moved = moved.reshape(-1, 1 + cells)
-            keys = Ragged.of(moved @ self._to_key)
-            following = Rows.empty(keys.size, len(keys.data))
-            children = add_rows(following, keys)
-            states = np.empty((following.size, 1 + cells), dtype=np.int64)
-            states[children] = moved
-            children = children.reshape(-1, len(self._cells))
-            levels.append(_Level(deciding, color, children, finished, outcome))
-        observed = self._observer.observe(outcomes.contents().data.reshape(-1, cells))
+    def _build(self, batch: list[_Plan], keep_all: bool) -> tuple[_States, Ints, Ints]:
+        """The states; the node of each; and for each level, whether its nodes were kept."""
+        states, outcomes = self._expand(batch)
+        observed = self._observer.observe(outcomes)
         # The -1 keeps a leaf from ever equaling a row of children.
-        return levels, self._store(np.column_stack([np.full(len(observed), -1), observed]))
+        leaves = Ragged.of(np.column_stack([np.full(len(observed), -1), observed]))
+        self._make_room(leaves.size, len(leaves.data))
+        leaf_of, nodes = add_rows(self._nodes, leaves), np.empty(states.first[-1], dtype=np.int32)
+        left, cells = len(states.counts), len(self._cells)
+        is_kept = np.full(left, keep_all, dtype=np.int8)
+        room = max(min(len(nodes), STATES_PER_CALL), max(widths[-1] for _, widths in batch))
+        while left:
+            self._make_room(room, room * cells)
+            left = _reduce.sized(room * cells)(states, left, leaf_of, self._nodes, nodes, is_kept)
+        return states, nodes, is_kept
 
-    def _reduce(self, levels: list[_Level], leaves: Ints, essential: Ints) -> list[Ints]:
-        """The node of every state, level by level. Marks the colors that decide something."""
-        nodes = [np.zeros(0, dtype=np.int32)]
-        for level in reversed(levels):
+    def _expand(self, batch: list[_Plan]) -> tuple[_States, Ints]:
+        """All reachable states, top down; and the Venn diagrams in which they end."""
+        counts = np.array([count for vector, _ in batch for count in (*vector, LAST)])
+        room, ends = sum(sum(widths) for _, widths in batch), [widths[-1] for _, widths in batch]
+        children = np.empty((room, len(self._cells)), dtype=np.int32)
+        states = _States(counts, np.zeros(len(counts) + 2, dtype=np.int64), children)
+        cells, widest = 2**self._width, max(ends)
+        outcomes = Rows.empty(sum(ends), sum(ends) * cells)
+        sums = Rows.empty(widest, (widest + 1) * len(self._spans))
+        values = np.zeros((2, widest + 1, self._moves.shape[1]), dtype=np.int64)
+        states.first[1], level, steps = 1, 0, (self._moves, len(self._spans))
+        while level < len(counts):
             checkpoint()
-            children = nodes[-1][level.children]
-            essential[level.color[(children != children[:, :1]).any(axis=1)]] = True
-            kept = essential[level.color] != 0
-            here = np.empty(len(level.deciding) + len(level.finished), dtype=np.int32)
-            here[level.finished] = leaves[level.outcome]
-            here[level.deciding] = children[:, 0]
-            here[level.deciding[kept]] = self._store(children[kept])
-            nodes.append(here)
-        return nodes[:0:-1]
+            level = _expand.sized(children.size)(states, level, *steps, values, sums, outcomes)
+        return states._replace(first=states.first[:-1]), outcomes.contents().data.reshape(-1, cells)
 
-    def _store(self, rows: Ints) -> Ints:
-        if len(self._nodes.contents().data) > MAX_STORED:
+    def _make_room(self, rows: int, items: int) -> None:
+        checkpoint()
+        if self.size > MAX_STORED:
             raise LimitError(
                 f"this logic's decision diagrams outgrew the limit of {MAX_STORED:,} entries. "
                 "Use a smaller depth, or one of basic, graded, graded(c) and ratio"
             )
-        self._nodes = self._nodes.with_room(len(rows), rows.size)
-        return add_rows(self._nodes, Ragged.of(rows))
+        self._nodes = self._nodes.with_room(rows, items)
+
+
+@Kernel
+def _expand(
+    states: _States,
+    level: int,
+    moves: Ints,
+    key: int,
+    values: Ints,
+    sums: Rows,
+    outcomes: Rows,
+) -> int:
+    """Find the children of one level after another, for a while. Returns the level to go on at.
+
+    `values[level % 2]` has each state's `key` many sums, and then the cells' sizes on some way to
+    it. States with equal sums are one.
+    """
+    counts, first, children = states
+    stop = first[level] + STATES_PER_CALL
+    while level < len(counts) and first[level] < stop:
+        here, below = values[level % 2], values[1 - level % 2]
+        width = first[level + 1] - first[level]
+        if counts[level] == LAST:
+            for i in range(width):
+                children[first[level] + i, 0] = add_row(outcomes, here[i, key:])
+            below[0], first[level + 2] = 0, first[level + 1] + 1
+        else:
+            clear(sums, min(width * len(moves), len(below) - 1))
+            for i in range(width):
+                for choice in range(len(moves)):
+                    state = below[sums.state["count"]]  # which is kept if it is new
+                    for j in range(len(state)):
+                        state[j] = here[i, j] + counts[level] * moves[choice, j]
+                    number = add_row(sums, state[:key])
+                    children[first[level] + i, choice] = first[level + 1] + number
+            first[level + 2] = first[level + 1] + sums.state["count"]
+        level += 1
+    return level
+
+
+@Kernel
+def _reduce(
+    states: _States, left: int, leaf_of: Ints, store: Rows, nodes: Ints, is_kept: Ints
+) -> int:
+    """Find each state's node, bottom up, while the store has room. Returns the levels `left`.
+
+    A level is kept if its color decides something. On any other, a state has its children's node.
+    """
+    counts, first, children = states
+    cells = children.shape[1]
+    while left:
+        level = left - 1
+        if counts[level] == LAST:
+            for state in range(first[level], first[left]):
+                nodes[state] = leaf_of[children[state, 0]]
+        elif has_room(store, first[left] - first[level], (first[left] - first[level]) * cells):
+            for state in range(first[level], first[left]):
+                nodes[state] = nodes[children[state, 0]]
+                for choice in range(1, cells):
+                    if nodes[children[state, choice]] != nodes[state]:
+                        is_kept[level] = True
+            for state in range(first[level], first[left] if is_kept[level] else 0):
+                start = next_start(store)
+                for choice in range(cells):
+                    store.data[start + choice] = nodes[children[state, choice]]
+                nodes[state] = intern(store, start + cells)
+        else:
+            break
+        left = level
+    return left

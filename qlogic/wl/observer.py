@@ -4,14 +4,15 @@ The built-in infinite families have closed forms here, so their representations,
 millions of quantifiers, are never listed.
 """
 
+from collections.abc import Sequence
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from math import ceil
 
 import numpy as np
 
 from qlogic.logic import SOME, Family, Logic, Quantifier
-from qlogic.logic.builtin import times
+from qlogic.logic.builtin import Builtin, times
 from qlogic.logic.families import Doubling, Graded, Ratio, above, at_least
 from qlogic.logic.sums import Sum, cell_sums, independent
 from qlogic.logic.venn import Cells
@@ -24,27 +25,29 @@ _Counting = Graded | Doubling | Ratio
 
 
 class Observer:
-    """A logic's view of Venn diagrams with at most `max_degree` elements."""
+    """A logic's view of Venn diagrams."""
 
-    def __init__(self, logic: Logic, max_degree: int) -> None:
+    def __init__(self, members: Sequence[Quantifier | _Counting]) -> None:
+        # Simplest first, which is the order in which formulas try them.
+        self._members = sorted(members, key=lambda member: (_width(member), member != SOME))
+        self.widths = sorted({_width(member) for member in members} or {1})
+
+    @classmethod
+    def of(cls, logic: Logic, max_degree: int) -> "Observer":
+        """For diagrams with at most so many elements.
+
+        Calls get the same one for the same quantifiers, and so share all that is remembered by
+        observer. Not so for a user's function, which may answer differently in a later call.
+        """
+        if all(isinstance(m, Builtin | _Counting) or _is_condition(m) for m in logic.members):
+            return _shared(logic.members)  # type: ignore[arg-type]
         members: list[Quantifier | _Counting] = []
         for member in logic.members:
             if isinstance(member, Family) and not isinstance(member, _Counting):
                 members += member.representation(max_degree)
             else:
                 members.append(member)
-        self._watch(members)
-
-    @classmethod
-    def _of(cls, members: list[Quantifier | _Counting]) -> "Observer":
-        observer = cls.__new__(cls)
-        observer._watch(members)
-        return observer
-
-    def _watch(self, members: list[Quantifier | _Counting]) -> None:
-        # Simplest first, which is the order in which formulas try them.
-        self._members = sorted(members, key=lambda member: (_width(member), member != SOME))
-        self.widths = sorted({_width(member) for member in members} or {1})
+        return cls(members)
 
     @cached_property
     def sums(self) -> tuple[Sum, ...]:
@@ -59,12 +62,12 @@ class Observer:
         groups: dict[tuple[Sum, ...], list[Quantifier | _Counting]] = {}
         for member in self._members:
             groups.setdefault(_sums(member), []).append(member)
-        return list(map(self._of, groups.values())) or [self]
+        return list(map(Observer, groups.values())) or [self]
 
     def finer(self) -> "Observer":
         """One that sees each comparison in a condition by itself, and so at least as much."""
         parts = (m.comparisons if isinstance(m, Quantifier) else [m] for m in self._members)
-        return self._of([part for some in parts for part in some])
+        return Observer([part for some in parts for part in some])
 
     def observe(self, table: Ints) -> Ints:
         """For each row of Venn cells, a row that is equal exactly when all answers are."""
@@ -101,6 +104,13 @@ class Observer:
                 found.append(member)
                 break
         return min(filter(None, found), key=lambda q: (q != SOME, len(q.text)), default=None)
+
+
+_shared = lru_cache(maxsize=128)(Observer)
+
+
+def _is_condition(member: Quantifier | Family) -> bool:
+    return isinstance(member, Quantifier) and member.term is not None
 
 
 def _width(member: Quantifier | Family) -> int:

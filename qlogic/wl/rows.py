@@ -11,7 +11,7 @@ from qlogic.jit import Kernel, inline
 from qlogic.model.arrays import Ints
 from qlogic.wl.counters import Counters, counters
 
-__all__ = ["Ragged", "Rows", "add_rows", "clear", "intern", "next_start"]
+__all__ = ["Ragged", "Rows", "add_row", "add_rows", "clear", "has_room", "intern", "next_start"]
 
 # With 0 here every row collides, which is how the tests show that no hash is trusted.
 HASH_MULTIPLIER = -0x61C8864680B583EB
@@ -65,13 +65,17 @@ class Rows(NamedTuple):
 
     def with_room(self, rows: int, items: int) -> "Rows":
         """This table if it has room for that much more, or else a larger copy."""
-        held = self.contents()
-        rows, items = held.size + rows, len(held.data) + items
-        if rows < len(self.starts) and items <= len(self.data):
+        if has_room(self, rows, items):
             return self
-        larger = Rows.empty(2 * rows, 2 * items)
+        held = self.contents()
+        larger = Rows.empty(2 * (held.size + rows), 2 * (len(held.data) + items))
         add_rows(larger, held)
         return larger
+
+    def copy(self) -> "Rows":
+        data, end = np.empty_like(self.data), next_start(self)
+        data[:end] = self.data[:end]
+        return Rows(self.starts.copy(), data, self.slots.copy(), self.state.copy())
 
 
 def add_rows(table: Rows, rows: Ragged) -> Ints:
@@ -86,6 +90,21 @@ def add_rows(table: Rows, rows: Ragged) -> Ints:
 def next_start(table: Rows) -> int:
     """Where in `table.data` to write the next candidate row."""
     return int(table.starts[table.state["count"]])
+
+
+@inline
+def has_room(table: Rows, rows: int, items: int) -> bool:
+    free_rows = len(table.starts) - 1 - table.state["count"]
+    return bool(rows <= free_rows and next_start(table) + items <= len(table.data))
+
+
+@inline
+def add_row(table: Rows, row: Ints) -> int:
+    """Its number, in a table that has room for it."""
+    start = next_start(table)
+    for i in range(len(row)):
+        table.data[start + i] = row[i]
+    return intern(table, start + len(row))
 
 
 @inline
@@ -127,8 +146,4 @@ def clear(table: Rows, expected: int) -> None:
 @Kernel
 def _add_rows(table: Rows, rows: Ragged, numbers: Ints) -> None:
     for row in range(len(numbers)):
-        end = next_start(table)
-        for i in range(rows.starts[row], rows.starts[row + 1]):
-            table.data[end] = rows.data[i]
-            end += 1
-        numbers[row] = intern(table, end)
+        numbers[row] = add_row(table, rows.data[rows.starts[row] : rows.starts[row + 1]])

@@ -18,7 +18,7 @@ neighborhoods are. Otherwise it needs no signatures, and groups the tallies by `
 """
 
 import math
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -45,6 +45,8 @@ MISSING, NO_ROOM = -1, -2
 
 # What `pairwise` costs, in steps of a diagram: to set up, for each call, and for each integer.
 FIRST_CREDIT, CALL_CREDIT, ITEM_CREDIT = 50_000, 2_000, 0.25
+# Diagrams of up to so many integers are kept for later calls.
+SHARED_SIZE = 2**15
 
 _GRADED, _RATIO = Graded(), Ratio()
 
@@ -79,13 +81,14 @@ class Signer:
         form, cap = form_of(logic)
         self.signing, self._max_degree = Signing(form, cap), max_degree
         if form == DIAGRAM:
-            self._observer, self._credit = Observer(logic, max_degree), float(FIRST_CREDIT)
-            self._diagrams = DecisionDiagrams(self._observer)
-            self.signing = self.signing._replace(vectors=Rows.empty(1024, 8192 + max_degree))
-            if dead_ends:  # a test need not be defined at n = 0 if that never occurs
-                no_counts = Ragged.of(np.zeros((1, 0), dtype=np.int64))
-                root = self._diagrams.roots(no_counts)[0].item()
-                self.signing = self.signing._replace(dead_end=root)
+            self._observer, self._credit = Observer.of(logic, max_degree), float(FIRST_CREDIT)
+            [(self._diagrams, signing)] = _starting_point(self._observer)
+            vectors = signing.vectors.copy().with_room(256, max_degree)
+            self.signing = signing._replace(vectors=vectors)
+            # A test need not be defined at n = 0 if that never occurs.
+            if dead_ends and signing.dead_end == NO_ROOT:
+                root, _ = self._roots(Ragged.of(np.zeros((1, 0), dtype=np.int64)))
+                self._adopt(self.signing._replace(dead_end=root.item()))
 
     @classmethod
     def of(cls, logic: Logic, frame: Frame) -> "Signer":
@@ -152,13 +155,33 @@ class Signer:
 
     def _build(self, missing: Ragged) -> None:
         """Build their diagrams, and make room for more."""
-        old, (roots, essential) = self.signing, self._diagrams.roots(missing)
+        old, (roots, essential) = self.signing, self._roots(missing)
         items = 3 * (len(old.essential) + len(essential)) + self._max_degree
-        self.signing = old._replace(
+        new = old._replace(
             vectors=old.vectors.with_room(3 * old.vectors.size, items),
             roots=np.concatenate([old.roots, roots]),
             essential=np.concatenate([old.essential, essential]),
         )
+        self._adopt(new)
+
+    def _roots(self, vectors: Ragged) -> tuple[Ints, Ints]:
+        if self._diagrams.size <= SHARED_SIZE:  # then other signers may have them too
+            self._diagrams = self._diagrams.copy()
+        return self._diagrams.roots(vectors)
+
+    def _adopt(self, signing: Signing) -> None:
+        """Go on with it. While it is small, later signers of the same logic begin with it."""
+        self.signing = signing
+        if max(self._diagrams.size, len(signing.vectors.data)) <= SHARED_SIZE:
+            latest = self._diagrams, signing._replace(vectors=signing.vectors.copy())
+            _starting_point(self._observer)[:] = [latest]
+
+
+@lru_cache(maxsize=128)
+def _starting_point(observer: Observer) -> list[tuple[DecisionDiagrams, Signing]]:
+    """Its one item may be replaced, and is never changed."""
+    signing = Signing(DIAGRAM, MAX_WORLDS, vectors=Rows.empty(512, 8192))
+    return [(DecisionDiagrams(observer), signing)]
 
 
 @subroutine

@@ -89,7 +89,7 @@ class TwoGraphs:
         contrast = Contrast.of(self._frame.whole_graph, first, second, tree, parting_round)
         witnesses, observer = (
             Witnesses(self._frame, logic, tree),
-            Observer(self._outer, self._largest),
+            Observer.of(self._outer, self._largest),
         )
         with collector_paused():
             arguments = witnesses.arguments(contrast, self._finder)

@@ -1,7 +1,13 @@
 import pytest
 
 from qlogic import jit
-from qlogic.wl import hubs, rows, signature, splitting
+from qlogic.wl import hubs, observer, rows, signature, splitting
+
+
+@pytest.fixture(autouse=True)
+def nothing_remembered():
+    """What earlier tests built would let a test go round the path that it is about."""
+    observer._shared.cache_clear()
 
 
 @pytest.fixture(params=["interpreted", "compiled", "colliding hashes", "all hubs", "no diagrams"])

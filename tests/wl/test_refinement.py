@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import qlogic as ql
-from qlogic.wl import decision_diagram, hubs, signature, splitting, type_formula
+from qlogic.wl import decision_diagram, hubs, observer, signature, splitting, type_formula
 from tests import oracle
 from tests.wl.cases import assert_in_logic, cases, chain, reparsed, stars, with_near_copy
 
@@ -103,6 +103,26 @@ def test_successor_counts_that_defeat_any_normal_form(first, second, same_under)
     logics = ["basic", "graded", "ratio", "majority", "even", "more"]
     model = stars(first, second)
     assert {lg for lg in logics if ql.refine(model, lg).parting_depth(0, 1) is None} == same_under
+
+
+def test_diagrams_of_earlier_calls_change_nothing(monkeypatch):
+    rng = random.Random(6)
+    models = [with_near_copy(rng, oracle.random_model(rng, 12, 6, "p", "a")) for _ in range(12)]
+    for logic in ["majority", "even, more"]:
+        remembering = [all_rounds(ql.refine(model, logic)) for model in models]
+        with monkeypatch.context() as patch:
+            patch.setattr(observer, "_shared", observer.Observer)
+            patch.setattr(decision_diagram, "STATES_PER_CALL", 1)
+            patch.setattr(decision_diagram, "BATCH_STEPS", 50)
+            assert [all_rounds(ql.refine(model, logic)) for model in models] == remembering
+
+
+def test_a_function_is_asked_anew_in_each_call():
+    bound, model = [2], stars([1], [2])
+    enough = ql.Quantifier("enough", lambda k: k >= bound[0])
+    assert str(ql.refine(model, enough).distinguish(1, 0)) == "<enough>true"
+    bound[0] = 3
+    assert ql.refine(model, enough).parting_depth(0, 1) is None
 
 
 def test_many_colors_take_polynomial_time():
