@@ -17,6 +17,8 @@ from qlogic.progress import checkpoint
 __all__ = ["check", "condition_on", "is_linear", "value_in"]
 
 _POLL_SECONDS = 0.02
+# In z3's own measure of work. It takes a few hundredths of a second at most.
+_BRIEF_EFFORT = 20_000
 
 # Each context of z3 has 17 MB of tables, and getting these anew from the system takes longer than
 # most proofs. glibc keeps twice as much free memory as the largest block that it has seen freed.
@@ -49,7 +51,7 @@ def is_linear(quantifier: Quantifier) -> bool:
         return quantifier.is_linear
     if quantifier.term is None:
         return False
-    context = z3.Context()
+    context = _scratch_context(threading.get_ident())
     cells = z3.IntVector("cell", 2**quantifier.width, context)
     try:
         failures = Translation(quantifier.term, cells).failures
@@ -67,21 +69,37 @@ def is_linear(quantifier: Quantifier) -> bool:
     return True
 
 
+@lru_cache(maxsize=1)
+def _scratch_context(thread: int) -> z3.Context:
+    """For questions of yes or no. Which solution z3 finds depends on what a context has seen."""
+    return z3.Context()
+
+
 def value_in(model: z3.ModelRef, term: z3.ArithRef) -> int:
     """The value of an integer term, however many digits it has."""
     return int(Decimal(model.eval(term, model_completion=True).as_string()))
 
 
-def check(solver: z3.Solver, *assumptions: z3.BoolRef) -> bool:
+def check(solver: z3.Solver, *assumptions: z3.BoolRef, effort: int = 0) -> bool:
     """Whether the solver's constraints and the assumptions can all be met.
 
-    z3 works in a thread of its own, so this one hears Ctrl-C and the time limit, and then stops it.
-    If z3 gives up, this raises `UndecidedError`.
+    If z3 gives up, or spends an `effort` that is not 0, this raises `UndecidedError`.
     """
     checkpoint()
-    solver.set(ctrl_c=False)  # or z3 would take the signal away from Python
-    # The garbage collector may free terms in this thread while z3 works in the other.
+    # The garbage collector may free terms in one thread while z3 works in another.
     z3.Z3_enable_concurrent_dec_ref(solver.ctx.ref())
+    # With `ctrl_c`, z3 would take the signal away from Python.
+    solver.set(ctrl_c=False, rlimit=min(effort or _BRIEF_EFFORT, _BRIEF_EFFORT))
+    if (answer := solver.check(assumptions)) == z3.unknown and not 0 < effort <= _BRIEF_EFFORT:
+        solver.set(rlimit=effort)
+        answer = _checked_in_a_thread(solver, assumptions)
+    if answer == z3.unknown:
+        raise UndecidedError(f"unknown: z3 gave up on the arithmetic ({solver.reason_unknown()})")
+    return bool(answer == z3.sat)
+
+
+def _checked_in_a_thread(solver: z3.Solver, assumptions: Sequence[z3.BoolRef]) -> z3.CheckSatResult:
+    """Meanwhile this thread hears Ctrl-C and the time limit, and then stops z3."""
     answer: Future[z3.CheckSatResult] = Future()
 
     def solve() -> None:
@@ -99,6 +117,4 @@ def check(solver: z3.Solver, *assumptions: z3.BoolRef) -> bool:
         while not answer.cancel() and not answer.done():
             solver.interrupt()  # it is lost if z3 has not yet begun, so it is repeated
             wait([answer], _POLL_SECONDS)
-    if answer.result() == z3.unknown:
-        raise UndecidedError(f"unknown: z3 gave up on the arithmetic ({solver.reason_unknown()})")
-    return bool(answer.result() == z3.sat)
+    return answer.result()

@@ -49,9 +49,9 @@ def first_order_model(
         raise UndecidedError("unknown: the formula has variables, and is too large to try")
     theory = _Theory(relations)
     solver = z3.Solver(ctx=theory.domain.ctx)
-    solver.set(rlimit=EFFORT, ematching=False)  # matching can loop, and finds no models
+    solver.set(ematching=False)  # matching can loop, and finds no models
     solver.add(fold(formula, theory.translate), *theory.conditions(frame))
-    if not check(solver):
+    if not check(solver, effort=EFFORT):
         return None
     model = solver.model()
 

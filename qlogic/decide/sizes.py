@@ -1,6 +1,7 @@
 """The arithmetic of a census: how many successors lie in each region, and have each measure."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import z3
@@ -60,19 +61,32 @@ class Unsolved(NamedTuple):
     doubt: str | None = None
 
 
+class _Statement(NamedTuple):
+    """The `meaning` of a count that is switched on. If it is a guess, z3 may choose the answer."""
+
+    switch: z3.BoolRef
+    meaning: z3.BoolRef
+    cells: list[z3.ArithRef]
+    is_guess: bool
+
+
 class Arithmetic:
     """Solves problems with z3, each shape once."""
 
     def __init__(self) -> None:
         self._context = z3.Context()
+        self._solver = z3.SimpleSolver(self._context)  # setting one up takes longer than most uses
         self._zero = z3.IntVal(0, self._context)
         self._solved: dict[Problem, list[list[int]] | Unsolved] = {}
+        self._statements: dict[Count, _Statement] = {}
+        self._numbers: dict[str, tuple[z3.ArithRef, z3.BoolRef]] = {}
         self._opaque = OpaqueQuantifiers()
 
     def solve(self, problem: Problem) -> list[dict[int, int]] | Unsolved:
         """For each region, the number of its successors that have each literal. They are few."""
         if (shape := problem.renumbered()) not in self._solved:
-            self._solved[shape] = self._solve(shape)
+            with self._solver:
+                self._solved[shape] = self._solve(shape)
         if isinstance(rows := self._solved[shape], Unsolved):
             return rows
         return [
@@ -85,35 +99,26 @@ class Arithmetic:
         ]
 
     def _solve(self, problem: Problem) -> list[list[int]] | Unsolved:
-        solver = z3.SimpleSolver(self._context)
-        regions = [self._region(solver, i, problem) for i in range(len(problem.regions))]
-        total = {}
+        solver, facts = self._solver, list[z3.BoolRef]()
+        regions = [self._region(i, problem, facts) for i in range(len(problem.regions))]
         for measure in problem.measures:
             having = [sizes[measure] for sizes in regions if measure in sizes]
-            total[measure] = z3.Sum(having) if having else self._zero
-            total[-measure] = total[TRUE] - total[measure]
-        wanted = [z3.Bool(f"count{i}", self._context) for i in range(len(problem.counts))]
-        guesses = []
-        for switch, count in zip(wanted, problem.counts, strict=True):
-            overlaps = [
-                total[x] if x != UNREAD else z3.FreshInt(ctx=self._context) for x in count.overlaps
-            ]
-            if count.own:
-                for i in overlaps_read(count.quantifier):
-                    overlaps[i] += self._own_share(count, i)
-            cells = cells_from(overlaps)
-            solver.add([cell >= 0 for cell in cells])
-            if (answer := condition_on(count.quantifier, cells)) is None:
-                answer = self._opaque.answer(count.quantifier, cells)
-                guesses.append((count.quantifier, cells))
-            solver.add(z3.Implies(switch, answer if count.truth else z3.Not(answer)))
+            facts.append(self._total(measure) == self._sum(having))
+        statements = list(map(self._statement, problem.counts))
+        wanted = [statement.switch for statement in statements]
+        guesses = [
+            (count.quantifier, statement.cells)
+            for count, statement in zip(problem.counts, statements, strict=True)
+            if statement.is_guess
+        ]
+        solver.add(*facts, *(statement.meaning for statement in statements))
         own = list(map(self._own, problem.own))
         nearby: list[z3.BoolRef] = []
         while check(solver, *wanted, *own):
             if nearby and not check(solver, *wanted, *own, *nearby):
                 nearby = []
                 continue
-            model = _smallest(solver, wanted + own + nearby, total[TRUE])
+            model = _smallest(solver, wanted + own + nearby, self._total(TRUE))
             if (lessons := self._opaque.lessons(model, guesses)) is None:
                 names = " or ".join(sorted({str(quantifier) for quantifier, _ in guesses}))
                 doubt = f"{names} is not linear, and the sizes that were tried do not settle it"
@@ -127,6 +132,38 @@ class Arithmetic:
             [i for i, switch in enumerate(wanted) if switch.get_id() in core],
             [i for i, fact in enumerate(own) if fact.get_id() in core],
         )
+
+    def _statement(self, count: Count) -> _Statement:
+        if count not in self._statements:
+            overlaps = list(map(self._total, count.overlaps))
+            for i in overlaps_read(count.quantifier) if count.own else ():
+                overlaps[i] += self._own_share(count, i)
+            cells, switch = cells_from(overlaps), z3.FreshBool(ctx=self._context)
+            if is_guess := (answer := condition_on(count.quantifier, cells)) is None:
+                answer = self._opaque.answer(count.quantifier, cells)
+            said = z3.Implies(switch, answer if count.truth else z3.Not(answer))
+            meaning = z3.And(*(cell >= self._zero for cell in cells), said)
+            self._statements[count] = _Statement(switch, meaning, cells, is_guess)
+        return self._statements[count]
+
+    def _total(self, literal: int) -> z3.ArithRef:
+        """The number of successors that have it."""
+        if literal < 0:
+            return self._total(TRUE) - self._total(-literal)
+        return (
+            z3.FreshInt(ctx=self._context)
+            if literal == UNREAD
+            else self._number(f"total{literal}")[0]
+        )
+
+    def _number(self, name: str) -> tuple[z3.ArithRef, z3.BoolRef]:
+        """An unknown, and that it is not negative."""
+        if name not in self._numbers:
+            self._numbers[name] = (unknown := z3.Int(name, self._context)), unknown >= self._zero
+        return self._numbers[name]
+
+    def _sum(self, terms: list[z3.ArithRef]) -> z3.ArithRef:
+        return z3.Sum(terms) if len(terms) > 1 else terms[0] if terms else self._zero
 
     def _own(self, literal: int) -> z3.BoolRef:
         """That the world which counts has the literal."""
@@ -144,19 +181,21 @@ class Arithmetic:
         share = z3.If(self._own(abs(literals[0])), 1, self._zero)
         return share if literals[0] > 0 else 1 - share
 
-    def _region(self, solver: z3.Solver, place: int, problem: Problem) -> dict[int, z3.ArithRef]:
+    def _region(
+        self, place: int, problem: Problem, facts: list[z3.BoolRef]
+    ) -> dict[int, z3.ArithRef]:
         """The number of a region's successors with each literal that some of them may have."""
-        region, whole = problem.regions[place], z3.Int(f"region{place}", self._context)
-        solver.add(whole >= 0)
+        region, (whole, is_natural) = problem.regions[place], self._number(f"region{place}")
+        facts.append(is_natural)
         sizes = dict.fromkeys(region, whole)
         for measure in problem.measures:
             if measure not in region and -measure not in region:
-                part = z3.Int(f"region{place}_{measure}", self._context)
+                part, is_natural = self._number(f"region{place}_{measure}")
                 sizes[measure], sizes[-measure] = part, whole - part
-                solver.add(part >= 0, part <= whole)
+                facts += is_natural, part <= whole
         for conflict in problem.conflicts:
             if conflict <= sizes.keys():  # each successor lacks one of its literals
-                solver.add(z3.Sum([sizes.get(-x, self._zero) for x in conflict]) >= whole)
+                facts.append(self._sum([sizes[-x] for x in conflict if -x in sizes]) >= whole)
         return sizes
 
 
@@ -165,18 +204,14 @@ def _smallest(solver: z3.Solver, assumptions: list[z3.BoolRef], size: z3.ArithRe
     model = solver.model()
     low, high = 0, value_in(model, size)
     bound = high - 1  # the first solution is often a least one
-    solver.set(rlimit=SHRINKING_EFFORT)
-    try:
+    with suppress(UndecidedError):
         while low < high:
-            if check(solver, *assumptions, size <= bound):
+            if check(solver, *assumptions, size <= bound, effort=SHRINKING_EFFORT):
                 model = solver.model()
                 high = value_in(model, size)
             else:
                 low = bound + 1
             bound = (low + high) // 2
-    except UndecidedError:
-        pass
-    solver.set(rlimit=0)
     return model
 
 

@@ -1,20 +1,21 @@
 """Boolean circuits with gates that count, and values of their inputs that make one true."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, pairwise
+from itertools import chain
 
 from qlogic import asp
 from qlogic.errors import LimitError
 
-__all__ = ["OFF", "ON", "Circuit", "Literal", "check_size"]
+__all__ = ["OFF", "ON", "Circuit", "Clause", "Literal", "check_size"]
 
 # A node's number, or its negative for the node's negation.
 Literal = int
 ON, OFF = 1, -1
+# Some of these, which are inputs, their negations or OFF, must be true.
+Clause = tuple[Literal, Literal, Literal]
 
 MAX_WIRES = 5_000_000
-# Below both of these, any circuit is solved in a moment: by its truth table or, with further
-# encodings, by clingo in this process.
+# Below both of these, any circuit is solved in a moment, by its truth table.
 _BRIEF_INPUTS, _BRIEF_WIRES = 16, 2_000
 
 
@@ -71,26 +72,25 @@ class Circuit:
         return self._gate(count, unknown)
 
     def solve(
-        self, goal: Literal, encodings: Sequence[str] = (), facts: Iterable[asp.Fact] = ()
+        self,
+        goal: Literal,
+        clauses: Iterable[Clause] = (),
+        pruning: Sequence[str] = (),
+        facts: Iterable[asp.Fact] = (),
     ) -> set[Literal] | None:
-        """The inputs to set so that the goal is true, or None if no setting will do.
+        """The inputs to set so that the goal and the clauses are true, or None if none will do.
 
-        Further encodings of the lab's, with their facts, may constrain the inputs.
+        Further encodings of the lab's, with their facts, may spare clingo some of the settings.
         """
         if goal == OFF:
             return None
-        inputs = self._nodes - ON - len(self._gates)
-        is_brief = inputs <= _BRIEF_INPUTS and self._wires <= _BRIEF_WIRES
-        if is_brief and not encodings:
-            return self._by_truth_table(goal)
-        answer = asp.solve(
-            asp.encoding("qlogic.lab", "circuit.lp", *encodings),
-            chain(self._facts(goal), facts),
-            brief=is_brief,
-        )
+        if self._nodes - ON - len(self._gates) <= _BRIEF_INPUTS and self._wires <= _BRIEF_WIRES:
+            return self._by_truth_table(goal, clauses)
+        facts = chain(self._facts(goal), (("clause", *clause) for clause in clauses), facts)
+        answer = asp.solve(asp.encoding("qlogic.lab", "circuit.lp", *pruning), facts)
         return None if answer is None else {node for (node,) in answer["chosen"]}
 
-    def _by_truth_table(self, goal: Literal) -> set[Literal] | None:
+    def _by_truth_table(self, goal: Literal, clauses: Iterable[Clause]) -> set[Literal] | None:
         """Bit s of a node's column is its value under the setting whose inputs are s's bits."""
         inputs = [node for node in range(ON + 1, self._nodes + 1) if node not in self._gates]
         columns, settings = {ON: -1}, 1
@@ -105,9 +105,13 @@ class Circuit:
         for node, (count, literals) in self._gates.items():
             at_least = [-1] + [0] * count
             for true in map(column, literals):
-                at_least[1:] = [now | fewer & true for fewer, now in pairwise(at_least)]
+                for k in range(count, 0, -1):
+                    at_least[k] |= at_least[k - 1] & true
             columns[node] = at_least[count]
-        if not (fitting := column(goal) & (1 << settings) - 1):
+        fitting = column(goal) & (1 << settings) - 1
+        for a, b, c in clauses:
+            fitting &= column(a) | column(b) | column(c)
+        if not fitting:
             return None
         first = (fitting & -fitting).bit_length() - 1
         return {node for bit, node in enumerate(inputs) if first >> bit & 1}

@@ -1,22 +1,16 @@
-% With circuit.lp: the circuit's inputs include the edges of a model, whose frame is in a class.
+% With circuit.lp: the circuit's inputs include the edges of a model. Unless there is a model with
+% fewer worlds, these rules leave a model if there is one.
 %
-% Input: world/1 (0..n-1), relation/1,
+% Input: world/1 (0..n-1),
 %   stands_for(I,R,W,V): the input I says that there is an edge from W to V in the relation R,
-%   frame(C) for each condition C of the class,
 %   radius(D), if the formula sees only what is D steps or fewer ahead of world 0.
-#defined frame/1. #defined radius/1.
+#defined radius/1.
 
 % Define
 input(I) :- stands_for(I,_,_,_).
 edge(R,W,V) :- stands_for(I,R,W,V), holds(I).
 
 % Test
-:- frame(serial), relation(R), world(W), not edge(R,W,_).
-:- frame(reflexive), relation(R), world(W), not edge(R,W,W).
-:- frame(symmetric), edge(R,W,V), not edge(R,V,W).
-:- frame(transitive), edge(R,W,V), edge(R,V,U), not edge(R,W,U).
-:- frame(euclidean), edge(R,W,V), edge(R,W,U), not edge(R,V,U).
-
 % Number the worlds breadth first, which rules out most renamings.
 % seen_by(V,W): one of the worlds up to W, all before V, sees V.
 seen_by(V,W) :- edge(_,W,V), W < V.

@@ -1,20 +1,20 @@
 """Finds a model of a formula with the fewest worlds, by clingo. It does not use the prover."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import product
 
 from qlogic import asp
 from qlogic.decide import FrameClass
 from qlogic.decide.relations import followed_by, unused
 from qlogic.errors import SelfCheckError, whole_number
-from qlogic.lab.circuits import Circuit
-from qlogic.lab.frames import FrameLike, Frames, conditions_of
+from qlogic.lab.circuits import OFF, Circuit, Clause
+from qlogic.lab.frames import FrameLike, Frames
 from qlogic.lab.shrinking import without_spare_facts
 from qlogic.lab.sketch import Sketch
-from qlogic.lab.translation import Translation
+from qlogic.lab.translation import Row, Translation
 from qlogic.logic import Formula, Other, Scope, beyond_modal, check_constants, parse
 from qlogic.model import KripkeModel, Pointed
-from qlogic.progress import task, time_limit
+from qlogic.progress import checkpoint, task, time_limit
 from qlogic.semantics import holds, truth_values
 
 __all__ = ["ModelSearch", "find_model", "rejected"]
@@ -108,17 +108,33 @@ class ModelSearch:
         stands_for = {edges[w][relations[r]][v]: (r, w, v) for r, w, v in places}
         facts: list[asp.Fact] = [
             *(("world", world) for world in worlds),
-            *(("relation", r) for r in range(len(relations))),
             *(("stands_for", literal, *edge) for literal, edge in stands_for.items()),
-            *(("frame", condition) for condition in conditions_of(self._frame)),
             *([] if self._radius is None else [("radius", min(self._radius, size))]),
         ]
         translation = Translation(circuit, edges)
-        chosen = circuit.solve(translation.holds(self.formula, 0), ["model.lp"], facts)
-        if chosen is None:
+        goal = [translation.holds(self.formula, 0)]
+        if self._frame.serial:
+            goal += (circuit.any(row.values()) for rows in edges for row in rows.values())
+        clauses = (c for r in relations for c in _clauses(self._frame, [of[r] for of in edges]))
+        if (chosen := circuit.solve(circuit.all(goal), clauses, ["model.lp"], facts)) is None:
             return None
         found = (edge for literal, edge in stands_for.items() if literal in chosen)
         return Sketch.new(translation.labels(chosen), [(w, v, relations[r]) for r, w, v in found])
+
+
+def _clauses(frame: FrameClass, sees: Sequence[Row]) -> Iterator[Clause]:
+    """The conditions of the class on one relation, but for being serial."""
+    for w, successors in enumerate(sees):
+        checkpoint()
+        if frame.reflexive:
+            yield successors[w], OFF, OFF
+        for v, edge in successors.items():
+            if frame.symmetric:
+                yield -edge, sees[v][w], OFF
+            if frame.transitive:
+                yield from ((-edge, -sees[v][u], successors[u]) for u in successors)
+            if frame.euclidean:
+                yield from ((-edge, -successors[u], sees[v][u]) for u in successors)
 
 
 def rejected(formula: Formula) -> SelfCheckError:

@@ -127,9 +127,15 @@ def test_check_answers_or_says_that_it_cannot():
     assert check(solver)
     assert not check(solver, x < 0)
     limited = pigeons()
-    limited.set(rlimit=1000)
     with pytest.raises(ql.UndecidedError, match="gave up"):
-        check(limited)
+        check(limited, effort=1000)
+
+
+def test_check_goes_on_after_its_brief_try(monkeypatch):
+    monkeypatch.setattr("qlogic.decide.arithmetic._BRIEF_EFFORT", 1)
+    solver, (x, y) = z3.SimpleSolver(), z3.Ints("x y")
+    solver.add(3 * x + 5 * y == 7, x >= 0)
+    assert check(solver) and not check(solver, y >= 0)
 
 
 def test_check_obeys_the_time_limit_in_any_thread():

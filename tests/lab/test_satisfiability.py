@@ -10,6 +10,12 @@ from tests import oracle
 from tests.lab.frame_classes import FRAME_CLASSES, any_formula, in_class
 
 
+@pytest.fixture(params=["truth table", "clingo"])
+def either_way(request, monkeypatch):
+    if request.param == "clingo":
+        monkeypatch.setattr(circuits, "_BRIEF_INPUTS", -1)
+
+
 def fewest_worlds(formula, collections):
     return next((n for n, all_ in collections if ql.truth_values(all_, formula).any()), None)
 
@@ -18,7 +24,7 @@ def fewest_worlds(formula, collections):
     ("names", "scopes", "most"),
     [(1, [None], 3), (1, [None, *ql.Scope], 3), (["a", "other"], ["a", *ql.Scope], 2)],
 )
-def test_the_fewest_worlds_match_brute_force(names, scopes, most):
+def test_the_fewest_worlds_match_brute_force(names, scopes, most, either_way):
     rng = random.Random(1)
     collections = [
         (n, ql.GraphCollection.of(list(lab.all_models(n, props=1, relations=names))))
@@ -39,7 +45,7 @@ def test_the_fewest_worlds_match_brute_force(names, scopes, most):
 
 
 @pytest.mark.parametrize("frame", FRAME_CLASSES)
-def test_the_fewest_worlds_in_a_class_match_brute_force(frame):
+def test_the_fewest_worlds_in_a_class_match_brute_force(frame, either_way):
     rng, sizes = random.Random(frame), set()
     collections = [
         (n, ql.GraphCollection.of(list(lab.all_models(n, props=1, frame=frame)))) for n in (1, 2, 3)

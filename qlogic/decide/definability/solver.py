@@ -97,9 +97,8 @@ class CountSolver:
 
     def _check(self, *assumptions: z3.BoolRef) -> bool:
         spent = int(getattr(self._solver.statistics(), "rlimit_count", 0))
-        self._solver.set(rlimit=max(self._effort - spent, 1))
         try:
-            return check(self._solver, *assumptions)
+            return check(self._solver, *assumptions, effort=max(self._effort - spent, 1))
         except UndecidedError as error:
             raise UndecidedError("the arithmetic was too hard for z3") from error
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import compress, product
 from random import Random
 from typing import NamedTuple
 
@@ -62,11 +62,18 @@ class Trial(NamedTuple):
 
 @dataclass(frozen=True)
 class Question:
-    """Whether a formula is satisfiable in a class. The `models` lie in the class."""
+    """Whether a formula is satisfiable in a class, and how to draw models over the `relations`."""
 
     formula: Formula
     frame: FrameClass
-    models: tuple[Sketch, ...]
+    relations: tuple[str | None, ...]
+    seed: int
+
+    def models(self) -> Iterator[Sketch]:
+        """Random ones in the class, and the same each time."""
+        rng, frames = Random(self.seed), Frames(self.frame, self.relations)
+        for _ in range(RANDOM_MODELS):
+            yield random_sketch(rng.randint(2, RANDOM_WORLDS), rng, MAX_DEGREE, ("p", "q"), frames)
 
     def trial(self) -> Trial:
         try:
@@ -110,10 +117,9 @@ class Question:
         return Trial("satisfiable", fault and f"the prover's model of {self} {fault}", point)
 
     def _random_models(self) -> Iterator[Sketch]:
-        for sketch in self.models:
-            checker = Checker(sketch.model())
-            worlds = (w for w in sketch.worlds if checker.holds(self.formula, w))
-            yield from map(sketch.pointed_at, worlds)
+        for sketch in self.models():
+            true = Checker(sketch.model()).values(self.formula, sketch.worlds)
+            yield from map(sketch.pointed_at, compress(sketch.worlds, true))
 
     def _frames(self, sketch: Sketch) -> Frames:
         names = {*self.formula.relation_names, *(relation for *_, relation in sketch.edges)}
@@ -150,18 +156,13 @@ def _random_question(logic: Logic, frame: FrameClass, rng: Random) -> Question:
     ]
     if logic == basic and rng.random() < 0.2:
         parts[0] = random_fixpoint(logic, 1, rng, props=props, relations=names)
-    relations = sorted(
-        conjunction(parts).relation_names.union([] if isinstance(names, int) else names)
-    )
-    frames = Frames(frame, tuple(relations) or (None,))
-    models = tuple(
-        random_sketch(rng.randint(2, RANDOM_WORLDS), rng, MAX_DEGREE, ("p", "q"), frames)
-        for _ in range(RANDOM_MODELS)
-    )
-    if rng.random() < 1 / 3:
-        first = models[0].model()
-        parts = [part if holds(first, part) else ~part for part in parts]
-    return Question(conjunction(parts), frame, models)
+    formula = conjunction(parts)
+    relations = sorted(formula.relation_names.union([] if isinstance(names, int) else names))
+    question = Question(formula, frame, tuple(relations) or (None,), rng.getrandbits(32))
+    if rng.random() < 2 / 3:
+        return question
+    first = Checker(next(question.models()).model())
+    return replace(question, formula=conjunction(p if first.holds(p, 0) else ~p for p in parts))
 
 
 def _is_built_in(logic: Logic) -> bool:
