@@ -8,6 +8,8 @@ from qlogic.frame.assignments import Assignments
 from qlogic.frame.atomic_types import atomic_types
 from qlogic.frame.frames import Frame
 from qlogic.frame.neighborhoods import Adjacency, Block, gather
+from qlogic.frame.terms import TermSets
+from qlogic.frame.weak_steps import silently_equal, weak_blocks
 from qlogic.logic import Converse, Logic, Scope, Term, Variable
 from qlogic.model import GraphCollection, KripkeModel
 from qlogic.model.arrays import Ints, pack_edges, pack_labels
@@ -66,8 +68,6 @@ def _blocks(
     modalities, blocks = logic.modalities, list[Block]()
     for backward in (False, True) if modalities.converse else (False,):
         if hidden:
-            from qlogic.frame.weak_steps import weak_blocks
-
             blocks += weak_blocks(graphs.union, hidden, backward=backward, may_share=not uniform)
         else:
             blocks.append(_converse(graphs.union) if backward else _stored(graphs.union))
@@ -75,8 +75,6 @@ def _blocks(
         blocks.append(_global(graphs))
     for term in modalities.terms:
         if term is not Scope.ALL_WORLDS:
-            from qlogic.frame.terms import TermSets
-
             new = TermSets(graphs.union, term).along(term).block(term)
             alike = (old for old in blocks if (old.row_of is None) == (new.row_of is None))
             if not any(term in old.relations for old in alike):
@@ -120,8 +118,6 @@ def _contracted(
     """A smaller model that no formula of the logic tells from this one, and each world's image."""
     image: Ints = np.arange(len(model.worlds))
     if not logic.modalities.terms:  # which could count hidden steps
-        from qlogic.frame.weak_steps import silently_equal
-
         image = silently_equal(model, logic.modalities.hidden)
         model = _quotient(model, image, logic.modalities.hidden)
     classes = bisimilarity(frame_of(model, logic.plain))

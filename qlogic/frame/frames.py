@@ -12,7 +12,7 @@ from qlogic.frame.assignments import Assignments
 from qlogic.frame.neighborhoods import Adjacency, Shared
 from qlogic.logic import Equal, Formula, Not, Prop, Relation, Scope, Variable, parse
 from qlogic.model import GraphCollection
-from qlogic.model.arrays import Ints
+from qlogic.model.arrays import Ints, differences, run_bounds
 from qlogic.model.indexes import SPARSE, Groups, Propositions
 
 __all__ = ["Frame", "assigned_in"]
@@ -65,12 +65,8 @@ class Frame:
     @cached_property
     def max_degree(self) -> int:
         """The size of the largest neighborhood."""
-        offsets, targets, relations = self.own
-        boundary = np.zeros(len(targets) + 1, dtype=bool)
-        boundary[1:-1] = relations[1:] != relations[:-1]
-        boundary[offsets] = True
-        sizes = np.diff(np.flatnonzero(boundary)), self.shared.members.lengths()
-        return int(max(size.max(initial=0) for size in sizes))
+        degree = differences(run_bounds(self.own.offsets, self.own.relations)).max(initial=0)
+        return int(self.shared.members.lengths().max(initial=degree))
 
     @property
     def has_dead_end(self) -> bool:

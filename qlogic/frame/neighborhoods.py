@@ -1,7 +1,7 @@
 """The arrays that hold neighborhoods: a point's own, and those that many points share."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,7 +9,16 @@ from qlogic.errors import LimitError
 from qlogic.logic import Relation
 from qlogic.model.arrays import Ints, offsets_of, ranges
 
-__all__ = ["NO_ROWS", "Adjacency", "Block", "Shared", "check_members", "check_sample", "gather"]
+__all__ = [
+    "NO_ROWS",
+    "Adjacency",
+    "Block",
+    "Shared",
+    "check_members",
+    "check_sample",
+    "gather",
+    "stacked",
+]
 
 MAX_MEMBERS = 100_000_000
 SAMPLED_ROWS = 64
@@ -26,10 +35,13 @@ class Adjacency(NamedTuple):
     def of(cls, offsets: Ints, targets: Ints, relations: Ints | None = None) -> "Adjacency":
         """The one kind of array that kernels are compiled for. By default all is relation 0."""
         relations = np.zeros(len(targets), dtype=np.int32) if relations is None else relations
-        kinds: Any = (offsets, np.int64), (targets, np.int32), (relations, np.int32)
-        arrays: list[Ints] = [np.ascontiguousarray(a, dtype=kind).view() for a, kind in kinds]
+        arrays = (
+            np.ascontiguousarray(offsets, np.int64).view(),
+            np.ascontiguousarray(targets, np.int32).view(),
+            np.ascontiguousarray(relations, np.int32).view(),
+        )
         for array in arrays:
-            array.setflags(write=False)
+            array.setflags(False)  # not writeable
         return cls(*arrays)
 
     @property
@@ -54,7 +66,7 @@ class Adjacency(NamedTuple):
 
     def where(self, kept: Ints) -> "Adjacency":
         """The same rows, with only the entries at these increasing places."""
-        offsets = np.searchsorted(kept, self.offsets)
+        offsets = kept.searchsorted(self.offsets)
         return Adjacency.of(offsets, self.targets[kept], self.relations[kept])
 
 
@@ -99,6 +111,12 @@ def gather(blocks: Sequence[Block], size: int) -> tuple[tuple[Relation, ...], Ad
     shared = [block for block in blocks if block.row_of is not None]
     relations = tuple(relation for block in own + shared for relation in block.relations)
     return relations, _side_by_side(own, size), _one_after_another(shared, size)
+
+
+def stacked(parts: Sequence[Adjacency]) -> Adjacency:
+    """The rows of each in turn, all in one relation."""
+    offsets = offsets_of(np.concatenate([part.lengths() for part in parts]))
+    return Adjacency.of(offsets, np.concatenate([part.targets for part in parts]))
 
 
 def check_members(count: float, what: str, *, estimated: bool = False) -> None:
@@ -148,6 +166,4 @@ def _one_after_another(blocks: Sequence[Block], size: int) -> Shared:
     for j, block in enumerate(blocks):
         assert block.row_of is not None
         of[:, j] = block.row_of + np.int32(first[j])
-    lengths = np.concatenate([block.rows.lengths() for block in blocks])
-    members = np.concatenate([block.rows.targets for block in blocks])
-    return Shared(of, first, Adjacency.of(offsets_of(lengths), members))
+    return Shared(of, first, stacked([block.rows for block in blocks]))

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from qlogic.frame.matrices import matrix_of, strong_components
 from qlogic.frame.neighborhoods import Adjacency, Block, check_members
-from qlogic.frame.terms import TermSets, matrix_of, strong_components
-from qlogic.logic import Composition, Converse, Relation, Scope, Star, Term, Union, relation_text
+from qlogic.frame.terms import TermSets
+from qlogic.logic import Composition, Converse, Relation, Scope, Star, Term, Union
 from qlogic.model import KripkeModel
-from qlogic.model.arrays import Ints
+from qlogic.model.arrays import Ints, run_bounds
 
 __all__ = ["silently_equal", "weak_blocks"]
 
@@ -19,7 +20,7 @@ SHARING_GAIN = 4
 def weak_blocks(
     model: KripkeModel, hidden: Sequence[str], *, backward: bool, may_share: bool
 ) -> Iterator[Block]:
-    """The weak relations, or their converses. All visible ones take one product of matrices."""
+    """The weak relations, or their converses. All visible ones take two products of matrices."""
     size = len(model.worlds)
     silent = Star(Union.of_all(hidden))
     terms = TermSets(model, silent)
@@ -39,34 +40,32 @@ def weak_blocks(
     visible = ~_is_hidden(model, hidden)
     sources, targets = edges.sources()[visible], edges.targets[visible]
     sources, targets = (targets, sources) if backward else (sources, targets)
-    # After the step a, the closure of its target. A column is a pair of a relation and a world.
+    # An arrival is a visible relation, with the row of the closure in which its step ends.
     keys = edges.relations[visible].astype(np.int64) << 32 | closure.row_of[targets]
-    arrivals, arrival_of_edge = np.unique(keys, return_inverse=True)
-    sets = closure.block(silent).rows
-    check_members(sets.lengths()[arrivals & 0xFFFFFFFF].sum(), f"@{relation_text(silent)}")
-    after = sets.rows(arrivals & 0xFFFFFFFF)
-    arrival = after.sources()
-    columns, column = np.unique(arrivals[arrival] >> 32 << 32 | after.targets, return_inverse=True)
-    steps = matrix_of(sources, arrival_of_edge, (size, len(arrivals)))
-    onward = matrix_of(arrival, column, (len(arrivals), len(columns)))
-    saturated = terms.product(terms.product(closure.matrix, steps), onward)
-    saturated = saturated.tocsc().tocsr()  # sorts each row, so that a relation's entries adjoin
-    entries = columns[saturated.indices]
-    rows = Adjacency.of(saturated.indptr, entries & 0xFFFFFFFF, entries >> 32)
+    arrivals, arrival = np.unique(keys, return_inverse=True)
+    arrives = terms.product(closure.matrix, matrix_of(sources, arrival, size), len(arrivals))
+    arrives = matrix_of(arrives.sources(), arrives.targets, arrives.size)  # sorted by relation
+    keys = arrivals[arrives.targets]
+    arrives = Adjacency.of(arrives.offsets, keys & 0xFFFFFFFF, keys >> 32)
+    # The closure is taken of each row's arrivals in each relation.
+    runs = run_bounds(arrives.offsets, arrives.relations)
+    after = terms.product(Adjacency.of(runs, arrives.targets), closure.matrix)
+    relations = arrives.relations[runs[:-1]].repeat(after.lengths())
+    rows = Adjacency.of(after.offsets[runs.searchsorted(arrives.offsets)], after.targets, relations)
 
     count = len(edges.names)
     worlds_in_row = np.bincount(closure.row_of, minlength=rows.size)
     as_own = np.bincount(rows.relations, worlds_in_row[rows.sources()], minlength=count)
     as_shared = np.bincount(rows.relations, minlength=count) + size
     is_shared = (as_own > SHARING_GAIN * as_shared) & may_share
-    for number in np.flatnonzero(is_shared):
+    for number in is_shared.nonzero()[0]:
         alone = rows.where(np.flatnonzero(rows.relations == number))
         yield Block([weakly(edges.names[number])], Adjacency.of(*alone[:2]), closure.row_of)
     is_own = (as_own > 0) & ~is_shared
     check_members(as_own[is_own].sum(), "weak steps")
-    offsets, targets, numbers = rows.where(np.flatnonzero(is_own[rows.relations]))
-    renumbered = Adjacency.of(offsets, targets, (np.cumsum(is_own) - 1)[numbers])
-    own = [weakly(edges.names[number]) for number in np.flatnonzero(is_own)]
+    offsets, targets, numbers = rows.where(is_own[rows.relations].nonzero()[0])
+    renumbered = Adjacency.of(offsets, targets, (is_own.cumsum() - 1)[numbers])
+    own = [weakly(edges.names[number]) for number in is_own.nonzero()[0]]
     yield Block(own, renumbered.rows(closure.row_of))
 
 
@@ -82,7 +81,7 @@ def silently_equal(model: KripkeModel, hidden: Sequence[str]) -> Ints:
     forced = inert & (np.diff(edges.offsets) == 1)[sources]
     tails = np.concatenate([sources[inert], targets[forced]])
     heads = np.concatenate([targets[inert], sources[forced]])
-    return strong_components(matrix_of(tails, heads, (len(labels), len(labels))))[1]
+    return strong_components(matrix_of(tails, heads, len(labels)))[1]
 
 
 def _is_hidden(model: KripkeModel, hidden: Sequence[str]) -> Ints:

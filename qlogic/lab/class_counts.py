@@ -7,7 +7,7 @@ import numpy as np
 from qlogic.jit import Kernel
 from qlogic.logic import Logic
 from qlogic.model import KripkeModel
-from qlogic.model.arrays import Edges, Ints, offsets_of
+from qlogic.model.arrays import Edges, Ints, offsets_of, run_bounds
 from qlogic.semantics.structure import Mask
 from qlogic.wl.signature import PROPORTIONS, form_of
 
@@ -24,11 +24,7 @@ class Counts(NamedTuple):
 
     def vectors(self) -> Ints:
         """Where each vector starts, and where the last one ends."""
-        offsets, _, relations, _ = self.edges
-        boundary = np.zeros(len(self.values) + 1, dtype=bool)
-        boundary[1:-1] = relations[1:] != relations[:-1]
-        boundary[offsets] = True
-        return np.flatnonzero(boundary)
+        return run_bounds(self.edges.offsets, self.edges.relations)
 
     def copies(self) -> Ints:
         """How many worlds each class needs."""

@@ -16,6 +16,7 @@ __all__ = [
     "Ints",
     "Labels",
     "check_size",
+    "differences",
     "encode",
     "label_text",
     "offsets_of",
@@ -25,6 +26,7 @@ __all__ = [
     "ranges",
     "real_valued",
     "row_text",
+    "run_bounds",
 ]
 
 MAX_WORLDS = 100_000_000
@@ -57,7 +59,7 @@ class Edges(NamedTuple):
     names: tuple[str | None, ...]
 
     def sources(self) -> Ints:
-        return np.repeat(np.arange(len(self.offsets) - 1, dtype=np.int32), np.diff(self.offsets))
+        return np.arange(len(self.offsets) - 1, dtype=np.int32).repeat(differences(self.offsets))
 
     def rows(self) -> Iterator[tuple[int, int, int]]:
         """The numbers of each edge's source, target and relation."""
@@ -75,8 +77,26 @@ def check_size(worlds: int, edges: int = 0) -> None:
 def offsets_of(sizes: Ints | Sequence[int]) -> Ints:
     """Where each of several consecutive blocks starts, and where the last one ends."""
     offsets = np.zeros(len(sizes) + 1, dtype=np.int64)
-    np.asarray(sizes).cumsum(out=offsets[1:], dtype=np.int64)
+    offsets[1:] = sizes
+    np.add.accumulate(offsets, out=offsets)
     return offsets
+
+
+def differences(offsets: Ints) -> Ints:
+    """The inverse of `offsets_of`."""
+    return offsets[1:] - offsets[:-1]
+
+
+def run_bounds(offsets: Ints, relations: Ints) -> Ints:
+    """Where each row's entries of each relation start, and where the last ones end.
+
+    >>> run_bounds(np.array([0, 3, 3, 4]), np.array([0, 0, 1, 1])).tolist()
+    [0, 2, 3, 4]
+    """
+    is_bound = np.zeros(len(relations) + 1, dtype=bool)
+    is_bound[1:-1] = relations[1:] != relations[:-1]
+    is_bound[offsets] = True
+    return is_bound.nonzero()[0]
 
 
 def ranges(starts: Ints, sizes: Ints) -> Ints:
@@ -86,7 +106,7 @@ def ranges(starts: Ints, sizes: Ints) -> Ints:
     [5, 6, 0, 1, 2]
     """
     offsets = offsets_of(sizes)
-    indices: Ints = np.repeat(starts - offsets[:-1], sizes) + np.arange(offsets[-1])
+    indices: Ints = (starts - offsets[:-1]).repeat(sizes) + np.arange(offsets[-1])
     return indices
 
 
@@ -186,7 +206,7 @@ def _sorted_set(
     if (keys[1:] > keys[:-1]).all():
         return sources, relations, targets
     keys.sort()
-    keys = keys[np.append(True, keys[1:] != keys[:-1])]
+    keys = keys[np.concatenate([[True], keys[1:] != keys[:-1]])]
     targets = keys & ((1 << world_bits) - 1)
     keys >>= world_bits
     return keys >> relation_bits, keys & ((1 << relation_bits) - 1), targets
@@ -195,7 +215,7 @@ def _sorted_set(
 def _used(ids: Ints, count: int) -> list[int]:
     seen = np.zeros(count, dtype=bool)
     seen[ids] = True
-    used: list[int] = np.flatnonzero(seen).tolist()
+    used: list[int] = seen.nonzero()[0].tolist()
     return used
 
 

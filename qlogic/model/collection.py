@@ -5,7 +5,7 @@ from typing import Any, overload
 
 import numpy as np
 
-from qlogic.model.arrays import Ints, offsets_of, pack_edges, pack_labels, ranges
+from qlogic.model.arrays import Ints, differences, offsets_of, pack_edges, pack_labels, ranges
 from qlogic.model.kripke import KripkeModel
 from qlogic.model.union import concatenate
 
@@ -34,7 +34,7 @@ class GraphCollection:
     @property
     def sizes(self) -> Ints:
         """The number of worlds in each graph."""
-        return np.diff(self.offsets)
+        return differences(self.offsets)
 
     @property
     def shape(self) -> tuple[int]:

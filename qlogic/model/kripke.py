@@ -19,11 +19,13 @@ from qlogic.model.arrays import (
     Ints,
     Labels,
     check_size,
+    differences,
     encode,
     pack_edges,
     pack_labels,
     propositions_of,
     ranges,
+    run_bounds,
 )
 from qlogic.model.inputs import column, endpoints, index_worlds, relation_name
 from qlogic.model.union_names import UnionNames
@@ -231,10 +233,7 @@ class KripkeModel(Displayed):
     def max_degree(self) -> int:
         """The most successors that any world has in one relation."""
         offsets, _, relations, _ = self.adjacency
-        boundary = np.zeros(self.edge_count + 1, dtype=bool)
-        boundary[1:-1] = relations[1:] != relations[:-1]
-        boundary[offsets] = True
-        return int(np.diff(np.flatnonzero(boundary)).max(initial=0))
+        return int(differences(run_bounds(offsets, relations)).max(initial=0))
 
     def reachable(self, *worlds: World) -> list[World]:
         """The given worlds and all that paths from them lead to, in world order."""
@@ -352,7 +351,7 @@ class KripkeModel(Displayed):
         self, worlds: Sequence[World], labels: Labels, adjacency: Edges, start: World | None
     ) -> None:
         for array in (labels.ids, *adjacency[:3]):
-            array.flags.writeable = False
+            array.setflags(write=False)
         vars(self).update(worlds=worlds, labels=labels, adjacency=adjacency, start=start)
         if start is not None:
             try:

@@ -1,6 +1,7 @@
 """Disjoint unions."""
 
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 
 import numpy as np
 
@@ -58,30 +59,33 @@ def concatenate(models: Sequence[KripkeModel]) -> tuple[KripkeModel, Ints]:
         if not isinstance(model, KripkeModel):
             raise ModelError(f"expected models, one by one, not a {type(model).__name__}")
     check_comparable(model.relations for model in models)
-    offsets = offsets_of([len(model.worlds) for model in models])
-    size, edge_counts = int(offsets[-1]), [model.edge_count for model in models]
-    check_size(size, sum(edge_counts))
+    sizes, edge_counts = [len(m.worlds) for m in models], [m.edge_count for m in models]
+    check_size(size := sum(sizes), sum(edge_counts))
     sets = [label for model in models for label in model.labels.sets]
     names = [name for model in models for name in model.relations]
     rank = {name: i for i, name in enumerate(sorted(set(names), key=str))}
-
-    def stacked(arrays: list[Ints], shifts: Sequence[int] | Ints) -> Ints:
-        joined = np.concatenate([np.zeros(0, dtype=np.int32), *arrays])
-        starts, sizes = offsets_of(shifts)[:-1].astype(joined.dtype), list(map(len, arrays))
-        if len(joined) < _LONG * len(arrays):
-            joined += np.repeat(starts, sizes)
-        else:
-            for part, start in zip(np.split(joined, np.cumsum(sizes)), starts, strict=False):
-                part += start
-        return joined
-
-    label_ids = stacked([m.labels.ids for m in models], [len(m.labels.sets) for m in models])
-    relations = stacked([m.adjacency.relations for m in models], [len(m.relations) for m in models])
+    ids = _stacked([m.labels.ids for m in models], [len(m.labels.sets) for m in models])
+    relations = _stacked(
+        [m.adjacency.relations for m in models], [len(m.relations) for m in models]
+    )
+    ends = [np.zeros(1, dtype=np.int64), *(m.adjacency.offsets[1:] for m in models)]
     # Each model's relations keep their order among all, so its edges stay sorted.
     edges = Edges(
-        np.append(np.int64(0), stacked([m.adjacency.offsets[1:] for m in models], edge_counts)),
-        stacked([m.adjacency.targets for m in models], np.diff(offsets)),
-        np.array([rank[name] for name in names], dtype=np.int32).take(relations),
+        _stacked(ends, [0, *edge_counts]),
+        _stacked([m.adjacency.targets for m in models], sizes),
+        np.array([rank[name] for name in names], dtype=np.int32)[relations],
         tuple(rank),
     )
-    return KripkeModel.from_packed(range(size), pack_labels(label_ids, sets), edges), offsets
+    return KripkeModel.from_packed(range(size), pack_labels(ids, sets), edges), offsets_of(sizes)
+
+
+def _stacked(arrays: list[Ints], shifts: list[int]) -> Ints:
+    """The arrays joined, each raised by the shifts of those before it."""
+    joined = np.concatenate([np.zeros(0, dtype=np.int32), *arrays])
+    starts, sizes = list(accumulate(shifts, initial=0))[:-1], list(map(len, arrays))
+    if len(joined) < _LONG * len(arrays):
+        joined += np.array(starts, dtype=joined.dtype).repeat(sizes)
+    else:
+        for part, start in zip(np.split(joined, np.cumsum(sizes)), starts, strict=False):
+            part += start
+    return joined

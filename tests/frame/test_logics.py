@@ -9,7 +9,7 @@ import pytest
 
 import qlogic as ql
 from qlogic import jit
-from qlogic.frame import frame_of, neighborhoods, reachability, terms, weak_steps
+from qlogic.frame import frame_of, matrices, neighborhoods, weak_steps
 from qlogic.wl import Vocabulary, graph_classes, graphs_differ, hubs, splitting
 from tests import oracle
 from tests.frame import definitions
@@ -220,9 +220,9 @@ def test_graphs_without_worlds():
 
 @pytest.mark.parametrize("term", ["_*", "_;_*", "_*;_"])
 def test_a_few_long_neighborhoods_are_not_taken_for_typical(term, monkeypatch):
-    for module in (neighborhoods, reachability, terms):
+    for module in (neighborhoods, matrices):
         monkeypatch.setattr(module, "MAX_MEMBERS", 12_000)
-    monkeypatch.setattr(terms, "STEPS_PER_BATCH", 1000)
+    monkeypatch.setattr(matrices, "STEPS_PER_BATCH", 1000)
     for seed in range(20):  # a tree of 1,023 worlds has a closure of 9,217 pairs
         name = np.random.default_rng(seed).permutation(1023)
         children = np.arange(1, 1023)
