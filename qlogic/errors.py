@@ -129,6 +129,8 @@ def listing(names: Collection[object], most: int = 8) -> str:
 
 def whole_number(value: object, name: str, least: int = 0) -> int:
     """The value as an int, or an error that names the argument."""
+    if type(value) is int and value >= least:
+        return value
     if isinstance(value, bool) or not isinstance(value, numbers.Integral) or int(value) < least:
         raise ArgumentError(f"{name} must be a whole number, {least} or more, not {value!r}")
     return int(value)

@@ -15,8 +15,7 @@ Large games use this, to end with Player 1's first win and to leave won encounte
 import math
 import time
 from collections.abc import Iterator
-from contextlib import suppress
-from functools import cached_property
+from contextlib import contextmanager, suppress
 from itertools import pairwise
 
 import numpy as np
@@ -25,9 +24,8 @@ from qlogic import asp
 from qlogic.errors import LimitError, QuantifierError
 from qlogic.game.arena import Game
 from qlogic.game.induction import solve_positions
-from qlogic.game.layout import Layout
 from qlogic.game.outcomes import Outcomes, outcomes_under, patience
-from qlogic.game.reach import Reach
+from qlogic.game.reach import Reach, reach_of
 from qlogic.game.round_problem import RoundProblem, find_twins
 from qlogic.game.rounds import RoundSolver
 from qlogic.game.values import NEITHER, Pair, Values, wins
@@ -65,8 +63,7 @@ class Positions:
         """Solve the game of this many rounds, for every position that play can reach."""
         checkpoint()
         if self._solved < rounds:
-            with task("Solving the game") as progress, asp.while_waiting(progress.advance):
-                reach = Reach(self.game, self._layout)
+            with self._solving() as (reach, progress):
                 reach.cover(rounds)
                 self._attempt(reach, self._outcomes(), rounds, False, progress)
 
@@ -76,8 +73,8 @@ class Positions:
         if self._solved == math.inf or rounds == 0:
             return
         if rounds is None or self._wins_last:
-            with task("Solving the game") as progress, asp.while_waiting(progress.advance):
-                self._find_first_win(math.inf if rounds is None else rounds, progress)
+            with self._solving() as (reach, progress):
+                self._find_first_win(reach, math.inf if rounds is None else rounds, progress)
         if rounds is not None and not self._wins_last:
             self.solve(rounds)
 
@@ -85,8 +82,7 @@ class Positions:
         """Whether `solve` has little or nothing to do for so many rounds."""
         if self._solved >= rounds:
             return True
-        reach = Reach(self.game, self._layout)
-        with suppress(LimitError):
+        with suppress(LimitError), reach_of(self.game) as reach:
             while reach.extents[-1].pairs <= _AFFORDABLE:
                 if reach.closed or reach.rounds >= rounds:
                     return True
@@ -106,12 +102,12 @@ class Positions:
 
     def knows(self, w: int, v: int, rounds: int | None) -> bool:
         """Whether the winner from here has been found; with None, of the unbounded game."""
+        bound = self.solved().get((w, v) if w < v else (v, w), 0)
+        if bound is None or (rounds is not None and rounds <= bound):
+            return True
         if self.game.label(w) != self.game.label(v):
             return True
-        if (bound := self.solved().get((min(w, v), max(w, v)), 0)) is None:
-            return True
-        is_won = self.least_rounds(w, v, 1) <= bound
-        return is_won if rounds is None else rounds <= bound or (is_won and self._wins_last)
+        return self.least_rounds(w, v, 1) <= bound and (rounds is None or self._wins_last)
 
     def winner(self, w: int, v: int, attacker: int, rounds: int) -> int:
         """Who wins from a position that a game already solved can reach."""
@@ -131,17 +127,22 @@ class Positions:
         twins, shape = find_twins(first, second, self.values.table(both, both, rounds - 1))
         return RoundProblem((w, v), relation, self.game.quantifiers(w, v, relation), twins, shape)
 
-    @cached_property
-    def _layout(self) -> Layout:
-        return Layout.of(self.game.frame)
+    @contextmanager
+    def _solving(self) -> Iterator[tuple[Reach, Task]]:
+        with (
+            task("Solving the game") as progress,
+            asp.while_waiting(progress.advance),
+            reach_of(self.game) as reach,
+        ):
+            yield reach, progress
 
-    def _find_first_win(self, most_rounds: float, progress: Task) -> None:
+    def _find_first_win(self, reach: Reach, most_rounds: float, progress: Task) -> None:
         """Solve ever longer games, by leaps.
 
         A leap may meet with an error or a hard round that the shortest game which Player 1 wins
         would not. It is then given up for a shorter one.
         """
-        reach, outcomes, began = Reach(self.game, self._layout), self._outcomes(), time.monotonic()
+        outcomes, began = self._outcomes(), time.monotonic()
         stride = math.inf  # the most rounds that an attempt may add
         while self._solved < min(most_rounds, self.least_rounds(*self.game.start, 1)):
             length = _leap(reach, int(self._solved), min(most_rounds, self._solved + stride))

@@ -6,6 +6,7 @@ have this *encounter* in common share the round. Neighborhoods with the same mem
 """
 
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,7 @@ from qlogic.jit import Kernel, inline, subroutine
 from qlogic.model.arrays import Ints
 from qlogic.progress import checkpoint
 
-__all__ = ["Extent", "Reach", "Web"]
+__all__ = ["Extent", "Reach", "Web", "reach_of"]
 
 MAX_POSITIONS = 3_000_000
 MAX_MOVES = 200_000_000  # positions, each counted once in every relation where it has a move
@@ -27,6 +28,7 @@ MAX_ENCOUNTERS = 20_000_000
 MAX_SUCCESSORS, MAX_PAIRS = 20_000_000, 2_000_000_000
 
 _FIRST_CAPACITY = 4096
+_KEPT_UP_TO = 100_000  # points, edges and pairs of successors
 # So many pairs of successors are handled between two looks at the clock.
 _BATCH = 20_000_000
 _SUCCESSORS, _PAIRS, _WIDEST, _DEGREE = range(4)
@@ -95,12 +97,12 @@ class Extent(NamedTuple):
 class Reach:
     """`extents[d]` is what the game of d rounds needs: all within d - 1 rounds of the start."""
 
-    def __init__(self, game: Game, layout: Layout) -> None:
+    def __init__(self, game: Game) -> None:
         self._game, self._most_moves = game, 2 * len(game.frame.relations)
         self._refusal: LimitError | None = None
-        self.layout, self.extents = layout, [Extent()]
+        self.layout, self.extents = Layout.of(game.frame), [Extent()]
         self.closed = False  # whether longer games need no more than the last extent
-        self.web = Web.empty(layout, min(layout.points**2 + 8, _FIRST_CAPACITY))
+        self.web = Web.empty(self.layout, min(self.layout.points**2 + 8, _FIRST_CAPACITY))
         add(self.web.positions, *game.start)
 
     @property
@@ -176,6 +178,19 @@ class Reach:
         reached = np.divmod(positions.keys[: positions.used.item()], positions.base)
         owners = layout.first_move.searchsorted(wide, side="right") - 1
         return list(map(int, owners[np.isin(owners, reached)]))
+
+
+_last: dict[Game, Reach] = {}
+
+
+@contextmanager
+def reach_of(game: Game) -> Iterator[Reach]:
+    """A small one is kept for the next solution of this game, unless the work is cut short."""
+    reach = _last.pop(game, None) or Reach(game)
+    yield reach
+    _last.clear()
+    if reach.layout.points + len(reach.layout.member) + reach.extents[-1].pairs <= _KEPT_UP_TO:
+        _last[game] = reach
 
 
 @Kernel

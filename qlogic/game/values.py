@@ -87,18 +87,17 @@ class Values:
             yield places, since[at], values[at]
             at += 1
 
-    def _history(self, w: int, v: int) -> Iterator[tuple[int, Value]]:
+    def _history(self, w: int, v: int) -> list[tuple[int, Value]]:
         """Each value that a pair takes, after the number of rounds from which it has it."""
         if self.label.item(w) != self.label.item(v):
-            yield 0, EITHER
-            return
-        yield 0, self.unfinished
-        keys, since, values = self._log
+            return [(0, EITHER)]
+        history, (keys, since, values) = [(0, self.unfinished)], self._log
         key = min(w, v) * len(self.label) + max(w, v)
         at = int(keys.searchsorted(key))
         while keys.item(at) == key:
-            yield since.item(at), values.item(at)
+            history.append((since.item(at), values.item(at)))
             at += 1
+        return history
 
     def _reduced(self, rounds: int) -> int:
         """A number of rounds, no more than there are `changes` for, that has the same values."""

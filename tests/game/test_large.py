@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 import qlogic as ql
-from qlogic import KripkeModel, asp, solve_game
-from qlogic.game import Rules, outcomes, positions, reach, small_rounds
+from qlogic import KripkeModel, asp, jit, solve_game
+from qlogic.game import Game, Rules, Solution, outcomes, positions, reach, small_rounds
 from qlogic.game.shapes import Shape
 from qlogic.game.values import EITHER, NEITHER
 from tests import oracle
@@ -236,3 +236,28 @@ def test_a_forced_round_is_won_if_some_union_of_classes_gets_two_answers(monkeyp
         assert outcomes.Outcomes(logic, Rules(), True)[text] == (EITHER if won else NEITHER)
         seen.add(won)
     assert seen == {True, False}
+
+
+def test_solutions_of_one_game_share_only_what_was_finished(monkeypatch):
+    rng, calls, append = random.Random(7), itertools.count(), reach.append
+
+    def interrupted(*arguments):
+        if next(calls) == 3:
+            raise KeyboardInterrupt
+        append(*arguments)
+
+    monkeypatch.setattr(jit, "_IS_DISABLED", True)
+    monkeypatch.setattr(reach, "append", interrupted)
+    for _ in range(12):
+        model, w, v, logic = near_copies(rng, 3)
+        game, winner = Game(model.at(w), model.at(v), logic), player(model, logic)
+        calls = itertools.count()
+        with contextlib.suppress(KeyboardInterrupt):
+            Solution(game, 3)
+        calls = itertools.count(4)
+        for rounds in rng.sample([1, 2, 3, None], 4):
+            solution = Solution(game, rounds, method=rng.choice(["auto", "saturation"]))
+            for (a, b), most in solution.solved_positions().items():
+                left = 3 if most is None else most
+                expected = winner(model.worlds[a], model.worlds[b], 1, left)
+                assert solution.winner_at(a, b, left) == expected
