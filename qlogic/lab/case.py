@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from qlogic.game import Game, Solution
-from qlogic.lab.classical import Points, points_of
+from qlogic.lab.classical import Points, points_of, wl_colors
 from qlogic.lab.ranges import neighborhoods, ranges_of, sees_whole_graph
 from qlogic.lab.report import Settings
 from qlogic.lab.sketch import Pair, side_by_side
@@ -94,6 +94,11 @@ class Case:
     def points(self) -> Points:
         """What the logic sees of the two models, for the textbook algorithms."""
         return points_of(self._graphs, self.logic)
+
+    @cached_property
+    def classical_colors(self) -> list[list[int]]:
+        """The colors of each round of the textbook's 1-WL on those points."""
+        return wl_colors(self.points)
 
     @cached_property
     def max_degree(self) -> int:

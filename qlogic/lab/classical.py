@@ -10,7 +10,7 @@ from qlogic.logic import Logic
 from qlogic.model import KripkeModel
 from qlogic.progress import checkpoint
 
-__all__ = ["Pairs", "Points", "alike", "bisimulation_rounds", "points_of", "wl_colors", "wl_rounds"]
+__all__ = ["Pairs", "Points", "alike", "bisimulation_rounds", "points_of", "wl_colors"]
 
 Pairs = set[tuple[int, int]]
 Seen = frozenset[int]
@@ -82,13 +82,8 @@ def alike(colors: Iterable[Hashable]) -> Pairs:
     return {pair for members in classes.values() for pair in product(members, members)}
 
 
-def wl_rounds(points: Points) -> list[Pairs]:
-    """The worlds that 1-WL keeps together, in each round until it is stable."""
-    return list(map(alike, wl_colors(points)))
-
-
 def wl_colors(points: Points) -> list[list[int]]:
-    """The worlds' colors in those rounds: by multisets."""
+    """The worlds' colors in each round of 1-WL until it is stable: by multisets."""
     rounds, keys, classes = [], points.labels, 0
     while len(numbers := {key: i for i, key in enumerate(keys)}) > classes:
         colors, classes = [numbers[key] for key in keys], len(numbers)

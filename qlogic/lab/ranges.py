@@ -61,11 +61,15 @@ def neighborhoods(model: KripkeModel, relation: Relation) -> list[frozenset[int]
 
     def united(parts: Iterable[Relation]) -> list[frozenset[int]]:
         each = list(map(of, parts))
-        return [frozenset(v for sees in each for v in sees[w]) for w in worlds]
+        return [frozenset().union(*[sees[w] for sees in each]) for w in worlds]
 
     match relation:
         case None | str():
-            return [frozenset(model.neighborhood_at(w).get(relation, ())) for w in worlds]
+            targets: list[list[int]] = [[] for _ in worlds]
+            for source, target, number in model.adjacency.rows():
+                if model.relations[number] == relation:
+                    targets[source].append(target)
+            return list(map(frozenset, targets))
         case Scope.ANY_EDGE:
             return united(model.relations)
         case Other():
@@ -92,4 +96,4 @@ def _as_step(relation: Step | None) -> Step:
 
 def _composed(first: list[frozenset[int]], second: list[frozenset[int]]) -> list[frozenset[int]]:
     checkpoint()
-    return [frozenset(u for v in sees for u in second[v]) for sees in first]
+    return [frozenset().union(*[second[v] for v in sees]) for sees in first]

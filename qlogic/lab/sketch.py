@@ -11,6 +11,7 @@ import numpy as np
 from qlogic.model import KripkeModel, Pointed
 from qlogic.model.arrays import encode, pack_edges, pack_labels
 from qlogic.model.kripke import pointed
+from qlogic.model.union import concatenate
 
 __all__ = ["Edge", "Pair", "Sketch", "describe", "pair_of", "side_by_side"]
 
@@ -115,9 +116,10 @@ def pair_of(sketches: Sequence[Sketch]) -> Pair:
 
 def side_by_side(pair: Pair) -> KripkeModel:
     """The two models of `pair_of` as one, with their worlds' names kept."""
-    worlds = {w: point.model.propositions(w) for point in pair for w in point.model.worlds}
-    edges = [edge for point in pair for edge in point.model.triples()]
-    return KripkeModel(worlds, edges, start=pair[0].world)
+    first, second = (point.model for point in pair)
+    union, _ = concatenate([first, second])
+    worlds = (*first.worlds, *second.worlds)
+    return KripkeModel.from_packed(worlds, union.labels, union.adjacency, pair[0].world)
 
 
 def describe(*models: KripkeModel) -> str:

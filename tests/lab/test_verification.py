@@ -119,7 +119,7 @@ def test_the_classical_algorithms_match_brute_force():
     for _ in range(30):
         model = oracle.random_model(rng, relations=rng.choice([[None], "ab"]))
         for logic, rounds in (
-            ("graded", classical.wl_rounds),
+            ("graded", lambda points: list(map(classical.alike, classical.wl_colors(points)))),
             ("basic", classical.bisimulation_rounds),
         ):
             expected = list(map(classical.alike, oracle.rounds(model, logic)))

@@ -1,11 +1,11 @@
 """The game against Q-WL."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from qlogic.errors import counted
 from qlogic.lab.case import Case, Games, parting_in_words
 from qlogic.lab.checks.registry import check
-from qlogic.lab.classical import wl_colors
 
 __all__: list[str] = []
 
@@ -37,19 +37,25 @@ def unbounded_game_agrees_with_colors(case: Case) -> Iterator[str]:
 @check("positions", group="games", standard_only=True)
 def solved_positions_agree_with_colors(case: Case) -> Iterator[str]:
     """The same from every other two worlds that those games were solved for on the way."""
-    most, names, colors = case.settings.rounds, case.model.worlds, case.rounds(case.refinement)
-    checked: Games = {}
-    for solution in (
+    most, names, checked = case.settings.rounds, case.model.worlds, Games()
+    colors = case.rounds(case.refinement)
+
+    @cache
+    def parting_of(w: int, v: int) -> int | None:
+        return next((d for d, color in enumerate(colors) if color[w] != color[v]), None)
+
+    solutions = (
         case.solution(_lengths(case.parting_depth, most)[-1]),
         case.solution(_deciding_length(case), "saturation"),
         case.solution(None),
-    ):
-        world_at = {solution.game.frame.point(w): w for w in range(len(names))}
+    )
+    world_at = {solutions[0].game.frame.point(w): w for w in range(len(names))}
+    for solution in solutions:
         for (first, second), solved in solution.solved_positions().items():
             if first not in world_at or second not in world_at:
                 continue  # an assignment to other variables than x
             w, v = world_at[first], world_at[second]
-            parting = next((d for d, color in enumerate(colors) if color[w] != color[v]), None)
+            parting = parting_of(w, v)
             lengths: list[int | None] = [None] if solved is None else []
             lengths += _lengths(parting, most if solved is None else min(solved, most))
             checked.setdefault((w, v), set()).update(lengths)
@@ -66,7 +72,7 @@ def _worth_counting(case: Case, games: Games) -> Games:
     Of the positions that `graded` cannot tell apart only one counts, and none that is like the
     start. So a copy of a world makes no new game.
     """
-    color, sees = wl_colors(case.points)[-1], case.points.sees
+    color, sees = case.classical_colors[-1], case.points.sees
     of_kind = {
         frozenset((color[w], color[v])): (w, v)
         for w, v in sorted(games, key=lambda position: len(games[position]))

@@ -1,29 +1,35 @@
 """Q-WL's rounds against the textbook algorithms, and against those of other logics."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 from qlogic.frame import looks_only_forward
 from qlogic.lab.case import Case
 from qlogic.lab.checks.registry import check
-from qlogic.lab.classical import Pairs, alike, bisimulation_rounds, wl_rounds
+from qlogic.lab.classical import alike, bisimulation_rounds
 from qlogic.logic import Family, Logic
 from qlogic.wl import Refinement
 
 __all__: list[str] = []
 
+Round = TypeVar("Round")
+
 
 @check("1-WL")
 def graded_is_classical_wl(case: Case) -> Iterator[str]:
     """Each round of `graded`, with the same `with`, is that round of classical 1-WL."""
-    return _compare_rounds(case, case.graded, wl_rounds(case.points), "classical 1-WL")
+    return _compare_rounds(case, case.graded, case.classical_colors, _are_alike, "classical 1-WL")
 
 
 @check("bisimulation")
 def basic_is_bisimulation(case: Case) -> Iterator[str]:
     """Round d of `basic`, with the same `with`, is d-bisimilarity."""
     basic = case.refined(case.logic.with_members("basic"))
-    return _compare_rounds(case, basic, bisimulation_rounds(case.points), "classical bisimulation")
+    rounds = bisimulation_rounds(case.points)
+    return _compare_rounds(
+        case, basic, rounds, lambda colors, pairs: alike(colors) == pairs, "classical bisimulation"
+    )
 
 
 @check("graded is finest")
@@ -39,8 +45,8 @@ def representation_is_enough(case: Case) -> Iterator[str]:
         enough = case.logic.representation(case.max_degree)
         for quantifiers in filter(None, (enough, sorted(case.quantifiers, key=str))):
             finite = case.refined(case.logic.with_members(quantifiers))
-            rounds = [_together(case, finite, depth) for depth in range(finite.depth + 1)]
-            yield from _compare_rounds(case, case.refinement, rounds, f"the list {finite.logic}")
+            rounds, name = case.rounds(finite), f"the list {finite.logic}"
+            yield from _compare_rounds(case, case.refinement, rounds, _are_alike, name)
 
 
 @check("more ranges")
@@ -72,24 +78,33 @@ def terms_respect_bisimulation(case: Case) -> Iterator[str]:
     if case.logic.modalities.hidden or case.logic.modalities.terms:
         weak = case.refined(case.logic.with_members("basic"))
         strong = "basic" if looks_only_forward(case.logic) else "basic with converse, global"
-        if not _together(case, case.refined(strong), None) <= _together(case, weak, None):
+        if not _is_finer(case.colors(of=case.refined(strong)), case.colors(of=weak)):
             yield f"{weak.logic} parts two worlds that {strong} never does"
 
 
-def _together(case: Case, refinement: Refinement, depth: int | None) -> Pairs:
-    return alike(case.colors(depth, of=refinement))
+def _is_finer(finer: list[int], coarser: list[int]) -> bool:
+    """Whether worlds of one color in the first have one color in the second."""
+    return len(set(zip(finer, coarser, strict=True))) == len(set(finer))
+
+
+def _are_alike(colors: list[int], others: list[int]) -> bool:
+    return _is_finer(colors, others) and _is_finer(others, colors)
 
 
 def _refines(case: Case, finer: Refinement, coarser: Refinement) -> Iterator[str]:
     for depth in range(max(finer.depth, coarser.depth) + 1):
-        if not _together(case, finer, depth) <= _together(case, coarser, depth):
+        if not _is_finer(case.colors(depth, of=finer), case.colors(depth, of=coarser)):
             yield f"in round {depth}, {coarser.logic} parts two worlds that {finer.logic} does not"
 
 
 def _compare_rounds(
-    case: Case, refinement: Refinement, rounds: Sequence[Pairs], name: str
+    case: Case,
+    refinement: Refinement,
+    rounds: Sequence[Round],
+    agree: Callable[[list[int], Round], bool],
+    name: str,
 ) -> Iterator[str]:
     """The last of the rounds is stable."""
     for depth in range(max(refinement.depth + 1, len(rounds))):
-        if _together(case, refinement, depth) != rounds[min(depth, len(rounds) - 1)]:
+        if not agree(case.colors(depth, of=refinement), rounds[min(depth, len(rounds) - 1)]):
             yield f"in round {depth}, {refinement.logic} differs from {name}"
