@@ -27,7 +27,7 @@ from qlogic.semantics.graphs import Given, Graphs
 from qlogic.semantics.sparse import TwoVariables, pairs_of
 from qlogic.semantics.structure import CONNECTIVES, Mask
 
-__all__ = ["Packed", "Table", "Tables", "batches", "is_first_order", "variables_in"]
+__all__ = ["Packed", "Table", "Tables", "batches", "is_first_order"]
 
 MAX_ROWS = 250_000_000  # of a table of truth values
 MAX_PACKED_ROWS = 4_000_000_000  # of one under a quantifier, with a bit for each
@@ -73,10 +73,6 @@ def _bound(node: Formula) -> str | None:
     if isinstance(node, Modality) and isinstance(node.relation, Variable):
         return node.relation.name
     return WORLD if isinstance(node, Modality) and node.relation is Scope.ALL_WORLDS else None
-
-
-def variables_in(formula: Formula) -> dict[Formula, frozenset[str]]:
-    return {formula: formula.depends_on}
 
 
 def batches(graphs: Graphs, formulas: Iterable[Formula]) -> Iterator[Ints]:

@@ -17,7 +17,6 @@ from qlogic.semantics.graphs import Graphs
 from qlogic.semantics.local import is_sentence
 from qlogic.semantics.structure import Mask
 from qlogic.semantics.unfolding import closed
-from qlogic.semantics.variables import variables_in
 from qlogic.semantics.walks import Walk
 from qlogic.view.wording import listed, shown
 
@@ -90,7 +89,6 @@ class Setting:
         self.checker = Checker(graphs)
         self.evaluator = self.checker.evaluator
         self._made: dict[Hashable, Any] = {}
-        self._variables: dict[Formula, frozenset[str]] = {}
 
     def once(self, key: Hashable, make: Callable[[], T]) -> T:
         """What `make` returns, computed only the first time for each key."""
@@ -98,12 +96,6 @@ class Setting:
             self._made[key] = make()
         made: T = self._made[key]
         return made
-
-    def variables(self, formula: Formula) -> frozenset[str]:
-        """The variables that it depends on."""
-        if formula not in self._variables:
-            self._variables |= variables_in(formula)
-        return self._variables[formula]
 
     def after(self, news: Formula) -> "Setting":
         """What is left once this is announced."""
@@ -172,7 +164,7 @@ class Claim:
         """The values of the variables that matter, or else just the world at hand, if any."""
         names = {WORLD}
         if self.formula.free_variables - names:
-            names = set(self.setting.variables(self.formula))
+            names = set(self.formula.depends_on)
         return {name: self.assignment[name] for name in sorted(names) if name in self.assignment}
 
     @property
