@@ -4,7 +4,7 @@ A *gate* has *cells*, each of which counts the inputs that it still misses, and 
 A *wire* takes each cell that fires to the cells of another gate that it is an input of.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -71,23 +71,23 @@ class Circuit:
     def fired(self, gate: int) -> Mask:
         return np.equal(self._cells_of(gate), 0)
 
-    def fire(self, news: Mapping[int, Ints]) -> tuple[Ints, Ints]:
-        """Fire these cells of these gates, and all that follows. Returns gate 0's, with stages."""
+    def start(self) -> tuple[Ints, Ints]:
+        """Fire the cells that miss nothing, and all that follows. Returns gate 0's, with stages."""
+        return self._pass_on((self._missing == 0).nonzero()[0])
+
+    def fire(self, gate: int, chosen: Mask) -> None:
+        """Fire these cells of a gate, unless they have, and all that follows."""
+        cells = self._cells_of(gate)
+        if len(news := np.logical_and(chosen, cells).nonzero()[0]):
+            cells[news] = 0
+            self._pass_on(news + self._first_cells[gate])
+
+    def _pass_on(self, places: Ints) -> tuple[Ints, Ints]:
         checkpoint()
-        stack, height = np.empty((len(self._missing), 2), dtype=np.int32), 0
+        stack = np.empty((len(self._missing), 2), dtype=np.int32)
         queue, stages = np.empty((2, self._first_cells[1]), dtype=np.int32)
-        tail = 0
-        for gate, cells in news.items():
-            self._cells_of(gate)[cells] = 0
-            if gate == 0:
-                tail = len(cells)
-                queue[:tail], stages[:tail] = cells, 1
-            else:
-                stack[height : height + len(cells), 0] = gate
-                stack[height : height + len(cells), 1] = cells
-                height += len(cells)
         count = _propagate.sized(self._work)(
-            self._missing, self._first_cells, *self._wiring, stack, height, queue, stages, tail
+            places, self._missing, self._first_cells, *self._wiring, stack, queue, stages
         )
         return queue[:count], stages[:count]
 
@@ -103,6 +103,7 @@ def _joined(arrays: list[Ints]) -> Ints:
 
 @Kernel
 def _propagate(
+    places: Any,
     missing: Any,
     first_cells: Any,
     first_wires: Any,
@@ -111,19 +112,26 @@ def _propagate(
     linked_cells: Any,
     moves: Any,
     stack: Any,
-    height: int,
     queue: Any,
     stages: Any,
-    tail: int,
 ) -> int:
-    """Pass on each cell that has fired, until none is left. Returns how many of gate 0's did.
+    """Pass on the cells at these rising `places`, and all that then fire. Counts gate 0's.
 
     Gate g has the `wires` from `first_wires[g]`. In these, the links are given by where they start
     in `link_offsets`, or by -1. The `stack` holds (gate, cell) pairs that have fired and are not
     yet passed on. Gate 0's wait in the `queue`, up to `tail`, until the stack is empty. So they
     are passed on in the order of their `stages` in the iteration.
     """
-    head = stage = 0
+    gate = height = head = tail = stage = 0
+    for place in places:
+        while place >= first_cells[gate + 1]:
+            gate += 1
+        if gate == 0:
+            queue[tail], stages[tail] = place, 1
+            tail += 1
+        else:
+            stack[height, 0], stack[height, 1] = gate, place - first_cells[gate]
+            height += 1
     while height or head < tail:
         if height:
             height -= 1

@@ -1,7 +1,7 @@
 """Asks a quantifier about many neighborhoods at once."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import pairwise
 from typing import Any
 
@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 from qlogic.jit import Kernel
 from qlogic.logic import SOME, Quantifier
 from qlogic.logic.builtin import Builtin
-from qlogic.model.arrays import Ints, offsets_of, pack_edges, ranges
+from qlogic.model.arrays import Ints, offsets_of, ranges
 from qlogic.semantics.recent import Recent
 from qlogic.semantics.structure import Mask
 
 __all__ = ["Neighborhoods", "answers_for", "distinct_pairs", "owners", "venn_cells"]
 
+FEW_SETS = 200  # A built-in answers about so many as quickly as a table would.
 MANY_MEMBERS = 20_000
 BLOCK_MEMBERS = 2**16
 FEW_CHANGES = 64  # at most one point in so many
@@ -35,11 +36,11 @@ class Neighborhoods:
 
     @cached_property
     def sizes(self) -> Ints:
-        return np.diff(self.offsets)
+        return self.offsets[1:] - self.offsets[:-1]
 
     @cached_property
     def distinct_sizes(self) -> Ints:
-        return np.flatnonzero(np.bincount(self.sizes))
+        return np.bincount(self.sizes).nonzero()[0]
 
     @cached_property
     def diagrams(self) -> tuple[Ints, Ints]:
@@ -121,13 +122,14 @@ class Neighborhoods:
 
     def quantify(self, quantifier: Quantifier, arguments: Sequence[Mask]) -> Mask:
         """The answer at each point. The quantifier is asked once about each diagram."""
+        is_quick = isinstance(quantifier, Builtin) and len(self.sizes) < FEW_SETS
         if quantifier is SOME:
             answers = self.count(arguments[0]) > 0
-        elif quantifier.width == 1 and self._has_few_diagrams:
+        elif quantifier.width == 1 and not is_quick and self._has_few_diagrams:
             answers = self._answers(quantifier, self._first_rows + self.count(arguments[0]))
         else:
             cells = [self.count(cell) for cell in venn_cells(arguments)[1:]]
-            answers = answers_for(quantifier, [self.sizes - sum(cells), *cells])
+            answers = answers_for(quantifier, [reduce(np.subtract, cells, self.sizes), *cells])
         return answers if self.of is None else answers.take(self.of)
 
     def _answers(self, quantifier: Quantifier, rows: Ints) -> Mask:
@@ -147,12 +149,17 @@ class Neighborhoods:
 
 def owners(offsets: Ints) -> Ints:
     """The set that each member belongs to."""
-    return np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets))
+    return np.arange(len(offsets) - 1, dtype=np.int32).repeat(offsets[1:] - offsets[:-1])
 
 
 def distinct_pairs(size: int, sources: Ints, targets: Ints) -> tuple[Ints, Ints]:
     """The set of targets of each source below `size`, as offsets and members."""
-    return pack_edges(size, sources, targets, np.zeros(len(sources), dtype=np.int32), [None])[:2]
+    keys = np.left_shift(sources, 32, dtype=np.int64)
+    keys |= targets
+    if np.count_nonzero(keys[1:] <= keys[:-1]):
+        keys.sort()
+        keys = np.concatenate([keys[:1], keys[1:][keys[1:] != keys[:-1]]])
+    return offsets_of(np.bincount(keys >> 32, minlength=size)), keys.astype(np.int32)
 
 
 def venn_cells(arguments: Sequence[Mask]) -> list[Mask]:

@@ -106,17 +106,25 @@ class Network:
         def value_of(gate: int) -> Mask:
             return circuit.fired(gate) if self._changes[gate].value else ~circuit.fired(gate)
 
-        news = {gate: np.flatnonzero(circuit.fired(gate)) for gate in gates}
-        while True:
-            self._order = circuit.fire(news)
-            for gate, (node, value, bindings) in self._deferred.items():
+        self._order = circuit.start()
+        given: dict[tuple[str, int], Given] = {}
+        stale = self._deferred
+        while stale:
+            # Only what depends on a set that has changed is evaluated again.
+            moved = set()
+            for name, bound in set().union(
+                *(change.bindings for change in self._deferred.values())
+            ):
+                holds = value_of(bound)
+                if (name, bound) not in given or (holds != given[name, bound].holds).any():
+                    given[name, bound] = Given(name, holds, self._graphs)
+                    moved.add((name, bound))
+            stale = {g: change for g, change in self._deferred.items() if moved & change.bindings}
+            for gate, (node, value, bindings) in stale.items():
                 for name, bound in bindings:
-                    node = substitute(node, name, Given(name, value_of(bound), self._graphs))
-                changed = (yield self._evaluator.evaluate(node)) == value
-                news[gate] = np.flatnonzero(changed & ~circuit.fired(gate))
-            news = {gate: news[gate] for gate in self._deferred}
-            if not any(map(len, news.values())):
-                return value_of(0)
+                    node = substitute(node, name, given[name, bound])
+                circuit.fire(gate, (yield self._evaluator.evaluate(node)) == value)
+        return value_of(0)
 
     def stages(self) -> Ints:
         """After `solve`, if it is linear: the stage at which each world changed, or else 0."""
@@ -203,7 +211,8 @@ class Network:
         worlds, of = np.flatnonzero(left).astype(np.int32), np.zeros(len(left), dtype=np.int64)
         if not len(worlds):
             return Neighborhoods(offsets_of([0]), worlds, of)
-        offsets, members, of[worlds] = self._graphs.restricted(left).paths(relation).neighborhoods()
+        offsets, members, shared = self._graphs.restricted(left).paths(relation).neighborhoods()
+        of[worlds] = np.arange(len(worlds)) if shared is None else shared
         return Neighborhoods(offsets, worlds[members], of)
 
     def _wire(

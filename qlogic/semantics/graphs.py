@@ -129,9 +129,9 @@ class Graphs:
         return Groups(self.model.adjacency.relations, len(self.model.relations))
 
     def _edges_in(self, relations: Mask) -> Ints | slice:
-        if relations.all() or not relations.any():
-            return slice(None if relations.any() else 0)
-        return self._by_relation.places(np.flatnonzero(relations))
+        if len(numbers := relations.nonzero()[0]) in (0, len(relations)):
+            return slice(None if len(numbers) else 0)
+        return self._by_relation.places(numbers)
 
     def _mark(self, step: Step | None, followed: Mask) -> None:
         numbers = self.model.relation_ids

@@ -126,9 +126,14 @@ class Checker:
 
     def values(self, formula: Formula, worlds: Sequence[int]) -> list[bool]:
         """`holds` at each of many worlds."""
-        if self._is_model and self._needs_tables(formula):
-            return list(self.evaluator(formula).take(worlds).tolist())
-        if formula not in self.evaluator.recent:
+        if self._is_model:
+            check_closed(formula)
+        is_everywhere = 2 * len(worlds) > self._structure.size and self._price < math.inf
+        if is_everywhere and self._evaluates(formula):
+            self._evaluated = formula
+        elif formula not in self.evaluator.recent:
+            if self._is_model and self._needs_tables(formula):
+                return list(self.evaluator(formula).take(worlds).tolist())
             self._formula, self._foresight = formula, min(FORESIGHT, 1 + len(worlds) / 100)
             with suppress(_Evaluated):
                 self._count(len(worlds))
@@ -147,7 +152,6 @@ class Checker:
     def _needs_tables(self, formula: Formula) -> bool:
         """Whether it combines quantifiers over variables, which share work if evaluated at once."""
         if formula is not self._last[0]:
-            check_closed(formula)
             outermost = formula.subformulas(lambda node: type(node) in CONNECTIVES)
             self._last = formula, any(map(is_first_order, outermost))
         return self._last[1]
@@ -179,6 +183,10 @@ class Checker:
                 return False
             pending += (child for child in node.children if child not in seen)
             seen.update(node.children)
+        return self._evaluates(formula)
+
+    def _evaluates(self, formula: Formula) -> bool:
+        """Evaluate it everywhere, if that can be done."""
         try:
             self.evaluator.remember(formula, self._everywhere(formula))
         except (LimitError, QuantifierError):  # perhaps only at worlds that do not matter

@@ -49,6 +49,7 @@ Transition = tuple[int, Step | None, int]
 MAX_MEMBERS = 100_000_000  # of all the distinct sets that one term gives
 MAX_SEARCH = 2_000_000_000  # edges followed to find them
 BATCH_MEMBERS = 1_000_000
+BRIEF_SEARCH = 20_000  # So many edges are followed sooner than components are found.
 
 # These are `some`, once the argument and the answer are negated or not.
 _LIKE_SOME: dict[Quantifier, tuple[bool, bool]] = {
@@ -145,14 +146,12 @@ def automaton(
 
 def product(
     transitions: Iterable[Transition], size: int, edges: Callable[[Step], tuple[Ints, Ints]]
-) -> Any:
-    """An automaton run on a model, as a sparse matrix. (state, w) is node `state * size + w`.
+) -> tuple[int, list[Ints], list[Ints]]:
+    """An automaton run on a model: its number of nodes, and each transition's tails and heads.
 
-    An entry is the number of the model's edges that it follows: 1, or next to none.
+    (state, w) is node `state * size + w`.
     """
-    from scipy.sparse import csr_array
-
-    worlds, sources, targets, lengths = np.arange(size), [], [], []
+    worlds, sources, targets = np.arange(size, dtype=np.int32), [], []
     total = last_state = 0
     for source, step, target in transitions:
         tails, heads = (worlds, worlds) if step is None else edges(step)
@@ -160,20 +159,15 @@ def product(
             raise LimitError(f"a search among over {MAX_MEMBERS:,} steps")
         sources.append(tails + source * size)
         targets.append(heads + target * size)
-        lengths.append(np.full(len(tails), 1e-9 if step is None else 1.0))
         last_state = max(last_state, source, target)
-    nodes = (last_state + 1) * size
-    ends = np.concatenate(sources, dtype=np.int32), np.concatenate(targets, dtype=np.int32)
-    graph = csr_array((np.concatenate(lengths), ends), shape=(nodes, nodes))
-    np.minimum(graph.data, 1, out=graph.data)  # parallel edges were added up
-    return graph
+    return (last_state + 1) * size, sources, targets
 
 
 class Paths:
     """The paths that a term describes, as the `product` of its automaton and the model.
 
-    The term leads from w to v exactly if that has a path from (0, w) to (1, v). No edge leaves
-    state 1.
+    The term leads from w to v exactly if that has a path from (0, w) to (1, v). No edge enters
+    state 0 or leaves state 1.
     """
 
     def __init__(self, term: Term, size: int, edges: Callable[[Step], tuple[Ints, Ints]]) -> None:
@@ -181,37 +175,44 @@ class Paths:
         transitions = list(automaton(term, 0, 1, itertools.count(2)))
         self._has_stars = any(step is None for _, step, _ in transitions)
         try:
-            self._graph = product(transitions, size, edges)
+            nodes, tails, heads = product(transitions, size, edges)
         except LimitError as error:
             raise self._too_large(str(error)) from None
+        self._graph = distinct_pairs(nodes, np.concatenate(tails), np.concatenate(heads))
 
     def reached(self, world: int) -> list[int]:
         """The worlds that the term leads to from this one."""
-        from scipy.sparse.csgraph import breadth_first_order
-
-        nodes = breadth_first_order(self._graph, world, return_predecessors=False)
-        worlds: list[int] = np.sort(nodes[nodes // self._size == 1] - self._size).tolist()
+        ends = np.arange(self._size, 2 * self._size)
+        worlds: list[int] = np.sort(self._listed(np.array([world]), ends, *self._graph)[1]).tolist()
         return worlds
 
-    def neighborhoods(self) -> tuple[Ints, Ints, Ints]:
-        """As in `Structure`. The worlds of a strongly connected component share a set."""
-        component, offsets, successors = self._condensed()
-        starts, of = np.unique(component[: self._size], return_inverse=True)
-        world_of = np.full(len(offsets) - 1, -1, dtype=np.int32)
-        world_of[component[self._size : 2 * self._size]] = np.arange(self._size)
-        visitor, stack = np.full_like(world_of, -1), np.empty_like(world_of)
+    def neighborhoods(self) -> tuple[Ints, Ints, Ints | None]:
+        """As in `Structure`. The worlds of a strongly connected component may share a set."""
+        size, graph = self._size, self._graph
+        if size * len(graph[1]) <= BRIEF_SEARCH:
+            return *self._listed(np.arange(size), np.arange(size, 2 * size), *graph), None
+        component, *condensed = self._condensed()
+        starts, of = np.unique(component[:size], return_inverse=True)
         # In random order, the first few sets tell how large all of them are.
         order = np.random.default_rng(0).permutation(len(starts))
-        starts, place = starts[order], np.empty_like(order)
+        place = np.empty_like(order)
         place[order] = np.arange(len(order))
+        return *self._listed(starts[order], component[size : 2 * size], *condensed), place[of]
+
+    def _listed(
+        self, starts: Ints, ends: Ints, offsets: Ints, successors: Ints
+    ) -> tuple[Ints, Ints]:
+        """The worlds that each start reaches in a graph, in which world w is the node `ends[w]`."""
+        world_of, visitor, queue = np.full((3, len(offsets) - 1), -1, dtype=np.int32)
+        world_of[ends] = np.arange(self._size)
+        graph = offsets, successors, world_of, visitor, queue
         sizes = np.zeros(len(starts), dtype=np.int64)
-        room = np.empty(self._size + BATCH_MEMBERS, dtype=np.int32)
+        room = np.empty(self._size + min(self._size * len(starts), BATCH_MEMBERS), dtype=np.int32)
         batches, done, found, work = [room[:0]], 0, 0, 0
         while done < len(starts):
             checkpoint()
             batch = slice(done, done + min(max(done, 16), 1 + 10**8 * (done + 16) // (work + 1)))
             kernel = _search.sized(min(len(starts[batch]), 30) * (len(successors) + 1))
-            graph = offsets, successors, world_of, visitor, stack
             searched, listed, steps = kernel(starts[batch], *graph, sizes[batch], room, self._size)
             batches.append(room[:listed].copy())
             done, found, work = done + searched, found + listed, work + steps
@@ -222,16 +223,19 @@ class Paths:
                     f"about {pairs:,} pairs of worlds, found in {steps:,} steps, and the limits "
                     f"are {MAX_MEMBERS:,} and {MAX_SEARCH:,}"
                 )
-        return offsets_of(sizes), np.concatenate(batches), place[of]
+        return offsets_of(sizes), np.concatenate(batches)
 
     def _condensed(self) -> tuple[Ints, Ints, Ints]:
         """Each node's component, and the edges between components as offsets and successors."""
-        from scipy.sparse.csgraph import connected_components
-
+        offsets, heads = self._graph
+        count = len(offsets) - 1
         if not self._has_stars:  # so it has no cycles
-            return np.arange(self._graph.shape[0]), self._graph.indptr, self._graph.indices
-        count, component = connected_components(self._graph, connection="strong")
-        tails, heads = component[owners(self._graph.indptr)], component[self._graph.indices]
+            return np.arange(count), offsets, heads
+        from scipy.sparse import csgraph, csr_array
+
+        matrix = csr_array((np.ones(len(heads)), heads, offsets.astype(np.int32)), (count, count))
+        count, component = csgraph.connected_components(matrix, connection="strong")
+        tails, heads = component[owners(offsets)], component[heads]
         offsets, heads = distinct_pairs(count, tails[tails != heads], heads[tails != heads])
         # A component with one successor reaches the same worlds as that successor: skip ahead.
         for _ in range(2):
@@ -241,7 +245,7 @@ class Paths:
                 ahead = further
             component = ahead[component]
             offsets, heads = distinct_pairs(count, owners(offsets), ahead[heads])
-        return component, offsets, heads
+        return component.astype(np.int64), offsets, heads
 
     def _too_large(self, what: str) -> LimitError:
         return LimitError(
@@ -257,7 +261,7 @@ def _search(
     successors: Any,
     world_of: Any,
     visitor: Any,
-    stack: Any,
+    queue: Any,
     sizes: Any,
     members: Any,
     worlds: int,
@@ -272,10 +276,10 @@ def _search(
         if listed + worlds > len(members):  # the next set might not fit
             return i, listed, work
         start = starts[i]
-        stack[0], height, sizes[i] = start, 1, 0
-        while height:
-            height -= 1
-            here = stack[height]
+        queue[0], head, tail = start, 0, 1
+        while head < tail:
+            here = queue[head]
+            head += 1
             if world_of[here] >= 0:
                 sizes[i] += 1
                 members[listed] = world_of[here]
@@ -284,6 +288,6 @@ def _search(
                 work += 1
                 if visitor[successors[edge]] != start:
                     visitor[successors[edge]] = start
-                    stack[height] = successors[edge]
-                    height += 1
+                    queue[tail] = successors[edge]
+                    tail += 1
     return len(starts), listed, work

@@ -144,7 +144,7 @@ class Tables:
         else:
             table = self._quantify(item, tables)
         if item.free_variables <= _ONLY_WORLD:
-            return np.broadcast_to(table.over([WORLD]), (self._count, self._n)).flatten()
+            return table.values.ravel() if table.variables else table.values.repeat(self._n)
         return table
 
     def table(self, item: Formula | Packed, value: Table | Mask) -> Table:
@@ -178,14 +178,14 @@ class Tables:
         padded = np.zeros((*values.shape[:-1], -(-self._n // width) * width), dtype=bool)
         padded[..., : self._n] = values
         words = np.packbits(padded).view(self._word).reshape(*values.shape[:-1], -1)
-        return np.ascontiguousarray(np.moveaxis(words, -1, 0))
+        return words.transpose(-1, *range(words.ndim - 1)).copy()
 
     def _pack(self, table: Table, variable: str) -> Table:
         if variable not in table.variables:
             return Table(table.variables, -table.values.astype(self._word)[None])  # all bits alike
         others = tuple(name for name in table.variables if name != variable)
-        axis = 1 + table.variables.index(variable)
-        return Table(others, self._bits(np.moveaxis(table.values, axis, -1)))
+        axes = (1 + table.variables.index(name) for name in (*others, variable))
+        return Table(others, self._bits(table.values.transpose(0, *axes)))
 
     def _quantify(self, node: Modality, tables: list[Table]) -> Table:
         variables = tuple(sorted(node.depends_on))
@@ -203,8 +203,8 @@ class Tables:
         elif node.quantifier.width == 1:
             counts, by_count = count(arguments[0]), np.zeros(self._n + 1, dtype=bool)
             by_count[counts] = True
-            k = np.flatnonzero(by_count)
-            by_count[k] = node.quantifier.holds_for_each(np.column_stack([self._n - k, k]))
+            k = by_count.nonzero()[0]
+            by_count[k] = node.quantifier.holds_for_each(np.array([self._n - k, k]).T)
             answers = by_count.take(counts)
         else:
             cells = [count(cell) for cell in venn_cells(arguments)]

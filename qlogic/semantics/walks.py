@@ -40,13 +40,20 @@ class Walks:
     def __init__(
         self, graphs: Graphs, transitions: Iterable[Transition], allowed: Mapping[int, Mask]
     ) -> None:
+        from scipy.sparse import csr_array
+
         self._graphs, self._size = graphs, graphs.size
         self._steps: dict[tuple[int, int], list[Step]] = {}
         transitions = list(transitions)
         for source, step, target in transitions:
             if step is not None:
                 self._steps.setdefault((source, target), []).append(step)
-        self._graph = product(transitions, graphs.size, graphs.edges)
+        nodes, tails, heads = product(transitions, graphs.size, graphs.edges)
+        # An entry is the number of the model's edges that it follows: 1, or next to none.
+        lengths = [1e-9 if step is None else 1.0 for _, step, _ in transitions]
+        ends = np.concatenate(tails, dtype=np.int32), np.concatenate(heads, dtype=np.int32)
+        self._graph = csr_array((np.repeat(lengths, list(map(len, tails))), ends), (nodes, nodes))
+        np.minimum(self._graph.data, 1, out=self._graph.data)  # parallel edges were added up
         self._graph.data *= self._nodes(allowed, otherwise=True)[self._graph.indices]
         self._graph.eliminate_zeros()
 
