@@ -52,7 +52,7 @@ def first_failure(
     Given the classes that the pairs generate, quantifiers are asked about unions of those. Without
     them, the clauses are forth and back.
     """
-    unlike = np.flatnonzero(points.unlike(left, right))
+    unlike = points.unlike(left, right).nonzero()[0]
     failure: Failure | None = Unlike(int(unlike[0])) if len(unlike) else None
     count = len(left) if failure is None else failure.place
     for sets in points.neighborhoods([left, right]) if count else ():

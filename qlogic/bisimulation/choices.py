@@ -14,17 +14,18 @@ Large classes go first, and a pair is asked about as soon as the rest cannot cha
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from qlogic.bisimulation.equality import distinct_rows, generated, run_starts
+from qlogic.bisimulation.equality import distinct_rows, generated
 from qlogic.bisimulation.stretches import Asker, Stretches, answers_of
 from qlogic.errors import LimitError, QuantifierError
 from qlogic.logic import Quantifier
 from qlogic.logic.families import Ratio, above
 from qlogic.logic.sums import Sum, distinct_cells
-from qlogic.model.arrays import Ints, offsets_of
+from qlogic.model.arrays import Ints, differences, offsets_of
 from qlogic.progress import checkpoint
 from qlogic.semantics.structure import Mask
 
@@ -32,6 +33,7 @@ __all__ = ["Choice", "first_choice"]
 
 MAX_PAIRS = 100_000_000  # kept for two neighborhoods, over all of their classes
 PAIRS_PER_BATCH = 500_000
+FEW_PAIRS = 32  # are quicker to keep than to thin out
 # Answers are listed for all sums if there are more choices than this, and no weight is larger.
 FEW_CHOICES, LISTED_WEIGHT = 256, 32
 
@@ -55,8 +57,9 @@ def first_choice(
     if len(sums) > 1:
         cases = cases[_unlike_in_a_comparison(offsets, counts, askers)]
     search = _Search(offsets, counts, askers, sums)
-    failing = np.flatnonzero(search.failing(cases, only_first=True))
-    return search.choice(int(failing[0])) if len(failing) else None
+    if len(cases) > 1:
+        cases = search.failing(cases, only_first=True).nonzero()[0]
+    return search.choice(int(cases[0])) if len(cases) else None
 
 
 def _unlike_in_a_comparison(offsets: Ints, counts: Ints, askers: Sequence[Asker]) -> Mask:
@@ -87,19 +90,18 @@ class _Bundles(NamedTuple):
 
     @classmethod
     def of(cls, offsets: Ints, counts: Ints, cells: int) -> "_Bundles":
-        case = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+        case = np.arange(len(offsets) - 1).repeat(differences(offsets))
         kinds = distinct_rows(np.column_stack([case, counts]))[1]
-        classes = np.argsort(kinds)
-        first = run_starts(kinds[classes])
-        rest, firsts, sizes = np.diff(first, append=len(case)), [], []
+        classes, rest = kinds.argsort(), np.bincount(kinds)
+        first, firsts, sizes = offsets_of(rest)[:-1], [], []
         while len(rest):
             size = -(-rest // cells)
             firsts.append(first)
             sizes.append(size)
-            first, rest = (first + size)[rest > size], (rest - size)[rest > size]
+            first, rest = (first + size)[more := rest > size], (rest - size)[more]
         first, size = np.concatenate(firsts), np.concatenate(sizes)
         case, counts = case[classes[first]], counts[classes[first]] * size[:, None]
-        order = np.argsort((case << 32) - counts.sum(axis=1))
+        order = ((case << 32) - counts[:, 0] - counts[:, 1]).argsort()
         return cls(offsets_of(np.bincount(case)), counts[order], first[order], size[order], classes)
 
 
@@ -125,14 +127,14 @@ class _Search:
         self._totals = np.add.reduceat(counts, offsets[:-1])
         self._kept = np.zeros(len(offsets) - 1, dtype=np.int64)
         self._stretches = None
-        is_long = len(self._cells) ** min(int(np.diff(offsets).max()), 64) > FEW_CHOICES
+        is_long = len(self._cells) ** min(int(differences(offsets).max()), 64) > FEW_CHOICES
         if is_long and len(sums) == 1 and max(sums[0]) <= LISTED_WEIGHT:
             self._stretches = Stretches(askers, sums[0], self._totals)
 
     def failing(self, cases: Ints, only_first: bool = False) -> Mask:
         """Which of these cases fail. All advance together, unless their pairs are too many."""
         fails, first = np.zeros(len(self._totals), dtype=bool), len(self._totals)
-        stack = [self._start(cases[self._is_open()[cases]])]
+        stack = [self._start(cases)]
         while stack:
             pairs = stack.pop()
             pairs = pairs.where(pairs.case < first if only_first else ~fails[pairs.case])
@@ -146,13 +148,14 @@ class _Search:
                 stack.append(going_on)
         return fails
 
-    def choice(self, case: int) -> Choice:
-        """Go through a failing case again, and remember the way."""
-        self._kept[case], pairs, origins = 0, self._start(np.array([case])), []
-        while True:
+    def choice(self, case: int) -> Choice | None:
+        """Go through one case, and remember the way to where it fails, if it does."""
+        self._kept[case], pairs, origins, found = 0, self._start(np.array([case])), [], None
+        while not found:
+            if not len(pairs.case):
+                return None
             done, pairs = self._advance(pairs)
-            if found := next(self._differences(done), None):
-                break
+            found = next(self._differences(done), None)
             origins.append(pairs.origin)
         place, asker, bundles = found[0][0], found[1], self._bundles
         if isinstance(asker, Ratio):
@@ -166,12 +169,13 @@ class _Search:
             origin = int(origins[level - 1][before]) if level else 0
         return Choice(case, asker, cells[slice(*self._offsets[case : case + 2])])
 
+    @cached_property
     def _is_open(self) -> Mask:
         """All cases but those whose counts are in proportion, where that is seen to be enough."""
         is_open, starts = np.ones(len(self._totals), dtype=bool), self._offsets[:-1]
         if self._stretches is not None:
             crossed = self._counts * np.repeat(
-                self._totals[:, ::-1], np.diff(self._offsets), axis=0
+                self._totals[:, ::-1], differences(self._offsets), axis=0
             )
             cases = np.flatnonzero(np.logical_and.reduceat(np.equal(*crossed.T), starts))
             units = np.gcd.reduceat(self._counts.sum(axis=1), starts)[cases]
@@ -180,6 +184,7 @@ class _Search:
         return is_open
 
     def _start(self, cases: Ints) -> _Pairs:
+        cases = cases[self._is_open[cases]]
         sizes = np.zeros((len(cases), 2, len(self._weights)), dtype=np.int32)
         return _Pairs(0, cases, sizes, np.zeros_like(cases))
 
@@ -187,11 +192,11 @@ class _Search:
         """After one more bundle: the pairs that are done, with the rest in cell 0; and others."""
         checkpoint()
         cells, bundles = self._cells, self._bundles
-        sizes = np.repeat(pairs.sizes[:, None], len(cells), axis=1)
+        sizes = pairs.sizes[:, None].repeat(len(cells), axis=1)
         counts = bundles.counts[bundles.offsets[pairs.case] + pairs.level]
         for i, cell in enumerate(cells):
             sizes[:, i, :, cell] += counts
-        case, sizes = np.repeat(pairs.case, len(cells)), sizes.reshape(-1, *pairs.sizes.shape[1:])
+        case, sizes = pairs.case.repeat(len(cells)), sizes.reshape(-1, *pairs.sizes.shape[1:])
         pairs = _Pairs(pairs.level + 1, case, sizes, np.arange(len(case), dtype=np.int32))
         n, sums = self._totals[case], sizes @ self._weights
         rest = n - sizes.sum(axis=2)
@@ -205,7 +210,7 @@ class _Search:
 
     def _needed(self, pairs: _Pairs, sums: Ints) -> _Pairs:
         """The pairs that do not follow from others."""
-        if not len(pairs.case):
+        if len(pairs.case) <= FEW_PAIRS:
             return pairs
         sides = (2 * pairs.case[:, None] + np.arange(2)).ravel()
         first, number = distinct_rows(np.column_stack([sides, sums.reshape(len(sides), -1)]))
@@ -213,7 +218,7 @@ class _Search:
         np.add.at(self._kept, pairs.case, 1)
         if self._kept[case := pairs.case[self._kept[pairs.case].argmax()]] > MAX_PAIRS:
             raise LimitError(
-                f"comparing neighborhoods of {np.diff(self._offsets)[case]:,} classes under "
+                f"comparing neighborhoods of {differences(self._offsets)[case]:,} classes under "
                 f"{self._askers[0]} takes more than the limit of {MAX_PAIRS:,} steps"
             )
         return pairs
@@ -227,5 +232,5 @@ class _Search:
                 ours, theirs = (
                     answers_of(asker, diagrams[first].astype(np.int64))[number].reshape(-1, 2).T
                 )
-                if len(places := np.flatnonzero(ours != theirs)):
+                if len(places := (ours != theirs).nonzero()[0]):
                     yield places, asker

@@ -10,7 +10,7 @@ import numpy as np
 
 from qlogic.bisimulation.neighborhoods import is_hidden, matrix
 from qlogic.model import KripkeModel
-from qlogic.model.arrays import Ints, pack_edges, pack_labels
+from qlogic.model.arrays import Ints, differences, offsets_of, pack_edges, pack_labels
 
 __all__ = ["contracted"]
 
@@ -30,7 +30,9 @@ def contracted(model: KripkeModel, blocks: Ints, hidden: Sequence[str]) -> Kripk
     sources, targets = edges.sources(), edges.targets
     inert = is_hidden(model, hidden)[edges.relations] & (blocks[sources] == blocks[targets])
     tails, heads = sources[inert], targets[inert]
-    _, component = connected_components(matrix(tails, heads, (size, size)), connection="strong")
+    graph = matrix(offsets_of(inert)[edges.offsets], heads, size)
+    graph.sum_duplicates()
+    _, component = connected_components(graph, connection="strong")
     is_bottom = np.ones(size, dtype=bool)
     is_bottom[component[tails[component[tails] != component[heads]]]] = False
 
@@ -40,7 +42,9 @@ def contracted(model: KripkeModel, blocks: Ints, hidden: Sequence[str]) -> Kripk
     )
     of_blocks = pack_edges(count, blocks[sources], *steps)
     of_components = pack_edges(max(size, count), component[sources], *steps)
-    has_all = np.diff(of_components.offsets)[component] == np.diff(of_blocks.offsets)[blocks]
+    has_all = (
+        differences(of_components.offsets)[component] == differences(of_blocks.offsets)[blocks]
+    )
     if (labels[blocks] != model.labels.ids).any() or (is_bottom[component] & ~has_all).any():
         return None
     return KripkeModel.from_packed(range(count), pack_labels(labels, model.labels.sets), of_blocks)

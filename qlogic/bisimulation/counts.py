@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from qlogic.bisimulation.choices import first_choice
-from qlogic.bisimulation.equality import distinct_rows, generated, run_starts
+from qlogic.bisimulation.equality import distinct_rows, generated, runs
 from qlogic.bisimulation.neighborhoods import Sets
 from qlogic.bisimulation.rows import AS_SHARES, unequal_rows
 from qlogic.bisimulation.stretches import Asker
@@ -19,11 +19,12 @@ from qlogic.logic import SOME, Family, Logic, Quantifier, Relation
 from qlogic.logic.builtin import PLAIN
 from qlogic.logic.families import Graded, Ratio, above, at_least
 from qlogic.logic.sums import Sum, cell_sums
-from qlogic.model.arrays import MAX_WORLDS, Ints, offsets_of, ranges
+from qlogic.model.arrays import MAX_WORLDS, Ints, differences, offsets_of, ranges
 
 __all__ = ["Disagreement", "first_disagreement", "is_basic"]
 
 MANY_CASES = 20  # of one length, among which repeats are looked for
+_BASIC, _RATIO = Graded(1), Ratio()
 
 
 class Disagreement(NamedTuple):
@@ -58,17 +59,19 @@ def first_disagreement(
     if not len(left) or not len(sets.members):
         return None
     left, right = sets.rows(left), sets.rows(right)
-    tied = generated(np.diff(sets.offsets), left, right)
+    tied = generated(differences(sets.offsets), left, right)
     if (first := _first(sets, classes, tied.left, tied.right, logic)) is None:
         return None
     place = int(tied.places[first.place])
-    own = _first(sets, classes, left[place : place + 1], right[place : place + 1], logic)
-    return (own or first)._replace(place=place)
+    if (left[place], right[place]) != (tied.left[first.place], tied.right[first.place]):
+        own = slice(place, place + 1)
+        first = _first(sets, classes, left[own], right[own], logic) or first
+    return first._replace(place=place)
 
 
 def _first(sets: Sets, classes: Ints, left: Ints, right: Ints, logic: Logic) -> Disagreement | None:
-    members = [Graded(1)] if is_basic(logic) else logic.members
-    caps = [_cap(member) for member in members if isinstance(member, Graded) or member == Ratio()]
+    members = [_BASIC] if is_basic(logic) else logic.members
+    caps = [_cap(member) for member in members if isinstance(member, Graded) or member == _RATIO]
     found = [
         _by_counts(sets, classes, left[place], right[place], cap)._replace(place=place)
         for cap in caps
@@ -102,7 +105,7 @@ class _Cases(NamedTuple):
         rows = np.concatenate([left, right])
         lengths = sets.offsets[rows + 1] - sets.offsets[rows]
         entries = ranges(sets.offsets[rows], lengths)
-        case, cases = np.repeat(np.tile(np.arange(len(left)), 2), lengths), None
+        case, cases = (np.arange(len(rows)) % len(left)).repeat(lengths), None
         if sets.relations is not None:
             case = case * len(sets.names) + sets.relations[entries]
             if len(left) * len(sets.names) >= 2**31:  # too many to number with gaps
@@ -111,26 +114,27 @@ class _Cases(NamedTuple):
         keys = case << 32 | classes[sets.members[entries]].astype(np.int64) << 1
         keys[lengths[: len(left)].sum() :] |= 1
         keys.sort()
-        starts = run_starts(keys >> 1)
-        there = np.add.reduceat(keys & 1, starts)
-        counts = np.column_stack([np.diff(starts, append=len(keys)) - there, there])
-        keys = keys[starts]
-        starts = run_starts(keys >> 32)
-        case = keys[starts] >> 32
+        bounds = runs(keys >> 1)
+        counts = np.empty((len(bounds) - 1, 2), dtype=np.int64)
+        counts[:, 1] = np.add.reduceat(keys & 1, bounds[:-1])
+        counts[:, 0] = differences(bounds) - counts[:, 1]
+        keys = keys[bounds[:-1]]
+        offsets = runs(keys >> 32)
+        case = keys[offsets[:-1]] >> 32
         pair, relation = np.divmod(case if cases is None else cases[case], len(sets.names))
-        return cls(np.append(starts, len(keys)), pair, relation, (keys & 0xFFFFFFFF) >> 1, counts)
+        return cls(offsets, pair, relation, (keys & 0xFFFFFFFF) >> 1, counts)
 
     def worth_checking(self) -> Ints:
         """The cases with unequal counts, less most repeats. A large model has little else."""
         is_kept = np.logical_or.reduceat(np.not_equal(*self.counts.T), self.offsets[:-1])
-        lengths = np.diff(self.offsets) * is_kept
-        codes = self.counts[:, 0] * (int(self.counts.max()) + 1) + self.counts[:, 1]
-        for length in np.flatnonzero(np.bincount(lengths)[1:] > MANY_CASES) + 1:
+        lengths = differences(self.offsets) * is_kept
+        for length in (np.bincount(lengths)[1:] > MANY_CASES).nonzero()[0] + 1:
             alike = np.flatnonzero(lengths == length)
-            rows = np.sort(codes[self.offsets[alike, None] + np.arange(length)], axis=1)
+            counts = self.counts[self.offsets[alike, None] + np.arange(length)]
+            rows = np.sort(counts[..., 0] * (int(counts.max()) + 1) + counts[..., 1], axis=1)
             is_kept[alike] = False  # the order of the classes changes nothing
             is_kept[alike[distinct_rows(rows)[0]]] = True
-        return np.flatnonzero(is_kept)
+        return is_kept.nonzero()[0]
 
     def shown(self, sets: Sets, case: int, quantifier: Quantifier, cells: Ints) -> Disagreement:
         """The disagreement that comes of putting a case's classes into these cells."""
@@ -148,7 +152,7 @@ class _Cases(NamedTuple):
 def _by_counts(sets: Sets, classes: Ints, left: int, right: int, cap: int) -> Disagreement:
     """Under `graded`, `graded(c)` and `ratio`, a single class shows how two rows differ."""
     cases = _Cases.of(sets, classes, np.array([left]), np.array([right]))
-    case_of = np.repeat(np.arange(len(cases.pair)), np.diff(cases.offsets))
+    case_of = np.repeat(np.arange(len(cases.pair)), differences(cases.offsets))
     totals = np.maximum(np.add.reduceat(cases.counts, cases.offsets[:-1]), 1)[case_of]
     seen = cases.counts * totals[:, ::-1] if cap == AS_SHARES else np.minimum(cases.counts, cap)
     entry = int(np.argmax(seen[:, 0] != seen[:, 1]))
@@ -169,13 +173,14 @@ def _by_choices(
     for member in logic.members:
         if isinstance(member, Ratio) and member.steps:
             by_sums.setdefault(cell_sums(1), []).append(member)
+        elif isinstance(member, Quantifier):
+            by_sums.setdefault(member.sums, []).append(member)
         elif not isinstance(member, Graded | Ratio):
-            degree = sets.max_degree() if isinstance(member, Family) else 0
-            for quantifier in Logic(member).representation(degree):
+            for quantifier in member.representation(sets.max_degree()):
                 by_sums.setdefault(quantifier.sums, []).append(quantifier)
     cases = _Cases.of(sets, classes, left, right)
     chosen = cases.worth_checking()
-    lengths = np.diff(cases.offsets)[chosen]
+    lengths = differences(cases.offsets)[chosen]
     counts = cases.counts[ranges(cases.offsets[chosen], lengths)]
     for sums, askers in by_sums.items():
         if choice := first_choice(offsets_of(lengths), counts, askers, sums):

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from qlogic.jit import Kernel, inline
-from qlogic.model.arrays import Ints
+from qlogic.model.arrays import Ints, differences, run_bounds
 
-__all__ = ["Generated", "distinct_rows", "generated", "neighbors_in_class", "run_starts"]
+__all__ = ["Generated", "distinct_rows", "generated", "neighbors_in_class", "runs"]
 
 
 def distinct_rows(table: Ints) -> tuple[Ints, Ints]:
@@ -22,15 +22,15 @@ def distinct_rows(table: Ints) -> tuple[Ints, Ints]:
         keys = np.ravel_multi_index(tuple(table.T), bounds)
     else:
         keys = np.ascontiguousarray(table).view(f"V{table.itemsize * len(bounds)}").ravel()
-    _, first, number = np.unique(keys, return_index=True, return_inverse=True)
-    return first, number
+    order = keys.argsort(kind="stable")
+    bounds, number = runs(keys[order]), np.empty_like(order)
+    number[order] = np.arange(len(bounds) - 1).repeat(differences(bounds))
+    return order[bounds[:-1]], number
 
 
-def run_starts(values: Ints) -> Ints:
-    """Where each run of equal values begins."""
-    is_new = np.ones(len(values), dtype=bool)
-    is_new[1:] = values[1:] != values[:-1]
-    return np.flatnonzero(is_new)
+def runs(values: Ints) -> Ints:
+    """Where each run of equal values begins, and where the last one ends."""
+    return run_bounds(np.array([0, len(values)]), values)
 
 
 def neighbors_in_class(classes: Ints) -> tuple[Ints, Ints]:
@@ -39,7 +39,7 @@ def neighbors_in_class(classes: Ints) -> tuple[Ints, Ints]:
     points, classes = keys.astype(np.int32), keys >> 32
     before = np.full(len(points), -1, dtype=np.int32)
     before[points[1:]] = np.where(classes[1:] == classes[:-1], points[:-1], -1)
-    later = np.flatnonzero(before >= 0)
+    later = (before >= 0).nonzero()[0]
     return before[later], later
 
 
@@ -66,7 +66,7 @@ def generated(weights: Ints, left: Ints, right: Ints) -> Generated:
     left, right = left.astype(np.int32), right.astype(np.int32)
     classes = np.arange(len(weights), dtype=np.int32)
     _join.sized(len(weights) + len(left))(left, right, np.asarray(weights, np.int64), classes)
-    places = np.flatnonzero(left != right)
+    places = (left != right).nonzero()[0]
     return Generated(classes, places, left[places], right[places])
 
 

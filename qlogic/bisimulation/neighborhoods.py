@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from qlogic.bisimulation.equality import run_starts
+from qlogic.bisimulation.equality import runs
 from qlogic.errors import LimitError
 from qlogic.frame import frame_of
 from qlogic.logic import Composition, Converse, Logic, Relation, Scope, Star, Step, Union
 from qlogic.logic.modalities import Modalities
 from qlogic.model import GraphCollection, KripkeModel
-from qlogic.model.arrays import Edges, Ints, offsets_of, pack_edges
+from qlogic.model.arrays import Edges, Ints, differences, offsets_of, pack_edges, ranges
 from qlogic.progress import checkpoint
 from qlogic.semantics.counting import owners
 from qlogic.semantics.graphs import Graphs
@@ -43,13 +43,18 @@ class Sets(NamedTuple):
     def rows(self, points: Ints) -> Ints:
         return points if self.of is None else self.of[points]
 
+    def selected(self, rows: Ints) -> tuple[Ints, Ints]:
+        """The offsets and members of these rows, in this order."""
+        lengths = self.offsets[rows + 1] - self.offsets[rows]
+        return offsets_of(lengths), self.members[ranges(self.offsets[rows], lengths)]
+
     def groups(self) -> Ints:
         """For each entry, its row times the number of relations, plus its relation."""
         rows = owners(self.offsets).astype(np.int64)
         return rows if self.relations is None else rows * len(self.names) + self.relations
 
     def max_degree(self) -> int:
-        return int(np.diff(run_starts(self.groups()), append=len(self.members)).max(initial=0))
+        return int(differences(runs(self.groups())).max(initial=0))
 
 
 class Worlds:
@@ -94,17 +99,17 @@ class Worlds:
         yield (closure := self._along(Converse(silent) if backward else silent))
 
         size, visible = self._size, ~is_hidden(self._model, self._modalities.hidden)
-        steps = np.flatnonzero(visible[edges.relations])
+        steps = visible[edges.relations].nonzero()[0]
         rows, row_of_wanted = np.unique(closure.rows(wanted), return_inverse=True)
-        reach = matrix(owners(closure.offsets), closure.members, (closure.size, size))
         # An arrival is a visible relation, with the row of the closure in which its step ends.
         keys = edges.relations[steps].astype(np.int64) << 32 | closure.rows(edges.targets[steps])
         arrivals, arrival = np.unique(keys, return_inverse=True)
-        arrives = matrix(edges.sources()[steps], arrival, (size, len(arrivals)))
-        after = reach[arrivals & 0xFFFFFFFF].tocoo()
-        ends, end = np.unique(arrivals[after.row] >> 32 << 32 | after.col, return_inverse=True)
-        goes_on = matrix(after.row, end, (len(arrivals), len(ends)))
-        weak = _product(_product(reach[rows], arrives), goes_on).tocsc().tocsr()  # sorted
+        arrives = matrix(steps.searchsorted(edges.offsets), arrival, len(arrivals))
+        offsets, after = closure.selected(arrivals & 0xFFFFFFFF)
+        keys = (arrivals >> 32 << 32).repeat(differences(offsets)) | after
+        ends, end = np.unique(keys, return_inverse=True)
+        reach, goes_on = matrix(*closure.selected(rows), size), matrix(offsets, end, len(ends))
+        weak = _product(_product(reach, arrives), goes_on).tocsc().tocsr()  # sorted
 
         of = np.zeros(size, dtype=np.int32)
         of[wanted] = row_of_wanted
@@ -119,20 +124,22 @@ def is_hidden(model: KripkeModel, hidden: Sequence[str]) -> Mask:
     return np.array([name in hidden for name in model.relations], dtype=bool)
 
 
-def matrix(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Any:
-    """A sparse Boolean matrix."""
+def matrix(offsets: Ints, members: Ints, columns: int) -> Any:
+    """The sparse Boolean matrix with these rows."""
     from scipy.sparse import csr_array
 
-    places = rows.astype(np.int32), columns.astype(np.int32)
-    return csr_array((np.ones(len(rows), dtype=bool), places), shape=shape)
+    entries = np.ones(len(members), dtype=bool), members.astype(np.int32), offsets.astype(np.int32)
+    return csr_array(entries, shape=(len(offsets) - 1, columns))
 
 
 def _product(left: Any, right: Any) -> Any:
     """Some rows at a time, so that one that is too large is refused before it fills memory."""
     from scipy.sparse import vstack
 
-    work = offsets_of(np.diff(right.indptr)[left.indices])[left.indptr]
-    parts, first, found = [left[:0] @ right], 0, 0
+    work = offsets_of(differences(right.indptr)[left.indices])[left.indptr]
+    if work[-1] <= STEPS_PER_PRODUCT:
+        return left @ right
+    parts, first, found = [], 0, 0
     while first < left.shape[0]:
         checkpoint()
         last = int(np.searchsorted(work, work[first] + STEPS_PER_PRODUCT))

@@ -26,13 +26,13 @@ def unequal_rows(sets: Sets, classes: Ints, left: Ints, right: Ints, cap: int) -
     seen, relations, left, right = (_read_only(a, np.int32) for a in (seen, relations, left, right))
     kernel = _compare_rows.sized(2 * (len(left) + len(seen)))
     kernel(_read_only(sets.offsets, np.int64), seen, relations, left, right, cap, counts, differs)
-    return np.flatnonzero(differs)
+    return differs.nonzero()[0]
 
 
 def _read_only(array: Ints, kind: Any) -> Ints:
     """The one kind of array that the kernel is compiled for."""
     view: Ints = np.ascontiguousarray(array, dtype=kind).view()
-    view.flags.writeable = False
+    view.setflags(write=False)
     return view
 
 

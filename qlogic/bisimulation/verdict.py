@@ -181,9 +181,11 @@ class _Explainer:
     def _quantifier(self, found: Disagreement, classes: Ints) -> BisimulationCheck:
         sets, border = [], self._sides[0].size
         for argument in found.arguments:
-            members = np.flatnonzero(np.isin(classes, argument))
-            ours, theirs = np.split(members, [np.searchsorted(members, border)])
-            sets.append(([*map(self._name, ours.tolist())], [*map(self._name, theirs.tolist())]))
+            is_chosen = np.zeros(int(classes.max()) + 1, dtype=bool)
+            is_chosen[argument] = True
+            members = is_chosen[classes].nonzero()[0]
+            names, ours = [*map(self._name, members.tolist())], members.searchsorted(border)
+            sets.append((names[:ours], names[ours:]))
         shown = ", and ".join(
             f"{_set_text(ours)} in the first model with {_set_text(theirs)} in the second"
             for ours, theirs in sets

@@ -5,7 +5,9 @@ of those. Its neighborhood for x is the n assignments that give x a value and ag
 other variables. So `<Q x>` is an ordinary modality, and n + 1 points share each neighborhood.
 """
 
+import bisect
 import itertools
+from collections import Counter
 from functools import cached_property
 from typing import NamedTuple
 
@@ -36,7 +38,8 @@ class Assignments:
     """Numbers the partial assignments of some graphs. A graph's first is the empty one."""
 
     def __init__(self, graphs: GraphCollection, count: int) -> None:
-        _check_size(graphs.sizes, count)
+        self._repeats = Counter(sorted(graphs.sizes.tolist()))  # of each size
+        _check_size(self._repeats, count)
         self.variables, self.graphs = tuple(variable_names(count)), graphs
         self._by_size = np.argsort(graphs.sizes, kind="stable")
         self._starts = offsets_of((graphs.sizes[self._by_size] + 1) ** count)
@@ -53,13 +56,16 @@ class Assignments:
 
     def graph(self, point: int) -> int:
         """The number of the graph that an assignment is in."""
-        return int(self.decode(np.array([point]))[0].item())
+        return int(self._by_size[bisect.bisect(self._starts, point) - 1])
 
     def values(self, point: int) -> dict[str, int]:
         """The index of the world of each variable that has one."""
-        graphs, worlds = self.decode(np.array([point]))
-        first = self.graphs.offsets.item(graphs.item())
-        return {x: first + worlds[x].item() for x in self.variables if worlds[x].item() >= 0}
+        first, last = self.graphs.offsets[(graph := self.graph(point)) :][:2].tolist()
+        rest, digits = point - self.empty.item(graph), []
+        for _ in self.variables:
+            rest, digit = divmod(rest, last - first + 1)
+            digits.append(digit)
+        return {x: first + d - 1 for x, d in zip(self.variables, digits[::-1], strict=True) if d}
 
     def decode(self, points: Ints) -> tuple[Ints, dict[str, Ints]]:
         """The graph of each assignment, and each variable's world within it; -1 for no value."""
@@ -80,37 +86,36 @@ class Assignments:
         numbered = filled = 0
         for axis, batch in itertools.product(range(1, count + 1), self.batches):
             checkpoint()
+            order = [*range(axis), *range(axis + 1, count + 1), axis]
             points = np.arange(batch.points.start, batch.points.stop, dtype=np.int32)
-            lines = np.moveaxis(points.reshape(batch.shape), axis, -1)
+            lines = points.reshape(batch.shape).transpose(order)
             valued = lines[..., 1:]
             members[filled : filled + valued.size].reshape(valued.shape)[...] = valued
-            numbers = np.arange(lines[..., 0].size, dtype=np.int32).reshape(lines.shape[:-1])
-            of_batch = of[batch.points].reshape(*batch.shape, count)
-            of_batch[..., axis - 1] = np.expand_dims(numbers + numbered, axis)
+            numbers = np.arange(numbered, numbered + lines[..., 0].size, dtype=np.int32)
+            of_lines = of[batch.points, axis - 1].reshape(batch.shape).transpose(order)
+            of_lines[...] = numbers.reshape(*lines.shape[:-1], 1)
             numbered, filled = numbered + numbers.size, filled + valued.size
         first = np.arange(count + 1) * len(lengths)
         return Shared(of, first, Adjacency.of(offsets_of(np.tile(lengths, count)), members))
 
     @cached_property
     def batches(self) -> list[Batch]:
-        sizes, first = np.unique(self.graphs.sizes[self._by_size], return_index=True)
-        spans = itertools.pairwise([*first.tolist(), len(self.graphs)])
+        spans = itertools.pairwise(itertools.accumulate(self._repeats.values(), initial=0))
         return [
             Batch(
                 self.graphs.offsets[self._by_size[a:b], None] + np.arange(size),
                 slice(self._starts.item(a), self._starts.item(b)),
                 (b - a, *[size + 1] * len(self.variables)),
             )
-            for size, (a, b) in zip(sizes.tolist(), spans, strict=True)
+            for size, (a, b) in zip(self._repeats, spans, strict=True)
         ]
 
 
-def _check_size(sizes: Ints, count: int) -> None:
-    distinct, repeats = (array.tolist() for array in np.unique(sizes, return_counts=True))
-    total = sum(r * (n + 1) ** min(count, 64) for n, r in zip(distinct, repeats, strict=True))
+def _check_size(repeats: Counter[int], count: int) -> None:
+    total = sum(r * (n + 1) ** min(count, 64) for n, r in repeats.items())
     if total > (limit := MAX_MEMBERS // count):
-        graphs = counted(len(sizes), "graph") if len(sizes) > 1 else "a graph"
-        most = f"{'up to ' * (len(distinct) > 1)}{counted(distinct[-1], 'world')}"
+        graphs = counted(repeats.total(), "graph") if repeats.total() > 1 else "a graph"
+        most = f"{'up to ' * (len(repeats) > 1)}{counted(max(repeats), 'world')}"
         size = f"{total:,}" if total < 10**15 else f"over 10^{len(str(total)) - 1}"
         raise LimitError(
             f"{count} variables have {size} assignments on {graphs} of {most}, and the limit is "

@@ -1,5 +1,6 @@
 """The labels of assignments: which of p(x), r(x, y) and x = y are true under each."""
 
+import functools
 import itertools
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -9,10 +10,12 @@ import numpy as np
 from qlogic.frame.assignments import Assignments
 from qlogic.logic import Edge, Equal, Formula, Predicate, Scope
 from qlogic.model import KripkeModel
-from qlogic.model.arrays import Ints, encode
+from qlogic.model.arrays import Ints, encode, offsets_of, run_bounds
 from qlogic.progress import checkpoint
 
-__all__ = ["atomic_types"]
+__all__ = ["atom_text", "atomic_types"]
+
+atom_text = functools.lru_cache(maxsize=4096)(str)
 
 
 def atomic_types(assignments: Assignments) -> tuple[Ints, Sequence[frozenset[str]]]:
@@ -31,10 +34,10 @@ def atomic_types(assignments: Assignments) -> tuple[Ints, Sequence[frozenset[str
         if count * base >= 2**63:
             dense, count = _renumbered(numbers, count)
             numbers = dense.astype(np.int64)
-        others = [axis for axis in axes if axis not in own_axes]
+        spread = (..., *(slice(None) if axis in own_axes else None for axis in axes))
         for batch, array in zip(assignments.batches, arrays, strict=True):
             of_batch = numbers[batch.points].reshape(batch.shape)
-            of_batch += np.expand_dims(array * count, others)
+            of_batch += (array * count)[spread]
         count *= base
     dense, count = _renumbered(numbers, count)
     examples = np.empty(count, dtype=np.int32)
@@ -57,7 +60,7 @@ class _Labels(Sequence[frozenset[str]]):
             checkpoint()
             values = self._assignments.values(self._examples.item(number))
             atoms = _true_atoms(self._assignments.graphs.union, values)
-            self._written[number] = frozenset(map(str, atoms))
+            self._written[number] = frozenset(map(atom_text, atoms))
         return self._written[number]
 
 
@@ -75,8 +78,8 @@ def _digits(assignments: Assignments) -> tuple[list[Ints], list[Ints]]:
     """For each batch, an array over the graph and one value; and one over the graph and two."""
     model, batches = assignments.graphs.union, assignments.batches
     links, everyone = _Links(model), np.arange(len(model.worlds))
-    alone = model.labels.ids.astype(np.int64) << 32 | links.between(everyone, everyone)
-    alone = np.unique(alone, return_inverse=True)[1]
+    alone = model.labels.ids.astype(np.int64) * links.count + links.between(everyone, everyone)
+    alone, _ = _renumbered(alone, len(model.labels.sets) * links.count)
     singles = [_with_no_value(alone[batch.worlds]) for batch in batches]
     if len(assignments.variables) == 1 or not batches:
         return singles, []
@@ -86,13 +89,15 @@ def _digits(assignments: Assignments) -> tuple[list[Ints], list[Ints]]:
         forth = np.where(x == y, 0, 1 + links.between(x, y))
         codes.append(forth * (links.count + 1) + forth.transpose(0, 2, 1))
     flat, _ = _renumbered(np.concatenate([c.ravel() for c in codes]), (links.count + 1) ** 2)
-    parts = np.split(flat, np.cumsum([c.size for c in codes])[:-1])
+    parts = (flat[a:b] for a, b in itertools.pairwise(offsets_of([c.size for c in codes])))
     return singles, [_with_no_value(p.reshape(c.shape)) for p, c in zip(parts, codes, strict=True)]
 
 
 def _with_no_value(digits: Ints) -> Ints:
     """The digits from 1 up, with 0 in a new first place on every axis but the graph's."""
-    return np.pad(digits.astype(np.int64) + 1, [(0, 0), *[(1, 0)] * (digits.ndim - 1)])
+    padded = np.zeros((len(digits), *(n + 1 for n in digits.shape[1:])), dtype=np.int64)
+    padded[(..., *[slice(1, None)] * (digits.ndim - 1))] = digits + 1
+    return padded
 
 
 class _Links:
@@ -101,18 +106,18 @@ class _Links:
     def __init__(self, model: KripkeModel) -> None:
         edges = model.adjacency
         keys = edges.sources().astype(np.int64) << 32 | edges.targets
-        order = np.argsort(keys, kind="stable")
-        pairs, starts = np.unique(keys[order], return_index=True)
-        sets = edges.relations[order]
+        order = keys.argsort(kind="stable")
+        bounds, sets = run_bounds(edges.offsets, keys[order]), edges.relations[order]
+        pairs = keys[order[bounds[:-1]]]
         if len(pairs) < len(keys):
-            sets, _ = encode(part.tobytes() for part in np.split(sets, starts[1:]))
+            sets, _ = encode(sets[a:b].tobytes() for a, b in itertools.pairwise(bounds.tolist()))
         # A last pair that equals no other, so that every search ends on one.
         self._pairs, self._sets = np.append(pairs, 2**62), np.append(sets + 1, 0)
         self.count = int(self._sets.max()) + 1
 
     def between(self, sources: Ints, targets: Ints) -> Ints:
         keys = sources << 32 | targets
-        places = np.searchsorted(self._pairs, keys)
+        places = self._pairs.searchsorted(keys)
         return np.where(self._pairs[places] == keys, self._sets[places], 0).astype(np.int64)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qlogic.frame.assignments import Assignments
+from qlogic.frame.atomic_types import atom_text
 from qlogic.frame.neighborhoods import Adjacency, Shared
 from qlogic.logic import Equal, Formula, Not, Prop, Relation, Scope, Variable, parse
 from qlogic.model import GraphCollection
@@ -139,7 +140,7 @@ class Frame:
 
     def atom(self, name: str) -> Formula:
         """The atom that a label calls by this name."""
-        return parse(name) if self.variables else Prop(name)
+        return _parsed(name) if self.variables else Prop(name)
 
     def atoms_at(self, point: int) -> frozenset[str]:
         return self.labels[self.label_of.item(point)]
@@ -157,6 +158,8 @@ class Frame:
 
     def assigned(self, point: int) -> frozenset[str]:
         """The variables that have a value at a point. Only those may be free in its formulas."""
+        if self.assignments is not None:
+            return frozenset(self.assignments.values(point))
         return assigned_in(self.atoms_at(point), self.variables)
 
     @cached_property
@@ -184,7 +187,7 @@ def assigned_in(label: frozenset[str], variables: Sequence[str]) -> frozenset[st
 
 
 def _name(atom: Formula) -> str:
-    return atom.name if isinstance(atom, Prop) else _text(atom)
+    return atom.name if isinstance(atom, Prop) else atom_text(atom)
 
 
-_text = functools.lru_cache(maxsize=4096)(str)
+_parsed = functools.lru_cache(maxsize=4096)(parse)

@@ -46,7 +46,7 @@ class Covering:
         return self._needed(conjuncts, rivals, False)[::-1]
 
     def _where(self, formula: Formula, worlds: Sequence[int], value: bool) -> list[int]:
-        values = self._checker.values(formula, worlds)
+        values = self._checker.values(formula, worlds) if worlds else []
         return [world for world, found in zip(worlds, values, strict=True) if found == value]
 
     def _needed(self, formulas: list[Formula], worlds: Sequence[int], value: bool) -> list[Formula]:

@@ -63,7 +63,6 @@ class CutChooser:
 
     def __init__(self, frame: Frame, history: History, finder: CutFinder) -> None:
         self._frame, self._history, self._finder = frame, history, finder
-        self._cuts: dict[tuple[Counts, Counts, tuple[frozenset[int], ...]], list[Cut]] = {}
 
     def best(self, contrasts: Sequence[Contrast]) -> tuple[Contrast, Cut] | None:
         """A cut of one of these, or None if the logic sees no difference in any."""
@@ -92,9 +91,7 @@ class CutChooser:
         if len(colors) > 2:
             picked += self._shallow_sets(examples)
         sets = tuple(dict.fromkeys(s for chosen in picked for s in (chosen, everything - chosen)))
-        if (key := (first, second, sets)) not in self._cuts:
-            self._cuts[key] = list({repr(cut): cut for cut in self._finder.among(*key)}.values())
-        return self._cuts[key]
+        return self._finder.all_among(first, second, sets)
 
     def _shallow_sets(self, examples: list[int]) -> Iterator[frozenset[int]]:
         """The examples that share an atom, or a color of some earlier round."""

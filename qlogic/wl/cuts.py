@@ -4,7 +4,7 @@ import bisect
 import itertools
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +23,7 @@ MAX_WIDE_TRIALS = 400
 # Past this many ways to put the colors in Venn cells, a search goes before any decision diagram.
 MANY_CHOICES = 4096
 
-Counts = tuple[int, ...]
+Counts = Colors = tuple[int, ...]
 
 
 class Cut(NamedTuple):
@@ -34,7 +34,7 @@ class Cut(NamedTuple):
     """
 
     quantifier: Quantifier
-    arguments: tuple[tuple[list[int], list[int]], ...]
+    arguments: tuple[tuple[Colors, Colors], ...]
     at_first: bool
 
 
@@ -58,6 +58,14 @@ class CutFinder:
                 tuples = itertools.product(tried[: math.isqrt(MAX_WIDE_TRIALS)], repeat=width)
                 for several in itertools.islice(tuples, MAX_WIDE_TRIALS):
                     yield from self._cuts(sides, several)
+
+    def all_among(
+        self, first: Counts, second: Counts, sets: tuple[frozenset[int], ...]
+    ) -> list[Cut]:
+        """The distinct cuts `among` a few sets of a few colors. These questions recur."""
+        if not (known := _cuts_found(self._observer, first, second, sets)):
+            known.append(list(dict.fromkeys(self.among(first, second, sets))))
+        return known[0]
 
     def tells_apart(self, counts: Ints) -> bool:
         """Whether the logic sees any difference between two rows of counts."""
@@ -115,26 +123,38 @@ class CutFinder:
 
     def _cuts(self, sides: "_Sides", sets: Sequence[frozenset[int]]) -> Iterator[Cut]:
         ours, theirs = sides.venn(sets)
-        if (quantifier := self._observer.separator(ours, theirs)) is None:
+        if (quantifier := _separator(self._observer, ours, theirs)) is None:
             return
         colors = range(len(sides.first))
-        arguments = [(sorted(s), list(itertools.filterfalse(s.__contains__, colors))) for s in sets]
+        arguments = [
+            (tuple(sorted(s)), tuple(itertools.filterfalse(s.__contains__, colors))) for s in sets
+        ]
         if len(sets) == 1:
-            (inside, outside), at_both = arguments[0], (ours, theirs)
-            down, up = zip(*(self._leeway(quantifier, *cells) for cells in at_both), strict=True)
+            [(inside, outside)] = arguments
+            here, there = self._leeway(quantifier, *ours), self._leeway(quantifier, *theirs)
+            down, up = zip(here, there, strict=True)
             arguments = [(sides.too_large(inside, *down), sides.too_large(outside, *up))]
         yield Cut(quantifier, tuple(arguments), quantifier.holds(ours))
 
     def _leeway(self, quantifier: Quantifier, outside: int, k: int) -> tuple[int, int]:
         """By how much k could fall, and by how much rise, with no change of the answer."""
         n = outside + k
-        if (quantifier, n) not in self._changes:
+        if (changes := self._changes.get((quantifier, n))) is None:
             sizes = np.arange(n + 1)
             answers = quantifier.holds_for_each(np.array([n - sizes, sizes]).T)
-            self._changes[quantifier, n] = [-1, *np.flatnonzero(np.diff(answers)).tolist(), n]
-        changes = self._changes[quantifier, n]
+            places = (answers[1:] != answers[:-1]).nonzero()[0].tolist()
+            changes = self._changes[quantifier, n] = [-1, *places, n]
         place = bisect.bisect_left(changes, k)
         return k - changes[place - 1] - 1, changes[place] - k
+
+
+_separator = lru_cache(maxsize=2**14)(Observer.separator)
+
+
+@lru_cache(maxsize=2**11)
+def _cuts_found(observer: Observer, *question: object) -> list[list[Cut]]:
+    """A place for the answer."""
+    return []
 
 
 class _Sides:
@@ -143,22 +163,23 @@ class _Sides:
     def __init__(self, first: Counts, second: Counts) -> None:
         self.first, self.second, self._totals = first, second, (sum(first), sum(second))
 
-    def venn(self, sets: Sequence[frozenset[int]]) -> tuple[list[int], list[int]]:
+    def venn(self, sets: Sequence[frozenset[int]]) -> tuple[Counts, Counts]:
         """The cell sizes of each. A set of all colors costs nothing, nor does a color in none."""
-        proper = {1 << i: chosen for i, chosen in enumerate(sets) if len(chosen) < len(self.first)}
-        usual = 2 ** len(sets) - 1 - sum(proper)
+        usual, cell_of = 0, dict[int, int]()
+        for i, chosen in enumerate(sets):
+            if len(chosen) == len(self.first):
+                usual |= 1 << i
+            else:
+                for color in chosen:
+                    cell_of[color] = cell_of.get(color, 0) | 1 << i
         ours, theirs = [0] * 2 ** len(sets), [0] * 2 ** len(sets)
-        cell_of: dict[int, int] = {}
-        for bit, chosen in proper.items():
-            for color in chosen:
-                cell_of[color] = cell_of.get(color, usual) | bit
         for color, cell in cell_of.items():
-            ours[cell] += self.first[color]
-            theirs[cell] += self.second[color]
+            ours[usual | cell] += self.first[color]
+            theirs[usual | cell] += self.second[color]
         ours[usual], theirs[usual] = self._totals[0] - sum(ours), self._totals[1] - sum(theirs)
-        return ours, theirs
+        return tuple(ours), tuple(theirs)
 
-    def too_large(self, colors: list[int], here: int, there: int) -> list[int]:
+    def too_large(self, colors: Colors, here: int, there: int) -> Colors:
         """The colors that remain if as many as fit into this leeway are left free, in order."""
         kept = []
         for color in colors:
@@ -166,4 +187,4 @@ class _Sides:
                 here, there = here - self.first[color], there - self.second[color]
             else:
                 kept.append(color)
-        return kept
+        return tuple(kept)

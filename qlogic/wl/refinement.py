@@ -1,5 +1,6 @@
 """Q-WL on one model."""
 
+import bisect
 import math
 from functools import cached_property
 
@@ -15,7 +16,7 @@ from qlogic.model.arrays import Ints
 from qlogic.progress import task, time_limit
 from qlogic.semantics import confirm_separates
 from qlogic.semantics.extension import Evaluator
-from qlogic.wl.split_tree import SplitTree
+from qlogic.wl.split_tree import SplitTree, first_places
 from qlogic.wl.splitting import Splitter, frame_to_refine
 from qlogic.wl.type_formula import TypeFormulas
 from qlogic.wl.witness import Witnesses
@@ -66,7 +67,7 @@ class Refinement(Displayed):
         self.model, self.logic = frame.graphs.union, logic
         self._frame, self._graphs, self._tree = frame, frame.graphs, tree
 
-    @property
+    @cached_property
     def depth(self) -> int:
         """The last round that split any class of worlds."""
         return int(self._births[-1]) if len(self._births) else 0
@@ -84,16 +85,15 @@ class Refinement(Displayed):
 
     def count(self, d: int | None = None) -> int:
         """The number of classes in round d."""
-        return int(np.searchsorted(self._births, self._round(d), side="right"))
+        return bisect.bisect(self._births, self._round(d))
 
     def colors(self, d: int | None = None) -> Ints:
         """Each world's color in round d, in world order, numbered by first appearance."""
         colors = self._tree.colors(self._world_points, self._round(d))
-        first = np.full(int(colors.max(initial=0)) + 1, len(colors))
-        np.minimum.at(first, colors, np.arange(len(colors)))
+        first = first_places(colors, len(self._tree.born))
         is_first = np.zeros(len(colors) + 1, dtype=bool)
         is_first[first] = True
-        renumbered: Ints = (np.cumsum(is_first) - 1)[first][colors]
+        renumbered: Ints = (is_first.cumsum()[first] - 1)[colors]
         return renumbered
 
     def classes(self, d: int | None = None) -> list[list[World]]:

@@ -1,5 +1,6 @@
 """The history of a refinement, in linear space."""
 
+import bisect
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -7,7 +8,14 @@ import numpy as np
 
 from qlogic.model.arrays import Ints, offsets_of
 
-__all__ = ["SplitTree"]
+__all__ = ["SplitTree", "first_places"]
+
+
+def first_places(colors: Ints, count: int) -> Ints:
+    """Where each color below `count` first occurs, or the end if it does not."""
+    first = np.full(count, len(colors))
+    np.minimum.at(first, colors, np.arange(len(colors)))
+    return first
 
 
 class SplitTree:
@@ -22,11 +30,13 @@ class SplitTree:
         self.depth = int(born[-1]) if len(born) else 0
 
     def colors(self, points: Ints | slice, depth: int) -> Ints:
-        """The colors of many points in a round."""
+        """The colors of many points in a round. Do not change the array."""
         count, colors = self._count(depth), self.final[points]
+        if count == len(self.born):
+            return colors
         by_class = len(colors) > len(self.born)  # then it is quicker to climb from each class
         ancestor = np.arange(len(self.born), dtype=np.int32) if by_class else colors.copy()
-        while len(late := np.flatnonzero(ancestor >= count)):
+        while len(late := (ancestor >= count).nonzero()[0]):
             ancestor[late] = self._parent[ancestor[late]]
         return ancestor[colors] if by_class else ancestor
 
@@ -64,17 +74,16 @@ class SplitTree:
 
     def _count(self, depth: int) -> int:
         """The number of classes in a round. They are the first so many."""
-        return int(np.searchsorted(self.born, min(depth, self.depth), side="right"))
+        return bisect.bisect(self.born, depth)
 
     @cached_property
     def _members(self) -> list[int]:
         """A point of each class that never leaves it."""
-        members: list[int] = np.unique(self.final, return_index=True)[1].tolist()
-        return members
+        return list(first_places(self.final, len(self.born)).tolist())
 
     @cached_property
     def _children(self) -> tuple[Ints, Ints]:
         roots = self._count(0)
         parents = self._parent[roots:]
         offsets = offsets_of(np.bincount(parents, minlength=len(self.born)))
-        return offsets, roots + np.argsort(parents, kind="stable")
+        return offsets, roots + parents.argsort(kind="stable")

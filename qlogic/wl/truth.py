@@ -1,6 +1,7 @@
 """Asks the model checker about a frame's points, while a formula is being built."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
@@ -36,15 +37,16 @@ class _UnderAssignments(Truth):
     def __init__(self, frame: Frame) -> None:
         assert frame.graphs is not None and frame.assignments is not None
         self._frame, self._assignments = frame, frame.assignments
-        self._on_all = Evaluator(frame.graphs)
-        self._on_each = [Evaluator(graph) for graph in frame.graphs]
+        self._on_all = Evaluator(graphs := frame.graphs)
+        self._on_one = cache(lambda number: Evaluator(graphs[number]))
 
     def values(self, formula: Formula, points: Sequence[int]) -> list[bool]:
         graphs, worlds = self._assignments.decode(np.array(points, dtype=np.int64))
         values = np.empty(len(points), dtype=bool)
-        for graph in np.unique(graphs):
-            here = {variable: indices[graphs == graph] for variable, indices in worlds.items()}
-            values[graphs == graph] = self._on_each[graph].under(formula, here)
+        for graph in np.bincount(graphs).nonzero()[0].tolist():
+            is_here = graphs == graph
+            here = {variable: indices[is_here] for variable, indices in worlds.items()}
+            values[is_here] = self._on_one(graph).under(formula, here)
         return list(values.tolist())
 
     def at_worlds(self, formula: Formula) -> Mask:

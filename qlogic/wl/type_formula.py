@@ -92,8 +92,8 @@ class TypeFormulas:
     def _against(self, member: int, rivals: list[int]) -> list[Formula]:
         if (key := (member, *rivals[:1])) not in self._conjuncts:  # no two splits share a rival
             if self._frame.variables:  # a formula is never asked about other variables
-                assigned = self._frame.assigned
-                rivals = [rival for rival in rivals if assigned(rival) == assigned(member)]
+                own = self._frame.assigned(member)
+                rivals = [rival for rival in rivals if self._frame.assigned(rival) == own]
             self._conjuncts[key] = self._witnesses.conjuncts(member, rivals)
         return self._conjuncts[key]
 

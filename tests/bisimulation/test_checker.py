@@ -108,6 +108,7 @@ def assert_the_sets_show_it(first, second, result):
 @pytest.mark.parametrize("quantifiers", QUANTIFIERS, ids=str)
 def test_its_shortcuts_equal_trying_every_choice(quantifiers, monkeypatch):
     monkeypatch.setattr(choices, "FEW_CHOICES", 0)
+    monkeypatch.setattr(choices, "FEW_PAIRS", 0)
     monkeypatch.setattr(choices, "PAIRS_PER_BATCH", 8)
     monkeypatch.setattr(counts, "MANY_CASES", 1)
     rng, logic = random.Random(1), ql.Logic(quantifiers)
@@ -297,5 +298,6 @@ def test_a_term_past_the_model_checkers_limit_is_still_checked(monkeypatch):
 
 def test_too_many_weak_steps_are_refused(monkeypatch):
     monkeypatch.setattr(neighborhoods, "MAX_WEAK_STEPS", 0)
+    monkeypatch.setattr(neighborhoods, "STEPS_PER_PRODUCT", 1)
     with pytest.raises(ql.LimitError, match="weak steps"):
         ql.check_bisimulation(path(2), path(2), {0: 0, 1: 1, 2: 2}, "basic with weak")
