@@ -42,9 +42,8 @@ def contracted(model: KripkeModel, blocks: Ints, hidden: Sequence[str]) -> Kripk
     )
     of_blocks = pack_edges(count, blocks[sources], *steps)
     of_components = pack_edges(max(size, count), component[sources], *steps)
-    has_all = (
-        differences(of_components.offsets)[component] == differences(of_blocks.offsets)[blocks]
-    )
+    found, wanted = differences(of_components.offsets), differences(of_blocks.offsets)
+    has_all = found[component] == wanted[blocks]
     if (labels[blocks] != model.labels.ids).any() or (is_bottom[component] & ~has_all).any():
         return None
     return KripkeModel.from_packed(range(count), pack_labels(labels, model.labels.sets), of_blocks)
