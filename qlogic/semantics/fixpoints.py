@@ -5,10 +5,10 @@ in a known direction; likewise as X shrinks toward `nu X. a`. So a gate of a `Ci
 for one subformula having its new value, with a cell for each world, and the time is linear in the
 model for each subformula.
 
-Inner fixpoints that move the same way are more gates of the same network. What cannot be counted
-is *deferred*: it is evaluated afresh whenever the network has come to rest, until that adds
-nothing. Those are a fixpoint that moves the other way, and a quantifier over a variable that
-`guards` cannot turn into a modality.
+Inner fixpoints are more gates of the same network. What cannot be counted is *deferred*: it is
+evaluated afresh whenever the network has come to rest, until that adds nothing. Those are a
+quantifier over a variable that `guards` cannot turn into a modality, and a fixpoint that moves the
+other way. The latter is equal to its body, so its counters miss only the changes around a cycle.
 """
 
 from collections.abc import Mapping
@@ -87,6 +87,7 @@ class Network:
         self._wires: list[Wire] = []
         self._moves: list[Ints] = [np.zeros(1, dtype=np.int32)]  # state 0 has fired
         self._deferred: dict[int, _Change] = {}
+        self._covered: set[int] = set()  # deferred gates, and fixpoints that depend on them
         self._cells = 0
         for gate, change in enumerate(self._changes):  # which grows meanwhile
             checkpoint()
@@ -168,7 +169,9 @@ class Network:
     def _define(self, gate: int, change: _Change) -> Ints:
         """Wire a gate to its inputs. Returns how many of them each cell waits for."""
         node, value, bindings = change
-        if node not in self._inputs and _joins(node, value) and isinstance(node, Fixpoint):
+        if node not in self._inputs and isinstance(node, Fixpoint):
+            if isinstance(node, Mu) != value or self._is_covered(change):
+                self._defer(gate, change)
             bindings = frozenset({**dict(bindings), node.variable: gate}.items())
             node = node.body
         # An operand that never changes needs no gate: it settles some cells, and leaves the rest.
@@ -227,11 +230,20 @@ class Network:
             operands, both = deciding_operands(node, value)
             self._wires += [Wire(self._gate(*operand, bindings), gate) for operand in operands]
             return waiting_for(2 if both else 1)
-        if isinstance(node, SetVariable) or _joins(node, value) or not alone:
+        if isinstance(node, SetVariable | Fixpoint) or not alone:
             self._wires.append(Wire(self._gate(node, value, bindings), gate))
             return waiting_for(1)
-        self._deferred[gate] = _Change(node, value, bindings)
+        self._defer(gate, _Change(node, value, bindings))
         return waiting_for(NEVER)
+
+    def _defer(self, gate: int, change: _Change) -> None:
+        if not self._is_covered(change):
+            self._deferred[gate] = change
+        self._covered.add(gate)
+
+    def _is_covered(self, change: _Change) -> bool:
+        """Whether it occurs only within a deferred fixpoint, and so is evaluated with that."""
+        return any(bound in self._covered for _, bound in change.bindings)
 
     def _modality(self, gate: int, change: _Change, sets: Neighborhoods) -> Ints:
         node, value, bindings = change
@@ -281,11 +293,6 @@ class Network:
         )
         rows = table.rows(np.column_stack([sets.count(cell) for cell in at_first]))
         return [states[rows], NEVER + np.argmax(at_first, axis=0)]
-
-
-def _joins(node: Formula, value: bool) -> bool:
-    """Whether it is a fixpoint whose iteration moves toward this value."""
-    return isinstance(node, Fixpoint) and isinstance(node, Mu) == value
 
 
 def _threshold(node: Modality, value: bool, sets: Neighborhoods) -> Ints:

@@ -2,8 +2,10 @@
 
 `<Q y>(r(x, y) & a)` is `<Q@r>` of a with x for y, if a is about y alone and Q counts only the
 worlds that satisfy its argument. "a with x for y" is written `<some y>(x = y & a)`, and is moved
-inward a step at a time.
+inward a step at a time. The guard may also be a disjunction of edges, in either direction.
 """
+
+from collections.abc import Iterable
 
 from qlogic.logic import (
     SOME,
@@ -20,6 +22,8 @@ from qlogic.logic import (
     Not,
     Or,
     Scope,
+    Step,
+    Union,
     Variable,
     conjunction,
 )
@@ -56,16 +60,16 @@ def unguarded(node: Formula, here: str = WORLD) -> Formula | None:
     if there == here or not isinstance(quantifier, Builtin) or quantifier.kind not in _BLIND_TO_N:
         return None
     parts = _conjuncts(node.children[0], not negated)
-    guards = [(part, value) for part, value in parts if part.depends_on - {there}]
-    if len(guards) != 1 or not guards[0][1] or guards[0][0].free_variables != {here, there}:
+    outside = [part for part in parts if quantifier == SOME and part[0].depends_on == {here}]
+    guards = [part for part in parts if part[0].depends_on - {there} and part not in outside]
+    if len(guards) != 1 or guards[0][0].free_variables != {here, there}:
         return None
-    guard, parts = guards[0][0], [part for part in parts if part not in guards]
-    rest = conjunction(part if value else Not(part) for part, value in parts)
+    guard, is_true = guards[0]
+    rest = _all_of(part for part in parts if not part[0].depends_on - {there})
     found: Formula | None = None
-    if isinstance(guard, Edge):
-        step = guard.relation if guard.source == here else Converse(guard.relation)
-        found = Diamond(quantifier, _with_x_for(there, rest), relation=step)
-    elif isinstance(guard, Equal) and quantifier == SOME:
+    if steps := _steps(guard, is_true, here, there):
+        found = Diamond(quantifier, _with_x_for(there, rest), relation=Union.of_all(steps))
+    elif isinstance(guard, Equal) and is_true and quantifier == SOME:
         if there == WORLD:
             found = rest
         elif type(rest) in CONNECTIVES:
@@ -74,7 +78,23 @@ def unguarded(node: Formula, here: str = WORLD) -> Formula | None:
             found = rest
         else:
             found = unguarded(rest, there) if here == WORLD else _with_x_for(there, rest)
+    if found is not None and outside:
+        found = And(_with_x_for(here, _all_of(outside)), found)
     return Not(found) if found is not None and negated else found
+
+
+def _steps(guard: Formula, value: bool, here: str, there: str) -> list[Step]:
+    """The guard has this value exactly if one of these leads from here to there; or none."""
+    steps: list[Step] = []
+    for edge, is_true in _conjuncts(guard, not value):
+        if is_true or not isinstance(edge, Edge) or edge.free_variables != {here, there}:
+            return []
+        steps.append(edge.relation if edge.source == here else Converse(edge.relation))
+    return steps
+
+
+def _all_of(parts: Iterable[tuple[Formula, bool]]) -> Formula:
+    return conjunction(part if value else Not(part) for part, value in parts)
 
 
 def _with_x_for(variable: str, formula: Formula) -> Formula:

@@ -10,7 +10,7 @@ import qlogic as ql
 from qlogic.logic import Diamond, Mu, Scope, SetVariable, Variable, relation_text
 from qlogic.logic.monotonicity import trend
 from qlogic.logic.parser import as_quantifier
-from qlogic.semantics import Evaluator
+from qlogic.semantics import Evaluator, fixpoints
 from tests import oracle
 
 
@@ -74,7 +74,10 @@ def first_order_body(rng, size, here="x"):
         return rng.choice([f"X({here})"] * 3 + [f"p({here})", f"~q({here})"])
     there = rng.choice([name for name in "xyz" if name != here])
     rest, other = first_order_body(rng, size // 2, there), first_order_body(rng, size // 2, here)
-    edge = rng.choice(["a({}, {})", "a({1}, {0})", "_({}, {})", "{} = {}"]).format(here, there)
+    edges = ["a({0}, {1})", "a({1}, {0})", "_({0}, {1})", "{0} = {1}"]
+    first, second = rng.choices([*edges, "~b({0}, {1})", "b({1}, {1})", "q({0})"], k=2)
+    guards = [*edges, f"({first} | {second})", f"~(~{first} & ~{second})", f"({first} -> {second})"]
+    edge = rng.choice(guards).format(here, there)
     counting = rng.choice(["some", "some", "atleast(2)", "majority"])
     return rng.choice(
         [
@@ -91,7 +94,7 @@ def first_order_body(rng, size, here="x"):
 
 def test_quantifiers_over_variables_in_a_fixpoint_equal_brute_force():
     rng = random.Random(11)
-    for _ in range(150):
+    for _ in range(300):
         model = oracle.random_model(rng, 5, 2, "pq", "ab")
         start = rng.choice(["mu X. p | ", "nu X. ~q & ", "mu X. p | <!~q>"])
         formula = ql.parse(f"{start}({first_order_body(rng, rng.randint(2, 5))})")
@@ -113,6 +116,7 @@ def test_a_count_along_a_path_after_an_announcement_equals_brute_force():
     "step",
     [
         "<some y>(_(x, y) & X(y))",
+        "<some y>(~q(x) & (_(x, y) | _(y, x)) & X(y))",
         "<>true & <all y>(_(x, y) -> X(y) | <some z>(_(y, z) & X(z)))",
         "<!~q><majority@_|_;_>X | <!~q><atleast(1)@_>X",
     ],
@@ -121,6 +125,17 @@ def test_these_fixpoints_are_not_iterated(step, monkeypatch):
     chain = ql.KripkeModel.from_arrays(50, range(49), range(1, 50), [[]] * 49 + [["p"]])
     monkeypatch.delattr("qlogic.semantics.fixpoints.substitute")
     assert len(ql.extension(chain, f"mu X. p | {step}")) == 50
+
+
+@pytest.mark.parametrize(
+    "text", ["nu X. mu Y. p & <>X | <>Y", "nu X. <@_*>(p & <>X)", "~mu X. nu Y. (~p | []X) & []Y"]
+)
+def test_alternation_takes_no_round_for_each_world_of_a_chain(text, monkeypatch):
+    chain = ql.KripkeModel.from_arrays(50, range(49), range(1, 50), [[], ["p"]] * 25)
+    rounds, substitute = [], fixpoints.substitute
+    monkeypatch.setattr(fixpoints, "substitute", lambda *a: rounds.append(a) or substitute(*a))
+    assert not ql.extension(chain, text)
+    assert len(rounds) == 1
 
 
 def test_a_bound_name_can_be_applied_to_a_variable():
