@@ -1,7 +1,8 @@
 """Tables for other programs, and among them the table of types with its formulas."""
 
+import json
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -30,44 +31,30 @@ class TypeTable:
     def __init__(self, data: Dataset, tabulator: Tabulator) -> None:
         self.data, self.tabulator = data, tabulator
         self.counts = tabulator.fit_counts(data.graphs)
-        self._zero = f",{self.counts.dtype.type(0)}"
 
-    def sheet(self) -> Sheet:
-        """The whole table, with each column's formula as its heading."""
-        graphs, columns = self.counts.shape
-        if graphs * columns > MAX_DENSE_CELLS:
-            raise LimitError(
-                f"{graphs:,} rows of {columns:,} columns are past the limit of {MAX_DENSE_CELLS:,} "
-                f"cells for CSV. Write a sparse .npz file, lower {option('depth')} or raise "
-                + option("min_graphs")
-            )
+    def csv(self) -> Iterator[str]:
+        """The lines of the whole table, with each column's formula as its heading."""
         header, described = self._described()
-        rows = ([*cells, *self._counts_of(row)] for row, cells in enumerate(described))
-        return Sheet(distinct_names([*header, *self.tabulator.headings()]), rows)
+        yield from csv_lines(self._with_headings(header), [])
+        starts = islice(csv_lines(header, described), 1, None)
+        for start, counts in zip(starts, self._counts(",", ""), strict=True):
+            yield f"{start[:-1]}{counts}\n"
 
-    def lines(self) -> Iterator[str]:
-        """The `sheet` as CSV. Nearly all counts are 0, so each run of those is written at once."""
-        header, _ = self.sheet()
-        yield from csv_lines(header, [])
-        counts, width = self.counts.sorted_indices(), self.counts.shape[1]
-        for row, start in enumerate(islice(csv_lines(*self._described()), 1, None)):
-            pieces, written = [start.removesuffix("\n")], 0
-            if row in self.data.problems:
-                pieces.append("," * width)
-            else:
-                span = slice(*counts.indptr[row : row + 2])
-                cells = zip(counts.indices[span].tolist(), counts.data[span].tolist(), strict=True)
-                for column, count in cells:
-                    pieces += [self._zero * (column - written), f",{count}"]
-                    written = column + 1
-                pieces.append(self._zero * (width - written))
-            yield "".join([*pieces, "\n"])
+    def json(self) -> Iterator[str]:
+        """The same in pieces of an object with the keys `header` and `rows`."""
+        header, described = self._described()
+        yield f'{{"header": {json.dumps(self._with_headings(header))}, "rows": ['
+        for row, (cells, counts) in enumerate(
+            zip(described, self._counts(", ", "null"), strict=True)
+        ):
+            yield f"{', ' if row else ''}{json.dumps(cells, default=str)[:-1]}{counts}]"
+        yield "]}\n"
 
     def write_sparse(self, path: Path) -> list[Path]:
         """Write the counts for `scipy.sparse.load_npz`, and their rows and columns as CSV."""
         rows, columns = self.companions(path)
         graphs = np.bincount(self.counts.indices, minlength=self.counts.shape[1]).tolist()
-        facts = self.tabulator.depths_.tolist(), graphs, self.tabulator.headings()
+        facts = self.tabulator.depths_.tolist(), graphs, self.tabulator.iter_headings()
         described = zip(range(len(graphs)), *facts, strict=True)
         # All three are opened first, so that none is written if one cannot be.
         with (
@@ -99,11 +86,28 @@ class TypeTable:
         )
         return Sheet(distinct_names([*key_names(data), *data.targets, *errors]), rows)
 
-    def _counts_of(self, row: int) -> list[Any]:
-        if row in self.data.problems:
-            return [None] * int(self.counts.shape[1])
-        counts: list[int] = self.counts[row].toarray()[0].tolist()
-        return counts
+    def _with_headings(self, header: list[str]) -> list[str]:
+        graphs, columns = self.counts.shape
+        if graphs * columns > MAX_DENSE_CELLS:
+            raise LimitError(
+                f"{graphs:,} rows of {columns:,} columns are past the limit of {MAX_DENSE_CELLS:,} "
+                f"cells for CSV. Write a sparse .npz file, lower {option('depth')} or raise "
+                + option("min_graphs")
+            )
+        return distinct_names([*header, *self.tabulator.iter_headings()])
+
+    def _counts(self, comma: str, missing: str) -> Iterator[str]:
+        """Each row's counts, each after a comma. Nearly all are 0, so they are written in runs."""
+        table, width = self.counts.sorted_indices(), self.counts.shape[1]
+        zero = f"{comma}{table.dtype.type(0)}"
+        for row, (start, end) in enumerate(pairwise(table.indptr.tolist())):
+            pieces, written = [], 0
+            cells = table.indices[start:end].tolist(), table.data[start:end].tolist()
+            for column, count in zip(*cells, strict=True):
+                pieces.append(f"{zero * (column - written)}{comma}{count}")
+                written = column + 1
+            rest = comma + missing if row in self.data.problems else zero
+            yield "".join([*pieces, rest * (width - written)])
 
 
 def key_names(data: Dataset) -> list[str]:

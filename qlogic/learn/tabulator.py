@@ -1,9 +1,10 @@
 """Learns the columns of a table of types, and their formulas. It does not load scikit-learn."""
 
 import dataclasses
+import itertools
 import numbers
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -24,7 +25,7 @@ from qlogic.model.arrays import Ints, offsets_of
 from qlogic.model.kripke import Attribute
 from qlogic.progress import task
 from qlogic.wl import Vocabulary, count_table
-from qlogic.wl.characteristic import Denied
+from qlogic.wl.wording import Denied
 
 __all__ = ["BATCH_ASSIGNMENTS", "Rows", "Tabulator", "distinct_names"]
 
@@ -46,12 +47,15 @@ def distinct_names(names: Iterable[str]) -> list[str]:
     >>> distinct_names(["p", "q", "p", "p"])
     ['p', 'q', '(p)', '((p))']
     """
-    taken: dict[str, None] = {}
-    for name in names:
-        while name in taken:
-            name = f"({name})"
-        taken[name] = None
-    return list(taken)
+    taken: set[str] = set()
+    return [_distinct(name, taken) for name in names]
+
+
+def _distinct(name: str, taken: set[str]) -> str:
+    while name in taken:
+        name = f"({name})"
+    taken.add(name)
+    return name
 
 
 class Tabulator:
@@ -164,14 +168,21 @@ class Tabulator:
         So no name repeats.
         """
         check_fitted(self, "vocabulary_")
-        if not self._names:
-            texts = [str(self.formula(column)) for column in range(len(self.thresholds_))]
-            with task("Writing formulas", len(self.types_)) as progress, collector_paused():
-                for text in self.vocabulary_.texts(self.types_, self._denied()):
-                    texts.append(text)
-                    progress.advance()
-            self._names += distinct_names(texts)
+        self._names = self._names or list(self.iter_headings())
         return list(self._names)
+
+    def iter_headings(self) -> Iterator[str]:
+        """The `headings` one at a time, for a table whose formulas would fill the memory."""
+        check_fitted(self, "vocabulary_")
+        taken: set[str] = set()
+        with task("Writing formulas", len(self.depths_)) as progress:
+            with collector_paused():
+                of_types = self.vocabulary_.texts(self.types_, self._denied())
+            first = (str(self.formula(column)) for column in range(len(self.thresholds_)))
+            for text in itertools.chain(first, of_types):
+                # One with `let` ends in its own name, and so cannot recur.
+                yield text if text.startswith("let ") else _distinct(text, taken)
+                progress.advance()
 
     def _colors(self, graphs: GraphCollection) -> list[Ints]:
         vocabulary = self.vocabulary_

@@ -28,7 +28,6 @@ from qlogic.logic.formula import (
     Predicate,
     Prop,
     SetVariable,
-    conjunction,
 )
 from qlogic.logic.relations import Relation, Variable, relation_text
 from qlogic.logic.syntax import written_name
@@ -120,11 +119,13 @@ class Printer:
 
     A part with a `let` is named just inside the last fixpoint that it needs. So what is in a
     fixpoint reads differently from place to place, and is not remembered.
+
+    `texts` has those of the formulas that are written out in full. One that is put there stands.
     """
 
     def __init__(self, notation: Notation = ASCII) -> None:
         self._notation = notation
-        self._texts: dict[Formula, str] = {}  # of formulas that are written out in full
+        self.texts: dict[Formula, str] = {}
         self._layouts: dict[Formula, list[_Item]] = {}  # of the others
         self._met: set[Formula] = set()  # the parts that `_fresh_names` has looked at
         self._clashing: dict[Formula, list[Formula]] = {}  # what in them a name must avoid
@@ -134,7 +135,7 @@ class Printer:
         self._fresh: Iterator[str] = iter(())
 
     def text(self, formula: Formula) -> str:
-        texts, layouts = self._texts, self._layouts
+        texts, layouts = self.texts, self._layouts
         names: dict[Formula, str] = {}
         self._names, self._levels = [names], {}
         stack, pieces = self._with_lets(formula, None)[::-1], list[str]()
@@ -170,14 +171,12 @@ class Printer:
         return "".join(pieces)
 
     def conjunction_text(self, conjuncts: Sequence[Formula]) -> str:
-        """The text of their `conjunction`, which is built only if it may need a `let`."""
-        if not conjuncts or sum(map(_size, conjuncts)) + len(conjuncts) - 1 > PLAIN_SIZE:
-            return self.text(conjunction(conjuncts))
-        texts = [self._texts.get(conjunct) or self.text(conjunct) for conjunct in conjuncts]
-        if len(conjuncts) > 1:
-            for i, conjunct in enumerate(conjuncts):
-                if _LOOSE.get(type(conjunct), _TIGHTEST) < _TIGHTNESS[And] + (i > 0):
-                    texts[i] = f"({texts[i]})"
+        """Their `conjunction`, without building it. Each conjunct has its own `let`, if any."""
+        texts = [self.texts.get(conjunct) or self.text(conjunct) for conjunct in conjuncts]
+        for i, conjunct in enumerate(conjuncts):
+            is_loose = _LOOSE.get(type(conjunct), _TIGHTEST) < _TIGHTNESS[And] + (i > 0)
+            if (is_loose and len(texts) > 1) or texts[i].startswith(self._notation.let[0]):
+                texts[i] = f"({texts[i]})"
         return self._notation.connectives[And].join(texts)
 
     def _names_for(self, node: Formula) -> dict[Formula, str]:

@@ -6,6 +6,7 @@ The formulas must also exclude neighborhoods with members of yet other kinds.
 
 import functools
 import itertools
+import math
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
@@ -26,8 +27,9 @@ from qlogic.logic import (
 from qlogic.logic.builtin import Builtin
 from qlogic.logic.families import Doubling, Graded, Ratio, above, at_least
 from qlogic.logic.monotonicity import trend
+from qlogic.logic.sums import cells_by_weight, distinct_cells
 
-__all__ = ["Describer"]
+__all__ = ["Describer", "argument_of"]
 
 # Other quantifiers are asked about every way to put the kinds into their arguments, up to so many.
 MAX_CHOICES = 1024
@@ -38,7 +40,10 @@ _at_least = functools.lru_cache(maxsize=1024)(at_least)
 
 class Describer:
     """`is_exact` says whether the logic has such formulas at all. It does if it has `some`, which
-    rules other kinds out; or if it is monotone, so that it is enough to take them all or none."""
+    rules other kinds out; or if it is monotone, so that it is enough to take them all or none.
+
+    It describes a neighborhood of up to `most_kinds` kinds, and none at all if that is -1.
+    """
 
     def __init__(self, logic: Logic) -> None:
         members = [Graded()] if Graded() in logic.members else list(logic.members)
@@ -46,8 +51,6 @@ class Describer:
         self._others = [m for m in members if m not in self._families and m != SOME]
         if SOME in members or any(isinstance(m, Doubling | Ratio) for m in self._others):
             self._families = self._families or [Graded(1)]
-        widths = (m.width if isinstance(m, Quantifier) else 1 for m in self._others)
-        self._width = max(widths, default=0)
         # Types have most conjuncts in common, and it is quicker to look one up than to build it.
         self._at_least_of = functools.cache(_at_least_of)
         self._fewer_than = functools.cache(_fewer_than)
@@ -59,9 +62,9 @@ class Describer:
             or (isinstance(member, Quantifier) and (self._has_some or _rises(member) is not None))
             for member in self._others
         )
-
-    def can_describe(self, kinds: int) -> bool:
-        return self.is_exact and 1 << self._width * kinds <= MAX_CHOICES
+        cells = max((len(_cells(member)) for member in self._others), default=1)
+        choices = math.log2(MAX_CHOICES) // math.log2(cells) if cells > 1 else math.inf
+        self.most_kinds = choices if self.is_exact else -1
 
     def describe(
         self, relation: Relation, kinds: Sequence[Formula], counts: Sequence[int]
@@ -109,7 +112,7 @@ class Describer:
         kinds: Sequence[Formula],
         counts: Sequence[int],
     ) -> Iterator[Formula]:
-        argument = functools.cache(functools.partial(_argument, kinds))
+        argument = functools.cache(functools.partial(argument_of, kinds))
         for quantifier, chosen, answer in _answers(member, tuple(counts), self._has_some):
             said = Diamond(quantifier, *map(argument, chosen), relation=relation)
             yield said if answer else Not(said)
@@ -121,25 +124,45 @@ def _answers(
 ) -> list[tuple[Quantifier, list[_Chosen], bool]]:
     """The member's answer for each choice of a Venn cell for each kind, and for all others."""
     width = member.width if isinstance(member, Quantifier) else 1
-    cells, answers = range(2**width), []
     rising = _rises(member) if isinstance(member, Quantifier) else True
+    cells, answers = _cells(member), []
     for choice in itertools.product(cells, repeat=len(counts)):
-        sizes = [sum(n for n, c in zip(counts, choice, strict=True) if c == i) for i in cells]
+        sizes = _sizes(counts, choice, width)
         for quantifier in _deciding(member, sizes):
             answer = quantifier.holds(sizes)
-            cells_of_others: Sequence[int] = [0] if has_no_others else cells
-            if width == 1 and rising is not None:
-                # One choice implies the answers for all that lie further in one direction.
-                inward = answer == rising
-                steps = (n for n, c in zip(counts, choice, strict=True) if c == inward)
-                n, k = sum(sizes), sizes[1]
-                if any(quantifier(n, k - s if inward else k + s) == answer for s in steps):
+            cells_of_others = [0] if has_no_others else cells
+            if rising is not None:
+                # A choice is implied by one that gives the same answer with less in its favor.
+                by_favor = cells if answer == rising else cells[::-1]
+                harder = (
+                    (*choice[:i], by_favor[by_favor.index(cell) - 1], *choice[i + 1 :])
+                    for i, cell in enumerate(choice)
+                    if cell != by_favor[0]
+                )
+                if any(quantifier.holds(_sizes(counts, c, width)) == answer for c in harder):
                     continue
-                cells_of_others = [not inward]
+                cells_of_others = by_favor[:1]
             for others in cells_of_others:
                 chosen = [tuple(c >> i & 1 for c in (*choice, others)) for i in range(width)]
                 answers.append((quantifier, chosen, answer))
     return answers
+
+
+@functools.lru_cache(maxsize=64)
+def _cells(member: Quantifier | Family) -> list[int]:
+    """One of each set of Venn cells that it takes alike; for a monotone one, by rising weight."""
+    if not isinstance(member, Quantifier):
+        return [0, 1]
+    if _rises(member) is None:
+        return distinct_cells(member.sums)
+    return list(cells_by_weight(member.sums[0]).values())
+
+
+def _sizes(counts: Sequence[int], cells: Sequence[int], width: int) -> list[int]:
+    sizes = [0] * 2**width
+    for count, cell in zip(counts, cells, strict=True):
+        sizes[cell] += count
+    return sizes
 
 
 def _at_least_of(count: int, kind: Formula, relation: Relation) -> Formula:
@@ -171,7 +194,8 @@ def _deciding(member: Quantifier | Family, sizes: Sequence[int]) -> list[Quantif
     return [above(t) for t in (upper - Fraction(1, member.steps), upper) if 0 <= t < 1]
 
 
-def _argument(kinds: Sequence[Formula], chosen: _Chosen) -> Formula:
+def argument_of(kinds: Sequence[Formula], chosen: Sequence[int]) -> Formula:
+    """It takes the kinds that are chosen, and all other worlds if the last item says so."""
     *taken, takes_others = chosen
     listed = [kind for kind, is_taken in zip(kinds, taken, strict=True) if is_taken != takes_others]
     if not takes_others:

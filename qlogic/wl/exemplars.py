@@ -1,4 +1,4 @@
-"""A frame with a point of each type in a table, on which the types' formulas are built."""
+"""A frame with a point of each type in a table, on which the types' short formulas are built."""
 
 from collections.abc import Iterator
 
@@ -35,15 +35,9 @@ class Exemplars:
         self._type = np.repeat(np.arange(len(copies)), copies)
 
         blocks = [Block(table.own_relations, self._adjacency(own.rows(self._type)))]
-        if count := len(table.shared_relations):
-            examples = [steps.shared for steps in table.rounds]
-            _, relation_of = _ancestry(count, [e.data[e.starts[:-1]] for e in examples])
-            # A type has one neighborhood in each shared relation: put them in that order.
-            links = np.take_along_axis(links, np.argsort(relation_of[links], axis=1), axis=1)
-            for j, relation in enumerate(table.shared_relations):
-                used, row_of = np.unique(links[:, j], return_inverse=True)
-                rows = self._adjacency(shared.rows(used))
-                blocks.append(Block([relation], rows, row_of[self._type]))
+        for j, relation in enumerate(table.shared_relations):
+            used, row_of = np.unique(links[:, j], return_inverse=True)
+            blocks.append(Block([relation], self._adjacency(shared.rows(used)), row_of[self._type]))
         neighborhoods = gather(blocks, len(self._type))
         self.frame = Frame(label[self._type], table.atoms, *neighborhoods, variables)
         self._views = self._type.data, self._parent.data, self._depth.data  # quicker for one item
@@ -90,14 +84,13 @@ class Exemplars:
         own, shared = [_empty(len(table.atoms))], [_empty(count)]
         links = [np.tile(np.arange(count), (len(table.atoms), 1))]
         first_neighborhood = count
-        for steps, first_below in zip(table.rounds, self._first_type, strict=False):
-            seen, members, linked = map(Layer.of, steps)
-            if count:
-                seen = seen.rows(linked.parent)
-                links.append(linked.color.reshape(-1, count) + first_neighborhood)
-                first_neighborhood += len(members.parent)
-            own.append(seen._replace(color=seen.color + first_below))
-            shared.append(members._replace(color=members.color + first_below))
+        for (seen, members, linked), below in zip(table.examples, self._first_type, strict=False):
+            links.append(linked + first_neighborhood)
+            first_neighborhood += len(members.parent)
+            own.append(seen._replace(color=seen.color + below))
+            shared.append(
+                members._replace(color=members.color + below, relation=0 * members.relation)
+            )
         return _stacked(own), _stacked(shared), np.concatenate(links)
 
     def _adjacency(self, examples: Layer) -> Adjacency:

@@ -1,14 +1,18 @@
 """The examples that a vocabulary keeps, in the form in which they are stored."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from qlogic.model.arrays import Ints, offsets_of, ranges
 from qlogic.wl.rows import Ragged
 from qlogic.wl.tally import COLOR_BITS, COLOR_MASK
 
 __all__ = ["Layer"]
+
+T = TypeVar("T")
 
 
 class Layer(NamedTuple):
@@ -45,6 +49,28 @@ class Layer(NamedTuple):
         pairs = ranges(self.offsets[colors], lengths)
         columns = self.relation[pairs], self.color[pairs], self.number[pairs]
         return Layer(self.parent[colors], offsets_of(lengths), *columns)
+
+    def neighbors(self, color: int, relations: Sequence[T]) -> dict[T, dict[int, int]]:
+        """In each relation where one example has neighbors, how many it has of each color."""
+        span, found = (
+            slice(self.offsets[color], self.offsets[color + 1]),
+            dict[int, dict[int, int]](),
+        )
+        for relation, kind, number in zip(*(c[span].tolist() for c in self[2:]), strict=True):
+            found.setdefault(relation, {})[kind] = number
+        return {relations[relation]: counts for relation, counts in found.items()}
+
+    def has_at_most(self, colors: float) -> NDArray[np.bool_]:
+        """Which examples have no more colors than that in any one relation."""
+        lengths = np.diff(self.offsets)
+        result: NDArray[np.bool_] = np.full(len(lengths), colors >= 0)
+        if 0 < colors < lengths.max(initial=0):
+            rows, step = np.arange(len(lengths)).repeat(lengths), int(colors)
+            is_alike = (rows[step:] == rows[:-step]) & (
+                self.relation[step:] == self.relation[:-step]
+            )
+            result[rows[step:][is_alike]] = False
+        return result
 
     def check(self, parents: int, colors: int, relations: int, max_degree: int) -> None:
         """Raise ValueError unless the arrays fit together, and into these bounds."""

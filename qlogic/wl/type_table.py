@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from qlogic.model.arrays import MAX_WORLDS, Ints
 from qlogic.wl.layers import Layer
 from qlogic.wl.rows import Ragged
 
-__all__ = ["Round", "TypeTable"]
+__all__ = ["Examples", "Round", "TypeTable"]
 
 _NO_TALLIES = Ragged(np.zeros(1, dtype=np.int64), np.zeros(0, dtype=np.int64))
 
@@ -28,6 +29,18 @@ class Round(NamedTuple):
     own: Ragged
     shared: Ragged = _NO_TALLIES
     links: Ragged = _NO_TALLIES
+
+
+class Examples(NamedTuple):
+    """Of one depth: each type's own neighbors; the members of each type of shared neighborhood,
+    whose `parent` is its relation; and for each type, a row of those, in order of relation.
+
+    Relations are numbered with the own ones first, and colors are types of one depth less.
+    """
+
+    own: Layer
+    shared: Layer
+    links: Ints
 
 
 # How each step's arrays are named when they are stored.
@@ -51,6 +64,21 @@ class TypeTable:
         own, _, links = self.rounds[depth - 1]
         parents = own.data[own.starts[:-1]]
         return parents[links.data[links.starts[:-1]]] if self.shared_relations else parents
+
+    @cached_property
+    def examples(self) -> list[Examples]:
+        """From depth 1 on."""
+        found, count = [], len(self.shared_relations)
+        relations = len(self.own_relations) + np.arange(count)
+        for own, shared, linked in (map(Layer.of, steps) for steps in self.rounds):
+            own, relations = own.rows(linked.parent) if count else own, relations[shared.parent]
+            shared = shared._replace(
+                parent=relations, relation=relations.repeat(np.diff(shared.offsets))
+            )
+            links = linked.color.reshape(len(own.parent), count)
+            links = np.take_along_axis(links, np.argsort(relations[links]), axis=1)
+            found.append(Examples(own, shared, links))
+        return found
 
     def to_arrays(self, logic: Logic) -> dict[str, NDArray[Any]]:
         """As integer arrays. This is part of a stored format."""

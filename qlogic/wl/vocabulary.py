@@ -1,8 +1,8 @@
 """The types of some training graphs, remembered so that other graphs get the same colors."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,17 +10,16 @@ from numpy.typing import NDArray
 from qlogic.errors import ArgumentError, LimitError, whole_number
 from qlogic.frame import Adjacency, assigned_in
 from qlogic.logic import Formula, Logic, LogicLike, variable_names
-from qlogic.logic.printing import Printer
 from qlogic.model import GraphCollection, KripkeModel
-from qlogic.model.arrays import Ints
+from qlogic.model.arrays import Ints, offsets_of
 from qlogic.model.union import check_comparable
-from qlogic.wl.characteristic import Characteristics, Denied, Language
-from qlogic.wl.exemplars import Exemplars
 from qlogic.wl.plain_rounds import PlainRounds
 from qlogic.wl.splitting import frame_to_refine
-from qlogic.wl.type_formula import TypeFormulas
 from qlogic.wl.type_table import TypeTable
-from qlogic.wl.witness import Witnesses
+
+if TYPE_CHECKING:
+    from qlogic.wl.outlines import Outlines
+    from qlogic.wl.wording import Denied
 
 __all__ = ["Vocabulary"]
 
@@ -51,7 +50,7 @@ class Vocabulary:
         for depth in range(1, self.depth + 1):
             self._of_worlds.append(self._of_worlds[-1][table.parents(depth)])
         self.sizes = [int(kept.sum()) for kept in self._of_worlds]
-        self._characteristics: dict[Denied | None, Characteristics] = {}
+        self._outlines: dict[Denied | None, Outlines] = {}
 
     @classmethod
     def learn(
@@ -93,7 +92,7 @@ class Vocabulary:
         rounds.follow(table.rounds)
         return self._known(list(map(frame.at_worlds, rounds.colors)))
 
-    def formula(self, depth: int, color: int, denied: Denied | None = None) -> Formula:
+    def formula(self, depth: int, color: int, denied: "Denied | None" = None) -> Formula:
         """A formula that holds at the worlds that `color` gives one color, in any graph.
 
         It denies the propositions that `denied` gives for a label. By default those are all that
@@ -102,21 +101,19 @@ class Vocabulary:
         Where the logic has no such formula, or none of a usable size (see `descriptions`), it
         holds at all of those worlds, and in the training graphs at no others.
         """
-        return self._characteristics_for(denied).of(self._exemplar(depth, color), depth)
+        return self._outlines_for(denied).formula(depth, self._in_frame(depth, color))
 
-    def texts(self, types: Ints, denied: Denied | None = None) -> Iterator[str]:
-        """The text of each type's `formula`. Here, types are numbered by depth and then color."""
-        formulas, printer = self._characteristics_for(denied), Printer()
-        depths = np.repeat(np.arange(len(self.sizes)), self.sizes)[types].tolist()
-        for point, depth in zip(np.concatenate(self._points)[types].tolist(), depths, strict=True):
-            yield printer.conjunction_text(formulas.conjuncts(point, depth))
+    def texts(self, types: Ints, denied: "Denied | None" = None) -> Iterable[str]:
+        """A text of each type's `formula`. Here, types are numbered by depth and then color."""
+        depths = np.searchsorted(offsets_of(self.sizes), types, side="right") - 1
+        return self._outlines_for(denied).texts(depths, np.concatenate(self._frame_colors)[types])
 
     def short_formula(self, depth: int, color: int) -> Formula:
         """A formula without idle parts that holds at exactly the training worlds of one color.
 
         It takes passes over the whole vocabulary.
         """
-        return self._type_formulas.short(self._exemplar(depth, color), depth)
+        return self._shortened(depth, self._in_frame(depth, color))
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         """Everything but the logic, as integer arrays. This is part of a stored format."""
@@ -141,38 +138,41 @@ class Vocabulary:
         """Those of the training graphs, sorted."""
         return tuple(sorted(frozenset().union(*self.labels)))
 
-    def _characteristics_for(self, denied: Denied | None) -> Characteristics:
-        if denied not in self._characteristics:
-            exemplars, formulas = self._exemplars, self._type_formulas
-            language = Language(denied or self._denied_by_default(), self.relations, is_open=True)
-            self._characteristics[denied] = Characteristics(
-                exemplars.frame, exemplars, self.logic, language, formulas.full
-            )
-        return self._characteristics[denied]
+    def _outlines_for(self, denied: "Denied | None") -> "Outlines":
+        from qlogic.wl.outlines import Outlines
+        from qlogic.wl.wording import Language
 
-    def _exemplar(self, depth: int, color: int) -> int:
+        if denied not in self._outlines:
+            language = Language(denied or self._denied_by_default(), self.relations, is_open=True)
+            self._outlines[denied] = Outlines(self._table, self.logic, language)
+        return self._outlines[denied]
+
+    def _in_frame(self, depth: int, color: int) -> int:
         if not (0 <= depth <= self.depth and 0 <= color < self.sizes[depth]):
             raise ArgumentError(f"there is no type {color} of depth {depth}")
-        return int(self._points[depth][color])
+        return int(self._frame_colors[depth][color])
 
-    def _denied_by_default(self) -> Denied:
+    def _denied_by_default(self) -> "Denied":
         names = self.propositions
         are_values = len(names) > FEW_PROPOSITIONS and all(len(own) == 1 for own in self.labels)
         return lambda _: [] if are_values else names
 
     @cached_property
-    def _exemplars(self) -> Exemplars:
-        return Exemplars(self._table, self._variables)
+    def _frame_colors(self) -> list[Ints]:
+        """Of each type of worlds, by depth."""
+        return list(map(np.flatnonzero, self._of_worlds))
 
     @cached_property
-    def _points(self) -> list[Ints]:
-        """The exemplar of each type of worlds, by depth."""
-        return [self._exemplars.points(d)[kept] for d, kept in enumerate(self._of_worlds)]
+    def _shortened(self) -> Callable[[int, int], Formula]:
+        """The short formula for a depth and a color of the frame."""
+        from qlogic.wl.exemplars import Exemplars
+        from qlogic.wl.type_formula import TypeFormulas
+        from qlogic.wl.witness import Witnesses
 
-    @cached_property
-    def _type_formulas(self) -> TypeFormulas:
-        witnesses = Witnesses(self._exemplars.frame, self.logic, self._exemplars)
-        return TypeFormulas(witnesses, self._points.__getitem__)
+        exemplars = Exemplars(self._table, self._variables)
+        witnesses = Witnesses(exemplars.frame, self.logic, exemplars)
+        formulas = TypeFormulas(witnesses, lambda d: exemplars.points(d)[self._frame_colors[d]])
+        return lambda depth, color: formulas.short(exemplars.points(depth).item(color), depth)
 
 
 def _union(graphs: KripkeModel | GraphCollection) -> KripkeModel:

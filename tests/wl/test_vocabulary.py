@@ -49,8 +49,11 @@ def test_the_texts_are_those_of_the_formulas(plain_size, monkeypatch):
     for model, logic, _ in cases()[::7]:
         vocabulary, _ = Vocabulary.learn(model, logic, 2)
         types = [(d, color) for d, size in enumerate(vocabulary.sizes) for color in range(size)]
-        expected = [str(vocabulary.formula(*kind)) for kind in types]
-        assert list(vocabulary.texts(np.arange(len(types)))) == expected
+        texts = vocabulary.texts(np.arange(len(types)))
+        for kind, text in zip(types, texts, strict=True):
+            formula = vocabulary.formula(*kind)
+            assert ql.parse(text, formula.quantifiers) is formula
+            assert (text == str(formula)) == (formula.size <= plain_size)
 
 
 def test_unseen_colors_relations_and_degrees():

@@ -1,5 +1,6 @@
 """qlogic tabulate"""
 
+import sys
 from typing import Annotated
 
 import typer
@@ -46,12 +47,11 @@ def tabulate(
     if sparse:
         table.write_sparse(sparse)
     elif output or not as_json:
-        write_lines(table.lines(), output)
+        write_lines(table.csv(), output)
+    else:
+        sys.stdout.writelines(table.json())
     rows, columns = table.counts.shape
     if as_json and output:
         say_json({"rows": rows, "columns": columns, "files": files})
-    elif as_json:
-        sheet = table.sheet()
-        say_json({"header": sheet.header, "rows": list(sheet.rows)})
     elif output:
         note(f"wrote {rows:,} rows of {columns:,} types to {', '.join(map(str, files))}")
