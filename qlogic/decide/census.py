@@ -47,7 +47,7 @@ class Censuses:
     ) -> dict[Literals, int] | Impossible:
         """How many successors to take of each type. Each has the `given` literals, and a label.
 
-        A world that counts itself has decided the arguments, as its `own` literals say.
+        A world that counts itself is taken to have its `own` literals.
         """
         if (key := (frozenset(demands), given)) not in self._known:
             counts, diamonds = self._circuit.counts, self._circuit.diamonds

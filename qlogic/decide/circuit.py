@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from qlogic.logic import Quantifier
 from qlogic.logic.builtin import Builtin
+from qlogic.logic.monotonicity import trend
 
 __all__ = ["FALSE", "TRUE", "UNREAD", "Circuit", "Count", "Role"]
 
@@ -51,6 +52,16 @@ class Count(NamedTuple):
     truth: bool
     overlaps: tuple[int, ...]
     own: tuple[int, ...] = ()
+
+    @property
+    def risks(self) -> list[int]:
+        """The literals that could make it false, if the world that counts itself had them."""
+        risks, sign = [], 1 if self.truth else -1
+        for i, argument in enumerate(self.own):
+            is_known = isinstance(self.quantifier, Builtin)
+            rises, falls = trend(self.quantifier, i, list)[:2] if is_known else (True, True)
+            risks += [-sign * argument] * rises + [sign * argument] * falls
+        return [literal for literal in risks if abs(literal) != TRUE]
 
     @property
     def is_upper_bound(self) -> bool:
@@ -132,7 +143,10 @@ class Circuit:
             self.counts[atom], self.counts[-atom] = count, count._replace(truth=not count.truth)
             for literal in (atom, -atom):
                 self.demands[literal] = role
-                self.needs[literal] = tuple(map(self.decided, count.own))
+                # Deciding a modal argument would decide those in it, to the bottom of the formula.
+                risks = self.counts[literal].risks
+                urgent = (x for x in risks if -x in risks or not self.depth[x])
+                self.needs[literal] = tuple(map(self.decided, urgent))
                 # A successor sees no more than this world does, and in a cluster, the same.
                 if role.transitive and (
                     role.inverse is role or self.counts[literal].is_upper_bound

@@ -53,6 +53,8 @@ class Labeler:
 
     def require(self, literal: int, consequence: int) -> None:
         """`Circuit.require`, for a circuit that is in use."""
+        if consequence in self._circuit.needs.get(literal, ()):
+            return
         self._circuit.require(literal, consequence)
         for solver in self._solvers.values():
             if literal in solver.known:

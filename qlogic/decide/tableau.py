@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from qlogic.decide.circuit import TRUE, Circuit, Role
+from qlogic.decide.circuit import Circuit, Role
 from qlogic.decide.labels import Labeler
 from qlogic.errors import UndecidedError
 from qlogic.progress import checkpoint
@@ -150,13 +150,17 @@ class Tableau:
         self._effort -= CENSUS_EFFORT
         shared = self._axioms.union(handed)
         counts = self._circuit.counts
-        arguments = {abs(a) for x in counts.keys() & demands for a in counts[x].own} - {TRUE}
-        own = frozenset(a if a in world.label else -a for a in arguments)
+        risks = {(x, demand) for demand in counts.keys() & demands for x in counts[demand].risks}
+        # Of an argument that the world has not decided, the worst is assumed.
+        own = frozenset(-x if -x in world.label else x for x, _ in risks)
         types = self._censuses.solve(demands, own, shared)
         if isinstance(types, Impossible):
             self.doubt = self.doubt or types.doubt
             boxes = {handed[x] for x in types.given if x in handed}
             self._labeler.learn([*types.demands, *types.own, *boxes])
+            for x, demand in sorted(risks):
+                if x in types.own and x not in world.label:
+                    self._labeler.require(demand, self._circuit.decided(x))
             return False
         successors = {}
         for literals, size in types.items():
@@ -180,9 +184,7 @@ class Tableau:
         }
         if unmet:
             for box, literal in unmet:
-                cut = self._cut(role, box, literal)
-                if cut not in self._circuit.needs.get(demand, ()):
-                    self._labeler.require(demand, cut)
+                self._labeler.require(demand, self._cut(role, box, literal))
             return False
         world.successors[demand] = role, successors
         for successor in successors:

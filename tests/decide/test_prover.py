@@ -12,6 +12,7 @@ import pytest
 from qlogic import KripkeModel, Quantifier, parse
 from qlogic import logic as ast
 from qlogic.decide import FrameClass, decide
+from qlogic.decide.census import Censuses
 from qlogic.errors import ArgumentError, OutOfTimeError, UndecidedError
 from qlogic.logic.parser import as_quantifier
 from qlogic.progress import time_limit
@@ -147,6 +148,11 @@ def test_each_axiom_is_valid_exactly_under_its_condition(frame):
         ("K", "<atleast(3)@_>p -> <atleast(2)@a>p | <atleast(2)@!a>p", True),
         ("K", "<exactly(1)@a>p & <exactly(1)@b>p -> <exactly(2)@a|b>p", False),
         ("T", "p & <exactly(2)@a>p & <exactly(2)@b>p -> <atmost(3)@a|b>p", True),
+        ("T", "<>p & <atleast(2)>(<>p & ~q) & q -> <atleast(3)><>p", True),
+        ("T", "<atleast(2)><>p -> <atleast(3)><>p | ~<>p", False),
+        ("T", "~(<atleast(2)><>p & <atmost(2)><>p & <atmost(1)>true)", True),
+        ("T", "~(<majority>[]p & <atmost(1)>true)", False),
+        ("T", "<more>(<>p, <>q) & <atmost(1)>true -> p & ~q", True),
         ("S5", "<atleast(2)>p -> <>p", True),
         ("S5", "<majority>p -> []<majority>p", True),
         ("S5", "~(p & <exactly(10)>p & <exactly(7)>q)", False),
@@ -224,6 +230,14 @@ def test_depth_overflows_no_stack():
     assert decide(parse(f"{diamonds}p"), FrameClass.of("T")).model is not None
     found = decide(parse("<atleast(2)>" * 1500 + "[]false"), K)
     assert len(found.model.model.worlds) > 1
+
+
+@pytest.mark.parametrize("prefix", ["<atleast(2)>", "<majority>", "~<atmost(1)>"])
+def test_a_world_that_counts_itself_decides_no_more_than_it_must(prefix, monkeypatch):
+    sizes, solve = [], Censuses.solve
+    monkeypatch.setattr(Censuses, "solve", lambda *a: sizes.append(len(a[1])) or solve(*a))
+    assert decide(parse(prefix * 30 + "p"), FrameClass.of("T"))
+    assert max(sizes) < 4
 
 
 def pigeons(count, holes, guard="true"):
