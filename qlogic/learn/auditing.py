@@ -22,7 +22,7 @@ from qlogic.learn.twins import equal_rows
 from qlogic.logic import Logic, LogicLike
 from qlogic.model.arrays import Ints, encode, offsets_of
 from qlogic.progress import task
-from qlogic.wl.coarsening import colorings
+from qlogic.wl.coarsening import Coloring, colorings
 
 __all__ = ["Audit", "Ceiling", "ClassCount", "Floor", "PairCount", "aligned", "audit"]
 
@@ -193,28 +193,29 @@ def _ceilings(data: Dataset, logics: Sequence[Logic], depth: int) -> Iterator[Ce
     labels = data.label_array(rows)
     known = labels.astype(float) if data.measured else encode_labels(labels, len(rows))[1]
     kind, best_of = (Floor, _best_rmse) if data.measured else (Ceiling, _best_accuracy)
-    atoms: Ints | None = None
+    atoms: Coloring | None = None
     with task("Auditing", len(logics)) as progress:
         for logic, colors in zip(logics, colorings(graphs, logics, depth), strict=True):
             if colors[0] is not atoms:  # plain logics share them
-                others = _other_columns(graphs, atoms := colors[0], data.measured)
-                by_atoms = equal_rows(graphs.offsets, atoms, others)
+                atoms = colors[0]
+                others = _other_columns(graphs, atoms.finer, data.measured)
+                by_atoms = equal_rows(graphs.offsets, atoms.finer, others)
             groups = by_atoms
-            for d, of_worlds in enumerate(colors):
-                groups = equal_rows(graphs.offsets, of_worlds, groups) if d else groups
-                types = int(of_worlds.max(initial=-1)) + 1
+            for d, coloring in enumerate(colors):
+                groups = equal_rows(graphs.offsets, coloring, groups) if d else groups
+                types = int(coloring.of_finer.max(initial=-1)) + 1
                 best, is_mixed = best_of(groups, known)
                 conflicts = _members(groups, is_mixed, rows)
                 yield kind(str(logic), d, types, len(is_mixed), best, conflicts)
             progress.advance()
 
 
-def _other_columns(graphs: FeaturizedGraphs, labels: Ints, measured: bool) -> Ints:
+def _other_columns(graphs: FeaturizedGraphs, labels: Ints, measured: bool) -> Ints | None:
     """Numbers the graphs by their columns that are no types: thresholds, or a regressor's rings."""
     if measured and graphs.featurization.atom_features:
         return equal_rows(graphs.offsets, ring_sizes(graphs))
     if not graphs.measurements:
-        return np.zeros(len(graphs), dtype=np.int32)
+        return None
     shares = Thresholds.learn(graphs, labels).shares(graphs, labels)
     return encode(row.tobytes() for row in shares.toarray())[0]
 

@@ -10,6 +10,7 @@ from qlogic.logic import Logic
 from qlogic.model import GraphCollection
 from qlogic.model.arrays import Ints, encode, offsets_of, ranges
 from qlogic.wl import Vocabulary
+from qlogic.wl.coarsening import Coloring
 from qlogic.wl.tally import tally_all
 
 __all__ = ["equal_rows", "twin_groups"]
@@ -18,12 +19,21 @@ __all__ = ["equal_rows", "twin_groups"]
 _SIFTING_DEPTH = 2
 
 
-def equal_rows(offsets: Ints, colors: Ints, groups: Ints | None = None) -> Ints:
+def equal_rows(offsets: Ints, colors: Ints | Coloring, groups: Ints | None = None) -> Ints:
     """Numbers the graphs, as they first occur, by their group and their counts of the colors."""
-    groups = np.zeros(len(offsets) - 1, dtype=np.int32) if groups is None else groups
-    sizes = np.diff(offsets) * (np.bincount(groups)[groups] > 1)  # a graph alone needs no counts
-    worlds = Adjacency.of(offsets_of(sizes), ranges(offsets[:-1], sizes))
-    return tally_all(worlds, groups.astype(np.int32), colors.astype(np.int32, copy=False))[0]
+    if groups is None:
+        groups, worlds = (
+            np.zeros(len(offsets) - 1, dtype=np.int32),
+            np.arange(offsets[-1], dtype=np.int32),
+        )
+    else:
+        sizes = np.diff(offsets) * (
+            np.bincount(groups)[groups] > 1
+        )  # a graph alone needs no counts
+        offsets, worlds = offsets_of(sizes), ranges(offsets[:-1], sizes)
+    own = colors.at(worlds) if isinstance(colors, Coloring) else colors[worlds]
+    rows = Adjacency.of(offsets, np.arange(len(worlds), dtype=np.int32))
+    return tally_all(rows, groups.astype(np.int32), own.astype(np.int32, copy=False))[0]
 
 
 def twin_groups(graphs: GraphCollection, logics: Iterable[Logic] = ()) -> Ints:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from qlogic.wl.outlines import Outlines
     from qlogic.wl.wording import Denied
 
-__all__ = ["Vocabulary"]
+__all__ = ["Vocabulary", "check_depth"]
 
 MAX_DEPTH = 1_000
 MAX_ASSIGNMENT_ROUNDS = 100_000_000  # each takes up to about 100 bytes
@@ -57,9 +57,7 @@ class Vocabulary:
         cls, graphs: KripkeModel | GraphCollection, logic: LogicLike, depth: int
     ) -> "tuple[Vocabulary, list[Ints]]":
         """The vocabulary of some graphs, and their worlds' colors at each depth."""
-        if (depth := whole_number(depth, "depth")) > MAX_DEPTH:
-            raise LimitError(f"depth {depth:,} is past the limit of {MAX_DEPTH:,} for a table")
-        logic, model = Logic(logic), _union(graphs)
+        depth, logic, model = check_depth(depth), Logic(logic), _union(graphs)
         frame = frame_to_refine(graphs, logic, uniform=True)
         if frame.variables and frame.size * depth > MAX_ASSIGNMENT_ROUNDS:
             raise LimitError(
@@ -173,6 +171,12 @@ class Vocabulary:
         witnesses = Witnesses(exemplars.frame, self.logic, exemplars)
         formulas = TypeFormulas(witnesses, lambda d: exemplars.points(d)[self._frame_colors[d]])
         return lambda depth, color: formulas.short(exemplars.points(depth).item(color), depth)
+
+
+def check_depth(depth: int) -> int:
+    if (depth := whole_number(depth, "depth")) > MAX_DEPTH:
+        raise LimitError(f"depth {depth:,} is past the limit of {MAX_DEPTH:,} for a table")
+    return depth
 
 
 def _union(graphs: KripkeModel | GraphCollection) -> KripkeModel:

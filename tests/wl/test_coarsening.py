@@ -24,4 +24,6 @@ def test_each_logic_gets_the_colors_that_it_has_alone(seed):
     logics = list(map(Logic, LOGICS))
     for logic, colors in zip(logics, colorings(graphs, logics, 3), strict=True):
         alone = Vocabulary.learn(graphs, logic, 3)[1]
-        assert [each.tolist() for each in colors] == [each.tolist() for each in alone]
+        assert [each.at(slice(None)).tolist() for each in colors] == [
+            each.tolist() for each in alone
+        ]
