@@ -96,7 +96,7 @@ def _digits(assignments: Assignments) -> tuple[list[Ints], list[Ints]]:
 def _with_no_value(digits: Ints) -> Ints:
     """The digits from 1 up, with 0 in a new first place on every axis but the graph's."""
     padded = np.zeros((len(digits), *(n + 1 for n in digits.shape[1:])), dtype=np.int64)
-    padded[(..., *[slice(1, None)] * (digits.ndim - 1))] = digits + 1
+    padded[(slice(None), *[slice(1, None)] * (digits.ndim - 1))] = digits + 1
     return padded
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from qlogic.errors import LimitError
 from qlogic.logic import Relation
-from qlogic.model.arrays import Ints, offsets_of, ranges
+from qlogic.model.arrays import Ints, differences, offsets_of, ranges
 
 __all__ = [
     "NO_ROWS",
@@ -41,7 +41,7 @@ class Adjacency(NamedTuple):
             np.ascontiguousarray(relations, np.int32).view(),
         )
         for array in arrays:
-            array.setflags(False)  # not writeable
+            array.setflags(write=False)
         return cls(*arrays)
 
     @property
@@ -50,7 +50,7 @@ class Adjacency(NamedTuple):
 
     def lengths(self) -> Ints:
         """The number of entries in each row."""
-        return self.offsets[1:] - self.offsets[:-1]
+        return differences(self.offsets)
 
     def sources(self) -> Ints:
         """The row of each entry."""
@@ -91,7 +91,7 @@ class Shared(NamedTuple):
 
     def relation_of_each(self) -> Ints:
         """For each neighborhood, the place of its relation among the shared ones."""
-        return np.repeat(np.arange(len(self.first) - 1, dtype=np.int32), np.diff(self.first))
+        return np.arange(len(self.first) - 1, dtype=np.int32).repeat(differences(self.first))
 
 
 class Block(NamedTuple):
@@ -114,7 +114,9 @@ def gather(blocks: Sequence[Block], size: int) -> tuple[tuple[Relation, ...], Ad
 
 
 def stacked(parts: Sequence[Adjacency]) -> Adjacency:
-    """The rows of each in turn, all in one relation."""
+    """The rows of each in turn. They have one relation."""
+    if len(parts) == 1:
+        return parts[0]
     offsets = offsets_of(np.concatenate([part.lengths() for part in parts]))
     return Adjacency.of(offsets, np.concatenate([part.targets for part in parts]))
 

@@ -7,7 +7,7 @@ import numpy as np
 from qlogic.jit import Kernel
 from qlogic.logic import Logic
 from qlogic.model import KripkeModel
-from qlogic.model.arrays import Edges, Ints, offsets_of, run_bounds
+from qlogic.model.arrays import Edges, Ints, differences, offsets_of, run_bounds
 from qlogic.semantics.structure import Mask
 from qlogic.wl.signature import PROPORTIONS, form_of
 
@@ -28,7 +28,7 @@ class Counts(NamedTuple):
 
     def copies(self) -> Ints:
         """How many worlds each class needs."""
-        copies, several = self.present.astype(np.int64), np.flatnonzero(self.values > 1)
+        copies, several = self.present.astype(np.int64), (self.values > 1).nonzero()[0]
         np.maximum.at(copies, self.edges.targets[several], self.values[several].astype(np.int64))
         return copies
 
@@ -54,7 +54,7 @@ def counts_of_classes(model: KripkeModel, classes: Ints) -> Counts:
     """For each class, the counts of its world with the fewest edges."""
     edges, size = model.adjacency, int(classes.max(initial=-1)) + 1
     least = np.full(size, 2**62)
-    np.minimum.at(least, classes, np.diff(edges.offsets) << 32 | np.arange(len(classes)))
+    np.minimum.at(least, classes, differences(edges.offsets) << 32 | np.arange(len(classes)))
     room, examples = int((least >> 32).sum()), least & 0xFFFFFFFF
     offsets, found = np.zeros(size + 1, dtype=np.int64), np.empty((3, room), dtype=np.int32)
     place = np.full(size, -1, dtype=np.int32)
@@ -98,7 +98,7 @@ def in_least_form(counts: Counts, logic: Logic) -> Counts:
     if form != PROPORTIONS:
         return counts._replace(values=np.minimum(counts.values, cap))
     starts = counts.vectors()
-    divisors = np.repeat(np.gcd.reduceat(counts.values, starts[:-1]), np.diff(starts))
+    divisors = np.repeat(np.gcd.reduceat(counts.values, starts[:-1]), differences(starts))
     return counts._replace(values=counts.values // divisors)
 
 
@@ -107,7 +107,7 @@ def reached(offsets: Ints, targets: Ints, start: int) -> Ints:
     seen, queue = np.zeros(len(offsets) - 1, dtype=bool), np.empty(len(offsets), dtype=np.int32)
     graph = np.array(offsets, dtype=np.int64), np.array(targets, dtype=np.int32)
     _search.sized((len(offsets) + len(targets)) // 4)(*graph, start, seen, queue)
-    return np.flatnonzero(seen)
+    return seen.nonzero()[0]
 
 
 @Kernel

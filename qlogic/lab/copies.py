@@ -7,7 +7,7 @@ import numpy as np
 from qlogic.jit import Kernel
 from qlogic.lab.class_counts import Counts
 from qlogic.model import KripkeModel
-from qlogic.model.arrays import Ints, offsets_of, pack_edges, pack_labels
+from qlogic.model.arrays import Ints, differences, offsets_of, pack_edges, pack_labels
 
 __all__ = ["Copies", "copies_of"]
 
@@ -33,7 +33,8 @@ def copies_of(model: KripkeModel, classes: Ints, counts: Counts, start: int | No
         classes, -1 if start is None else start, first, needed.copy(), left, copy, originals, images
     )
     values = counts.values.astype(np.int32, copy=False)
-    total = np.diff(offsets if values.max(initial=1) == 1 else offsets_of(values)[offsets]) @ needed
+    ends = offsets if values.max(initial=1) == 1 else offsets_of(values)[offsets]
+    total = differences(ends) @ needed
     edges, firsts = np.empty((3, total), dtype=np.int32), first.astype(np.int32).take(targets)
     plan = firsts, relations.astype(np.int32, copy=False), values
     _connect.sized(size + int(total))(classes[originals], offsets, *plan, edges)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import chain, pairwise
 
 import numpy as np
@@ -10,9 +11,9 @@ from qlogic.bisimulation.equality import distinct_rows
 from qlogic.errors import LimitError, QuantifierError
 from qlogic.lab.class_counts import Counts
 from qlogic.logic import Logic
-from qlogic.model.arrays import offsets_of
+from qlogic.model.arrays import differences, offsets_of
 from qlogic.wl.decision_diagram import DecisionDiagrams
-from qlogic.wl.observer import Observer
+from qlogic.wl.observer import Observer, remembered
 from qlogic.wl.rows import Ragged
 
 __all__ = ["Signature", "Signatures", "Vector", "shrunk"]
@@ -24,13 +25,18 @@ Signature = tuple[int, tuple[int, ...]]
 # Single counts are lowered only in vectors whose length times sum is at most this, since each try
 # takes about that many steps. Larger vectors are lowered as a whole.
 MAX_EFFORT = 2_000
+SHORT = 16  # what a vector of up to so many counts is lowered to is kept for later calls
 
 
 class Signatures:
     """What a logic sees of count vectors."""
 
     def __init__(self, logic: Logic, max_degree: int) -> None:
-        self._diagrams = DecisionDiagrams(Observer.of(logic, max_degree))
+        self.observer = Observer.of(logic, max_degree)
+
+    @cached_property
+    def _diagrams(self) -> DecisionDiagrams:
+        return DecisionDiagrams(self.observer)
 
     def of(self, vectors: Sequence[Vector]) -> list[Signature]:
         starts = offsets_of(list(map(len, vectors)))
@@ -55,21 +61,27 @@ class Signatures:
 def shrunk(counts: Counts, logic: Logic, max_degree: int) -> Counts:
     """Lower counts with the same signatures. Each distinct sorted vector is worked on once."""
     starts, values = counts.vectors(), counts.values.copy()
-    lengths, signatures = np.diff(starts), Signatures(logic, max_degree)
+    lengths, signatures = differences(starts), Signatures(logic, max_degree)
     # Most vectors of a large model are all ones, and those stay if one, and so each, matters.
     is_ones = np.maximum.reduceat(values, starts[:-1]) == 1
-    ones = np.flatnonzero(np.bincount(lengths[is_ones])).tolist()
     stays = np.zeros(lengths.max(initial=0) + 1, dtype=bool)
-    stays[ones] = [len(places) > 0 for _, places in signatures.of([(1,) * n for n in ones])]
-    rest = np.flatnonzero(~(is_ones & stays[lengths]))
+    for length in np.bincount(lengths[is_ones]).nonzero()[0].tolist():
+        if not (known := remembered(signatures.observer, "ones matter", length)):
+            known.append(len(signatures.of([(1,) * length])[0][1]) > 0)
+        stays[length] = known[0]
+    rest = (~(is_ones & stays[lengths])).nonzero()[0]
     starts, lengths, groups, distinct = starts[rest], lengths[rest], [], list[Vector]()
-    for length in np.unique(lengths).tolist():
+    for length in np.bincount(lengths).nonzero()[0].tolist():
         places = starts[lengths == length, None] + np.arange(length)
         keys = np.sort(values[places].astype(np.int64) << 32 | places, axis=1)
         first, number = distinct_rows(keys >> 32)
         groups.append((keys & 0xFFFFFFFF, number, slice(len(distinct), len(distinct) + len(first))))
         distinct += map(tuple, (keys[first] >> 32).tolist())
-    lowest = _lowered(distinct, signatures)
+    known = [remembered(signatures.observer, v) if len(v) <= SHORT else [] for v in distinct]
+    new = [i for i, place in enumerate(known) if not place]
+    for i, vector in zip(new, _lowered([distinct[i] for i in new], signatures), strict=True):
+        known[i].append(vector)
+    lowest = [place[0] for place in known]
     for places, number, span in groups:
         values[places] = np.array(lowest[span])[number]
     return counts.with_values(values)
@@ -77,7 +89,7 @@ def shrunk(counts: Counts, logic: Logic, max_degree: int) -> Counts:
 
 def _lowered(vectors: list[Vector], signatures: Signatures) -> list[Vector]:
     """All take their best step at once, so that diagrams are built in large batches."""
-    lowest, wanted = list(vectors), signatures.of(vectors)
+    lowest, wanted = list(vectors), signatures.of(vectors) if vectors else []
     active = set(range(len(vectors)))
     while active:
         tries = [(i, v) for i in active for v in _smaller(lowest[i], wanted[i][1])]

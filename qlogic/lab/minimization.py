@@ -156,7 +156,7 @@ def _in_reach(model: KripkeModel, logic: Logic) -> tuple[Ints, KripkeModel, int 
     elif not logic.modalities.everywhere:
         worlds = reached(*model.adjacency[:2], start)
     part = model if len(worlds) == len(model.worlds) else model.submodel(worlds)
-    return worlds, part, int(np.searchsorted(worlds, start))
+    return worlds, part, int(worlds.searchsorted(start))
 
 
 def _reduced_counts(model: KripkeModel, classes: Ints, logic: Logic) -> Counts:
@@ -188,7 +188,7 @@ def _names(model: KripkeModel, kept: Ints) -> Sequence[World]:
     if len(kept) == len(model.worlds) and np.array_equal(kept, np.arange(len(kept))):
         return model.worlds
     names = list(map(model.worlds.__getitem__, kept.tolist()))
-    repeated = np.flatnonzero(np.diff(kept, prepend=-1) == 0).tolist()
+    repeated = ((kept[1:] == kept[:-1]).nonzero()[0] + 1).tolist()
     taken = set(map(str, model.worlds)) if repeated else set()
     for i in repeated:
         while str(names[i]) in taken:

@@ -1,17 +1,20 @@
 """Disjoint unions."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
+from typing import Any, TypeVar
 
 import numpy as np
 
 from qlogic.collector import collector_paused
 from qlogic.errors import ModelError, listing, option
-from qlogic.model.arrays import Edges, Ints, check_size, offsets_of, pack_labels
+from qlogic.model.arrays import Edges, Ints, Labels, check_size, offsets_of
 from qlogic.model.kripke import KripkeModel, Pointed
 from qlogic.model.union_names import UnionNames
 
 __all__ = ["check_comparable", "concatenate", "disjoint_union", "pointed_union"]
+
+T = TypeVar("T")
 
 _LONG = 1000  # Arrays of this length are quicker to shift one by one.
 
@@ -61,22 +64,23 @@ def concatenate(models: Sequence[KripkeModel]) -> tuple[KripkeModel, Ints]:
     check_comparable(model.relations for model in models)
     sizes, edge_counts = [len(m.worlds) for m in models], [m.edge_count for m in models]
     check_size(size := sum(sizes), sum(edge_counts))
-    sets = [label for model in models for label in model.labels.sets]
-    names = [name for model in models for name in model.relations]
-    rank = {name: i for i, name in enumerate(sorted(set(names), key=str))}
-    ids = _stacked([m.labels.ids for m in models], [len(m.labels.sets) for m in models])
-    relations = _stacked(
-        [m.adjacency.relations for m in models], [len(m.relations) for m in models]
-    )
+    labels = Labels(*_merged([m.labels for m in models], sorted))
+    relations, names = _merged([m.adjacency[2:] for m in models], str)
     ends = [np.zeros(1, dtype=np.int64), *(m.adjacency.offsets[1:] for m in models)]
     # Each model's relations keep their order among all, so its edges stay sorted.
-    edges = Edges(
-        _stacked(ends, [0, *edge_counts]),
-        _stacked([m.adjacency.targets for m in models], sizes),
-        np.array([rank[name] for name in names], dtype=np.int32)[relations],
-        tuple(rank),
-    )
-    return KripkeModel.from_packed(range(size), pack_labels(ids, sets), edges), offsets_of(sizes)
+    targets = _stacked([m.adjacency.targets for m in models], sizes)
+    edges = Edges(_stacked(ends, [0, *edge_counts]), targets, relations, names)
+    return KripkeModel.from_packed(range(size), labels, edges), offsets_of(sizes)
+
+
+def _merged(
+    parts: Sequence[tuple[Ints, Sequence[T]]], key: Callable[[T], Any]
+) -> tuple[Ints, tuple[T, ...]]:
+    """From several arrays of ids, each into its own values, one into all the values, sorted."""
+    values = [value for _, own in parts for value in own]
+    rank = {value: i for i, value in enumerate(sorted(set(values), key=key))}
+    ids = _stacked([ids for ids, _ in parts], [len(own) for _, own in parts])
+    return np.array([rank[value] for value in values], dtype=np.int32)[ids], tuple(rank)
 
 
 def _stacked(arrays: list[Ints], shifts: list[int]) -> Ints:

@@ -9,7 +9,19 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from qlogic.logic import And, Box, Formula, Modality, Not, Or, Quantifier, Relation, fold
+from qlogic.logic import (
+    FALSE,
+    TRUE,
+    And,
+    Box,
+    Formula,
+    Modality,
+    Not,
+    Or,
+    Quantifier,
+    Relation,
+    fold,
+)
 from qlogic.model.arrays import Ints
 from qlogic.progress import checkpoint
 from qlogic.semantics.extension import Evaluator
@@ -45,12 +57,16 @@ def _as_mask(bits: int, size: int) -> Mask:
 
 
 class Bitsets:
-    """Evaluates connectives and modalities, which is all that a `Structure` gives a meaning."""
+    """Evaluates connectives and modalities, which is all that a `Structure` gives a meaning.
 
-    def __init__(self, structure: Structure) -> None:
-        self._evaluator, size = Evaluator(structure), structure.size
+    It uses the neighborhoods that an evaluator on that structure has prepared.
+    """
+
+    def __init__(self, structure: Structure, evaluator: Evaluator) -> None:
+        self._evaluator, size = evaluator, structure.size
         self._everything, self._bytes = (1 << size) - 1, size // 8 + 200
         self._values: Recent[Formula, int] = Recent(REMEMBERED_BYTES)
+        self._values.update({TRUE: self._everything, FALSE: 0})
         self._numbers: dict[_Operator, int] = {}  # which are quicker to hash
         self._operators: list[_Operator] = []
         remembering = functools.lru_cache(REMEMBERED_BYTES // (2 * self._bytes))

@@ -51,6 +51,8 @@ class Limits(NamedTuple):
 
     def allow(self, formula: Formula) -> bool:
         """Whether shortening it is worth beginning."""
+        if formula.size <= 1 + self.keep_depth * formula.depth:
+            return False
         if self.steps is None:
             return has_few_parts(formula)
         return has_few_parts(formula, min(self.steps / 2, MANY_SUBFORMULAS))
@@ -201,13 +203,14 @@ def shorten_separator(
     limits: Limits = _USUAL,
 ) -> Formula:
     """Shorten a formula that is true at the positive world indices and false at the negative."""
-    checker, structure = Checker(model), as_structure(model)
+    checker = Checker(structure := as_structure(model))
     works = partial(_separates, checker, positives=positives, negatives=negatives)
     if not (works(formula) and checker.went_everywhere_for(formula)):
         return shorten(formula, works, limits)
     # The examples see so much of the model that each trial might as well look at all of it.
     inside, outside = (bits_at(points, structure.size) for points in (positives, negatives))
-    shortener, examples = Shortener(Bitsets(structure), Simplifier()), inside | outside
+    bitsets, examples = Bitsets(structure, checker.evaluator), inside | outside
+    shortener = Shortener(bitsets, Simplifier())
     return shortener.shorten(formula, lambda bits: bits & examples == inside, limits)
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from qlogic.logic import Logic, Quantifier
 from qlogic.model.arrays import Ints
 from qlogic.wl.decision_diagram import DecisionDiagrams
-from qlogic.wl.observer import Observer
+from qlogic.wl.observer import Observer, remembered
 from qlogic.wl.pairwise import Pairwise
 from qlogic.wl.signature import DIAGRAM, form_of
 from qlogic.wl.tally import as_tallies
@@ -23,7 +23,8 @@ MAX_WIDE_TRIALS = 400
 # Past this many ways to put the colors in Venn cells, a search goes before any decision diagram.
 MANY_CHOICES = 4096
 
-Counts = Colors = tuple[int, ...]
+Counts = tuple[int, ...]
+Colors = tuple[int, ...]
 
 
 class Cut(NamedTuple):
@@ -63,9 +64,9 @@ class CutFinder:
         self, first: Counts, second: Counts, sets: tuple[frozenset[int], ...]
     ) -> list[Cut]:
         """The distinct cuts `among` a few sets of a few colors. These questions recur."""
-        if not (known := _cuts_found(self._observer, first, second, sets)):
-            known.append(list(dict.fromkeys(self.among(first, second, sets))))
-        return known[0]
+        if not (known := remembered(self._observer, "cuts", first, second, sets)):
+            known.append(dict.fromkeys(self.among(first, second, sets)))
+        return list(known[0])
 
     def tells_apart(self, counts: Ints) -> bool:
         """Whether the logic sees any difference between two rows of counts."""
@@ -149,12 +150,6 @@ class CutFinder:
 
 
 _separator = lru_cache(maxsize=2**14)(Observer.separator)
-
-
-@lru_cache(maxsize=2**11)
-def _cuts_found(observer: Observer, *question: object) -> list[list[Cut]]:
-    """A place for the answer."""
-    return []
 
 
 class _Sides:

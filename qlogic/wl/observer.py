@@ -4,10 +4,11 @@ The built-in infinite families have closed forms here, so their representations,
 millions of quantifiers, are never listed.
 """
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from math import ceil
+from typing import Any
 
 import numpy as np
 
@@ -19,7 +20,7 @@ from qlogic.logic.venn import Cells
 from qlogic.model.arrays import MAX_WORLDS, Ints
 from qlogic.progress import checkpoint
 
-__all__ = ["Observer"]
+__all__ = ["Observer", "remembered"]
 
 _Counting = Graded | Doubling | Ratio
 
@@ -40,7 +41,7 @@ class Observer:
         observer. Not so for a user's function, which may answer differently in a later call.
         """
         if all(isinstance(m, Builtin | _Counting) or _is_condition(m) for m in logic.members):
-            return _shared(logic.members)  # type: ignore[arg-type]
+            return _shared(logic.members)
         members: list[Quantifier | _Counting] = []
         for member in logic.members:
             if isinstance(member, Family) and not isinstance(member, _Counting):
@@ -107,6 +108,12 @@ class Observer:
 
 
 _shared = lru_cache(maxsize=128)(Observer)
+
+
+@lru_cache(maxsize=2**12)
+def remembered(observer: Observer, *question: Hashable) -> list[Any]:
+    """A place for the answer to a small question about a logic. It is empty if that is new."""
+    return []
 
 
 def _is_condition(member: Quantifier | Family) -> bool:

@@ -16,7 +16,7 @@ from qlogic.model.arrays import Ints
 from qlogic.progress import task, time_limit
 from qlogic.semantics import confirm_separates
 from qlogic.semantics.extension import Evaluator
-from qlogic.wl.split_tree import SplitTree, first_places
+from qlogic.wl.split_tree import SplitTree
 from qlogic.wl.splitting import Splitter, frame_to_refine
 from qlogic.wl.type_formula import TypeFormulas
 from qlogic.wl.witness import Witnesses
@@ -66,6 +66,7 @@ class Refinement(Displayed):
         assert frame.graphs is not None
         self.model, self.logic = frame.graphs.union, logic
         self._frame, self._graphs, self._tree = frame, frame.graphs, tree
+        self._formulas: dict[tuple[int, int], Formula] = {}
 
     @cached_property
     def depth(self) -> int:
@@ -89,12 +90,7 @@ class Refinement(Displayed):
 
     def colors(self, d: int | None = None) -> Ints:
         """Each world's color in round d, in world order, numbered by first appearance."""
-        colors = self._tree.colors(self._world_points, self._round(d))
-        first = first_places(colors, len(self._tree.born))
-        is_first = np.zeros(len(colors) + 1, dtype=bool)
-        is_first[first] = True
-        renumbered: Ints = (is_first.cumsum()[first] - 1)[colors]
-        return renumbered
+        return self._tree.numbered_colors(self._world_points, self._round(d))
 
     def classes(self, d: int | None = None) -> list[list[World]]:
         """The worlds of each color in round d."""
@@ -105,7 +101,10 @@ class Refinement(Displayed):
 
     def formula(self, w: World, d: int | None = None) -> Formula:
         """A formula of depth at most d that holds at exactly the worlds of w's round-d color."""
-        point, depth = self._point(w), self._round(d)
+        point = self._point(w)
+        depth = self._tree.last_split(point, self._round(d))
+        if (formula := self._formulas.get((point, depth))) is not None:
+            return formula
         formula = self._type_formulas.short(point, depth)
         # That was checked on the frame, which is the model itself only for a plain logic.
         if not self.logic.is_plain and self._type_formulas.can_check(formula):
@@ -113,6 +112,7 @@ class Refinement(Displayed):
             of_color = colors == self._tree.color(point, depth)
             if not np.array_equal(self._on_the_model(formula), of_color):
                 raise SelfCheckError(f"the model checker rejected {formula!r} as a type formula")
+        self._formulas[point, depth] = formula
         return formula
 
     def formulas(self, d: int | None = None) -> list[Formula]:

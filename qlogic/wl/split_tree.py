@@ -6,16 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
+from qlogic.jit import Kernel
 from qlogic.model.arrays import Ints, offsets_of
 
-__all__ = ["SplitTree", "first_places"]
-
-
-def first_places(colors: Ints, count: int) -> Ints:
-    """Where each color below `count` first occurs, or the end if it does not."""
-    first = np.full(count, len(colors))
-    np.minimum.at(first, colors, np.arange(len(colors)))
-    return first
+__all__ = ["SplitTree"]
 
 
 class SplitTree:
@@ -40,6 +34,12 @@ class SplitTree:
             ancestor[late] = self._parent[ancestor[late]]
         return ancestor[colors] if by_class else ancestor
 
+    def numbered_colors(self, points: Ints | slice, depth: int) -> Ints:
+        """The same, numbered by first appearance."""
+        colors, count = self.final[points].astype(np.int64), self._count(depth)
+        _number.sized(len(colors) // 2)(colors, self._parent, np.zeros(count, dtype=np.int32))
+        return colors
+
     def color(self, point: int, depth: int) -> int:
         color: int = self.final.item(point)
         while self.born.item(color) > depth:
@@ -53,6 +53,13 @@ class SplitTree:
             younger, b = max(a, b), min(a, b)
             a, depth = self._parent.item(younger), self.born.item(younger)
         return depth
+
+    def last_split(self, point: int, depth: int) -> int:
+        """The first round in which the point's class is what it is in this one."""
+        (offsets, children), color = self._children, self.color(point, depth)
+        younger = children[offsets[color] : offsets[color + 1]]
+        split_off = bisect.bisect_left(younger, self._count(depth))
+        return int(self.born[younger[split_off - 1] if split_off else color])
 
     def splits(self, point: int, depth: int) -> Iterator[tuple[int, list[int]]]:
         """For each split of the point's class, the latest first: it, and one of each sibling."""
@@ -79,7 +86,9 @@ class SplitTree:
     @cached_property
     def _members(self) -> list[int]:
         """A point of each class that never leaves it."""
-        return list(first_places(self.final, len(self.born)).tolist())
+        first = np.full(len(self.born), len(self.final))
+        np.minimum.at(first, self.final, np.arange(len(self.final)))
+        return list(first.tolist())
 
     @cached_property
     def _children(self) -> tuple[Ints, Ints]:
@@ -87,3 +96,16 @@ class SplitTree:
         parents = self._parent[roots:]
         offsets = offsets_of(np.bincount(parents, minlength=len(self.born)))
         return offsets, roots + parents.argsort(kind="stable")
+
+
+@Kernel
+def _number(colors: Ints, parent: Ints, numbers: Ints) -> None:
+    """Replace each class by the number of its ancestor among the first `len(numbers)`."""
+    count = 0
+    for i in range(len(colors)):
+        color = colors[i]
+        while color >= len(numbers):
+            color = parent[color]
+        if not numbers[color]:
+            numbers[color] = count = count + 1
+        colors[i] = numbers[color] - 1

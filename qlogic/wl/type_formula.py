@@ -10,11 +10,9 @@ import numpy as np
 
 from qlogic.errors import SelfCheckError
 from qlogic.logic import Formula, conjunction
-from qlogic.logic.simplify import Simplifier
 from qlogic.model.arrays import Ints
-from qlogic.semantics import shorten
-from qlogic.semantics.bitsets import Bitsets, as_bits, bits_at, lowest
-from qlogic.semantics.shorten import Shortener, has_few_parts
+from qlogic.semantics.bitsets import as_bits, bits_at, lowest
+from qlogic.semantics.shorten import has_few_parts
 from qlogic.wl.witness import Witnesses
 
 __all__ = ["TypeFormulas"]
@@ -33,19 +31,22 @@ class TypeFormulas:
 
     def __init__(self, witnesses: Witnesses, candidates: Callable[[int], Ints]) -> None:
         self._witnesses, self._frame, self._history = witnesses, witnesses.frame, witnesses.history
-        self._simplified = Simplifier()
-        self._bitsets = Bitsets(self._frame)
+        self._truth = witnesses.truth
         self._conjuncts: dict[tuple[int, ...], list[Formula]] = {}
-        self._shortener = Shortener(self._bitsets, self._simplified)
-        size, cached = self._frame.size, functools.lru_cache
-        self._colors = cached(1 + REMEMBERED_BYTES // (4 * size + 200))(self._all_colors)
-        self._class = cached(1 + REMEMBERED_BYTES // (size // 8 + 200))(self._of_color)
+        size, history, cached = self._frame.size, self._history, functools.lru_cache
+        colors = cached(1 + REMEMBERED_BYTES // (4 * size + 200))(
+            lambda depth: history.colors(np.arange(size), depth)
+        )
+        self._class = cached(1 + REMEMBERED_BYTES // (size // 8 + 200))(
+            lambda depth, color: as_bits(colors(depth) == color)
+        )
         self._candidates = cached(1)(lambda depth: bits_at(candidates(depth), size))
 
     def full(self, point: int, depth: int) -> Formula:
         """For each round that split the point's class, what sets its part apart. This is quick."""
         splits = reversed(list(self._history.splits(point, depth)))
-        return self._simplified(conjunction(f for split in splits for f in self._against(*split)))
+        conjuncts = (f for split in splits for f in self._against(*split))
+        return self._truth.simplified(conjunction(conjuncts))
 
     def short(self, point: int, depth: int) -> Formula:
         """A checked formula without idle parts.
@@ -66,7 +67,7 @@ class TypeFormulas:
             if not all(map(self.can_check, conjuncts)):
                 return self.full(point, depth)
             for conjunct in reversed(conjuncts):
-                kept.append((conjunct, rivals & ~self._extension(conjunct)))
+                kept.append((conjunct, rivals & ~self._truth.extension(conjunct)))
                 unexcluded &= ~kept[-1][1]
             # So that a wrong conjunct is caught below, and not looped on.
             unexcluded &= ~(1 << lowest(closest))
@@ -77,11 +78,8 @@ class TypeFormulas:
         def is_exact(extension: int) -> bool:
             return extension & candidates == inside
 
-        if self._frame.assignments is None:
-            formula = self._shortener.shorten(formula, is_exact)
-        else:
-            formula = shorten(formula, lambda f: is_exact(self._extension(f)))
-        if not is_exact(self._extension(formula)):
+        formula = self._truth.shortened(formula, is_exact)
+        if not is_exact(self._truth.extension(formula)):
             raise SelfCheckError(f"the model checker rejected {formula!r} as a type formula")
         return formula
 
@@ -97,11 +95,6 @@ class TypeFormulas:
             self._conjuncts[key] = self._witnesses.conjuncts(member, rivals)
         return self._conjuncts[key]
 
-    def _extension(self, formula: Formula) -> int:
-        if self._frame.assignments is None:
-            return self._bitsets.value(formula)
-        return as_bits(self._witnesses.truth.at_worlds(formula))
-
     def _closest(self, point: int, depth: int, rivals: int) -> int:
         """Those rivals that keep the point's color longest."""
         alike = functools.partial(self._alike, point)
@@ -110,12 +103,6 @@ class TypeFormulas:
 
     def _alike(self, point: int, depth: int) -> int:
         return self._class(depth, self._history.color(point, depth))
-
-    def _of_color(self, depth: int, color: int) -> int:
-        return as_bits(self._colors(depth) == color)
-
-    def _all_colors(self, depth: int) -> Ints:
-        return self._history.colors(np.arange(self._frame.size), depth)
 
 
 def _needed(excluding: dict[Formula, int]) -> list[Formula]:

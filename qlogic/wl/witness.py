@@ -5,6 +5,7 @@ arguments need only be right on the two points' neighbors, which part by round d
 """
 
 from collections.abc import Sequence
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
@@ -15,7 +16,7 @@ from qlogic.logic import Diamond, Formula, Logic, Not, Relation, Term, conjuncti
 from qlogic.progress import task
 from qlogic.recursion import drive
 from qlogic.semantics.covering import Asking, Covering
-from qlogic.semantics.shorten import Limits, has_few_parts, shorten, shorten_separator
+from qlogic.semantics.shorten import Limits, has_few_parts
 from qlogic.wl.coarse_cuts import coarse_cut
 from qlogic.wl.cut_choice import Contrast, CutChooser
 from qlogic.wl.cuts import Cut, CutFinder
@@ -48,7 +49,7 @@ class Witnesses:
         self.frame, self.history, self.truth = frame, history, truth_on(frame)
         self._finder = CutFinder(logic, frame.max_degree)
         self._chooser = CutChooser(frame, history, self._finder)
-        self._covering = Covering(self.truth, self._depth_apart)
+        self._covering = Covering(self.truth, partial(_depth_apart, history))
         self._by_colors: dict[tuple[int, int, int], Formula] = {}
 
     def conjuncts(self, point: int, rivals: Sequence[int]) -> list[Formula]:
@@ -69,12 +70,9 @@ class Witnesses:
         work = SHORTENING_WORK / (size + STEP_OVERHEAD)
         steps = None if is_near and has_few_parts(formula) else work
         limits = Limits(keep_depth=True, steps=steps)
-        if not limits.allow(formula):
+        if not formula.depth or not limits.allow(formula):
             return formula
-        if frame.assignments is None:
-            return shorten_separator(formula, frame, [first], [second], limits)
-        at = self.truth.values
-        return shorten(formula, lambda f: at(f, [first, second]) == [True, False], limits)
+        return self.truth.separating(formula, first, second, limits)
 
     def _run(self, computation: Asking[T]) -> T:
         with task("building a formula"):
@@ -82,7 +80,7 @@ class Witnesses:
 
     def _distinguishing(self, pair: tuple[int, int]) -> Asking[Formula]:
         first, second = pair
-        depth = self._depth_apart(first, second)
+        depth = _depth_apart(self.history, first, second)
         ours, theirs = self.history.color(first, depth), self.history.color(second, depth)
         if (depth, theirs, ours) in self._by_colors:
             return Not(self._by_colors[depth, theirs, ours])
@@ -130,10 +128,11 @@ class Witnesses:
                 raise error.at(place_of(self.frame, first, widest.relation)) from None
         raise SelfCheckError("two worlds parted, but no quantifier tells them apart now")
 
-    def _depth_apart(self, first: int, second: int) -> int:
-        depth = self.history.parting_depth(first, second)
-        assert depth is not None
-        return depth
+
+def _depth_apart(history: History, first: int, second: int) -> int:
+    depth = history.parting_depth(first, second)
+    assert depth is not None
+    return depth
 
 
 def _plainest_first(relation: Relation) -> tuple[bool, int, str]:
