@@ -27,6 +27,9 @@ __all__ = [
 ]
 
 
+_made_once = lru_cache(maxsize=1024, typed=True)
+
+
 class Builtin(Quantifier):
     """A quantifier that its text identifies. Its test takes the Venn cells, and is vectorized.
 
@@ -81,24 +84,28 @@ def whole_parameter(name: str, value: Fraction | int, least: int = 0) -> int:
     return int(value)
 
 
+@_made_once
 def atleast(c: Fraction | int) -> Builtin:
     """k ≥ c."""
     bound = whole_parameter("atleast", c)
     return _counting(f"atleast({bound})", lambda n, k: k >= bound)
 
 
+@_made_once
 def atmost(c: Fraction | int) -> Builtin:
     """k ≤ c."""
     bound = whole_parameter("atmost", c)
     return _counting(f"atmost({bound})", lambda n, k: k <= bound)
 
 
+@_made_once
 def exactly(c: Fraction | int) -> Builtin:
     """k = c."""
     count = whole_parameter("exactly", c)
     return _counting(f"exactly({count})", lambda n, k: k == count)
 
 
+@_made_once
 def morethan(r: Fraction | int) -> Builtin:
     """k > r·n, exactly. False at a dead end.
 

@@ -15,6 +15,7 @@ from qlogic.progress import checkpoint
 __all__ = ["Diagrams", "diagrams"]
 
 MAX_CELLS = 20_000_000  # of all the diagrams together
+_FEW_CELLS = 20_000
 
 _Rows = NDArray[np.signedinteger[Any]]
 
@@ -32,12 +33,26 @@ class Diagrams:
 
     def __init__(self, quantifier: Quantifier, degrees: tuple[int, ...]) -> None:
         cells = 2**quantifier.width
-        counts = [math.comb(n + cells - 1, n) for n in degrees]
-        if sum(counts) * cells > MAX_CELLS:
+        count = sum(math.comb(n + cells - 1, n) for n in degrees)
+        if count * cells > MAX_CELLS:
             raise LimitError(
                 f"to see whether {quantifier} is monotone at out-degrees up to {max(degrees):,} "
-                f"takes {sum(counts):,} Venn diagrams, and the limit is {MAX_CELLS // cells:,}"
+                f"takes {count:,} Venn diagrams, and the limit is {MAX_CELLS // cells:,}"
             )
+        layout = (_shared_layout if count * cells <= _FEW_CELLS else _Layout)(cells, degrees)
+        self.table, self.alike, self.rows = layout.table, layout.alike, layout.rows
+        self.answers = np.zeros(count, dtype=bool)
+        for start in range(0, count, batch := 100_000):
+            checkpoint()
+            part = slice(start, start + batch)
+            self.answers[part] = quantifier.holds_for_each(self.table[part])
+
+
+class _Layout:
+    """What `Diagrams` has that is the same for all quantifiers of one width."""
+
+    def __init__(self, cells: int, degrees: tuple[int, ...]) -> None:
+        counts = [math.comb(n + cells - 1, n) for n in degrees]
         self._first_rows = np.zeros(max(degrees, default=0) + 1, dtype=np.int64)
         self._first_rows[list(degrees)] = np.cumsum(counts) - counts
         self.table = np.zeros((sum(counts), cells), dtype=np.int32)
@@ -50,11 +65,6 @@ class Diagrams:
                 alike[-1][cell] = rows = self.rows(others + one)
                 self.table[rows] = others + one
         self.alike = np.hstack(alike)
-        self.answers = np.zeros(len(self.table), dtype=bool)
-        for start in range(0, len(self.table), batch := 100_000):
-            checkpoint()
-            part = slice(start, start + batch)
-            self.answers[part] = quantifier.holds_for_each(self.table[part])
 
     def rows(self, table: CellTable) -> _Rows:
         """The rows of these diagrams: by out-degree, then in the combinatorial number system."""
@@ -67,6 +77,7 @@ class Diagrams:
 
 
 diagrams = functools.lru_cache(maxsize=2)(Diagrams)
+_shared_layout = functools.lru_cache(maxsize=128)(_Layout)
 
 
 def _spreads(n: int, cells: int) -> CellTable:

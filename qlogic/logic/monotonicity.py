@@ -5,8 +5,6 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from qlogic.errors import FormulaSyntaxError
 from qlogic.logic.builtin import Builtin
 from qlogic.logic.diagrams import diagrams
@@ -22,7 +20,7 @@ from qlogic.logic.formula import (
     SetVariable,
 )
 from qlogic.logic.printing import ASCII, write
-from qlogic.logic.quantifier import CellTable, Quantifier
+from qlogic.logic.quantifier import Quantifier
 from qlogic.logic.relations import Relation
 from qlogic.logic.syntax import SyntaxFault
 
@@ -68,20 +66,24 @@ def trend(quantifier: Quantifier, argument: int, degrees: Callable[[], Sequence[
 @functools.lru_cache(maxsize=64)
 def _observed(quantifier: Quantifier, argument: int, degrees: tuple[int, ...]) -> Trend:
     found, bit = diagrams(quantifier, degrees), 1 << argument
-    outside = np.flatnonzero(np.arange(len(found.alike)) & bit == 0)
-    before, after = found.alike[outside].T.ravel(), found.alike[outside | bit].T.ravel()
-    changed = np.flatnonzero(found.answers[before] != found.answers[after])
-    were, firsts = np.unique(found.answers[before[changed]], return_index=True)
+    outside = [cell for cell in range(len(found.alike)) if not cell & bit]
+    before, after = (found.alike[[c | b for c in outside]].T.ravel() for b in (0, bit))
+    were, are = found.answers[before], found.answers[after]
+    rises, falls = ((were < are).nonzero()[0][:1].tolist(), (were > are).nonzero()[0][:1].tolist())
     examples = []
-    for i in changed[np.sort(firsts)]:
-        was, old, new = found.answers[before[i]], found.table[before[i]], found.table[after[i]]
+    for i in sorted(rises + falls):
+        was, old, new = (
+            were.item(i),
+            found.table[before[i]].tolist(),
+            found.table[after[i]].tolist(),
+        )
         change = f"{was} for {_counts(old)} and {not was} for {_counts(new)}"
-        examples.append(f"at n={old.sum()} it is {change.lower()}")
-    return Trend(False in were, True in were, "; ".join(examples))
+        examples.append(f"at n={sum(old)} it is {change.lower()}")
+    return Trend(bool(rises), bool(falls), "; ".join(examples))
 
 
-def _counts(cells: CellTable) -> str:
-    return f"k={cells[1]}" if len(cells) == 2 else f"cells={tuple(cells.tolist())}"
+def _counts(cells: list[int]) -> str:
+    return f"k={cells[1]}" if len(cells) == 2 else f"cells={tuple(cells)}"
 
 
 class Occurrence(NamedTuple):

@@ -76,9 +76,9 @@ class _Evaluation:
         whole, rest = np.divmod(exponent.top, exponent.bottom)
         whole = self._unless((rest != 0) | (whole < 0) | (whole > 61), whole)
         power = _Ratios(np.int64(1))
-        for done in range(int(np.max(whole, initial=0))):
-            factor = _Ratios(*(np.where(done < whole, part, 1) for part in base))
-            power = self._combined("*", power, factor)
+        for bit in reversed(range(int(np.max(whole, initial=0)).bit_length())):
+            factor = _Ratios(*(np.where(whole >> bit & 1, part, 1) for part in base))
+            power = self._combined("*", self._combined("*", power, power), factor)
         return power
 
     def _numerators(self, a: _Ratios, b: _Ratios) -> tuple[Any, Any]:

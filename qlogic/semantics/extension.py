@@ -1,6 +1,7 @@
 """Evaluates a formula at all worlds at once."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from types import GeneratorType
 from typing import Any
 
@@ -102,13 +103,18 @@ def check_relations(model: KripkeModel, relations: Iterable[Relation]) -> None:
 
 
 class Evaluator:
-    """`truth_values` for many formulas on one model. Results are shared, so do not change them."""
+    """`truth_values` for many formulas on one model. Results are shared, so do not change them.
 
-    def __init__(self, model: KripkeModel | GraphCollection | Structure) -> None:
+    It keeps values in this `share` of the usual room.
+    """
+
+    def __init__(self, model: KripkeModel | GraphCollection | Structure, share: float = 1) -> None:
         self._structure = as_structure(model)
         self._is_model = isinstance(self._structure, Graphs)
-        self._prepared: Recent[Relation, Neighborhoods] = Recent(PREPARED_BYTES)
-        self.recent: Recent[_Item, Any] = Recent(REMEMBERED_BYTES)  # values that are known
+        self._prepared: Recent[Relation, Neighborhoods] = Recent(int(share * PREPARED_BYTES))
+        self.recent: Recent[_Item, Any] = Recent(int(share * REMEMBERED_BYTES))  # known values
+        # For tables: the sizes of the last batches, and each one's evaluator and worlds.
+        self._batches: tuple[list[int], list[tuple[Evaluator, Ints]]] = [], []
 
     @property
     def graphs(self) -> Graphs:
@@ -133,7 +139,7 @@ class Evaluator:
         if len(self.graphs.offsets) != 2:
             raise ArgumentError("an assignment is to the worlds of one graph, not of a collection")
         self._check(formula, formula.free_variables)
-        tables, n = Tables(self.graphs, _evaluate_on), self.graphs.size
+        tables, n = self._tables, self.graphs.size
 
         def is_large(node: Formula) -> bool:
             """Whether to combine only the assignments asked about, in place of all there are."""
@@ -185,7 +191,7 @@ class Evaluator:
             groups = list(batches(self.graphs, plan))  # type: ignore[arg-type]
             if len(groups[0]) < len(self.graphs.offsets) - 1:
                 return (yield from self._in_batches(formula, groups))
-            tables = Tables(self.graphs, _evaluate_on)
+            tables = self._tables
             plan, values = self._plan(formula, tables)
         # A value is dropped after its last use, so a deep formula on a large model stays small.
         last_use = {part: item for item, parts in plan.items() for part in parts}
@@ -199,7 +205,9 @@ class Evaluator:
             else:
                 value = self._step(item, parts, operands)  # type: ignore[arg-type]
             values[item] = (yield value) if isinstance(value, GeneratorType) else value
-            if isinstance(item, _COSTLY):
+            if isinstance(item, _COSTLY) or (
+                isinstance(item, Packed) and not item.formula.children
+            ):
                 self.remember(item, values[item])
             for part in parts:
                 if last_use[part] == item:
@@ -214,6 +222,10 @@ class Evaluator:
             size = 24 * self._structure.size + 8 * len(sets.members) + 1000
             self._prepared.keep(relation, sets, min(size, PREPARED_BYTES // 4))
         return sets
+
+    @cached_property
+    def _tables(self) -> Tables:
+        return Tables(self.graphs, _evaluate_on)
 
     def _check(self, formula: Formula, assigned: Iterable[str]) -> None:
         if self._is_model:
@@ -278,13 +290,15 @@ class Evaluator:
         return holds
 
     def _in_batches(self, formula: Formula, groups: list[Ints]) -> Nested[Mask]:
+        if self._batches[0] != (sizes := list(map(len, groups))):
+            parts = map(self.graphs.selected, groups)
+            self._batches = sizes, [(Evaluator(g, g.size / self.graphs.size), w) for g, w in parts]
         holds = np.empty(self.graphs.size, dtype=bool)
-        for group in groups:
-            batch, worlds = self.graphs.selected(group)
-            holds[worlds] = yield _evaluate_on(batch, formula)
+        for evaluator, worlds in self._batches[1]:
+            holds[worlds] = yield evaluator.evaluate(formula)
         return holds
 
-    def remember(self, node: Formula, value: Mask | Table) -> None:
+    def remember(self, node: _Item, value: Mask | Table) -> None:
         size = (value.values if isinstance(value, Table) else value).nbytes
         self.recent.keep(node, value, size + 200)
 

@@ -89,9 +89,9 @@ def in_single_steps(node: Formula) -> Formula | None:
     >>> print(in_single_steps(parse("<@a;converse(b|c)*>p")))
     <@a>(mu Z0. p | <@converse(b|c)>Z0)
     """
-    if not isinstance(node, Modality) or not needs_no_count(node):
+    if not isinstance(node, Modality) or not isinstance(term := node.relation, Term):
         return None
-    if not isinstance(term := node.relation, Term) or is_single_step(term):
+    if is_single_step(term) or not needs_no_count(node):
         return None
     inside, outside = _negations(node)
     some = _some(term, Not(node.children[0]) if inside else node.children[0], backward=False)

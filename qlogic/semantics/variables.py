@@ -78,12 +78,11 @@ def _bound(node: Formula) -> str | None:
 def batches(graphs: Graphs, formulas: Iterable[Formula]) -> Iterator[Ints]:
     """The graphs that have worlds, largest first, in groups of one size whose tables are small."""
     widest = max(len(node.depends_on) + (_bound(node) is not None) for node in formulas)
-    sizes = np.diff(graphs.offsets)
-    order = np.argsort(-sizes, kind="stable")
-    for group in np.split(order, np.flatnonzero(np.diff(sizes[order])) + 1):
-        if n := int(sizes[group[0]]):
-            step = 1 if n > LARGEST_DENSE and widest > 1 else max(1, BATCH_ROWS // n**widest)
-            yield from (group[i : i + step] for i in range(0, len(group), step))
+    sizes = graphs.offsets[1:] - graphs.offsets[:-1]
+    for n in sorted(set(sizes.tolist()) - {0}, reverse=True):
+        group = (sizes == n).nonzero()[0]
+        step = 1 if n > LARGEST_DENSE and widest > 1 else max(1, BATCH_ROWS // n**widest)
+        yield from (group[i : i + step] for i in range(0, len(group), step))
 
 
 class Tables:
@@ -100,7 +99,6 @@ class Tables:
         self._n = graphs.size // self._count
         self._word = np.dtype(f"u{min(8, 1 << ((self._n - 1) // 8).bit_length())}")
         self._all_bits = self._bits(np.ones(self._n, dtype=bool))
-        self._sparse: dict[Formula, TwoVariables] = {}
 
     def parts(self, item: Formula | Packed) -> Sequence[Formula | Packed]:
         """What its value is computed from. This refuses what is too large, before any work."""
@@ -115,7 +113,6 @@ class Tables:
         if (bound := _bound(item)) is not None:
             assert isinstance(item, Modality)
             if self._n > LARGEST_DENSE and (sparse := TwoVariables.of(item, bound)):
-                self._sparse[item] = sparse
                 return sparse.unary
             self._check_size(len(item.depends_on) + 1, MAX_PACKED_ROWS)
             return [Packed(child, bound) for child in item.children]
@@ -136,10 +133,10 @@ class Tables:
             return _connect(item, tables)
         if not isinstance(item, Modality):
             return self._atom(item)
-        if _bound(item) is None:
+        if (bound := _bound(item)) is None:
             return self._move(item, tables)
-        if item in self._sparse:
-            answers = self._sparse[item].quantify(self._graphs, [t.values[0] for t in tables])
+        if self._n > LARGEST_DENSE and (sparse := TwoVariables.of(item, bound)):
+            answers = sparse.quantify(self._graphs, [t.values[0] for t in tables])
             table = Table(tuple(item.depends_on), answers[None])
         else:
             table = self._quantify(item, tables)
