@@ -11,10 +11,23 @@ from qlogic.jit import Kernel, inline
 from qlogic.model.arrays import Ints
 from qlogic.wl.counters import Counters, counters
 
-__all__ = ["Ragged", "Rows", "add_row", "add_rows", "clear", "has_room", "intern", "next_start"]
+__all__ = [
+    "RUN",
+    "Ragged",
+    "Rows",
+    "add_row",
+    "add_rows",
+    "clear",
+    "has_room",
+    "intern",
+    "intern_run",
+    "next_start",
+]
 
 # With 0 here every row collides, which is how the tests show that no hash is trusted.
 HASH_MULTIPLIER = -0x61C8864680B583EB
+# So many rows are best looked up together.
+RUN = 128
 
 
 class Ragged(NamedTuple):
@@ -53,7 +66,7 @@ class Rows(NamedTuple):
             np.zeros(rows + 1, dtype=np.int64),
             np.empty(items, dtype=np.int64),
             np.zeros(slots, dtype=np.int32),
-            counters(count=0, mask=slots - 1, multiplier=HASH_MULTIPLIER),
+            counters(count=0, mask=slots - 1, multiplier=HASH_MULTIPLIER, fetched=0),
         )
 
     @property
@@ -110,12 +123,40 @@ def add_row(table: Rows, row: Ints) -> int:
 @inline
 def intern(table: Rows, end: int) -> int:
     """The number of the row written from `next_start(table)` to `end`. It is kept if it is new."""
-    starts, data, slots, state = table
     start = next_start(table)
-    code = np.int64(end - start)
+    return _find(table, start, end, _first_slot(table, start, end))
+
+
+@inline
+def intern_run(table: Rows, numbers: Ints, first: int, stop: int) -> None:
+    """`intern` for several rows, which were written and given `starts` as if all were new.
+
+    Their slots are fetched first, so that the waits for memory overlap.
+    """
+    starts, shift, fetched = table.starts, table.state["count"] - first, 0
+    for row in range(first, stop):
+        numbers[row] = _first_slot(table, starts[shift + row], starts[shift + row + 1])
+    for row in range(first, stop):
+        fetched |= table.slots[numbers[row]]
+    table.state["fetched"] = fetched  # or the compiler would drop that loop
+    end = next_start(table)
+    for row in range(first, stop):
+        start, end = end, starts[shift + row + 1]
+        numbers[row] = _find(table, start, end, numbers[row])
+
+
+@inline
+def _first_slot(table: Rows, start: int, end: int) -> int:
+    code, multiplier = np.int64(end - start), table.state["multiplier"]
     for i in range(start, end):
-        code = (code ^ data[i] ^ (code >> 29)) * state["multiplier"]
-    slot = (((code ^ (code >> 32)) * state["multiplier"]) >> 32) & state["mask"]
+        code = (code ^ table.data[i] ^ (code >> 29)) * multiplier
+    return int((((code ^ (code >> 32)) * multiplier) >> 32) & table.state["mask"])
+
+
+@inline
+def _find(table: Rows, start: int, end: int, slot: int) -> int:
+    """The number of a row that was written past those that are kept."""
+    starts, data, slots, state = table
     while slots[slot]:
         number = int(slots[slot]) - 1
         other = starts[number]
@@ -126,9 +167,12 @@ def intern(table: Rows, end: int) -> int:
             if i == end:
                 return number
         slot = (slot + 1) & state["mask"]
+    gap = start - next_start(table)
+    for i in range(start, end if gap else start):
+        data[i - gap] = data[i]
     state["count"] += 1
     slots[slot] = state["count"]
-    starts[state["count"]] = end
+    starts[state["count"]] = end - gap
     return int(state["count"]) - 1
 
 

@@ -31,7 +31,7 @@ from qlogic.model.arrays import MAX_WORLDS, Ints
 from qlogic.wl.decision_diagram import DecisionDiagrams
 from qlogic.wl.observer import Observer
 from qlogic.wl.pairwise import Pairwise
-from qlogic.wl.rows import Ragged, Rows, intern, next_start
+from qlogic.wl.rows import RUN, Ragged, Rows, intern, intern_run, next_start
 from qlogic.wl.tally import COLOR_MASK, first_with_each, relation_end, rows_of
 
 __all__ = ["CAPPED", "DIAGRAM", "WHOLE", "Signer", "Signing", "form_of", "sign_rows"]
@@ -188,23 +188,26 @@ def _starting_point(observer: Observer) -> list[tuple[DecisionDiagrams, Signing]
 def sign_rows(signing: Signing, tallies: Ragged, count: int, table: Rows, numbers: Ints) -> bool:
     """Number the signatures of the first `count` tallies. False if diagrams are missing."""
     complete = True
-    for row in range(count):
-        end = _write_signature(signing, tallies, row, table)
-        if end == NO_ROOM:
-            return False
-        if end == MISSING:
-            complete = False  # go on, to learn of all missing diagrams in one pass
-        elif complete:
-            numbers[row] = intern(table, end)
+    for first in range(0, count, RUN):
+        stop, shift = min(first + RUN, count), table.state["count"] - first
+        for row in range(first, stop):
+            start = table.starts[shift + row]
+            end = _write_signature(signing, tallies, row, table, start)
+            if end == NO_ROOM:
+                return False
+            if end == MISSING:  # go on, to learn of all missing diagrams in one pass
+                complete, end = False, start
+            table.starts[shift + row + 1] = end
+        if complete:
+            intern_run(table, numbers, first, stop)
     return complete
 
 
 @inline
-def _write_signature(signing: Signing, tallies: Ragged, row: int, table: Rows) -> int:
-    """Write a tally's signature as the table's next row, and return where it ends."""
+def _write_signature(signing: Signing, tallies: Ragged, row: int, table: Rows, start: int) -> int:
+    """Write a tally's signature into the table from `start` on, and return where it ends."""
     pairs, first, tally_end = tallies.data, tallies.starts[row] + 1, tallies.starts[row + 1]
-    end = next_start(table) + 1
-    table.data[end - 1] = pairs[first - 1]  # the own color
+    table.data[start], end = pairs[first - 1], start + 1  # the own color
     while first < tally_end and end >= 0:
         stop = relation_end(pairs, first, tally_end)
         if signing.form == DIAGRAM:

@@ -9,7 +9,7 @@ import numpy as np
 from qlogic.frame import Adjacency
 from qlogic.jit import Kernel, inline
 from qlogic.model.arrays import Ints, offsets_of
-from qlogic.wl.rows import Ragged, Rows, add_rows, intern, next_start
+from qlogic.wl.rows import RUN, Ragged, Rows, add_rows, intern, intern_run, next_start
 
 __all__ = [
     "COLOR_BITS",
@@ -102,12 +102,27 @@ def key_of(relation: int, color: int) -> int:
 def tally(
     graph: Adjacency, row: int, own_color: int, colors: Ints, last_seen: Ints, table: Rows
 ) -> int:
-    """The number of a row's tally in the table.
+    """The number of a row's tally in the table."""
+    return intern(
+        table, _write(graph, row, own_color, colors, last_seen, table.data, next_start(table) + 1)
+    )
+
+
+@inline
+def _write(
+    graph: Adjacency,
+    row: int,
+    own_color: int,
+    colors: Ints,
+    last_seen: Ints,
+    data: Ints,
+    start: int,
+) -> int:
+    """Write a row's tally with its pairs from `start` on, and return where it ends.
 
     `last_seen` is scratch: for each color, how far into some tally its last pair was written. It
     is only a guess, which is checked, so it never needs clearing.
     """
-    data, start = table.data, next_start(table) + 1
     data[start - 1] = own_color
     end = start
     is_long = graph.offsets[row + 1] - graph.offsets[row] > LONG_ROW
@@ -122,7 +137,7 @@ def tally(
             last_seen[color] = end - start
         data[end], data[end + 1] = key, 1
         end += 2
-    return intern(table, merge_pairs(data, start, end))
+    return merge_pairs(data, start, end)
 
 
 @inline
@@ -151,8 +166,13 @@ def merge_pairs(data: Ints, start: int, end: int) -> int:
 def _tally_all(
     graph: Adjacency, own_colors: Ints, colors: Ints, last_seen: Ints, table: Rows, numbers: Ints
 ) -> None:
-    for row in range(len(numbers)):
-        numbers[row] = tally(graph, row, own_colors[row], colors, last_seen, table)
+    for first in range(0, len(numbers), RUN):
+        stop, shift = min(first + RUN, len(numbers)), table.state["count"] - first
+        for row in range(first, stop):
+            start = table.starts[shift + row] + 1
+            end = _write(graph, row, own_colors[row], colors, last_seen, table.data, start)
+            table.starts[shift + row + 1] = end
+        intern_run(table, numbers, first, stop)
 
 
 @Kernel
