@@ -12,10 +12,12 @@ from collections.abc import Hashable
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy import ndarray
 
 __all__ = ["ENTRY", "Kind", "Linked", "MachineCode", "flatten", "processor"]
 
 ENTRY = "entry"
+_NUMBERS = int, float, np.number, np.bool_
 
 # None; a scalar's dtype; an array's (dtype, axes, whether contiguous); a tuple's (class, *kinds).
 Kind = Hashable
@@ -41,19 +43,20 @@ def flatten(values: tuple[Any, ...], leaves: list[Any]) -> Kind:
     """The kind of a tuple. Its leaves are appended, and share its memory."""
     kind: list[Kind] = [type(values)]
     for value in values:
-        if isinstance(value, bytes):
-            value = np.frombuffer(value, np.uint8)
-        if isinstance(value, np.ndarray):
+        if isinstance(value, ndarray):
             leaves.append(value)
             kind.append((value.dtype, value.ndim, value.flags.c_contiguous))
         elif isinstance(value, tuple):
             kind.append(flatten(value, leaves))
+        elif isinstance(value, _NUMBERS):
+            leaves.append(leaf := np.asarray(value))
+            kind.append(leaf.dtype)
         elif isinstance(value, np.void):
             leaves.append(np.frombuffer(value, np.uint8))
             kind.append(value.dtype)
-        elif isinstance(value, (int, float, np.generic)):
-            leaves.append(np.asarray(value))
-            kind.append(leaves[-1].dtype)
+        elif isinstance(value, bytes):
+            leaves.append(leaf := np.frombuffer(value, np.uint8))
+            kind.append((leaf.dtype, 1, True))
         elif value is None:
             kind.append(None)
         else:
@@ -83,9 +86,10 @@ class Linked:
         self._engine.finalize_object()
         self._entry = _Entry(self._engine.get_function_address(ENTRY))
         self._results, self._returns_tuple = struct.Struct(code.results), code.returns_tuple
+        self._buffer = ctypes.c_char * self._results.size
 
     def __call__(self, leaves: list[Any]) -> Any:
-        written = ctypes.create_string_buffer(self._results.size)
+        written = self._buffer()
         if address := self._entry(struct.pack(f"{len(leaves)}P", *map(id, leaves)), written):
             raised = _Raised.from_address(address)
             error, arguments, _ = pickle.loads(ctypes.string_at(raised.pickled, raised.size))
