@@ -205,9 +205,8 @@ class Evaluator:
             else:
                 value = self._step(item, parts, operands)  # type: ignore[arg-type]
             values[item] = (yield value) if isinstance(value, GeneratorType) else value
-            if isinstance(item, _COSTLY) or (
-                isinstance(item, Packed) and not item.formula.children
-            ):
+            is_atom = isinstance(item, Packed) and not item.formula.children
+            if is_atom or isinstance(item, _COSTLY):
                 self.remember(item, values[item])
             for part in parts:
                 if last_use[part] == item:

@@ -108,14 +108,12 @@ class Network:
             return circuit.fired(gate) if self._changes[gate].value else ~circuit.fired(gate)
 
         self._order = circuit.start()
+        read = {binding for change in self._deferred.values() for binding in change.bindings}
         given: dict[tuple[str, int], Given] = {}
-        stale = self._deferred
+        stale = self._deferred  # those that read a set which has changed
         while stale:
-            # Only what depends on a set that has changed is evaluated again.
             moved = set()
-            for name, bound in set().union(
-                *(change.bindings for change in self._deferred.values())
-            ):
+            for name, bound in read:
                 holds = value_of(bound)
                 if (name, bound) not in given or (holds != given[name, bound].holds).any():
                     given[name, bound] = Given(name, holds, self._graphs)

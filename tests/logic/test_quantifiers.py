@@ -198,3 +198,14 @@ def test_logics():
             ql.Logic(bad)
     with pytest.raises(ql.QuantifierError, match="family broken failed"):
         ql.Logic(ql.Family("broken", lambda top: 1 / 0)).representation(2)
+
+
+@pytest.mark.parametrize(
+    "text", ["{3 ** k % 7 > 2}", "{(n / 2) ** k > 99}", "{(1 - n) ** k < 0}", "prime"]
+)
+def test_many_diagrams_get_the_answers_of_single_ones(text):
+    quantifier = as_quantifier(text)
+    for most in (12, 300, 70):
+        table = np.array([(outside, k) for outside in range(6) for k in range(most)])
+        expected = list(map(quantifier.holds, table.tolist()))
+        assert quantifier.holds_for_each(table).tolist() == expected

@@ -10,7 +10,7 @@ import qlogic as ql
 from qlogic.logic import Diamond, Mu, Scope, SetVariable, Variable, relation_text
 from qlogic.logic.monotonicity import trend
 from qlogic.logic.parser import as_quantifier
-from qlogic.semantics import Evaluator, fixpoints
+from qlogic.semantics import Evaluator, fixpoints, terms
 from tests import oracle
 
 
@@ -101,7 +101,9 @@ def test_quantifiers_over_variables_in_a_fixpoint_equal_brute_force():
         assert ql.extension(model, formula) == oracle.extension(model, formula), formula
 
 
-def test_a_count_along_a_path_after_an_announcement_equals_brute_force():
+@pytest.mark.parametrize("brief", [terms.BRIEF_SEARCH, -1])
+def test_a_count_along_a_path_after_an_announcement_equals_brute_force(brief, monkeypatch):
+    monkeypatch.setattr(terms, "BRIEF_SEARCH", brief)
     rng = random.Random(12)
     for _ in range(100):
         model = oracle.random_model(rng, 7, 2, "pq", "ab")

@@ -33,7 +33,9 @@ def test_terms_equal_brute_force(crowd, monkeypatch):
         assert {w for w in model.worlds if ql.holds(model.at(w), formula)} == expected
 
 
-def test_neighborhoods_equal_brute_force(monkeypatch):
+@pytest.mark.parametrize("brief", [terms.BRIEF_SEARCH, -1])
+def test_neighborhoods_equal_brute_force(brief, monkeypatch):
+    monkeypatch.setattr(terms, "BRIEF_SEARCH", brief)
     monkeypatch.setattr(terms, "BATCH_MEMBERS", 3)
     rng = random.Random(1)
     for _ in range(150):

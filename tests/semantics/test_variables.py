@@ -42,9 +42,10 @@ def test_in_a_collection_each_graph_is_its_own_domain(dense, monkeypatch):
     monkeypatch.setattr(variables, "BATCH_ROWS", 60)
     cases = list(random_cases(1, 20))
     models = [model for model, _ in cases] + [ql.KripkeModel([])]
-    for formula in [*(formula for _, formula in cases[:12]), "<most z>(p(z), q(x))"]:
+    evaluator = Evaluator(ql.GraphCollection.of(models))
+    for formula in [*(formula for _, formula in cases[:12]), ql.parse("<most z>(p(z), q(x))")]:
         expected = np.concatenate([ql.truth_values(model, formula) for model in models])
-        assert (ql.truth_values(ql.GraphCollection.of(models), formula) == expected).all()
+        assert (evaluator(formula) == expected).all()
 
 
 def test_one_evaluator_answers_under_any_assignment():
