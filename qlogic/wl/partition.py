@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qlogic.jit import inline
+from qlogic.jit import inline, subroutine
 from qlogic.model.arrays import Ints
 from qlogic.wl.counters import Counters, counters
 
-__all__ = ["Partition", "mark", "mark_all", "split"]
+__all__ = ["Partition", "lay_out", "mark", "mark_all", "split"]
 
 
 class Partition(NamedTuple):
@@ -34,15 +34,24 @@ class Partition(NamedTuple):
 
     @classmethod
     def of(cls, colors: Ints, count: int) -> "Partition":
-        """The partition by colors 0..count-1, all of which are in use."""
-        n = len(colors)
-        p = cls(*np.zeros((12, n + 1), dtype=np.int32), counters(classes=count, touched=0))  # type: ignore[call-arg]
-        p.color[:n] = colors
-        p.members[:n] = in_order = colors.astype(np.min_scalar_type(count)).argsort(kind="stable")
-        p.position[in_order] = np.arange(n)
-        p.size[:count] = sizes = np.bincount(colors)
-        p.first[:count] = sizes.cumsum() - sizes
+        """The partition by colors 0..count-1, all of which are in use. It is yet to be laid out."""
+        p = cls(*np.zeros((12, len(colors) + 1), np.int32), counters(classes=count, touched=0))  # type: ignore[call-arg]
+        p.color[:-1] = colors
         return p
+
+
+@subroutine
+def lay_out(p: Partition) -> None:
+    """Sort the points by color, unless that has been done."""
+    if p.size[0] == 0:
+        for point in range(len(p.color) - 1):
+            p.position[point] = p.size[p.color[point]]
+            p.size[p.color[point]] += 1
+        for color in range(1, p.state["classes"]):
+            p.first[color] = p.first[color - 1] + p.size[color - 1]
+        for point in range(len(p.color) - 1):
+            p.position[point] += p.first[p.color[point]]
+            p.members[p.position[point]] = point
 
 
 @inline

@@ -20,7 +20,7 @@ from qlogic.model.arrays import Ints
 from qlogic.progress import task
 from qlogic.wl.counters import Counters, counters
 from qlogic.wl.decision_diagram import DiagramTooLarge
-from qlogic.wl.partition import Partition
+from qlogic.wl.partition import Partition, lay_out
 from qlogic.wl.places import place_with_counts
 from qlogic.wl.signature import CAPPED, WHOLE, Signer, Signing, form_of
 from qlogic.wl.split_tree import SplitTree
@@ -139,6 +139,8 @@ def _run_rounds(
     Diagrams can be missing only before the points split, so those always show a whole round.
     """
     points, (left, right) = steps[-1].subjects, until_parted
+    lay_out(points)
+    lay_out(steps[0].subjects)
     while True:
         if state["rounds"] >= last_round or points.color[left] != points.color[right]:
             return STOPPED

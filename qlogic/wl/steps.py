@@ -14,7 +14,7 @@ import numpy as np
 
 from qlogic.frame import Adjacency
 from qlogic.jit import inline, subroutine
-from qlogic.model.arrays import Ints, offsets_of
+from qlogic.model.arrays import Ints
 from qlogic.wl.counters import Counters, counters
 from qlogic.wl.hubs import Hubs, follow_class, tally_changes
 from qlogic.wl.partition import Partition, mark, mark_all, split
@@ -38,7 +38,7 @@ class Step(NamedTuple):
     subjects: Partition
     objects: Partition
     by_logic: bool  # whether subjects are grouped by their signatures, or else by their tallies
-    incoming: Ints  # offsets, by object, into `predecessors`
+    incoming: Ints  # offsets, by object, into `predecessors`. Both are filled when first needed
     predecessors: Ints
     hubs: Hubs
     state: Counters  # how many of the objects' classes were `noticed`; whether it is `crowded`
@@ -48,12 +48,8 @@ class Step(NamedTuple):
         cls, graph: Adjacency, subjects: Partition, objects: Partition, *, by_logic: bool
     ) -> "Step":
         count = len(objects.color) if len(graph.targets) else 0
-        incoming = offsets_of(np.bincount(graph.targets, minlength=count))
-        # Sorting the pairs as single numbers is several times faster than an argsort.
-        pairs = graph.targets.astype(np.int64) << 32
-        pairs |= graph.sources()
-        pairs.sort()
-        predecessors, state = pairs.astype(np.int32), counters(noticed=0, crowded=False)
+        incoming, predecessors = np.zeros(count + 1, np.int32), np.empty_like(graph.targets)
+        state = counters(noticed=0, crowded=False)
         return cls(graph, subjects, objects, by_logic, incoming, predecessors, Hubs.none(), state)
 
     def with_hubs(self) -> "Step":
@@ -147,11 +143,26 @@ def _mark_affected(step: Step, scratch: Scratch, round_number: int) -> None:
     if step.state["crowded"]:
         mark_all(step.subjects)
     else:
+        if moved and step.incoming[-1] == 0:
+            _list_predecessors(step.graph, step.incoming, step.predecessors)
         for i in range(moved):
             for edge in range(step.incoming[scratch.moved[i]], step.incoming[scratch.moved[i] + 1]):
                 mark(step.subjects, step.predecessors[edge])
                 work += 1
     scratch.state["work"] += work
+
+
+@subroutine
+def _list_predecessors(graph: Adjacency, incoming: Ints, predecessors: Ints) -> None:
+    """A counting sort, in which `incoming` moves from the end of each list to its start."""
+    for target in graph.targets:
+        incoming[target] += 1
+    for target in range(1, len(incoming)):
+        incoming[target] += incoming[target - 1]
+    for row in range(len(graph.offsets) - 2, -1, -1):
+        for edge in range(graph.offsets[row], graph.offsets[row + 1]):
+            incoming[graph.targets[edge]] -= 1
+            predecessors[incoming[graph.targets[edge]]] = row
 
 
 @inline
