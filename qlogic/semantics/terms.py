@@ -1,7 +1,7 @@
 """Relation terms: as fixpoints under `some` and `all`, and as sets of worlds under the others."""
 
 import itertools
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -180,11 +180,10 @@ class Paths:
             raise self._too_large(str(error)) from None
         self._graph = distinct_pairs(nodes, np.concatenate(tails), np.concatenate(heads))
 
-    def reached(self, world: int) -> list[int]:
+    def reached(self, world: int) -> Sequence[int]:
         """The worlds that the term leads to from this one."""
         ends = np.arange(self._size, 2 * self._size)
-        worlds: list[int] = np.sort(self._listed(np.array([world]), ends, *self._graph)[1]).tolist()
-        return worlds
+        return np.sort(self._listed(np.array([world]), ends, *self._graph)[1]).data
 
     def neighborhoods(self) -> tuple[Ints, Ints, Ints | None]:
         """As in `Structure`. The worlds of a strongly connected component may share a set."""

@@ -39,7 +39,7 @@ def test_bitsets_equal_brute_force():
     for model, formula in random_cases(3, 200):
         expected = oracle.extension(model, formula)
         mask = np.array([world in expected for world in model.worlds], dtype=bool)
-        assert Bitsets(Graphs(model)).value(formula) == as_bits(mask)
+        assert Bitsets(Graphs(model), Evaluator(model)).value(formula) == as_bits(mask)
 
 
 def test_indexes_and_updated_counts_equal_brute_force(monkeypatch):
