@@ -1,6 +1,5 @@
 from .auditing import Audit as Audit
 from .auditing import audit as audit
-from .classifier import QWLClassifier as QWLClassifier
 from .data import Dataset as Dataset
 from .data import Split as Split
 from .data import load_dataset as load_dataset
@@ -10,10 +9,11 @@ from .explanation import Explanation as Explanation
 from .explanation import explain as explain
 from .molecules import read_smiles as read_smiles
 from .nodes import QWLNodeClassifier as QWLNodeClassifier
+from .predictors import QWLClassifier as QWLClassifier
+from .predictors import QWLRegressor as QWLRegressor
 from .predictors import load_predictor as load_predictor
 from .reasons import Reasons as Reasons
 from .reasons import why as why
-from .regressor import QWLRegressor as QWLRegressor
 from .rules import Rule as Rule
 from .rules import RuleClassifier as RuleClassifier
 from .rules import RuleRegressor as RuleRegressor

@@ -4,26 +4,14 @@ from abc import ABC, abstractmethod
 from typing import Any
 
 import numpy as np
-import sklearn.exceptions
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
-from qlogic.errors import ArgumentError, QLogicError
+from qlogic.errors import ArgumentError
 from qlogic.learn.metrics import fit_of
 from qlogic.learn.targets import Targets, check_weights, encode_labels, read_measurements
 from qlogic.model.arrays import Ints
 
-__all__ = [
-    "GraphClassifier",
-    "GraphEstimator",
-    "GraphRegressor",
-    "NotFittedError",
-    "most_probable",
-]
-
-
-class NotFittedError(QLogicError, sklearn.exceptions.NotFittedError):  # type: ignore[misc]
-    """An estimator was used before `fit`."""
+__all__ = ["GraphClassifier", "GraphRegressor", "most_probable"]
 
 
 def most_probable(probabilities: NDArray[Any]) -> Ints:
@@ -31,16 +19,7 @@ def most_probable(probabilities: NDArray[Any]) -> Ints:
     return np.where(np.isnan(probabilities[:, :, 0]), -1, probabilities.argmax(axis=2))
 
 
-class GraphEstimator(BaseEstimator):  # type: ignore[misc]
-    """An estimator whose samples are graphs or molecules, and not rows of numbers."""
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.two_d_array, tags.input_tags.string = False, True
-        return tags
-
-
-class GraphClassifier(ClassifierMixin, GraphEstimator, ABC):  # type: ignore[misc]
+class GraphClassifier(ABC):
     """A molecule that could not be read has NaN for its probabilities, and None for its class."""
 
     targets_: Targets
@@ -74,7 +53,7 @@ class GraphClassifier(ClassifierMixin, GraphEstimator, ABC):  # type: ignore[mis
         return most_probable(self.probabilities(X))
 
 
-class GraphRegressor(RegressorMixin, GraphEstimator, ABC):  # type: ignore[misc]
+class GraphRegressor(ABC):
     """A molecule that could not be read is predicted as NaN."""
 
     targets_: Targets

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from qlogic import hooks
 from qlogic.errors import FormatError
 from qlogic.formats.files import PathLike, as_path, blaming
-from qlogic.learn.base import GraphEstimator
 from qlogic.learn.batches import check_frames
 from qlogic.learn.candidates import candidate_depths, candidate_logics
 from qlogic.learn.featurization import Featurization, FeaturizedGraphs
@@ -20,8 +19,8 @@ from qlogic.learn.inputs import read_graphs
 from qlogic.learn.learners import Learner
 from qlogic.learn.selection import try_tables
 from qlogic.learn.storage import read_stored, write_stored
+from qlogic.learn.tabulator import Tabulator
 from qlogic.learn.targets import Targets, check_weights
-from qlogic.learn.vectorizer import QWLVectorizer
 from qlogic.logic import Logic, LogicLike
 from qlogic.model.kripke import Attribute
 
@@ -31,17 +30,31 @@ if TYPE_CHECKING:
 __all__ = ["TableEstimator"]
 
 
-class TableEstimator(GraphEstimator, ABC):
+class TableEstimator(ABC):
     """A task says how its labels are read, and what learns them from a table of types."""
 
-    logic: LogicLike
-    depth: int | Iterable[int] | None
-    min_graphs: int
-    node_label: Attribute
-    edge_label: Attribute
-    random_state: RandomState
-    vectorizer_: Any  # a QWLVectorizer
+    vectorizer_: Any  # a `_table_maker`
+    _table_maker: type[Tabulator] = Tabulator
     _is_measured: bool
+
+    def __init__(
+        self,
+        logic: LogicLike = "graded",
+        depth: int | Iterable[int] | None = None,
+        min_graphs: int = 2,
+        node_label: Attribute = None,
+        edge_label: Attribute = None,
+        *,
+        trees: int = 200,
+        random_state: RandomState = 0,
+    ) -> None:
+        self.logic = logic
+        self.depth = depth
+        self.min_graphs = min_graphs
+        self.node_label = node_label
+        self.edge_label = edge_label
+        self.trees = trees
+        self.random_state = random_state
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Choose the logic and the depth, and train.
@@ -60,13 +73,13 @@ class TableEstimator(GraphEstimator, ABC):
             labels, weights = labels[used], weights[used]
         check_frames(graphs, logics)
 
-        def tabulate(logic: Logic, depth: int) -> tuple[QWLVectorizer, Any]:
-            vectorizer = QWLVectorizer(
+        def tabulate(logic: Logic, depth: int) -> tuple[Tabulator, Any]:
+            vectorizer = self._table_maker(
                 logic, depth, self.min_graphs, self.node_label, self.edge_label
             )
             return vectorizer, self._fit_table(vectorizer, graphs)
 
-        def loss(vectorizer: QWLVectorizer, table: Any) -> float:
+        def loss(vectorizer: Tabulator, table: Any) -> float:
             return self._learner(targets, vectorizer, seed, graphs.groups).loss(
                 table, labels, weights
             )
@@ -108,7 +121,7 @@ class TableEstimator(GraphEstimator, ABC):
         table = stored.vectorizer_
         names = "logic", "depth", "min_graphs", "node_label", "edge_label"
         settings = {name: getattr(table, name) for name in names}
-        vectorizer = QWLVectorizer(**settings).adopt(
+        vectorizer = cls._table_maker(**settings).adopt(
             table.vocabulary_, table.types_, table.featurization_, table.thresholds_
         )
         forest = stored.predictor_.forest if cls._is_measured else stored.predictor_
@@ -123,10 +136,10 @@ class TableEstimator(GraphEstimator, ABC):
 
     @abstractmethod
     def _learner(
-        self, targets: Targets, vectorizer: QWLVectorizer, seed: int, groups: Any
+        self, targets: Targets, vectorizer: Tabulator, seed: int, groups: Any
     ) -> Learner: ...
 
-    def _fit_table(self, vectorizer: QWLVectorizer, graphs: FeaturizedGraphs) -> Any:
+    def _fit_table(self, vectorizer: Tabulator, graphs: FeaturizedGraphs) -> Any:
         return vectorizer.fit_counts(graphs)
 
     def _adopt(self, stored: Fitted) -> None:

@@ -1,32 +1,35 @@
 """Scores an estimator on graphs that it has not seen: by cross-validation, or on a given split."""
 
+import copy
 import math
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import clone
 
 from qlogic.display import Displayed
 from qlogic.errors import ArgumentError, option, whole_number
 from qlogic.jobs import run_jobs
 from qlogic.learn.batches import assignment_counts
 from qlogic.learn.candidates import candidate_logics
-from qlogic.learn.classifier import QWLClassifier
+from qlogic.learn.classifier import TableClassifier
 from qlogic.learn.data import Dataset, Split
-from qlogic.learn.labeled import Labeled
+from qlogic.learn.labeled import Labeled, trained
 from qlogic.learn.metrics import check_metric, figure
-from qlogic.learn.regressor import QWLRegressor
+from qlogic.learn.regressor import TableRegressor
 from qlogic.progress import task
+
+if TYPE_CHECKING:
+    from qlogic.learn.predictors import QWLClassifier, QWLRegressor
 
 __all__ = [
     "Evaluation",
     "Run",
-    "check_positive",
+    "estimator_for",
     "evaluate",
     "experiment",
     "one_class_only",
@@ -107,7 +110,7 @@ class Evaluation(Displayed):
 
 def evaluate(
     data: Dataset,
-    classifier: QWLClassifier | QWLRegressor | None = None,
+    classifier: "QWLClassifier | QWLRegressor | None" = None,
     *,
     metric: str | None = None,
     positive: object = None,
@@ -126,16 +129,9 @@ def evaluate(
     or else the rarer of two.
     """
     start, metric = time.perf_counter(), check_metric(metric or data.metric, data.measured)
-    if classifier is None:
-        classifier = QWLRegressor() if data.measured else QWLClassifier()
-    if isinstance(classifier, QWLClassifier if data.measured else QWLRegressor):
-        kind = "measurements" if data.measured else "classes; read it with measured=True"
-        raise ArgumentError(
-            f"a {type(classifier).__name__} cannot learn {data.name}, which has {kind}"
-        )
-    check_positive(data, positive)
-    labeled = Labeled.of(data, candidate_logics(classifier.logic), positive)
-    result, _ = experiment(labeled, metric, folds, seed, repeats, classifier, jobs, scheduler)
+    estimator = estimator_for(data, classifier)
+    labeled = Labeled.of(data, candidate_logics(estimator.logic), positive)
+    result, _ = experiment(labeled, metric, folds, seed, repeats, estimator, jobs, scheduler)
     return replace(result, seconds=time.perf_counter() - start)
 
 
@@ -145,7 +141,7 @@ def experiment(
     folds: int,
     seed: int,
     repeats: int,
-    classifier: QWLClassifier | QWLRegressor,
+    classifier: Any,
     jobs: int = 1,
     scheduler: str | None = None,
 ) -> tuple[Evaluation, tuple[NDArray[Any], ...]]:
@@ -181,14 +177,27 @@ def experiment(
     ), predictions
 
 
-def check_positive(data: Dataset, positive: object) -> None:
-    if data.measured and positive is not None:
-        raise ArgumentError(f"measurements have no classes, so leave out {option('positive')}")
+def estimator_for(data: Dataset, given: Any = None, **settings: Any) -> Any:
+    """A copy of the given estimator, or else the default one for the data, with these settings."""
+    kind = TableRegressor if data.measured else TableClassifier
+    if given is None:
+        return kind(**settings)
+    if not isinstance(given, kind):
+        task, name = ("measurements", "Regressor") if data.measured else ("classes", "Classifier")
+        hint = "; or read it with measured=True" if isinstance(given, TableRegressor) else ""
+        raise ArgumentError(
+            f"{data.name} has {task}, and takes a QWL{name}, not a {type(given).__name__}{hint}"
+        )
+    clone = getattr(given, "__sklearn_clone__", partial(copy.copy, given))()
+    vars(clone).update(settings)
+    return clone
 
 
 def _run(labeled: Labeled, classifier: Any, plan: tuple[int, Split]) -> tuple[Run, NDArray[Any]]:
     seed, split = plan
-    fitted = labeled.fit(clone(classifier).set_params(random_state=seed), split.train)
+    fitted = trained(
+        estimator_for(labeled.data, classifier, random_state=seed), labeled.data, split.train
+    )
     scores = partial(labeled.scores, fitted, train=split.train)
     valid = scores(split.valid).overall if len(split.valid) else None
     test, without_twins, twins, predictions = scores(split.test)

@@ -7,12 +7,10 @@ import numpy as np
 
 from qlogic.display import Displayed
 from qlogic.errors import whole_number
-from qlogic.learn.classifier import QWLClassifier
 from qlogic.learn.data import Dataset
-from qlogic.learn.evaluation import check_positive
-from qlogic.learn.labeled import Labeled
+from qlogic.learn.labeled import Labeled, trained
 from qlogic.learn.metrics import check_metric, figure
-from qlogic.learn.regressor import QWLRegressor
+from qlogic.learn.predictors import QWLClassifier, QWLRegressor
 from qlogic.learn.rules import RuleClassifier, RuleRegressor
 from qlogic.learn.rules.rule_list import logic_of_rules
 from qlogic.logic import Formula, LogicLike
@@ -97,7 +95,6 @@ def explain(
     Without a `depth`, the rules' formulas are at most 2 deep, and the forest chooses its own.
     """
     metric, logic = check_metric(metric or data.metric, data.measured), logic_of_rules(logic)
-    check_positive(data, positive)
     rules: RuleClassifier | RuleRegressor = (RuleRegressor if data.measured else RuleClassifier)(
         logic, 2 if depth is None else depth, max_rules, random_state=seed
     )
@@ -108,7 +105,9 @@ def explain(
         labeled = Labeled.of(data, [logic], positive)
         splits = labeled.splits(HELD_OUT_PARTS, whole_number(seed, "seed"))
         train, _, test = splits[0]
-        scores = [labeled.scores(labeled.fit(each, train), test, train) for each in (rules, forest)]
+        scores = [
+            labeled.scores(trained(each, data, train), test, train) for each in (rules, forest)
+        ]
         important = _important_types(forest, whole_number(types, "types"))
     if np.isnan(scores[0].overall[metric]):  # the held-out graphs all have one label
         metric = "rmse" if data.measured else "accuracy"

@@ -24,7 +24,7 @@ class Fitted(NamedTuple):
 
 def check_fitted(estimator: Any, attribute: str) -> None:
     if not hasattr(estimator, attribute):
-        from qlogic.learn.base import NotFittedError
+        from qlogic.learn.scikit import NotFittedError
 
         raise NotFittedError(f"this {type(estimator).__name__} is not fitted yet; call fit first")
 

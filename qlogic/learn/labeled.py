@@ -6,17 +6,17 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from qlogic.errors import ArgumentError, whole_number
+from qlogic.errors import ArgumentError, option, whole_number
 from qlogic.learn.batches import check_frames
 from qlogic.learn.data import Dataset, Split
 from qlogic.learn.folds import numbered_folds, stratified_folds
 from qlogic.learn.metrics import MEASURED_METRICS, METRICS, positive_class, score
-from qlogic.learn.targets import Targets, encode_labels
+from qlogic.learn.targets import Named, Targets, encode_labels
 from qlogic.learn.twins import twin_groups
 from qlogic.logic import Logic
 from qlogic.model.arrays import Ints
 
-__all__ = ["Labeled", "Scores"]
+__all__ = ["Labeled", "Scores", "trained"]
 
 
 class Scores(NamedTuple):
@@ -47,16 +47,18 @@ class Labeled(NamedTuple):
     @classmethod
     def of(cls, data: Dataset, logics: Sequence[Logic], positive: object = None) -> "Labeled":
         """The `logics` are those that will be trained, whose `with` decides what twins are."""
+        if data.measured and positive is not None:
+            raise ArgumentError(f"measurements have no classes, so leave out {option('positive')}")
         rows = data.require_usable()
-        trained = rows if data.split is None else np.intersect1d(data.split.train, rows)
-        check_frames(data.graphs[trained], logics)
+        training = rows if data.split is None else np.intersect1d(data.split.train, rows)
+        check_frames(data.graphs[training], logics)
         groups = np.full(len(data), -1)
         groups[rows] = twin_groups(data.graphs[rows], logics)
         if data.measured:
             values = np.full((len(data), len(data.targets)), np.nan)
-            values[rows] = data.labels(rows)
+            values[rows] = data.label_array(rows)
             return cls(data, Targets(data.targets, np.zeros(0)), values, None, groups)
-        targets, known = encode_labels(data.labels(rows), len(rows))
+        targets, known = encode_labels(Named(data.targets, data.label_array(rows)), len(rows))
         if all(len(set(column[column >= 0].tolist())) < 2 for column in known.T):
             only = "" if targets.is_multilabel else f", {targets.classes.tolist()[0]!r}"
             raise ArgumentError(
@@ -101,9 +103,6 @@ class Labeled(NamedTuple):
         guesses = np.ones((*self.codes[rows].shape, len(self.targets.classes)))
         return not np.isnan(score(metric, self.codes[rows], guesses, self.positive))
 
-    def fit(self, classifier: Any, rows: Ints) -> Any:
-        return classifier.fit(self.data.graphs[rows], self.data.labels(rows))
-
     def scores(self, fitted: Any, rows: Ints, train: Ints) -> Scores:
         """How an estimator that was trained on `train` does. A class it lacks has probability 0."""
         graphs, codes = self.data.graphs[rows], self.codes[rows]
@@ -124,3 +123,8 @@ class Labeled(NamedTuple):
         has_twin, overall = np.isin(self.groups[rows], self.groups[train]), on(slice(None))
         without_twins = on(~has_twin) if has_twin.any() else overall
         return Scores(overall, without_twins, int(has_twin.sum()), predictions)
+
+
+def trained(estimator: Any, data: Dataset, rows: Ints) -> Any:
+    """The estimator, fitted on some rows."""
+    return estimator.fit(data.graphs[rows], Named(data.targets, data.label_array(rows)))

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from qlogic.learn.vectorizer import QWLVectorizer
+from qlogic.learn.tabulator import Tabulator
 from qlogic.logic import Logic
 from qlogic.progress import task
 
@@ -27,8 +27,8 @@ class Trial(NamedTuple):
 def try_tables(
     logics: Sequence[Logic],
     depths: Sequence[int],
-    tabulate: Callable[[Logic, int], tuple[QWLVectorizer, Any]],
-    loss: Callable[[QWLVectorizer, Any], float],
+    tabulate: Callable[[Logic, int], tuple[Tabulator, Any]],
+    loss: Callable[[Tabulator, Any], float],
 ) -> list[Trial]:
     """A trial of each logic at each depth that tells more worlds apart than the one before."""
     trials = []

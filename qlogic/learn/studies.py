@@ -8,19 +8,16 @@ from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.base import clone
 
 from qlogic.display import Displayed
 from qlogic.errors import ArgumentError, counted, option
 from qlogic.jobs import run_jobs
 from qlogic.learn.auditing import LOGICS, Ceiling, Floor, aligned, audit
 from qlogic.learn.candidates import candidate_depths, candidate_logics
-from qlogic.learn.classifier import QWLClassifier
 from qlogic.learn.data import Dataset, Split
-from qlogic.learn.evaluation import Evaluation, check_positive, experiment, seeds_from
+from qlogic.learn.evaluation import Evaluation, estimator_for, experiment, seeds_from
 from qlogic.learn.labeled import Labeled
 from qlogic.learn.metrics import ERRORS, check_metric, figure, score
-from qlogic.learn.regressor import QWLRegressor
 from qlogic.learn.significance import LEVEL, Estimate, corrected_t_test, holm, jackknife_test
 from qlogic.logic import Logic, LogicLike
 from qlogic.model.arrays import Ints
@@ -142,16 +139,12 @@ def study(
     """
     if len(logics := candidate_logics(logic)) < 2:
         raise ArgumentError(f"a study compares logics; give {option('logic')} two that differ")
-    kind = QWLRegressor if data.measured else QWLClassifier
-    if not isinstance(estimator := kind() if estimator is None else estimator, kind):
-        raise ArgumentError(f"{data.name} takes a {kind.__name__}, not {estimator!r}")
+    entrants = [estimator_for(data, estimator, logic=each) for each in logics]
     metric = check_metric(metric or data.metric, data.measured)
-    check_positive(data, positive)
-    depth, labeled = max(candidate_depths(estimator.depth)), Labeled.of(data, logics, positive)
+    depth, labeled = max(candidate_depths(entrants[0].depth)), Labeled.of(data, logics, positive)
     splits = [split for each in seeds_from(seed, repeats) for split in labeled.splits(folds, each)]
     is_shared = len({each.modalities for each in logics}) == 1
     run = partial(_experiment, labeled, is_shared, (metric, folds, seed, repeats))
-    entrants = [clone(estimator).set_params(logic=each) for each in logics]
     if data.split is None:
         results = [run(each, jobs=jobs, scheduler=scheduler) for each in entrants]
     else:

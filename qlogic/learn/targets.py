@@ -15,6 +15,7 @@ from qlogic.model.arrays import Ints
 
 __all__ = [
     "MIN_SCALE",
+    "Named",
     "Targets",
     "check_weights",
     "encode_labels",
@@ -58,6 +59,17 @@ class Targets:
             values = values.astype(object)
             values[codes < 0] = missing
         return values
+
+
+@dataclass(frozen=True, eq=False)
+class Named:
+    """Labels by row and target, as a DataFrame would hold them. Importing pandas takes a while."""
+
+    columns: tuple[str, ...]
+    values: NDArray[Any]
+
+    def __array__(self, *arguments: Any, **keywords: Any) -> NDArray[Any]:
+        return self.values
 
 
 def is_missing(values: NDArray[Any]) -> NDArray[np.bool_]:
@@ -172,7 +184,7 @@ def _classes(values: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
 
 
 def _names(y: Any, count: int, alone: str, prefix: str) -> tuple[str, ...]:
-    if (pandas := sys.modules.get("pandas")) and isinstance(y, pandas.DataFrame):
+    if isinstance(y, (Named, getattr(sys.modules.get("pandas"), "DataFrame", Named))):
         return tuple(map(str, y.columns))
     if count == 1:
         return (str(getattr(y, "name", None) or alone),)

@@ -9,7 +9,7 @@ from sklearn import get_config
 from sklearn.base import TransformerMixin
 
 from qlogic.errors import LimitError, counted
-from qlogic.learn.base import GraphEstimator
+from qlogic.learn.scikit import GraphEstimator
 from qlogic.learn.sheets import MAX_DENSE_CELLS
 from qlogic.learn.tabulator import Tabulator
 

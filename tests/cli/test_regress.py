@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -55,3 +57,13 @@ def test_an_error_in_small_units_keeps_its_digits(cli, tmp_path):
     command = "regress", write_table(tmp_path / "small.csv", ["smiles", "molar"], rows), *QUICK
     score = json.loads(cli(*command, "--json").stdout)["score"]
     assert 0.001 < score < 0.01 and cli(*command).stdout.count(f"rmse {score:.3g}") >= 2
+
+
+@pytest.mark.parametrize("command", ["classify", "regress", "study"])
+def test_scoring_does_not_wait_for_scikit_learn(table, command):
+    data = table.with_name("classes.csv") if command == "classify" else table
+    saving = [] if command == "study" else ["--save", table.with_name("saved")]
+    words = [sys.executable, "-X", "importtime", "-m", "qlogic", command, data, *QUICK, *saving]
+    run = subprocess.run(list(map(str, words)), capture_output=True, text=True)
+    imported = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
+    assert run.returncode == 0 and imported & {"numpy", "pandas", "sklearn"} == {"numpy"}

@@ -1,4 +1,5 @@
 import dataclasses
+from functools import partial
 
 import networkx as nx
 import numpy as np
@@ -8,7 +9,7 @@ from sklearn.base import clone
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 from qlogic import QLogicError
-from qlogic.learn import Dataset, QWLClassifier, Split, evaluate, read_smiles
+from qlogic.learn import Dataset, QWLClassifier, QWLRegressor, Split, evaluate, read_smiles, study
 from qlogic.learn.folds import stratified_folds
 from qlogic.learn.metrics import score
 from qlogic.learn.twins import twin_groups
@@ -155,3 +156,18 @@ def test_rankings_agree_with_scikit_learn(levels):
     for metric in ("roc_auc", "average_precision"):
         expected = getattr(sklearn.metrics, f"{metric}_score")(truth, scores)
         assert score(metric, truth[:, None], probabilities, 1) == pytest.approx(expected, abs=1e-14)
+
+
+@pytest.mark.parametrize("score", [evaluate, partial(study, logic=["basic", "graded"])])
+def test_an_estimator_must_fit_the_task(score):
+    graphs = [nx.path_graph(n) for n in range(2, 8)]
+    classes = Dataset.from_graphs(graphs, [0, 1] * 3)
+    measurements = Dataset.from_graphs(graphs, [0.5 * n for n in range(6)], measured=True)
+    key = "classifier" if score is evaluate else "estimator"
+    for data, estimator, message in [
+        (classes, QWLRegressor(), "has classes, and takes a QWLClassifier.*measured=True"),
+        (classes, "forest", "takes a QWLClassifier, not a str$"),
+        (measurements, QWLClassifier(), "has measurements, and takes a QWLRegressor"),
+    ]:
+        with pytest.raises(QLogicError, match=message):
+            score(data, **{key: estimator})

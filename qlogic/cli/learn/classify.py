@@ -80,17 +80,12 @@ def classify(
     shared: dict[str, Any] = {
         "split": split, "save": save, "metric": metric, "positive": positive, "folds": folds,
         "repeats": repeats, "seed": seed, "jobs": jobs, "scheduler": scheduler, "as_json": as_json,
-        "options": options,
+        "options": options, "logic": logic, "depth": depth, "trees": trees,
+        "min_graphs": min_graphs,
     }  # fmt: skip
     if is_node_task(data, node_target):
         shared |= {"nodes": nodes, "undirected": undirected, "predictions": predictions}
-        shared |= {"logic": logic, "depth": depth, "trees": trees, "min_graphs": min_graphs}
         return classify_nodes(data, node_target, **shared)
     if nodes or undirected or predictions:
         raise ArgumentError("--nodes, --undirected and --predictions need --node-target")
-    from qlogic.learn import QWLClassifier
-
-    classifier = QWLClassifier(
-        logic or "graded", depth, min_graphs, trees=trees or 500, random_state=seed
-    )
-    return score_and_save(classifier, data, **shared)
+    return score_and_save(data, measured=False, **shared)

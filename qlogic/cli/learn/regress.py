@@ -36,21 +36,8 @@ def regress(
     It uses the data's own split, or else cross-validation. The depth, and the logic if several are
     given, are chosen on the training graphs alone. The default logic is graded.
     """
-    from qlogic.learn import QWLRegressor
-
-    estimator = QWLRegressor(logic or "graded", depth, min_graphs, trees=trees, random_state=seed)
     score_and_save(
-        estimator,
-        data,
-        split,
-        options,
-        save=save,
-        as_json=as_json,
-        metric=metric,
-        positive=positive,
-        folds=folds,
-        seed=seed,
-        repeats=repeats,
-        jobs=jobs,
-        scheduler=scheduler,
-    )
+        data, measured=True, logic=logic, depth=depth, min_graphs=min_graphs, trees=trees,
+        split=split, options=options, save=save, as_json=as_json, metric=metric, positive=positive,
+        folds=folds, seed=seed, repeats=repeats, jobs=jobs, scheduler=scheduler,
+    )  # fmt: skip

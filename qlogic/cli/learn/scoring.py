@@ -14,7 +14,7 @@ from qlogic.cli.learn.data import DataOptions, SplitPath
 from qlogic.cli.output import note, say, say_json
 
 if TYPE_CHECKING:
-    from qlogic.learn import Evaluation, QWLClassifier, QWLRegressor
+    from qlogic.learn import Evaluation
 
 __all__ = ["Depth", "Folds", "Repeats", "Save", "report", "score_and_save"]
 
@@ -31,33 +31,40 @@ Save = Annotated[
 
 
 def score_and_save(
-    estimator: "QWLClassifier | QWLRegressor",
     data: str,
+    *,
+    measured: bool,
+    logic: list[str] | None,
+    depth: int | None,
+    min_graphs: int,
+    trees: int | None,
     split: SplitPath,
     options: DataOptions,
-    *,
     save: Path | None,
     as_json: bool,
     metric: str | None,
     **protocol: Any,
 ) -> None:
     """`protocol` has the other arguments of `evaluate`."""
-    from qlogic.learn import QWLRegressor, evaluate
     from qlogic.learn.batches import check_frames
     from qlogic.learn.candidates import candidate_logics
+    from qlogic.learn.evaluation import estimator_for, evaluate
+    from qlogic.learn.labeled import trained
     from qlogic.learn.metrics import check_metric
 
-    start, logics = time.perf_counter(), candidate_logics(estimator.logic)
-    measured = isinstance(estimator, QWLRegressor)
+    start, logics = time.perf_counter(), candidate_logics(logic or "graded")
     metric = metric and check_metric(metric, measured)
     dataset = options.load(data, split, measured=measured, jobs=protocol["jobs"])
     if save is not None:
         check_frames(dataset.graphs[dataset.usable], logics)
+    settings = {"logic": logics, "depth": depth, "min_graphs": min_graphs}
+    settings |= {"random_state": protocol["seed"], **({"trees": trees} if trees else {})}
+    estimator = estimator_for(dataset, **settings)
     result = evaluate(dataset, estimator, metric=metric, **protocol)
     report(result, as_json, start, len(dataset), dataset.problems)
     if save is not None:
         rows = dataset.usable
-        estimator.fit(dataset.graphs[rows], dataset.labels(rows)).save(save)
+        trained(estimator, dataset, rows).save(save)
         chosen = f"{estimator.logic_} at depth {estimator.depth_}"
         note(f"saved {save}: {chosen}, trained on all {len(rows):,} labeled graphs")
 

@@ -61,9 +61,9 @@ def study(
     Each pair gets the corrected resampled t-test or, on a fixed split, a jackknife over the test
     graphs; then Holm's correction. The default logics are basic, majority, ratio and graded.
     """
-    from qlogic.learn import QWLClassifier, QWLRegressor
     from qlogic.learn.auditing import LOGICS
     from qlogic.learn.candidates import candidate_logics
+    from qlogic.learn.evaluation import estimator_for
     from qlogic.learn.metrics import MEASURED_METRICS
     from qlogic.learn.studies import study as compare
 
@@ -75,12 +75,11 @@ def study(
 
         plots.check_plot_name(plot)
     dataset = options.load(data, split, measured=metric in MEASURED_METRICS or None, jobs=jobs)
-    kind = QWLRegressor if dataset.measured else QWLClassifier
-    estimator = kind(depth=depth, min_graphs=min_graphs)
+    settings = {"depth": depth, "min_graphs": min_graphs, **({"trees": trees} if trees else {})}
     result = compare(
         replace(dataset, split=None, split_by=None) if cross_validate else dataset,
         logics,
-        estimator if trees is None else estimator.set_params(trees=trees),
+        estimator_for(dataset, **settings),
         metric=metric,
         positive=positive,
         folds=folds,

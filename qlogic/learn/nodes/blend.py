@@ -13,9 +13,10 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
-from qlogic.learn.learners import EstimatorLearner, Floats, ForestLearner, Predictor
+from qlogic.learn.learners import Floats, ForestLearner, Predictor
 from qlogic.learn.nodes.features import Table
 from qlogic.learn.nodes.layout import Block
+from qlogic.learn.scikit_learners import EstimatorLearner
 from qlogic.model.arrays import Ints, offsets_of
 
 __all__ = ["Blend", "train_blend"]

@@ -9,10 +9,9 @@ from numpy.typing import NDArray
 from sklearn.base import ClassifierMixin
 
 from qlogic.errors import ArgumentError, whole_number
-from qlogic.learn.base import GraphEstimator
 from qlogic.learn.fitted import check_fitted
 from qlogic.learn.folds import RandomState, seed_of
-from qlogic.learn.learners import EstimatorLearner, Estimators, Floats, ForestLearner, Predictor
+from qlogic.learn.learners import Floats, ForestLearner, Predictor
 from qlogic.learn.nodes.blend import train_blend
 from qlogic.learn.nodes.features import Table
 from qlogic.learn.nodes.graphs import NodeGraph, read_graph
@@ -20,6 +19,8 @@ from qlogic.learn.nodes.layout import Layout, choose_layout
 from qlogic.learn.nodes.neighbors import Neighbors
 from qlogic.learn.nodes.table import hiding_groups, table_with_labels, table_without_labels
 from qlogic.learn.nodes.vote import Vote, are_few
+from qlogic.learn.scikit import GraphEstimator
+from qlogic.learn.scikit_learners import EstimatorLearner, Estimators
 from qlogic.learn.targets import check_weights
 from qlogic.model import World
 from qlogic.model.arrays import label_text

@@ -4,6 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.base import ClassifierMixin
 
 from qlogic.learn.base import GraphClassifier
 from qlogic.learn.fitted import check_fitted
@@ -13,7 +14,7 @@ from qlogic.learn.targets import encode_labels
 __all__ = ["RuleClassifier"]
 
 
-class RuleClassifier(GraphClassifier, RuleList):
+class RuleClassifier(GraphClassifier, ClassifierMixin, RuleList):  # type: ignore[misc]
     """At most `max_rules` rules, each of which counts a graph's worlds that satisfy one formula.
 
     The formula is of the logic and at most `depth` deep, and is built from propositions, negation,

@@ -4,6 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.base import RegressorMixin
 
 from qlogic.learn.base import GraphRegressor
 from qlogic.learn.fitted import check_fitted
@@ -15,7 +16,7 @@ __all__ = ["RuleRegressor"]
 BANDS = 5
 
 
-class RuleRegressor(GraphRegressor, RuleList):
+class RuleRegressor(GraphRegressor, RegressorMixin, RuleList):  # type: ignore[misc]
     """The rules of a `RuleClassifier` whose classes are the fifths of a measurement's values.
 
     Each rule's `label` is the mean of the training graphs for which it is the first to hold.

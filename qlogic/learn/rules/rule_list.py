@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qlogic.errors import ArgumentError, listing, option, whole_number
-from qlogic.learn.base import GraphEstimator
 from qlogic.learn.featurization import Featurization
 from qlogic.learn.fitted import check_fitted
 from qlogic.learn.folds import RandomState, seed_of, stratified_folds
 from qlogic.learn.inputs import read_graphs
 from qlogic.learn.rules.patterns import PatternSpace
 from qlogic.learn.rules.search import best_test, entropy
+from qlogic.learn.scikit import GraphEstimator
 from qlogic.learn.targets import Targets
 from qlogic.learn.thresholds import Thresholds
 from qlogic.logic import TRUE, Diamond, Formula, Logic, LogicLike, Not, Scope
