@@ -77,19 +77,24 @@ def shrunk(counts: Counts, logic: Logic, max_degree: int) -> Counts:
         first, number = distinct_rows(keys >> 32)
         groups.append((keys & 0xFFFFFFFF, number, slice(len(distinct), len(distinct) + len(first))))
         distinct += map(tuple, (keys[first] >> 32).tolist())
-    known = [remembered(signatures.observer, v) if len(v) <= SHORT else [] for v in distinct]
-    new = [i for i, place in enumerate(known) if not place]
-    for i, vector in zip(new, _lowered([distinct[i] for i in new], signatures), strict=True):
-        known[i].append(vector)
-    lowest = [place[0] for place in known]
+    lowest = _lowest(distinct, signatures)
     for places, number, span in groups:
         values[places] = np.array(lowest[span])[number]
     return counts.with_values(values)
 
 
+def _lowest(vectors: list[Vector], signatures: Signatures) -> list[Vector]:
+    """`_lowered`, but for those that earlier calls have lowered."""
+    known = {v: remembered(signatures.observer, v) if len(v) <= SHORT else [] for v in vectors}
+    if new := [vector for vector in vectors if not known[vector]]:
+        for vector, lowest in zip(new, _lowered(new, signatures), strict=True):
+            known[vector].append(lowest)
+    return [known[vector][0] for vector in vectors]
+
+
 def _lowered(vectors: list[Vector], signatures: Signatures) -> list[Vector]:
     """All take their best step at once, so that diagrams are built in large batches."""
-    lowest, wanted = list(vectors), signatures.of(vectors) if vectors else []
+    lowest, wanted = list(vectors), signatures.of(vectors)
     active = set(range(len(vectors)))
     while active:
         tries = [(i, v) for i in active for v in _smaller(lowest[i], wanted[i][1])]

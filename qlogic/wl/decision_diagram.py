@@ -119,7 +119,8 @@ class DecisionDiagrams:
 
     def _batches(self, vectors: list[list[int]]) -> Iterator[list[_Plan]]:
         batch, spent = list[_Plan](), 0
-        for counts, widths in list(zip(vectors, map(self._widths, vectors), strict=True)):
+        plans = [(counts, self._widths(counts)) for counts in vectors]  # any refusal comes first
+        for counts, widths in plans:
             batch.append((counts, widths))
             if (spent := spent + sum(widths) * len(self._cells)) > BATCH_STEPS:
                 yield batch
@@ -171,10 +172,10 @@ class DecisionDiagrams:
         outcomes = Rows.empty(sum(ends), sum(ends) * cells)
         sums = Rows.empty(widest, (widest + 1) * len(self._spans))
         values = np.zeros((2, widest + 1, self._moves.shape[1]), dtype=np.int64)
-        states.first[1], level, steps = 1, 0, (self._moves, len(self._spans))
+        states.first[1], level, moves, key = 1, 0, self._moves, len(self._spans)
         while level < len(counts):
             checkpoint()
-            level = _expand.sized(children.size)(states, level, *steps, values, sums, outcomes)
+            level = _expand.sized(children.size)(states, level, moves, key, values, sums, outcomes)
         return states._replace(first=states.first[:-1]), outcomes.contents().data.reshape(-1, cells)
 
     def _make_room(self, rows: int, items: int) -> None:
