@@ -71,7 +71,9 @@ def _credit(
 ) -> None:
     for node in roots:
         while columns[node] >= 0:
-            child = children[node] + int(row[columns[node]] >= thresholds[node])
+            child = children[node]
+            if row[columns[node]] >= thresholds[node]:  # a branch, which the processor can guess
+                child += 1
             for i in range(len(cells)):
                 sums[columns[node], i] += shares[child, cells[i]] - shares[node, cells[i]]
             node = child

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from itertools import islice
 from typing import Any, NamedTuple, cast
 
@@ -30,6 +30,8 @@ __all__ = ["Breakdown", "Reason", "Reasons", "why"]
 
 MAX_WORLDS_SHOWN = 8
 ROUNDING = 1e-5  # leaves hold 32-bit numbers
+
+_text = lru_cache(maxsize=4096)(str)  # most graphs have the same few reasons
 
 
 class Reason(NamedTuple):
@@ -83,12 +85,13 @@ class Breakdown(NamedTuple):
         rest = round(self.prediction, digits) - sum(round(part, digits) for part in parts)
         amounts = [f"{self.base:.{digits}f}", *(f"{x:+z.{digits}f}" for x in (*parts[1:], rest))]
         others = counted(self.other_columns, "other column") if self.other_columns else "rounding"
-        texts = ["base", *(f"{each.where}: {each.formula}" for each in self.reasons), others]
+        texts = ["base", *(f"{each.where}: {_text(each.formula)}" for each in self.reasons), others]
         return list(zip(amounts, texts, strict=True))
 
     def __str__(self) -> str:
-        width = max(len(amount) for amount, _ in self.lines())
-        return "\n".join([self.heading, *(f"  {a:>{width}}  {text}" for a, text in self.lines())])
+        lines = self.lines()
+        width = max(len(amount) for amount, _ in lines)
+        return "\n".join([self.heading, *(f"  {a:>{width}}  {text}" for a, text in lines)])
 
     @property
     def _decimals(self) -> int:

@@ -47,6 +47,7 @@ def fit_ridge(table: Any, y: Floats, weights: Floats) -> Ridge:
         return result
 
     basis, images = np.zeros((2, min(STEPS, len(y)), len(y)))
+    transposed = table.T
     vector = start = roots * (y - mean)
     for step in range(len(basis)):
         checkpoint()
@@ -56,13 +57,13 @@ def fit_ridge(table: Any, y: Floats, weights: Floats) -> Ridge:
         if (left := np.linalg.norm(vector)) <= 1e-10 * length:
             break
         basis[step] = vector / left
-        products = table @ (table.T @ spread(basis[step]))
+        products = table @ (transposed @ spread(basis[step]))
         vector = images[step] = roots * (products - shares @ products)
     values, vectors = np.linalg.eigh(basis @ images.T)
     penalties = PENALTIES * (shares @ np.ravel(table.power(2).sum(axis=1)) or 1)
     solutions = (vectors.T @ (basis @ start))[:, None] / (values.clip(0)[:, None] + penalties)
     duals = spread(basis.T @ (vectors @ solutions))
-    return Ridge(table, duals, mean - table @ (table.T @ shares) @ duals)
+    return Ridge(table, duals, mean - table @ (transposed @ shares) @ duals)
 
 
 def cross_validate(

@@ -35,6 +35,7 @@ __all__ = ["Describer", "argument_of"]
 MAX_CHOICES = 1024
 
 _Chosen = tuple[int, ...]  # for each kind and then for all others, whether an argument takes it
+_BASIC, _GRADED, _RATIO = Graded(1), Graded(), Ratio()
 _at_least = functools.lru_cache(maxsize=1024)(at_least)
 
 
@@ -46,18 +47,18 @@ class Describer:
     """
 
     def __init__(self, logic: Logic) -> None:
-        members = [Graded()] if Graded() in logic.members else list(logic.members)
-        self._families = [m for m in members if isinstance(m, Graded) or m == Ratio()]
+        members = [_GRADED] if _GRADED in logic.members else list(logic.members)
+        self._families = [m for m in members if isinstance(m, Graded) or m == _RATIO]
         self._others = [m for m in members if m not in self._families and m != SOME]
         if SOME in members or any(isinstance(m, Doubling | Ratio) for m in self._others):
-            self._families = self._families or [Graded(1)]
+            self._families = self._families or [_BASIC]
         # Types have most conjuncts in common, and it is quicker to look one up than to build it.
         self._at_least_of = functools.cache(_at_least_of)
         self._fewer_than = functools.cache(_fewer_than)
         self._share_of = functools.cache(_share_of)
         self._has_some = bool(self._families)
         self.sees_dead_ends = self._has_some or any(map(_sees_dead_ends, members))
-        self.is_exact = Graded() in members or all(
+        self.is_exact = _GRADED in members or all(
             isinstance(member, Doubling | Ratio)
             or (isinstance(member, Quantifier) and (self._has_some or _rises(member) is not None))
             for member in self._others

@@ -32,9 +32,9 @@ def total(breakdown):
 
 def test_contributions_by_hand():
     # Column 0 parts a leaf of 2 rows at 0 from a node at 6, which column 1 parts into 4 and 8.
-    columns, children = np.array([0, -1, 1, -1, -1]), np.array([1, 0, 3, 0, 0])
-    means, sizes = np.array([0, 0, 0, 4, 8.0]).reshape(5, 1, 1), np.array([4, 2, 2, 1, 1])
-    found = Contributions(Forest.of_tree(columns, np.ones(5, np.float32), children, means, sizes))
+    columns, children = np.array([0, -1, 1, -1, -1]), np.array([1, 0, 3, 1, 2])
+    means, sizes = np.array([0, 4, 8.0]).reshape(3, 1, 1), np.array([2, 1, 1])
+    found = Contributions(Forest(np.array([0]), columns, np.ones(5), children, means, sizes))
     assert found.base.item() == 3
     moves = found.of(scipy.sparse.csr_matrix([[1, 0], [0, 5]]), [[0], [0]])
     assert [each.tolist() for each in moves] == [[[3], [-2]], [[-3], [0]]]

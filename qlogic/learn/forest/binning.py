@@ -13,6 +13,7 @@ __all__ = ["Binned"]
 MAX_CUTS = 255
 # In a table of real numbers, a column of whole numbers up to this one is taken for counts.
 MAX_COUNT = 4_096
+_BLOCK = 500_000  # real numbers are sorted about so many at a time
 
 Cuts = NDArray[np.float32]
 
@@ -30,23 +31,19 @@ class Binned(NamedTuple):
     @classmethod
     def of(cls, table: Any) -> "Binned":
         table = scipy.sparse.csc_matrix(table)
-        cuts = [np.zeros(0, dtype=np.float32)] * (table.shape[1] + 1)
-        if len(real := _real_columns(table)):
-            rows, counts = (
-                np.split(table.indices, table.indptr[1:]),
-                np.split(table.data, table.indptr[1:]),
-            )
-            for column in real.tolist():
-                values = np.zeros(table.shape[0], dtype=np.float32)
-                values[rows[column]] = counts[column]
-                cuts[column] = _cuts(values)
-                ranks = np.searchsorted(cuts[column], values, side="right")
-                rows[column], counts[column] = np.flatnonzero(ranks), ranks[ranks > 0]
-            ends = offsets_of([len(each) for each in rows[:-1]])
-            entries = np.concatenate(counts), np.concatenate(rows), ends
-            table = scipy.sparse.csc_matrix(entries, shape=table.shape)
-        starts = offsets_of([len(each) for each in cuts])
-        return cls(table.astype(np.int32), np.concatenate(cuts), starts)
+        real, rows = _real_columns(table), table.shape[0]
+        cuts, numbers = [np.zeros(0, dtype=np.float32)], np.zeros(table.shape[1], dtype=np.int64)
+        if len(real):
+            whole = np.setdiff1d(np.arange(table.shape[1]), real)
+            blocks = [table[:, whole]]
+            for columns in np.array_split(real, min(1 + len(real) * rows // _BLOCK, len(real))):
+                ranks, own = _ranked(table[:, columns].astype(np.float32).T.toarray())
+                blocks.append(scipy.sparse.csc_matrix(ranks.T))
+                cuts.append(own)
+                numbers[columns] = ranks.max(axis=1)
+            table = scipy.sparse.hstack(blocks, format="csc", dtype=np.int32)
+            table = table[:, np.argsort(np.append(whole, real))]
+        return cls(table.astype(np.int32), np.concatenate(cuts), offsets_of(numbers))
 
     def thresholds(self, columns: Ints, counts: Ints) -> Cuts:
         """The tests `count >= k` on these columns, as tests on the values. -1 is no column."""
@@ -61,18 +58,28 @@ def _real_columns(by_column: Any) -> Ints:
     is_real = values < 0
     if values.dtype.kind == "f":
         is_real |= (values != np.floor(values)) | (values > MAX_COUNT)
-    return np.unique(np.searchsorted(by_column.indptr, np.flatnonzero(is_real), side="right") - 1)
+    return np.flatnonzero(np.diff(offsets_of(is_real)[by_column.indptr]))
 
 
-def _cuts(values: Cuts) -> Cuts:
-    """Points halfway between neighboring values: all of them, or else those at quantiles."""
-    distinct = np.unique(values)
-    lower = np.arange(len(distinct) - 1)
-    if len(lower) > MAX_CUTS:
+def _ranked(columns: Cuts) -> tuple[Ints, Cuts]:
+    """How many of its column's cuts each value reaches, and the cuts of one column after another.
+
+    Cuts lie halfway between neighboring values: between all of them, or else at quantiles.
+    """
+    order = columns.argsort(axis=1)
+    values = np.take_along_axis(columns, order, axis=1)
+    is_cut = values > np.roll(values, 1, axis=1)  # just below each value
+    if (is_fine := is_cut.sum(axis=1) > MAX_CUTS).any():
+        steps, count = is_cut[is_fine], values.shape[1]
         # The least value is often 0 and most of the column, so the quantiles are of the rest.
-        rest = np.sort(values[values > distinct[0]])
-        quantiles = rest[np.arange(MAX_CUTS) * len(rest) // MAX_CUTS]
-        lower = np.unique(np.searchsorted(distinct, quantiles)) - 1
-    below, above = distinct[lower], distinct[lower + 1]
-    cuts: Cuts = np.maximum(below / 2 + above / 2, np.nextafter(below, above))
-    return cuts
+        least = steps.argmax(axis=1)[:, None]
+        quantiles = least + np.arange(MAX_CUTS) * (count - least) // MAX_CUTS
+        first_equal = np.maximum.accumulate(steps * np.arange(count), axis=1)
+        is_cut[is_fine] = False
+        is_cut[np.flatnonzero(is_fine)[:, None], np.take_along_axis(first_equal, quantiles, 1)] = (
+            True
+        )
+    ranks = np.empty(values.shape, dtype=np.int32)
+    np.put_along_axis(ranks, order, is_cut.cumsum(axis=1, dtype=np.int32), axis=1)
+    below, above = values[:, :-1][is_cut[:, 1:]], values[is_cut]
+    return ranks, np.maximum(below / 2 + above / 2, np.nextafter(below, above))

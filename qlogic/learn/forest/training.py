@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from qlogic.jit import Kernel
 from qlogic.learn.forest.binning import Binned
 from qlogic.learn.forest.growth import grow
 from qlogic.learn.forest.layout import Labels, Table, Workspace
 from qlogic.learn.forest.trees import Forest
-from qlogic.model.arrays import Ints
+from qlogic.model.arrays import Ints, offsets_of
 from qlogic.progress import task
 
 __all__ = ["TrainedForest", "train_forest"]
@@ -23,6 +24,15 @@ class TrainedForest(NamedTuple):
     forest: Forest
     out_of_bag: NDArray[np.float64]  # by row, target and class; NaN if every tree saw the row
     importances: NDArray[np.float64]  # each column's share of the loss that splits removed
+
+
+class _Tally(NamedTuple):
+    """Over the trees so far: by row, the shares of those that did not see it, and their number; and
+    by column, the loss that its tests removed."""
+
+    sums: NDArray[np.float64]
+    votes: NDArray[np.float64]
+    gains: NDArray[np.float64]
 
 
 def train_forest(
@@ -49,41 +59,78 @@ def train_forest(
     np.maximum.at(highest, np.repeat(np.arange(columns), np.diff(by_column.indptr)), by_column.data)
     labels = Labels.of_measurements(y) if classes is None else Labels.of(y, classes)
     work, random = Workspace.of(labels, by_column.nnz, highest), np.random.default_rng(seed)
-    grow_tree, drawn = grow.sized(10 * trees * by_column.nnz), max(1, drawn or math.isqrt(columns))
-    sums, votes = np.zeros((rows, len(work.above))), np.zeros((rows, 1))
-    gains, grown = np.zeros(columns + 1), []
+    effort, drawn = 10 * trees * by_column.nnz, max(1, drawn or math.isqrt(columns))
+    grow_tree, record = grow.sized(effort), _record.sized(effort)
+    tally = _Tally(np.zeros((rows, len(work.above))), np.zeros((rows, 1)), np.zeros(columns))
+    grown, sizes, nodes, leaves = [], np.zeros(rows, dtype=np.int32), 0, 0
     chances = weights / weights.sum() if weights is not None and np.ptp(weights) else None
     with task("Growing trees", trees) as progress:
         for tree in range(trees):
             if tree % _TREES_PER_SHUFFLE == 0:
                 order = random.permutation(columns)
                 shuffled = Table.of(by_column[:, order], highest[order])
-                unshuffled = np.append(order, -1)
-            work.weights[:], unseen = _sample(random, rows, chances, groups)
+            work.weights[:], is_unseen = _sample(random, rows, chances, groups)
             work.random[0] = random.integers(1, 2**31 - 1)
             size = grow_tree(shuffled, labels, work, drawn)
-            tested = unshuffled[work.columns[:size]]
-            np.add.at(gains, tested, work.gains[:size])
-            thresholds = binned.thresholds(tested, work.thresholds[:size])
-            shares = labels.outputs(work.shares[:size])
-            sizes = np.bincount(work.leaves, work.weights, size)
-            grown.append(Forest.of_tree(tested, thresholds, work.children[:size], shares, sizes))
-            sums[unseen] += work.shares[work.leaves[unseen]]
-            votes[unseen] += 1
+            count = record(work, size, order, is_unseen, tally, sizes, nodes, leaves)
+            by_node = (
+                each[:size].copy() for each in (work.columns, work.thresholds, work.children)
+            )
+            shares = labels.outputs(work.shares[:count]).astype(np.float32)
+            grown.append((*by_node, shares, sizes[:count].copy()))
+            nodes, leaves = nodes + size, leaves + count
             progress.advance()
+    roots = offsets_of([len(tree[0]) for tree in grown])[:-1].astype(np.int32)
+    tested, counts, *rest = map(np.concatenate, zip(*grown, strict=True))
+    forest = Forest(roots, tested, binned.thresholds(tested, counts), *rest)
     with np.errstate(invalid="ignore"):
-        out_of_bag = labels.outputs(sums / votes)
-    return TrainedForest(Forest.joining(grown), out_of_bag, gains[:-1] / (gains.sum() or 1))
+        out_of_bag = labels.outputs(tally.sums / tally.votes)
+    return TrainedForest(forest, out_of_bag, tally.gains / (tally.gains.sum() or 1))
+
+
+@Kernel
+def _record(
+    w: Workspace,
+    size: int,
+    order: Ints,
+    is_unseen: Any,
+    tally: _Tally,
+    sizes: Ints,
+    nodes: int,
+    leaves: int,
+) -> int:
+    """Tally a grown tree, and lay it out as in a `Forest` that has so many nodes and leaves.
+
+    Returns the number of its own leaves, whose `sizes` it writes and whose shares it moves up.
+    """
+    for row in range(len(is_unseen)):
+        if is_unseen[row]:
+            tally.votes[row, 0] += 1
+            for cell in range(len(w.above)):
+                tally.sums[row, cell] += w.shares[w.leaves[row], cell]
+    leaf = 0
+    for node in range(size):
+        if w.columns[node] >= 0:
+            w.columns[node], w.children[node] = order[w.columns[node]], nodes + w.children[node]
+            tally.gains[w.columns[node]] += w.gains[node]
+            continue
+        w.children[node], sizes[leaf] = leaves + leaf, 0
+        for row in w.order[w.first[node] : w.last[node]]:
+            sizes[leaf] += w.weights[row]
+        for cell in range(len(w.above)):
+            w.shares[leaf, cell] = w.shares[node, cell]
+        leaf += 1
+    return leaf
 
 
 def _sample(
     random: np.random.Generator, rows: int, chances: Any, groups: Ints | None
-) -> tuple[Ints, Ints]:
-    """How often each row is drawn for a tree, and the rows that the tree knows nothing of."""
+) -> tuple[Ints, NDArray[np.bool_]]:
+    """How often each row is drawn for a tree, and which rows the tree knows nothing of."""
     if groups is None or len(names := np.unique(groups)) < 2:
         times = np.bincount(random.choice(rows, rows, p=chances), minlength=rows)
-        return times, np.flatnonzero(times == 0)
+        return times, times == 0
     is_out = np.isin(groups, random.permutation(names)[::3])
     chances = ~is_out * (1 if chances is None else chances)
     times = np.bincount(random.choice(rows, rows, p=chances / chances.sum()), minlength=rows)
-    return times, np.flatnonzero(is_out)
+    return times, is_out

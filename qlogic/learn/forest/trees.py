@@ -5,7 +5,7 @@ by their `sizes`, and `Forest.node_shares` gives it. So a row's prediction is th
 plus, for each test on its paths, the change from that node to the child that it goes on to.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from qlogic.errors import FormatError
 from qlogic.jit import Kernel
-from qlogic.model.arrays import Ints, offsets_of
+from qlogic.model.arrays import Ints
 
 __all__ = ["Forest"]
 
@@ -38,31 +38,6 @@ class Forest(NamedTuple):
     children: Ints
     shares: NDArray[np.float32]
     sizes: Ints
-
-    @classmethod
-    def of_tree(
-        cls, columns: Ints, thresholds: Any, children: Ints, shares: Any, sizes: Any
-    ) -> "Forest":
-        """The forest of one tree, given the shares and sizes at all of its nodes."""
-        is_leaf = columns < 0
-        children = np.where(is_leaf, np.cumsum(is_leaf) - 1, children)
-        arrays = (np.zeros(1), columns, children, sizes[is_leaf])
-        roots, columns, children, sizes = (array.astype(np.int32) for array in arrays)
-        return cls(roots, columns, thresholds, children, shares[is_leaf].astype(np.float32), sizes)
-
-    @classmethod
-    def joining(cls, forests: Sequence["Forest"]) -> "Forest":
-        nodes = offsets_of([len(forest.columns) for forest in forests]).tolist()
-        leaves = offsets_of([len(forest.shares) for forest in forests]).tolist()
-        shifted = [
-            forest._replace(
-                roots=forest.roots + node,
-                children=forest.children
-                + np.where(forest.columns < 0, leaf, node).astype(np.int32),
-            )
-            for forest, node, leaf in zip(forests, nodes, leaves, strict=False)
-        ]
-        return cls(*map(np.concatenate, zip(*shifted, strict=True)))
 
     @classmethod
     def from_arrays(

@@ -40,7 +40,9 @@ class Scale:
         counted = [bool(block.steps) and block.steps[0].how == "count" for block in blocks]
         is_count = np.repeat(np.array(counted, dtype=bool), sizes)
         values = np.log1p(table, where=is_count, out=table.copy())
-        center, spread = values.mean(axis=0, dtype=float), values.std(axis=0, dtype=float)
+        center = values.mean(axis=0, dtype=float)
+        squares = (((rows - center) ** 2).sum(axis=0) for rows in _in_runs(values))
+        spread = np.sqrt(sum(squares) / len(values))
         is_number = ~is_count & ((values.min(axis=0) < 0) | (values.max(axis=0) > 1.001))
         weight = np.where(spread > 1e-6, np.where(is_number, 0.5, spread), 0)
         weight /= np.repeat(np.add.reduceat(weight, offsets_of(sizes)[:-1]) / sizes, sizes) + 1e-12
@@ -61,8 +63,8 @@ class Blend:
     regression: Predictor
 
     def probabilities(self, table: Any) -> Floats:
-        linear = self.regression.probabilities(self.scale(table))
-        return (self.forest.probabilities(table) + linear) / 2
+        linear = [self.regression.probabilities(self.scale(rows)) for rows in _in_runs(table)]
+        return (self.forest.probabilities(table) + np.concatenate(linear)) / 2
 
 
 def train_blend(
@@ -90,6 +92,11 @@ def train_blend(
     weights = np.where(np.isin(np.arange(len(codes)), known), weights, weights[known].mean())
     regression = _regression(scale(table[rows]), codes[rows], weights[rows], forest)
     return Blend(trees, scale, regression), importances
+
+
+def _in_runs(table: Table) -> list[Table]:
+    """Runs of rows, so that what is computed from each stays in the processor's cache."""
+    return np.array_split(table, 1 + table.size // 250_000)
 
 
 def _regression(scaled: Table, codes: Ints, weights: Floats, forest: ForestLearner) -> Predictor:

@@ -5,6 +5,7 @@ world stands for each type, and a search can try hundreds of formulas in one mat
 """
 
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 
 from qlogic.frame import Adjacency, Frame, frame_of
 from qlogic.learn.rules.operators import Operators
+from qlogic.learn.rules.products import by_count
 from qlogic.logic import Formula, Logic, Prop, Relation, conjunction
 from qlogic.model import GraphCollection
 from qlogic.model.arrays import Ints
@@ -60,7 +62,7 @@ class PatternSpace:
         model, frame = graphs.union, frame_of(graphs, logic, uniform=True)
         vocabulary, colors = Vocabulary.learn(graphs, logic, depth)
         self.depth, self._sizes, self._relations = depth, vocabulary.sizes, frame.relations
-        self.table = count_table(graphs.offsets, colors[-1:], self._sizes[-1:]).astype(np.float32)
+        self.table = count_table(graphs.offsets, colors[-1:], self._sizes[-1:])
         examples = [np.unique(color, return_index=True)[1] for color in colors]
         self._labels = [model.labels.ids[worlds] for worlds in examples]
         self._names = sorted(frozenset().union(*model.labels.sets))
@@ -72,8 +74,11 @@ class PatternSpace:
         }
         degrees = {key: np.ravel(s.sum(axis=1)).astype(int) for key, s in self._successors.items()}
         self._operators = Operators(logic, np.unique(np.concatenate([[0], *degrees.values()])))
-        self._starts = {key: self._operators.starts[n] for key, n in degrees.items()}
+        self._starts = {
+            key: self._operators.starts[n].astype(np.intp) for key, n in degrees.items()
+        }
         self._known: dict[tuple[Literal, int], Mask] = {}
+        self._places = lru_cache(maxsize=8)(self._places_of)  # operators are tried in a row
         self._atoms = [self._common_atoms(d, np.bincount(colors[d])) for d in range(depth + 1)]
 
     @property
@@ -121,9 +126,12 @@ class PatternSpace:
         if relation == PROPOSITION:
             of_label: Mask = self._has[test // 2] ^ bool(test % 2)
             return of_label[self._labels[depth]]
-        counts = self._successors[depth, relation] @ self._truth(body, depth - 1)
-        places: Ints = self._starts[depth, relation] + counts
-        return self._operators.answers[test][places]
+        return self._operators.answers[test][self._places(depth, relation, body)]
+
+    def _places_of(self, depth: int, relation: int, body: Pattern) -> Ints:
+        """Where each type's answer is, among those of any operator that is applied to the body."""
+        places: Ints = self._successors[depth, relation] @ self._truth(body, depth - 1)
+        return self._starts[depth, relation] + places
 
     def _leading_to(self, body: Pattern) -> list[Literal]:
         operators = range(len(self._operators.operators))
@@ -145,7 +153,7 @@ class PatternSpace:
         total = int(worlds.sum())
         for atom in atoms:
             truth = self._truth_of(atom, depth)
-            if 0 < (count := int(worlds[truth].sum())) < total:
+            if 0 < (count := int(worlds @ truth)) < total:
                 distinct.setdefault(np.packbits(truth).tobytes(), (min(count, total - count), atom))
         kept = {atom for _, atom in sorted(distinct.values(), reverse=True)[:MAX_ATOMS]}
         return [atom for atom in atoms if atom in kept]
@@ -172,8 +180,8 @@ class PatternSpace:
     def _around(self, inner: Batch, literal: Literal, rest: Pattern, depth: int) -> Batch:
         """The patterns `rest & literal`, with each of the inner patterns as the literal's body."""
         types, key = np.flatnonzero(self._truth(rest, depth)), (depth, literal.relation)
-        counts = self._successors[key][types][:, inner.types] @ inner.truth
-        truth = self._operators.answers[literal.test].take(counts + self._starts[key][types, None])
+        answers, starts = self._operators.answers[literal.test], self._starts[key][types]
+        truth = by_count(self._successors[key], types, inner.types, inner.truth, answers, starts)
         return Batch(lambda i: _joined(rest, literal._replace(body=inner.make(i))), types, truth)
 
     def _edited(self, pattern: Pattern) -> Iterator[Pattern]:

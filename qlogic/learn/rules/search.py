@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import xlogy
 
 from qlogic.jit import Kernel
 from qlogic.learn.rules.patterns import Batch, Pattern, PatternSpace
+from qlogic.learn.rules.products import by_count
 from qlogic.model.arrays import Ints
 from qlogic.progress import checkpoint
 
@@ -19,7 +19,7 @@ __all__ = ["Test", "best_test", "entropy"]
 BEAM_WIDTH = 6
 MAX_STEPS = 10
 PATIENCE = 2  # steps without a better test, after which the search stops
-MAX_COUNT = 255
+COUNTS = np.arange(256, dtype=np.uint8)  # a greater one is taken for the last
 DISCOUNT = 0.25  # on the cost of a literal, in a search for nothing but a perfect test
 
 
@@ -35,10 +35,13 @@ class Test(NamedTuple):
     is_perfect: bool
 
 
-def entropy(counts: NDArray[Any]) -> Any:
-    """The entropy of the class counts along the last axis, in nats, times their sum."""
-    total = counts.sum(axis=-1)
-    return xlogy(total, total) - xlogy(counts, counts).sum(axis=-1)
+def entropy(counts: Ints) -> float:
+    """The entropy of class counts, in nats, times their sum."""
+    return float(_x_log_x(counts.sum()) - _x_log_x(counts).sum())
+
+
+def _x_log_x(x: Any) -> Any:
+    return x * np.log(np.maximum(x, 1))
 
 
 def best_test(space: PatternSpace, rows: Ints, classes: Ints) -> Test | None:
@@ -49,7 +52,7 @@ def best_test(space: PatternSpace, rows: Ints, classes: Ints) -> Test | None:
     """
     if len(np.unique(classes)) < 2:
         return None
-    table, cost = space.table[rows].tocsc(), math.log(max(space.choices, 2))
+    table, cost = space.table[rows], math.log(max(space.choices, 2))
     found = list(_search(space, table, classes, cost))
     if len(rows) == space.table.shape[0]:
         perfect = [test for test in found if test.is_perfect]
@@ -93,7 +96,8 @@ def _best_of(
     checkpoint()
     if not batch.truth.size:
         return
-    counts = (table[:, batch.types] @ batch.truth).clip(max=MAX_COUNT).astype(np.uint8, order="C")
+    rows = np.arange(len(classes))
+    counts = by_count(table, rows, batch.types, batch.truth, COUNTS, 0 * rows)
     gains, thresholds = _best_thresholds(counts, classes)
     perfect = gains > entropy(np.bincount(classes)) - 1e-3
     for i in np.argsort(-gains, kind="stable")[: 3 * BEAM_WIDTH].tolist():
@@ -105,21 +109,43 @@ def _best_of(
 
 def _best_thresholds(counts: NDArray[np.uint8], classes: Ints) -> tuple[NDArray[Any], Ints]:
     """For each column, the most information gained by a test `count >= c`, and the least such c."""
-    totals = np.bincount(classes)
-    shape = int(counts.max()) + 2, len(totals), counts.shape[1]
-    histogram = np.zeros(shape, dtype=np.int32)
-    _count_rows.sized(counts.size)(counts, classes, histogram)
-    passing = histogram[:0:-1].cumsum(axis=0)[::-1].transpose(2, 0, 1)
-    # Most of the thresholds are past a column's counts, and gain nothing.
-    gains, is_reached = np.zeros(passing.shape[:2]), passing.any(axis=2)
-    passing = passing[is_reached]
-    gains[is_reached] = (entropy(totals) - entropy(passing) - entropy(totals - passing)).round(6)
-    return gains.max(axis=1), gains.argmax(axis=1) + 1
+    totals, columns = np.bincount(classes), counts.shape[1]
+    histogram = np.zeros((int(counts.max()) + 2, len(totals), columns), dtype=np.int32)
+    gains, thresholds = np.zeros(columns), np.ones(columns, dtype=np.int32)
+    x_log_x = _x_log_x(np.arange(len(classes) + 1))
+    _try_thresholds.sized(counts.size)(
+        counts, classes, totals, x_log_x, histogram, gains, thresholds
+    )
+    return gains, thresholds
 
 
 @Kernel
-def _count_rows(counts: NDArray[np.uint8], classes: Ints, histogram: Ints) -> None:
-    """How many rows there are, by count, class and column."""
+def _try_thresholds(
+    counts: NDArray[np.uint8],
+    classes: Ints,
+    totals: Ints,
+    x_log_x: Any,
+    histogram: Ints,
+    gains: Any,
+    thresholds: Ints,
+) -> None:
+    """The histogram is by count, class and column: first of the rows with that count, and then of
+    those that reach it."""
     for row in range(len(classes)):
-        for column in range(counts.shape[1]):
-            histogram[counts[row, column], classes[row], column] += 1
+        own, kind = counts[row], classes[row]
+        for column in range(len(own)):
+            histogram[own[column], kind, column] += 1
+    before = x_log_x[len(classes)]
+    for total in totals:
+        before -= x_log_x[total]
+    for count in range(len(histogram) - 2, 0, -1):
+        for column in range(len(gains)):
+            passing, gain = 0, before
+            for kind in range(len(totals)):
+                part = histogram[count, kind, column] + histogram[count + 1, kind, column]
+                histogram[count, kind, column], passing = part, passing + part
+                gain += x_log_x[part] + x_log_x[totals[kind] - part]
+            gain -= x_log_x[passing] + x_log_x[len(classes) - passing]
+            gain = np.rint(gain * 1e6) / 1e6  # so that rounding errors break no tie
+            if gain >= gains[column]:
+                gains[column], thresholds[column] = gain, count
