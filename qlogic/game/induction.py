@@ -16,10 +16,12 @@ from qlogic.game.shapes import Shaper
 from qlogic.game.values import NEITHER, Value, Values, wins
 from qlogic.jit import Kernel, inline
 from qlogic.model.arrays import Ints
+from qlogic.progress import checkpoint
 
 __all__ = ["solve_positions"]
 
 _NEVER_AGAIN = 2**31 - 1
+_CHANGES_AT_ONCE = 2_000
 
 
 class _Agenda(NamedTuple):
@@ -104,8 +106,11 @@ def solve_positions(
         if left > 2 * mark:
             mark, marked, astray = left, standing.value.copy(), 0
         due, needed = 0, reach.extent(rounds - left)
-        for low, high, pairs in needed.batches(0, count):
-            due = _wake.sized(pairs)(web, standing, low, high, needed.encounters, left + 1, due)
+        for low in range(0, count, _CHANGES_AT_ONCE):
+            checkpoint()
+            high = min(low + _CHANGES_AT_ONCE, count)
+            wake = _wake.sized(needed.most_pairs(high - low))
+            due = wake(web, standing, low, high, needed.encounters, left + 1, due)
     return values, rounds
 
 

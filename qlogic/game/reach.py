@@ -19,7 +19,7 @@ from qlogic.jit import Kernel, inline, subroutine
 from qlogic.model.arrays import Ints
 from qlogic.progress import checkpoint
 
-__all__ = ["Extent", "Reach", "Web", "reach_of"]
+__all__ = ["BATCH", "Extent", "Reach", "Web", "reach_of"]
 
 MAX_POSITIONS = 3_000_000
 MAX_MOVES = 200_000_000  # positions, each counted once in every relation where it has a move
@@ -29,8 +29,8 @@ MAX_SUCCESSORS, MAX_PAIRS = 20_000_000, 2_000_000_000
 
 _FIRST_CAPACITY = 4096
 _KEPT_UP_TO = 100_000  # points, edges and pairs of successors
-# So many pairs of successors are handled between two looks at the clock.
-_BATCH = 20_000_000
+# A kernel returns after so many pairs of successors, for a look at the clock.
+BATCH = 20_000_000
 _SUCCESSORS, _PAIRS, _WIDEST, _DEGREE = range(4)
 
 
@@ -85,13 +85,9 @@ class Extent(NamedTuple):
     widest: int = 0  # the most successors in one encounter
     degree: int = 0  # the most in one neighborhood
 
-    def batches(self, begin: int, end: int) -> Iterator[tuple[int, int, int]]:
-        """A range of encounters in parts, each with about how many pairs it has."""
-        step = max(1, _BATCH // (1 + self.widest**2))
-        for low in range(begin, end, step):
-            checkpoint()
-            high = min(low + step, end)
-            yield low, high, (high - low) * (1 + self.pairs // (self.encounters or 1))
+    def most_pairs(self, encounters: int) -> int:
+        """The most pairs that so many encounters can have."""
+        return min(self.pairs, encounters * self.widest**2)
 
 
 class Reach:
@@ -127,28 +123,24 @@ class Reach:
 
     def _extend(self) -> None:
         before, last = self.extents[max(self.rounds - 1, 0)], self.extents[-1]
-        for low, high, pairs in last.batches(before.encounters, last.encounters):
-            self._fill(_add_positions.sized(pairs), low, high)
+        self._fill(
+            _add_positions.sized(last.pairs - before.pairs), before.encounters, last.encounters
+        )
         count = self.web.positions.used.item()
         if count == last.positions:
             self.closed = True
             return
-        step = max(1, _BATCH // (20 + 10 * self._most_moves))
-        for low in range(last.positions, count, step):
-            checkpoint()
-            high = min(low + step, count)
-            self._fill(_add_encounters.sized(10 * (high - low)), low, high)
+        self._fill(_add_encounters.sized(10 * (count - last.positions)), last.positions, count)
         self.extents.append(
             Extent(count, self.web.encounters.used.item(), *self.web.tally.tolist())
         )
 
-    def _fill(self, kernel: Callable[[Layout, Web, int, int], int], low: int, high: int) -> None:
-        while True:
-            low = kernel(self.layout, self.web, low, high)
-            self._check_limits()
-            if low == high:
-                return
+    def _fill(self, kernel: Callable[..., int], low: int, high: int) -> None:
+        while low < high:
+            checkpoint()
             self.web = self.web.with_room(self._most_moves)
+            low = kernel(self.layout, self.web, low, high, BATCH)
+            self._check_limits()
 
     def _check_limits(self) -> None:
         web, game = self.web, self._game
@@ -194,12 +186,15 @@ def reach_of(game: Game) -> Iterator[Reach]:
 
 
 @Kernel
-def _add_positions(layout: Layout, web: Web, begin: int, end: int) -> int:
-    """Add the positions on which these encounters can end. Returns the first that had no room."""
+def _add_positions(layout: Layout, web: Web, begin: int, end: int, budget: int) -> int:
+    """Add the positions on which these encounters can end. Returns the first that is left."""
     positions = web.positions
     for encounter in range(begin, end):
+        if budget < 0:
+            return encounter
         first, second = members_of(web.encounters, encounter)
         for i in range(degree(layout, first) + degree(layout, second)):
+            budget -= i + 1
             w = successor(layout, first, second, i)
             for j in range(i + 1):
                 v = successor(layout, first, second, j)
@@ -211,15 +206,17 @@ def _add_positions(layout: Layout, web: Web, begin: int, end: int) -> int:
 
 
 @Kernel
-def _add_encounters(layout: Layout, web: Web, begin: int, end: int) -> int:
-    """Add the encounters of these positions. Returns the first that had no room."""
+def _add_encounters(layout: Layout, web: Web, begin: int, end: int, budget: int) -> int:
+    """Add the encounters of these positions. Returns the first that is left."""
     for position in range(begin, end):
         w, v = members_of(web.positions, position)
         at_w, at_v = layout.first_move[w], layout.first_move[v]
         w_end, v_end = layout.first_move[w + 1], layout.first_move[v + 1]
         cells = len(web.played_from.item) - 1 - web.played_from.used[0]
-        if min(room(web.encounters), cells) < w_end - at_w + v_end - at_v:
+        moves = w_end - at_w + v_end - at_v
+        if min(room(web.encounters), cells) < moves or budget < 0:
             return position
+        budget -= 10 * (1 + moves)
         while at_w < w_end or at_v < v_end:  # through the relations in which either has a move
             in_w = at_v == v_end or (
                 at_w < w_end and layout.relation[at_w] <= layout.relation[at_v]

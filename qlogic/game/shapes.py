@@ -14,10 +14,11 @@ import numpy as np
 
 from qlogic.game.containers import members_of, slot_of
 from qlogic.game.layout import Layout, degree, successor
-from qlogic.game.reach import Extent, Web
+from qlogic.game.reach import BATCH, Extent, Web
 from qlogic.game.values import EITHER, NEITHER, Value
 from qlogic.jit import Kernel, inline
 from qlogic.model.arrays import Ints
+from qlogic.progress import checkpoint
 
 __all__ = ["Degrees", "Shape", "Shaper"]
 
@@ -93,28 +94,36 @@ class Shaper:
 
         `values` has that of each position by its slot, or just one if all have the same.
         """
-        for low, high, pairs in self._extent.batches(0, len(encounters)):
-            write = _write_shapes.sized(2 * pairs)
-            while low < high:
-                room = self._desk, self._text, self._ends
-                count = write(self._layout, self._web, values, encounters[low:high], *room)
-                ends = self._ends[: count + 1].tolist()
-                text = self._text[: ends[-1] // self._text.itemsize].tobytes()
-                yield [text[begin:end] for begin, end in pairwise(ends)]
-                low += count
+        while len(encounters):
+            checkpoint()
+            write = _write_shapes.sized(2 * self._extent.most_pairs(len(encounters)))
+            room = self._desk, self._text, self._ends
+            count = write(self._layout, self._web, values, encounters, *room, BATCH)
+            ends = self._ends[: count + 1].tolist()
+            text = self._text[: ends[-1] // self._text.itemsize].tobytes()
+            yield [text[begin:end] for begin, end in pairwise(ends)]
+            encounters = encounters[count:]
 
 
 @Kernel
 def _write_shapes(
-    layout: Layout, web: Web, values: Ints, encounters: Ints, desk: _Desk, text: Ints, ends: Ints
+    layout: Layout,
+    web: Web,
+    values: Ints,
+    encounters: Ints,
+    desk: _Desk,
+    text: Ints,
+    ends: Ints,
+    budget: int,
 ) -> int:
-    """Write as many shapes as fit, and say how many. The i-th ends at the byte `ends[i + 1]`."""
+    """Write some shapes, and say how many. The i-th ends at the byte `ends[i + 1]`."""
     at = 0
     for done in range(len(encounters)):
         first, second = members_of(web.encounters, encounters[done])
         size = degree(layout, first) + degree(layout, second)
-        if at + (size + 1) ** 2 > len(text):
+        if at + (size + 1) ** 2 > len(text) or budget < 0:
             return done
+        budget -= size * size
         for i in range(size):
             desk.point[i] = successor(layout, first, second, i)
         _fill_table(layout, web, values, desk, size)

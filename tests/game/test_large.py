@@ -44,7 +44,9 @@ THRESHOLDS = {
     },
     "no room": {
         "reach._FIRST_CAPACITY": 1,
-        "reach._BATCH": 1,
+        "reach.BATCH": 0,
+        "shapes.BATCH": 0,
+        "induction._CHANGES_AT_ONCE": 1,
         "shapes._TEXT": 0,
         "outcomes._MEMORY": 600,
     },
