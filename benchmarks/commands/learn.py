@@ -4,7 +4,7 @@ import csv
 import gzip
 from pathlib import Path
 
-from benchmarks.commands import Input, command, data, snippet
+from benchmarks.commands import Case, Input, command, data, snippet
 from benchmarks.speed.inputs import DATA
 
 
@@ -38,6 +38,14 @@ def tu(name: str) -> dict[str, Input]:
     return {f"{name}.zip": data(f"tu/{name}.zip")}
 
 
+def tabulating(source: dict[str, Input], output: str = "table.npz", logic: str = "") -> Case:
+    """Against an audit of the same data, under the same logic if one is named."""
+    [name], chosen = source, logic and f" --logic '{logic}'"
+    audit = command("audit", f"audit {name}{chosen}", source)
+    title = f"tabulate {name.partition('.')[0]} to {output}" + (logic and f", {logic}")
+    return command(title, f"tabulate {name}{chosen} -o {output}", source, yardstick=audit)
+
+
 HIV, BACE = molecules("ogbg_molhiv"), molecules("ogbg_molbace")
 SAVED: dict[str, Input] = {"sizes.qlr": regressor, "amide.csv": lambda _: "smiles\nCCCC(=O)N\n"}
 PARSE = snippet(
@@ -57,6 +65,10 @@ CASES = [
         "audit csl.g6 --logic 'graded with 3 variables'",
         {"csl.g6": data("expressivity/csl.g6")},
     ),
+    *(tabulating(tu(name)) for name in ("PROTEINS", "REDDIT-BINARY", "DD")),
+    tabulating(molecules("BBBP.csv.gz")),
+    tabulating(tu("NCI1"), "table.csv.gz"),
+    *(tabulating(tu("NCI1"), logic=logic) for logic in ("majority", "more", "even")),
     command("predict one molecule", "predict sizes.qlr amide.csv", SAVED),
     command("predict molbace, with reasons", "predict sizes.qlr ogbg_molbace --why", SAVED | BACE),
     command("classify ENZYMES", "classify ENZYMES.zip --folds 3 --jobs 1", tu("ENZYMES")),

@@ -7,22 +7,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, compress, islice, repeat
 from operator import itemgetter
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from qlogic.errors import FormatError
-from qlogic.formats.files import (
-    PathLike,
-    as_path,
-    blaming,
-    check_implied,
-    excerpt,
-    read_text,
-)
-from qlogic.formats.writing import write_text
+from qlogic.formats.files import check_implied, excerpt
 from qlogic.progress import checkpoint
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 __all__ = [
     "Row",
@@ -34,11 +23,9 @@ __all__ = [
     "lines_of",
     "opening_lines",
     "parse_table",
-    "read_table",
     "separator_of",
     "split_rows",
     "table_of",
-    "write_csv",
 ]
 
 MAX_TITLE_LINES = 100
@@ -68,29 +55,18 @@ class Table(NamedTuple):
     rows: list[Row]
 
 
-def read_table(path: PathLike, *, keep_empty: bool = False) -> "pd.DataFrame":
-    """A CSV file as a table of text, indexed by line number, where an empty cell is "".
+def parse_table(text: str) -> Table:
+    """CSV as a table of text, where an empty cell is "".
 
     The header is the first line with two cells, and tells the separator: a comma, a semicolon or
     a tab. Lines above it and comments are skipped. So are empty rows, except those before the last
-    row with `keep_empty`, or in a table of one column, where a blank line is an empty cell.
+    row in a table of one column, where a blank line is an empty cell.
     """
-    import pandas as pd
-
-    path = as_path(path)
-    with blaming(path):
-        header, rows = parse_table(read_text(path), keep_empty=keep_empty)
-    lines = pd.Index([row.line for row in rows], dtype=int, name="line")
-    return pd.DataFrame([row.cells for row in rows], lines, header, dtype=str)
-
-
-def parse_table(text: str, *, keep_empty: bool = False) -> Table:
-    """`read_table` on text, and without pandas."""
     if not (lines := opening_lines(text)):
         raise FormatError("the table is empty")
     headers = [(number, line) for number, line in lines if _TWO_CELLS.search(line)]
     number, line = (headers or lines)[0]
-    keep_empty = keep_empty or not headers
+    keep_empty = not headers
     found = split_rows(text.rstrip("\n"), separator_of(line), number, blanks=keep_empty)
     header, rows = next(found), [row for row in found if keep_empty or any(row.cells)]
     while rows and not any(rows[-1].cells):
@@ -224,11 +200,6 @@ def columns_of(header: Sequence[str], rows: Iterable[Row]) -> dict[str, list[str
 def is_number(text: str) -> bool:
     """Whether text is a decimal number, with a point or a comma."""
     return _NUMBER.fullmatch(text) is not None
-
-
-def write_csv(path: PathLike, header: Sequence[object], rows: Iterable[Iterable[object]]) -> None:
-    """Write `csv_lines` to a file, whole or not at all."""
-    write_text(path, csv_lines(header, rows))
 
 
 def csv_lines(header: Sequence[object], rows: Iterable[Iterable[object]]) -> Iterator[str]:

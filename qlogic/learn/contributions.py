@@ -15,11 +15,10 @@ from numpy.typing import NDArray
 from qlogic.errors import ArgumentError
 from qlogic.jit import Kernel
 from qlogic.learn.forest import Forest
+from qlogic.learn.learners import Floats
 from qlogic.learn.regression import Regression
 
 __all__ = ["Contributions", "dense_row"]
-
-Floats = NDArray[np.float64]
 
 
 class Contributions:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from qlogic.learn.forest import train_forest
 from qlogic.model.arrays import Ints
 
-__all__ = ["ClassLearner", "Floats", "ForestLearner", "Learner", "Predictor", "brier_score"]
+__all__ = ["Floats", "ForestLearner", "Learner", "Predictor", "brier_score"]
 
 TRIAL_TREES = 100
 
@@ -22,22 +22,20 @@ class Predictor(Protocol):
         """By row, target and class."""
 
 
-class Learner(Protocol):
+class Learner(ABC):
     """The table is of counts or of real numbers, and the labels are by row and target."""
 
+    @abstractmethod
     def train(self, table: Any, labels: Any, weights: Floats, /) -> tuple[Any, Floats | None]:
         """What was learned, and the importance of each column."""
 
-    def loss(self, table: Any, labels: Any, weights: Floats, /) -> float:
-        """How badly held-out rows are predicted from this table."""
-
-
-class ClassLearner(ABC):
     @abstractmethod
-    def held_out(self, table: Any, codes: Ints, weights: Floats) -> Floats: ...
+    def held_out(self, table: Any, labels: Any, weights: Floats, /) -> Floats:
+        """For each row, what is predicted by a model that did not see it."""
 
-    def loss(self, table: Any, codes: Ints, weights: Floats) -> float:
-        return brier_score(codes, self.held_out(table, codes, weights), weights)
+    def loss(self, table: Any, labels: Any, weights: Floats, /) -> float:
+        """How badly held-out rows are predicted from this table. By default they have classes."""
+        return brier_score(labels, self.held_out(table, labels, weights), weights)
 
 
 def brier_score(codes: Ints, probabilities: Any, weights: Floats) -> float:
@@ -49,7 +47,7 @@ def brier_score(codes: Ints, probabilities: Any, weights: Floats) -> float:
 
 
 @dataclass(frozen=True)
-class ForestLearner(ClassLearner):
+class ForestLearner(Learner):
     classes: int
     seed: int
     trees: int

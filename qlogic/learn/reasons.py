@@ -12,11 +12,12 @@ import numpy as np
 from qlogic.display import Displayed
 from qlogic.errors import ArgumentError, SelfCheckError, counted, listing, option, whole_number
 from qlogic.learn.batches import assignment_counts, batches
-from qlogic.learn.contributions import Contributions, Floats, dense_row
+from qlogic.learn.contributions import Contributions, dense_row
 from qlogic.learn.data import Dataset
 from qlogic.learn.exports import unpredictable
 from qlogic.learn.fitted import check_fitted, predicted_for
 from qlogic.learn.inputs import read_graphs
+from qlogic.learn.learners import Floats
 from qlogic.learn.molecules import is_rdkit_molecule
 from qlogic.learn.tabulator import BATCH_ASSIGNMENTS
 from qlogic.learn.thresholds import ANY_LABEL

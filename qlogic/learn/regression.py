@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import scipy.sparse
-from numpy.typing import NDArray
 
 from qlogic.learn.forest import Forest, TrainedForest, train_forest
+from qlogic.learn.learners import Floats, Learner
 from qlogic.learn.ridge import cross_validate, fit_ridge
 from qlogic.learn.tabulator import Tabulator
 from qlogic.model.arrays import Ints
@@ -26,8 +26,6 @@ BLENDS = np.array([1, 0.75, 0.5, 0])  # how much of the ridge model to keep
 BLEND_TREES = 15
 FOREST_TYPES = 1_000  # the forest reads only the commonest
 DRAWN_SHARE = 0.2
-
-Floats = NDArray[np.float64]
 
 
 class Columns(NamedTuple):
@@ -87,7 +85,7 @@ class Regression(NamedTuple):
 
 
 @dataclass(frozen=True)
-class RegressionLearner:
+class RegressionLearner(Learner):
     """Learns from the vectorizer's table, or its first columns. NaN in `y` is a missing value."""
 
     vectorizer: Tabulator
@@ -95,11 +93,13 @@ class RegressionLearner:
     trees: int
     groups: Ints | None = None  # rows with one number are held out together
 
+    def held_out(self, table: Any, y: Floats, weights: Floats) -> Floats:
+        return self._cross_validate(self._design(table)[0], y, weights)[1]
+
     def loss(self, table: Any, y: Floats, weights: Floats) -> float:
         """The share of a target's variance that ridge leaves in cross-validation, on average."""
-        design, _ = self._design(table)
-        _, held_out = self._cross_validate(design, y, weights)
-        return float(np.mean(_mean((y - held_out) ** 2, weights) / _variance(y, weights)))
+        errors = _mean((y - self.held_out(table, y, weights)) ** 2, weights)
+        return float(np.mean(errors / _variance(y, weights)))
 
     def train(self, table: Any, y: Floats, weights: Floats) -> tuple[Regression, Floats]:
         """What was learned, and the importance of each column.

@@ -3,9 +3,9 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from qlogic.learn.folds import stratified_folds
+from qlogic.learn.learners import Floats
 from qlogic.model.arrays import Ints
 from qlogic.progress import checkpoint
 
@@ -15,8 +15,6 @@ FOLDS = 5
 STEPS = 120
 # In units of the mean squared length of a row.
 PENALTIES = 2.0 ** np.arange(-30, 11)
-
-Floats = NDArray[np.float64]
 
 
 class Ridge(NamedTuple):

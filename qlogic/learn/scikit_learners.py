@@ -15,7 +15,7 @@ from sklearn.utils.validation import has_fit_parameter
 
 from qlogic.errors import ArgumentError
 from qlogic.learn.folds import stratified_folds
-from qlogic.learn.learners import ClassLearner, Floats, Predictor
+from qlogic.learn.learners import Floats, Learner, Predictor
 from qlogic.model.arrays import Ints
 
 __all__ = ["EstimatorLearner", "Estimators"]
@@ -24,7 +24,7 @@ TRIAL_FOLDS = 3
 
 
 @dataclass(frozen=True)
-class EstimatorLearner(ClassLearner):
+class EstimatorLearner(Learner):
     labels: NDArray[Any]  # the classes by name, which a class_weight refers to
     seed: int
     estimator: Any

@@ -106,19 +106,19 @@ def _featurization(fields: dict[str, Any]) -> Featurization:
     def is_attribute(value: object) -> bool:
         return value is None or value is False or isinstance(value, str)
 
+    def names(key: str) -> tuple[str, ...]:
+        return tuple(field(fields, key, lambda v: v == [] or is_list_of(v, str)))
+
+    fields = {"hide": [], "real_valued": [], "width": 0} | fields  # which version 1 may lack
     atoms = field(fields, "atom_features", lambda v: v is None or is_list_of(v, str))
     return Featurization(
         atoms and check_atom_features(atoms),
         field(fields, "node_label", is_attribute),
         field(fields, "edge_label", is_attribute),
         field(fields, "merge_relations", lambda v: isinstance(v, bool)),
-        tuple(field({"hide": []} | fields, "hide", lambda v: v == [] or is_list_of(v, str))),
-        real_valued=tuple(
-            field(
-                {"real_valued": []} | fields, "real_valued", lambda v: v == [] or is_list_of(v, str)
-            )
-        ),
-        width=field({"width": 0} | fields, "width", lambda v: type(v) is int and v >= 0),
+        names("hide"),
+        real_valued=names("real_valued"),
+        width=field(fields, "width", lambda v: type(v) is int and v >= 0),
     )
 
 

@@ -184,7 +184,7 @@ def _classes(values: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
 
 
 def _names(y: Any, count: int, alone: str, prefix: str) -> tuple[str, ...]:
-    if isinstance(y, (Named, getattr(sys.modules.get("pandas"), "DataFrame", Named))):
+    if isinstance(y, Named) or ((pd := sys.modules.get("pandas")) and isinstance(y, pd.DataFrame)):
         return tuple(map(str, y.columns))
     if count == 1:
         return (str(getattr(y, "name", None) or alone),)

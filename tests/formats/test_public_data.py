@@ -4,7 +4,8 @@ import pytest
 
 import qlogic as ql
 from qlogic.formats import load_graphs
-from qlogic.formats.tables import read_table
+from qlogic.formats.files import read_text
+from qlogic.formats.tables import parse_table
 from qlogic.formats.tu import read_tu
 
 
@@ -57,4 +58,5 @@ def test_mutag_keeps_its_classes_and_labels(data):
 
 
 def test_gzipped_table(data):
-    assert read_table(data / "molecules/tox21.csv.gz").shape == (7831, 14)
+    header, rows = parse_table(read_text(data / "molecules/tox21.csv.gz"))
+    assert (len(rows), len(header)) == (7831, 14)

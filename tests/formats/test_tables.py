@@ -5,7 +5,13 @@ import pytest
 
 from qlogic.errors import FormatError
 from qlogic.formats import tables
-from qlogic.formats.tables import parse_table, read_table, write_csv
+from qlogic.formats.files import read_text
+from qlogic.formats.tables import columns_of, csv_lines, parse_table
+from qlogic.formats.writing import write_text
+
+
+def columns(path):
+    return columns_of(*parse_table(read_text(path)))
 
 
 @pytest.mark.parametrize(
@@ -18,37 +24,34 @@ from qlogic.formats.tables import parse_table, read_table, write_csv
     ],
 )
 def test_cells_stay_text(file, text):
-    table = read_table(file("t.csv", text))
-    assert table.to_dict("list") == {"smiles": ["C#N", ""], "y": ["NA", "007"]}
+    assert columns(file("t.csv", text)) == {"smiles": ["C#N", ""], "y": ["NA", "007"]}
 
 
-def test_empty_cells_and_rows_keep_their_place(file):
-    column = read_table(file("t.csv", "smiles\nCCO\n\n[Na+].[Cl-]\n\n"))["smiles"]
-    assert column.to_dict() == {2: "CCO", 3: "", 4: "[Na+].[Cl-]"}
-    path = file("t.csv", "smiles,y\nC,1\n,\nO,0\n,\n")
-    assert list(read_table(path).index) == [2, 4]
-    assert list(read_table(path, keep_empty=True).index) == [2, 3, 4]
+def test_empty_cells_and_rows_keep_their_place():
+    rows = parse_table("smiles\nCCO\n\n[Na+].[Cl-]\n\n").rows
+    assert rows == [(2, ["CCO"]), (3, [""]), (4, ["[Na+].[Cl-]"])]
+    assert [row.line for row in parse_table("smiles,y\nC,1\n,\nO,0\n,\n").rows] == [2, 4]
 
 
-def test_a_quoted_cell_may_span_lines(file):
-    assert read_table(file("t.csv", 'a,b\n"x\n# y",1\nz,2'))["a"].to_dict() == {2: "x\n# y", 4: "z"}
+def test_a_quoted_cell_may_span_lines():
+    assert parse_table('a,b\n"x\n# y",1\nz,2').rows == [(2, ["x\n# y", "1"]), (4, ["z", "2"])]
 
 
 def test_what_excel_saves_on_windows(file):
-    assert read_table(file("t.csv", "a,b\né,1\n".encode("cp1252")))["a"].tolist() == ["é"]
+    assert columns(file("t.csv", "a,b\né,1\n".encode("cp1252")))["a"] == ["é"]
 
 
 def test_exported_text_stays_text(tmp_path):
     active = ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\t=1", "\r=1", " =1"]
     inert = ["-1", "+2.5", "a=b", 'say "x", y', "two\rlines", "é"]
-    write_csv(path := tmp_path / "t.csv", active, [inert, [-1, None]])
+    write_text(path := tmp_path / "t.csv", csv_lines(active, [inert, [-1, None]]))
     with path.open(newline="", encoding="utf-8") as stream:
         assert list(csv.reader(stream)) == [["'" + text for text in active], inert, ["-1", ""]]
 
 
 @pytest.mark.parametrize("text", [",smiles\n0,CCO\n", '"","smiles"\n"0","CCO"\n'])
 def test_one_column_beside_an_index_keeps_its_header(file, text):
-    assert read_table(file("t.csv", text)).to_dict("list") == {"1": ["0"], "smiles": ["CCO"]}
+    assert columns(file("t.csv", text)) == {"1": ["0"], "smiles": ["CCO"]}
 
 
 def test_long_runs_of_blank_lines_count_as_lines_and_stay_inside_quotes():

@@ -5,7 +5,7 @@ from scipy.stats import entropy
 from sklearn.ensemble import RandomForestClassifier
 
 from qlogic import jit
-from qlogic.learn.forest import train_forest
+from qlogic.learn.forest import binning, train_forest
 from qlogic.learn.forest.growth import grow
 from qlogic.learn.forest.layout import Labels, Table, Workspace
 
@@ -116,3 +116,24 @@ def test_measurements_are_split_as_by_scikit_learn():
         tree.predict(table[sample]), abs=1e-4
     )
     assert forest.node_shares()[0].item() == pytest.approx(y[sample].mean())
+
+
+def test_real_columns_count_the_cuts_that_they_reach(monkeypatch):
+    monkeypatch.setattr(binning, "MAX_CUTS", 5)
+    monkeypatch.setattr(binning, "_BLOCK", 100)
+    rng = np.random.default_rng(0)
+    table = rng.integers(-2, 2 + np.arange(12) ** 2, (40, 12)) * (rng.random((40, 12)) < 0.7) / 4
+    table[:, 3], table[:, 7] = rng.integers(0, 9, 40), 0.5
+    counts, cuts, starts = binning.Binned.of(table)
+    for column, (values, ranks) in enumerate(zip(table.T, counts.toarray().T, strict=True)):
+        own, distinct = cuts[starts[column] : starts[column + 1]], np.unique(values)
+        halfway = (distinct[:-1] + distinct[1:]) / 2
+        if column == 3:
+            assert not len(own) and (ranks == values).all()
+            continue
+        if len(halfway) > 5:
+            rest = np.sort(values[values > distinct[0]])
+            quantiles = rest[np.arange(5) * len(rest) // 5]
+            halfway = halfway[np.isin(distinct[1:], quantiles)]
+        assert own.tolist() == halfway.tolist()
+        assert ranks.tolist() == (values[:, None] >= own).sum(axis=1).tolist()

@@ -2,7 +2,7 @@
 
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -52,35 +52,21 @@ def is_node_task(data: str, node_target: str | None) -> bool:
 
 def classify_nodes(
     data: str,
-    node_target: str | None = None,
+    node_target: str | None,
     *,
-    nodes: Path | None = None,
-    undirected: bool = False,
-    predictions: Path | None = None,
-    logic: list[str] | None = None,
-    depth: int | None = None,
-    split: object = None,
-    save: Path | None = None,
-    metric: str | None = None,
-    positive: str | None = None,
-    folds: int = 10,
-    repeats: int = 1,
-    trees: int | None = None,
-    min_graphs: int = 2,
-    seed: int = 0,
-    jobs: int = -1,
-    scheduler: str | None = None,
-    as_json: bool = False,
+    nodes: Path | None,
+    undirected: bool,
+    predictions: Path | None,
+    as_json: bool,
     options: DataOptions,
+    **protocol: Any,
 ) -> None:
-    """Score `QWLNodeClassifier` on a file, with the arguments of `classify`.
-
-    Worlds have a smaller forest than graphs by default, so `trees` is None unless it was typed.
-    """
+    """Score `QWLNodeClassifier` on a file. `protocol` has the other arguments of `classify`."""
     from qlogic.learn.nodes import QWLNodeClassifier, evaluate_nodes, load_nodes
 
     start = time.perf_counter()
-    unused = {"logic": logic, "split": split, "save": save, "min_graphs": min_graphs != 2}
+    unused = {name: protocol.pop(name) for name in ("logic", "split", "save")}
+    unused["min_graphs"] = protocol.pop("min_graphs") != 2
     for name, value in (unused | {n: getattr(options, n, None) for n in _FOR_GRAPHS}).items():
         if value:
             hint = "; --predictions writes the worlds' classes" if name == "save" else ""
@@ -99,19 +85,10 @@ def classify_nodes(
     )
     if predictions is not None and (labeled.codes >= 0).all():
         raise ArgumentError("every world has a label, so --predictions has none to predict")
-    given = {"depth": depth, "trees": trees, "random_state": seed}
-    classifier = QWLNodeClassifier().set_params(**{k: v for k, v in given.items() if v is not None})
-    result = evaluate_nodes(
-        labeled,
-        classifier,
-        metric=metric,
-        positive=positive,
-        folds=folds,
-        seed=seed,
-        repeats=repeats,
-        jobs=jobs,
-        scheduler=scheduler,
-    )
+    given = {name: protocol.pop(name) for name in ("depth", "trees")}
+    classifier = QWLNodeClassifier(random_state=protocol["seed"])
+    classifier.set_params(**{name: value for name, value in given.items() if value is not None})
+    result = evaluate_nodes(labeled, classifier, **protocol)
     report(result, as_json, start, graphs=1, problems={})
     if predictions is not None:
         _write_predictions(labeled, classifier, predictions)

@@ -13,7 +13,7 @@ from qlogic.learn.data.splits import Split, split_of
 from qlogic.learn.data_objects import as_array, targets_of
 from qlogic.learn.featurization import Featurization, FeaturizedGraphs
 from qlogic.learn.inputs import listed, read_graphs
-from qlogic.learn.targets import encode_labels, is_missing
+from qlogic.learn.targets import encode_labels, is_missing, read_measurements
 from qlogic.model.arrays import Ints, encode
 from qlogic.model.kripke import Attribute
 
@@ -78,16 +78,19 @@ class Dataset:
         if not attributes:
             collection = collection.featurization.finish(collection, measurements={})
         if measured:
-            (names, values), metric = _measurements(y, len(collection)), "rmse"
+            targets, values = read_measurements(y, len(collection))
+            values, metric = values if targets.is_multilabel else values[:, 0], "rmse"
         else:
             targets, codes = encode_labels(y, len(collection))
-            names, values = targets.names, targets.decode(codes, missing=np.nan)
+            values = targets.decode(codes, missing=np.nan)
             metric = "average_precision" if targets.is_multilabel else "accuracy"
         named = [(name, as_array(rows).tolist()) for name, rows in (split or {}).items()]
         parts = None if split is None else split_of(named, len(collection))
         unread = np.flatnonzero(collection.is_unread).tolist()
         problems = dict.fromkeys(unread, "the molecule could not be read")
-        data = cls("graphs", collection, values, names, metric, parts, problems, measured=measured)
+        data = cls(
+            "graphs", collection, values, targets.names, metric, parts, problems, measured=measured
+        )
         return data if groups is None else data.grouped(groups)
 
     def grouped(self, groups: Any, by: str = _GIVEN) -> "Dataset":
@@ -161,17 +164,3 @@ class Dataset:
     def __repr__(self) -> str:
         unread = f", {len(self.problems):,} unreadable" if self.problems else ""
         return f"<Dataset {self.name}: {len(self):,} graphs{unread}>"
-
-
-def _measurements(y: Any, rows: int) -> tuple[tuple[str, ...], NDArray[np.float64]]:
-    import pandas as pd
-
-    try:
-        table = pd.DataFrame(y).astype("Float64")
-    except (TypeError, ValueError):
-        raise ArgumentError("y must have a number, or a row of numbers, for each graph") from None
-    if len(table) != rows:
-        raise ArgumentError(f"there are {len(table):,} labels for {rows:,} graphs")
-    names = tuple(name if isinstance(name, str) else f"target{name}" for name in table.columns)
-    values = table.to_numpy(np.float64, na_value=np.nan)
-    return names, values[:, 0] if len(names) == 1 else values

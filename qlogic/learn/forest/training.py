@@ -64,6 +64,7 @@ def train_forest(
     tally = _Tally(np.zeros((rows, len(work.above))), np.zeros((rows, 1)), np.zeros(columns))
     grown, sizes, nodes, leaves = [], np.zeros(rows, dtype=np.int32), 0, 0
     chances = weights / weights.sum() if weights is not None and np.ptp(weights) else None
+    groups = None if groups is None else np.unique(groups, return_inverse=True)[1]
     with task("Growing trees", trees) as progress:
         for tree in range(trees):
             if tree % _TREES_PER_SHUFFLE == 0:
@@ -126,11 +127,14 @@ def _record(
 def _sample(
     random: np.random.Generator, rows: int, chances: Any, groups: Ints | None
 ) -> tuple[Ints, NDArray[np.bool_]]:
-    """How often each row is drawn for a tree, and which rows the tree knows nothing of."""
-    if groups is None or len(names := np.unique(groups)) < 2:
+    """How often each row is drawn for a tree, and which rows the tree knows nothing of.
+
+    The groups are numbered from 0.
+    """
+    if groups is None or (count := groups.max() + 1) < 2:
         times = np.bincount(random.choice(rows, rows, p=chances), minlength=rows)
         return times, times == 0
-    is_out = np.isin(groups, random.permutation(names)[::3])
+    is_out = np.bincount(random.permutation(count)[::3], minlength=count).astype(bool)[groups]
     chances = ~is_out * (1 if chances is None else chances)
     times = np.bincount(random.choice(rows, rows, p=chances / chances.sum()), minlength=rows)
     return times, is_out

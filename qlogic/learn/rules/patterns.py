@@ -130,8 +130,9 @@ class PatternSpace:
 
     def _places_of(self, depth: int, relation: int, body: Pattern) -> Ints:
         """Where each type's answer is, among those of any operator that is applied to the body."""
-        places: Ints = self._successors[depth, relation] @ self._truth(body, depth - 1)
-        return self._starts[depth, relation] + places
+        counts = self._successors[depth, relation] @ self._truth(body, depth - 1)
+        places: Ints = self._starts[depth, relation] + counts
+        return places
 
     def _leading_to(self, body: Pattern) -> list[Literal]:
         operators = range(len(self._operators.operators))
