@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import chain, pairwise
+from itertools import chain, compress, pairwise
 
 import numpy as np
 
@@ -11,10 +11,13 @@ from qlogic.bisimulation.equality import distinct_rows
 from qlogic.errors import LimitError, QuantifierError
 from qlogic.lab.class_counts import Counts
 from qlogic.logic import Logic
-from qlogic.model.arrays import differences, offsets_of
+from qlogic.model.arrays import Ints, differences, offsets_of
+from qlogic.progress import checkpoint
 from qlogic.wl.decision_diagram import DecisionDiagrams
 from qlogic.wl.observer import Observer, remembered
+from qlogic.wl.pairwise import Pairwise
 from qlogic.wl.rows import Ragged
+from qlogic.wl.tally import as_tallies
 
 __all__ = ["Signature", "Signatures", "Vector", "shrunk"]
 
@@ -25,6 +28,8 @@ Signature = tuple[int, tuple[int, ...]]
 # Single counts are lowered only in vectors whose length times sum is at most this, since each try
 # takes about that many steps. Larger vectors are lowered as a whole.
 MAX_EFFORT = 2_000
+# A diagram is built if it takes up to so many steps; or, where nothing else decides, so many.
+CHEAP_STEPS, AFFORDABLE_STEPS = 10_000, 1_000_000
 SHORT = 16  # what a vector of up to so many counts is lowered to is kept for later calls
 
 
@@ -38,14 +43,29 @@ class Signatures:
     def _diagrams(self) -> DecisionDiagrams:
         return DecisionDiagrams(self.observer)
 
+    @cached_property
+    def _pairwise(self) -> Pairwise:
+        return Pairwise(self.observer)
+
     def of(self, vectors: Sequence[Vector]) -> list[Signature]:
-        starts = offsets_of(list(map(len, vectors)))
-        data = np.fromiter(chain.from_iterable(vectors), dtype=np.int64)
-        roots, essential = (found.tolist() for found in self._diagrams.roots(Ragged(starts, data)))
+        rows = _ragged(vectors)
+        roots, essential = (found.tolist() for found in self._diagrams.roots(rows))
         return [
             (root, tuple(i for i, matters in enumerate(essential[a:b]) if matters))
-            for root, (a, b) in zip(roots, pairwise(starts.tolist()), strict=True)
+            for root, (a, b) in zip(roots, pairwise(rows.starts.tolist()), strict=True)
         ]
+
+    def are_cheap(self, vectors: Sequence[Vector]) -> list[bool]:
+        """Whether each is better compared by its signature than by `first_alike`."""
+        costs = self._diagrams.costs(_ragged(vectors))
+        if (costs > CHEAP_STEPS).any() and not self._pairwise.is_complete:
+            return list(costs <= AFFORDABLE_STEPS)
+        return list(costs <= CHEAP_STEPS)
+
+    def first_alike(self, vector: Ints, candidates: Sequence[Ints]) -> Ints:
+        """The first that is shown to be equivalent without a diagram, or else the vector."""
+        leaders = self._pairwise.sure_leaders(as_tallies(np.array([vector, *candidates])))
+        return next((c for c, to in zip(candidates, leaders[1:], strict=True) if to == 0), vector)
 
     def of_candidates(self, vectors: Sequence[Vector]) -> Sequence[Signature | None]:
         """None where a quantifier is undefined, as it may be at sizes that the model lacks."""
@@ -58,17 +78,20 @@ class Signatures:
         return [*self.of_candidates(vectors[:half]), *self.of_candidates(vectors[half:])]
 
 
+def _ragged(vectors: Sequence[Vector]) -> Ragged:
+    data = np.fromiter(chain.from_iterable(vectors), dtype=np.int64)
+    return Ragged(offsets_of(list(map(len, vectors))), data)
+
+
 def shrunk(counts: Counts, logic: Logic, max_degree: int) -> Counts:
     """Lower counts with the same signatures. Each distinct sorted vector is worked on once."""
     starts, values = counts.vectors(), counts.values.copy()
     lengths, signatures = differences(starts), Signatures(logic, max_degree)
-    # Most vectors of a large model are all ones, and those stay if one, and so each, matters.
+    # Most vectors of a large model are all ones, and those usually stay.
     is_ones = np.maximum.reduceat(values, starts[:-1]) == 1
+    ones = np.bincount(lengths[is_ones]).nonzero()[0].tolist()
     stays = np.zeros(lengths.max(initial=0) + 1, dtype=bool)
-    for length in np.bincount(lengths[is_ones]).nonzero()[0].tolist():
-        if not (known := remembered(signatures.observer, "ones matter", length)):
-            known.append(len(signatures.of([(1,) * length])[0][1]) > 0)
-        stays[length] = known[0]
+    stays[ones] = list(map(all, _lowest([(1,) * length for length in ones], signatures)))
     rest = (~(is_ones & stays[lengths])).nonzero()[0]
     starts, lengths, groups, distinct = starts[rest], lengths[rest], [], list[Vector]()
     for length in np.bincount(lengths).nonzero()[0].tolist():
@@ -84,12 +107,40 @@ def shrunk(counts: Counts, logic: Logic, max_degree: int) -> Counts:
 
 
 def _lowest(vectors: list[Vector], signatures: Signatures) -> list[Vector]:
-    """`_lowered`, but for those that earlier calls have lowered."""
+    """What each is lowered to. A hub's is first lowered as a whole, until its diagram is cheap."""
     known = {v: remembered(signatures.observer, v) if len(v) <= SHORT else [] for v in vectors}
     if new := [vector for vector in vectors if not known[vector]]:
-        for vector, lowest in zip(new, _lowered(new, signatures), strict=True):
-            known[vector].append(lowest)
+        reduced = [
+            vector if is_cheap else _lowered_as_a_whole(vector, signatures)
+            for vector, is_cheap in zip(new, signatures.are_cheap(new), strict=True)
+        ]
+        left = list(filter(None, {tuple(filter(None, vector)) for vector in reduced}))
+        left = list(compress(left, signatures.are_cheap(left)))
+        lowered = dict(zip(left, _lowered(left, signatures), strict=True))
+        for vector, counts in zip(new, reduced, strict=True):
+            positive = tuple(filter(None, counts))
+            lower = iter(lowered.get(positive, positive))
+            known[vector].append(tuple(count and next(lower) for count in counts))
     return [known[vector][0] for vector in vectors]
+
+
+def _lowered_as_a_whole(vector: Vector, signatures: Signatures) -> Vector:
+    """By steps that need not know which counts matter. The vector is sorted."""
+    counts = np.array(vector)
+    while total := counts.sum():
+        checkpoint()
+        last = np.arange(len(counts)) == len(counts) - 1
+        tries = [0 * counts, last * 1, last * counts, counts // np.gcd.reduce(counts)]
+        tries += [counts // 2, (counts + 1) // 2]
+        for bound in (1, 2, 3, 4):
+            tries += [np.minimum(counts, bound), counts % bound]
+            tries += [((counts - 1) % bound + 1) * (counts > 0)]
+        smaller = {lower.tobytes(): lower for lower in tries if lower.sum() < total}
+        lower = signatures.first_alike(counts, sorted(smaller.values(), key=np.sum))
+        if lower is counts:
+            break
+        counts = lower
+    return tuple(counts.tolist())
 
 
 def _lowered(vectors: list[Vector], signatures: Signatures) -> list[Vector]:

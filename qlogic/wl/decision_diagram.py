@@ -14,6 +14,7 @@ from math import comb, gcd, prod
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from qlogic.errors import LimitError
 from qlogic.jit import Kernel
@@ -40,6 +41,9 @@ class DiagramTooLarge(LimitError):
     def __init__(self, counts: Sequence[int], width: int) -> None:
         super().__init__(counts, width)
         self.counts, self.width = list(counts), width
+
+    def __str__(self) -> str:
+        return str(self.at("a world"))
 
     def at(self, place: str) -> LimitError:
         narrower = "quantifiers of smaller width, " if self.width > 1 else ""
@@ -84,13 +88,13 @@ class DecisionDiagrams:
         other._nodes = self._nodes.copy()
         return other
 
-    def cost(self, vectors: Ragged) -> float:
-        """Roughly how many steps `roots` would take. No vector may be empty."""
+    def costs(self, vectors: Ragged) -> NDArray[np.float64]:
+        """Roughly how many steps `roots` would take for each. No vector may be empty."""
         lengths, cells = np.diff(vectors.starts), len(self._cells)
         totals = np.add.reduceat(vectors.data, vectors.starts[:-1])
         sums = np.log(np.outer(totals, self._spans) + 1).sum(axis=1)
         states = np.exp(np.minimum(np.minimum(sums, lengths * np.log(cells)), 100))
-        return float(cells * states @ lengths)
+        return np.asarray(cells * states * lengths)
 
     def roots(self, vectors: Ragged) -> tuple[Ints, Ints]:
         """Each count vector's root, and for each count whether its color is essential."""

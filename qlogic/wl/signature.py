@@ -130,7 +130,7 @@ class Signer:
             self._credit += CALL_CREDIT + ITEM_CREDIT * len(tallies.data)
         while True:
             if (missing := self._missing()).size:
-                if if_cheap and not self._pay(self._diagrams.cost(missing)):
+                if if_cheap and not self._pay(self._diagrams.costs(missing).sum()):
                     self._forget_missing()
                     return None
                 self._build(missing)

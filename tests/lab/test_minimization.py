@@ -9,6 +9,7 @@ import pytest
 
 import qlogic as ql
 from qlogic.lab import fewest_copies, minimization
+from qlogic.wl import decision_diagram
 from tests import oracle
 from tests.frame import definitions
 
@@ -175,3 +176,32 @@ def test_the_search_reaches_sixty_worlds(logic):
     assert least.proved_smallest
     assert ql.refine(least.model, logic).count() < len(least.model.worlds)
     assert len(least.model.worlds) <= len(reduced.model.worlds)
+
+
+def hub(counts):
+    """A start with so many successors of each of its own labels."""
+    labels = [0, *(label for label, count in enumerate(counts, 1) for _ in range(count))]
+    leaves = range(1, len(labels))
+    return ql.KripkeModel.from_arrays(len(labels), [0] * len(leaves), leaves, labels, start=0)
+
+
+@pytest.mark.parametrize(
+    ("counts", "logic", "worlds"),
+    [
+        ([1] * 300, "majority", 301),
+        ([3] * 300, "more", 301),
+        ([1] * 300 + [400], "majority", 2),
+        ([2] * 200 + [3] * 100, "even", 101),
+        ([2] * 300, "even", 1),
+        ([1] * 300, "{k1 * k2 > n}", 301),
+    ],
+)
+def test_a_hub_needs_no_large_diagram(counts, logic, worlds, monkeypatch):
+    monkeypatch.setattr(decision_diagram, "MAX_STEPS", 50_000)
+    assert len(ql.minimize(hub(counts), logic).model.worlds) == worlds
+
+
+def test_a_hub_past_the_exact_search_is_refused_in_words(monkeypatch):
+    monkeypatch.setattr(decision_diagram, "MAX_STEPS", 50_000)
+    with pytest.raises(ql.LimitError, match="a world has 300 successors of 300 colors"):
+        ql.minimize(hub([1] * 300), "majority", smallest=True)
