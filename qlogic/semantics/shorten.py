@@ -95,7 +95,7 @@ class Shortener(Generic[V]):
             if trials is None or trials.formula is not formula:
                 left -= trials.steps if trials else 0
                 trials = _Trials(formula, self._algebra, limits.keep_depth)
-            for cut in trials.cuts:
+            for cut in trials.cuts():
                 if cut in tried:
                     continue
                 if trials.steps > left:
@@ -134,13 +134,14 @@ class _Trials(Generic[V]):
         self._operations = [algebra.operation(node) for node in nodes]
         self._seen: set[tuple[int, V]] = set()
         self.steps = len(nodes)
-        spine = set(_spine(nodes)) if keep_depth else ()
-        self.cuts = [
-            (node, smaller)
-            for node in reversed(nodes)
-            for smaller in _replacements(node)
-            if node not in spine or smaller.depth == node.depth
-        ]
+        self._spine = set(_spine(nodes)) if keep_depth else ()
+
+    def cuts(self) -> Iterator[_Cut]:
+        """From the top down."""
+        for node in reversed(self._nodes):
+            for smaller in _replacements(node):
+                if node not in self._spine or smaller.depth == node.depth:
+                    yield node, smaller
 
     def after(self, old: Formula, new: Formula) -> V | None:
         """The formula's value after a cut; or None, if an earlier trial is known to have had it."""

@@ -1,6 +1,7 @@
 """Of the cuts that tell two neighborhoods apart, picks one that promises a short formula."""
 
 import itertools
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ import numpy as np
 from qlogic.frame import Frame
 from qlogic.logic import SOME, Relation
 from qlogic.model.arrays import Ints
-from qlogic.wl.cuts import Counts, Cut, CutFinder
+from qlogic.wl.cuts import Colors, Counts, Cut, CutFinder
 from qlogic.wl.history import History
 
 __all__ = ["Contrast", "CutChooser"]
@@ -66,17 +67,19 @@ class CutChooser:
 
     def best(self, contrasts: Sequence[Contrast]) -> tuple[Contrast, Cut] | None:
         """A cut of one of these, or None if the logic sees no difference in any."""
-        unlike = [c for c in contrasts if c.first != c.second]
-        options = [(c, cut) for c in unlike for cut in self._simple_cuts(c)] or [
-            (c, cut) for c in unlike for cut in self._finder.any_cuts(c.first, c.second)
+        unlike = [_Kinship(c, self._history) for c in contrasts if c.first != c.second]
+        options = [(k, cuts) for k in unlike if (cuts := self._simple_cuts(k))] or [
+            (k, cuts) for k in unlike if (cuts := list(self._finder.any_cuts(*k.contrast[2:])))
         ]
-        if len(options) < 2:
-            return options[0] if options else None
-        return min(options, key=lambda option: self._weight(*option))
+        if len(options) == 1 and len(options[0][1]) == 1:
+            return options[0][0].contrast, options[0][1][0]
+        lightest = [(k, min(cuts, key=k.weight)) for k, cuts in options]
+        best = min(lightest, key=lambda option: option[0].weight(option[1]), default=None)
+        return best and (best[0].contrast, best[1])
 
-    def _simple_cuts(self, contrast: Contrast) -> list[Cut]:
+    def _simple_cuts(self, kinship: "_Kinship") -> list[Cut]:
         """The cuts by nothing, everything, one color, or what a shallow formula picks out."""
-        _, examples, first, second = contrast
+        _, examples, first, second = kinship.contrast
         colors = range(len(examples))
         everything = frozenset(colors)
         if len(colors) > WEIGHED_COLORS:
@@ -87,31 +90,52 @@ class CutChooser:
             single = (frozenset([i]) for i in dict.fromkeys([*steady, *telling, *differing]))
             cuts = self._finder.among(first, second, [everything, frozenset(), *single])
             return list(itertools.islice(cuts, WEIGHED_CUTS))
-        picked = [everything, *(frozenset([i]) for i in colors)]
+        picked = [everything, *[frozenset([i]) for i in colors]]
         if len(colors) > 2:
-            picked += self._shallow_sets(examples)
-        sets = tuple(dict.fromkeys(s for chosen in picked for s in (chosen, everything - chosen)))
-        return self._finder.all_among(first, second, sets)
+            labels = list(map(self._frame.atoms_at, examples))
+            for name in sorted(frozenset().union(*labels))[:WEIGHED_COLORS]:
+                picked.append(frozenset([i for i in colors if name in labels[i]]))
+            picked += kinship.earlier_colors()
+        sets = [s for chosen in dict.fromkeys(picked) for s in (chosen, everything - chosen)]
+        return self._finder.all_among(first, second, tuple(dict.fromkeys(sets)))
 
-    def _shallow_sets(self, examples: list[int]) -> Iterator[frozenset[int]]:
-        """The examples that share an atom, or a color of some earlier round."""
-        labels = [self._frame.atoms_at(point) for point in examples]
-        for name in sorted(frozenset().union(*labels))[:WEIGHED_COLORS]:
-            yield frozenset(i for i, label in enumerate(labels) if name in label)
-        for point in examples:
-            depths = [self._history.parting_depth(point, other) for other in examples]
-            for depth in set(depths) - {None}:
-                yield frozenset(i for i, d in enumerate(depths) if d is None or d > (depth or 0))
 
-    def _weight(self, contrast: Contrast, cut: Cut) -> tuple[int, bool, bool]:
+class _Kinship:
+    """When the colors of a contrast parted. Each two are looked up once."""
+
+    def __init__(self, contrast: Contrast, history: History) -> None:
+        self.contrast, self._history = contrast, history
+        self._depths: defaultdict[int, dict[int, int]] = defaultdict(dict)
+        self._sizes: dict[tuple[Colors, Colors], int] = {}
+
+    def earlier_colors(self) -> Iterator[frozenset[int]]:
+        """The sets of colors that were one in some round."""
+        colors = range(len(self.contrast.examples))
+        for color in colors:
+            others = [*colors[:color], *colors[color + 1 :]]
+            for depth in sorted(self._depths_apart(color, others)):
+                known = self._depths[color]
+                yield frozenset([color, *[i for i in others if known[i] > depth]])
+
+    def weight(self, cut: Cut) -> tuple[int, bool, bool]:
         """A guess at the size of a cut's formula; then <> first, and plain before negated."""
         size = 0
-        for sides in contrast.sides(cut):
-            fewer, more = sorted(sides, key=len)
-            # Rivals that leave a point's class together tend to need one conjunct between them.
-            for point in fewer[:WEIGHED_COLORS]:
-                rivals = more[: WEIGHED_COLORS**2]
-                depths = {self._history.parting_depth(point, rival) or 0 for rival in rivals}
-                size += 2 * max(depths) + len(depths)
-            size += 1 + len(more)
-        return size, cut.quantifier != SOME, not cut.at_first
+        for sides in cut.arguments:
+            size += self._sizes.get(sides) or self._sizes.setdefault(sides, self._size(*sides))
+        return size, cut.quantifier is not SOME, not cut.at_first
+
+    def _size(self, inside: Colors, outside: Colors) -> int:
+        fewer, more = (inside, outside) if len(inside) <= len(outside) else (outside, inside)
+        size = 1 + len(more)
+        # Rivals that leave a point's class together tend to need one conjunct between them.
+        for color in fewer[:WEIGHED_COLORS]:
+            depths = self._depths_apart(color, more[: WEIGHED_COLORS**2])
+            size += 2 * max(depths) + len(depths)
+        return size
+
+    def _depths_apart(self, color: int, others: Sequence[int]) -> set[int]:
+        known, examples = self._depths[color], self.contrast.examples
+        for other in itertools.filterfalse(known.__contains__, others):
+            depth = self._history.parting_depth(examples[color], examples[other]) or 0
+            known[other] = self._depths[other][color] = depth
+        return set(map(known.__getitem__, others))

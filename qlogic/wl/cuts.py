@@ -47,18 +47,21 @@ class CutFinder:
         self._has_closed_form = form_of(logic)[0] != DIAGRAM
         # For a quantifier and an n: each k after which the answer changes, between -1 and n.
         self._changes: dict[tuple[Quantifier, int], list[int]] = {}
+        self._leeways: dict[tuple[Counts, Counts], tuple[tuple[int, int], ...]] = {}
 
     def among(self, first: Counts, second: Counts, sets: Iterable[frozenset[int]]) -> Iterator[Cut]:
         """The cuts whose arguments are drawn from the given sets, narrow quantifiers first."""
         sides, tried = _Sides(first, second), list[frozenset[int]]()
         for chosen in sets:
             tried.append(chosen)
-            yield from self._cuts(sides, [chosen])
+            if 1 in self._observer.widths and (cut := self._cut(sides, [chosen])):
+                yield cut
         for width in self._observer.widths:
             if width > 1:
                 tuples = itertools.product(tried[: math.isqrt(MAX_WIDE_TRIALS)], repeat=width)
                 for several in itertools.islice(tuples, MAX_WIDE_TRIALS):
-                    yield from self._cuts(sides, several)
+                    if cut := self._cut(sides, several):
+                        yield cut
 
     def all_among(
         self, first: Counts, second: Counts, sets: tuple[frozenset[int], ...]
@@ -116,26 +119,26 @@ class CutFinder:
             for width in self._observer.widths:
                 bits = range(width)
                 sets = [frozenset(i for i, c in enumerate(cells) if c >> j & 1) for j in bits]
-                yield from self._cuts(_Sides(first, second), sets)
+                if cut := self._cut(_Sides(first, second), sets):
+                    yield cut
 
     @cached_property
     def _pairwise(self) -> Pairwise:
         return Pairwise(self._observer)
 
-    def _cuts(self, sides: "_Sides", sets: Sequence[frozenset[int]]) -> Iterator[Cut]:
+    def _cut(self, sides: "_Sides", sets: Sequence[frozenset[int]]) -> Cut | None:
         ours, theirs = sides.venn(sets)
-        if (quantifier := _separator(self._observer, ours, theirs)) is None:
-            return
-        colors = range(len(sides.first))
-        arguments = [
-            (tuple(sorted(s)), tuple(itertools.filterfalse(s.__contains__, colors))) for s in sets
-        ]
-        if len(sets) == 1:
-            [(inside, outside)] = arguments
+        if (found := _separator(self._observer, ours, theirs)) is None:
+            return None
+        quantifier, at_first = found
+        if len(sets) > 1:
+            return Cut(quantifier, tuple(map(sides.parted_by, sets)), at_first)
+        if (leeway := self._leeways.get((ours, theirs))) is None:
             here, there = self._leeway(quantifier, *ours), self._leeway(quantifier, *theirs)
-            down, up = zip(here, there, strict=True)
-            arguments = [(sides.too_large(inside, *down), sides.too_large(outside, *up))]
-        yield Cut(quantifier, tuple(arguments), quantifier.holds(ours))
+            leeway = self._leeways[ours, theirs] = tuple(zip(here, there, strict=True))
+        inside, outside = sides.parted_by(sets[0])
+        needed = sides.too_large(inside, *leeway[0]), sides.too_large(outside, *leeway[1])
+        return Cut(quantifier, (needed,), at_first)
 
     def _leeway(self, quantifier: Quantifier, outside: int, k: int) -> tuple[int, int]:
         """By how much k could fall, and by how much rise, with no change of the answer."""
@@ -149,7 +152,11 @@ class CutFinder:
         return k - changes[place - 1] - 1, changes[place] - k
 
 
-_separator = lru_cache(maxsize=2**14)(Observer.separator)
+@lru_cache(maxsize=2**14)
+def _separator(observer: Observer, ours: Counts, theirs: Counts) -> tuple[Quantifier, bool] | None:
+    """A quantifier that tells two Venn diagrams apart, and its answer about the first."""
+    quantifier = observer.separator(ours, theirs)
+    return None if quantifier is None else (quantifier, quantifier.holds(ours))
 
 
 class _Sides:
@@ -157,6 +164,14 @@ class _Sides:
 
     def __init__(self, first: Counts, second: Counts) -> None:
         self.first, self.second, self._totals = first, second, (sum(first), sum(second))
+        self._parted: dict[frozenset[int], tuple[Colors, Colors]] = {}
+
+    def parted_by(self, chosen: frozenset[int]) -> tuple[Colors, Colors]:
+        """The colors in a set, and the others."""
+        if (parts := self._parted.get(chosen)) is None:
+            others = itertools.filterfalse(chosen.__contains__, range(len(self.first)))
+            parts = self._parted[chosen] = tuple(sorted(chosen)), tuple(others)
+        return parts
 
     def venn(self, sets: Sequence[frozenset[int]]) -> tuple[Counts, Counts]:
         """The cell sizes of each. A set of all colors costs nothing, nor does a color in none."""
@@ -176,6 +191,8 @@ class _Sides:
 
     def too_large(self, colors: Colors, here: int, there: int) -> Colors:
         """The colors that remain if as many as fit into this leeway are left free, in order."""
+        if not here and not there:
+            return colors
         kept = []
         for color in colors:
             if self.first[color] <= here and self.second[color] <= there:

@@ -50,8 +50,9 @@ class SplitTree:
         """The first round in which two points have different colors, if there is one."""
         a, b, depth = self.final.item(first), self.final.item(second), None
         while a != b and depth != 0:
-            younger, b = max(a, b), min(a, b)
-            a, depth = self._parent.item(younger), self.born.item(younger)
+            if a < b:  # the younger climbs
+                a, b = b, a
+            a, depth = self._parent.item(a), self.born.item(a)
         return depth
 
     def last_split(self, point: int, depth: int) -> int:
