@@ -41,7 +41,7 @@ def tu(name: str) -> dict[str, Input]:
 def tabulating(source: dict[str, Input], output: str = "table.npz", logic: str = "") -> Case:
     """Against an audit of the same data, under the same logic if one is named."""
     [name], chosen = source, logic and f" --logic '{logic}'"
-    audit = command("audit", f"audit {name}{chosen}", source)
+    audit = command(line := f"audit {name}{chosen}", line, source)
     title = f"tabulate {name.partition('.')[0]} to {output}" + (logic and f", {logic}")
     return command(title, f"tabulate {name}{chosen} -o {output}", source, yardstick=audit)
 

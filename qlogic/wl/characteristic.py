@@ -68,7 +68,8 @@ def characteristic_formula(
         wording = Wording(
             logic, language, language.relations if logic.is_plain else frame.own_relations
         )
-        builder = _Builder(frame, Splitter(frame, logic).run(depth), wording, depth)
+        history = Splitter(frame, logic).run(max(depth - 1, 0))  # enough for the neighbors
+        builder = _Builder(frame, history, wording, depth)
         with task("building a formula"):
             formula = drive(builder.formula((frame.point(point.index), depth)), builder.formula, {})
         if not Checker(model).holds(formula, point.index):

@@ -85,16 +85,21 @@ class Wording(Describer):
                 yield self._denial(names)
 
     def _of_assignment(self, label: frozenset[str]) -> Iterator[Formula]:
+        """Variable by variable, so that labels begin alike. Of a repeated value, `=` says all."""
         true, has_value = set(map(_atom, label)), assigned_in(label, self._variables)
-        assigned = [x for x in self._variables if x in has_value]
         steps = [Scope.ANY_EDGE if name is None else name for name in self._language.relations]
-        atoms: list[Formula] = []
-        for place, x in enumerate(assigned):
-            own = frozenset(f.name for f in true if isinstance(f, Predicate) and f.variable == x)
-            atoms += (Predicate(p, x) for p in sorted({*own, *self._language.denied(own)}))
-            atoms += (Equal(x, y) for y in assigned[place + 1 :])
-            atoms += (Edge(step, x, y) for step in steps for y in assigned)
-        return (atom if atom in true else Not(atom) for atom in atoms)
+        earlier: list[str] = []
+        for y in filter(has_value.__contains__, self._variables):
+            atoms: list[Formula] = [Equal(x, y) for x in earlier]
+            if equal := true.intersection(atoms):
+                yield from equal
+                continue
+            own = frozenset(f.name for f in true if isinstance(f, Predicate) and f.variable == y)
+            atoms += (Predicate(p, y) for p in sorted({*own, *self._language.denied(own)}))
+            pairs = [(y, y), *(pair for x in earlier for pair in ((x, y), (y, x)))]
+            atoms += (Edge(step, *pair) for pair in pairs for step in steps)
+            earlier.append(y)
+            yield from (atom if atom in true else Not(atom) for atom in atoms)
 
 
 _atom = functools.lru_cache(maxsize=4096)(parse)
