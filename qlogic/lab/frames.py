@@ -1,21 +1,27 @@
 """Frame classes in the lab: whether a frame is in one, and the least way to put it there."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
+from itertools import chain, pairwise
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from qlogic.decide import FrameClass
-from qlogic.errors import ArgumentError
+from qlogic.errors import ArgumentError, LimitError
 from qlogic.lab.sketch import Sketch
 from qlogic.model import KripkeModel, Pointed
+from qlogic.model.arrays import pack_edges
+from qlogic.progress import checkpoint
 
 __all__ = ["ALL_FRAMES", "FrameLike", "Frames", "conditions_of", "is_frame", "model_of"]
 
 # A name such as "S4", or conditions such as ["reflexive", "transitive"].
 FrameLike: TypeAlias = FrameClass | str | Iterable[str]
+_Row: TypeAlias = Collection[int]  # of one world's successors
+
+MAX_CLOSED_EDGES = 50_000_000
 
 
 def is_frame(model: KripkeModel | Pointed, frame: FrameLike, relation: str | None = None) -> bool:
@@ -52,7 +58,7 @@ class Frames:
         return self.kind == ALL_FRAMES.kind
 
     def closure(self, sees: NDArray[np.bool_]) -> NDArray[np.bool_]:
-        """Adjacency matrices, with the fewest further edges to meet each condition but serial."""
+        """Many small adjacency matrices, each closed under the conditions but serial."""
         sees = sees | np.eye(sees.shape[-1], dtype=bool) & self.kind.reflexive
         while True:
             back = sees.swapaxes(-1, -2)
@@ -69,15 +75,91 @@ class Frames:
         """The sketch with the edges that the class demands. If it is serial, a dead end loops."""
         if self.unrestricted:
             return sketch
-        sees = np.zeros((len(self.relations), len(sketch.labels), len(sketch.labels)), dtype=bool)
-        for source, target, relation in sketch.edges:
-            sees[self.relations.index(relation), source, target] = True
-        sees = self.closure(sees)
-        if self.kind.serial:
-            sees |= np.eye(len(sketch.labels), dtype=bool) & ~sees.any(axis=-1, keepdims=True)
         return sketch.with_edges(
-            (source, target, self.relations[r]) for r, source, target in np.argwhere(sees).tolist()
+            (source, target, relation)
+            for relation, rows in zip(self.relations, self._closed_rows(sketch), strict=True)
+            for source, row in enumerate(rows)
+            for target in row
         )
+
+    def closed_model(self, sketch: Sketch) -> KripkeModel:
+        """`closed(sketch).model()`, without a Python object for each of the further edges."""
+        model, size = sketch.model(), len(sketch.labels)
+        if self.unrestricted:
+            return model
+        rows = list(chain.from_iterable(self._closed_rows(sketch)))
+        relations, sources = np.divmod(np.arange(len(rows), dtype=np.int32), size)
+        lengths = list(map(len, rows))
+        targets = np.fromiter(chain.from_iterable(rows), np.int32, sum(lengths))
+        edges = pack_edges(
+            size, sources.repeat(lengths), targets, relations.repeat(lengths), self.relations
+        )
+        return KripkeModel.from_packed(model.worlds, model.labels, edges, model.start)
+
+    def _closed_rows(self, sketch: Sketch) -> Iterator[list[_Row]]:
+        """For each relation, the successors that each world has in `closed`."""
+        kind, total = self.kind, 0
+        loops = [[world] * kind.reflexive for world in sketch.worlds]
+        given = {relation: list(map(set, loops)) for relation in self.relations}
+        for source, target, relation in sketch.edges:
+            given[relation][source].add(target)
+            if kind.symmetric:
+                given[relation][target].add(source)
+        for sees in given.values():
+            found: Iterable[tuple[int, _Row]] = enumerate(sees)
+            if kind.euclidean:
+                found = _euclidean(sees, kind.transitive)
+            elif kind.transitive:
+                found = _transitive(sees)
+            rows: list[_Row] = [()] * len(sees)
+            for world, row in found:
+                checkpoint()
+                rows[world] = row or [world] * kind.serial
+                if (total := total + len(row)) > MAX_CLOSED_EDGES:
+                    raise LimitError(
+                        f"in {kind}, this model of {len(sees):,} worlds would have more edges "
+                        f"than the limit of {MAX_CLOSED_EDGES:,}"
+                    )
+            yield rows
+
+
+def _transitive(sees: Sequence[set[int]]) -> Iterator[tuple[int, _Row]]:
+    """Each world with all that it reaches. A search ends at the worlds that have had theirs."""
+    done: dict[int, _Row] = {}
+    for world in reversed(range(len(sees))):  # in generated models, most edges lead upward
+        reached, pending, row = set[int](), sorted(sees[world], reverse=True), None
+        while pending and row is None:
+            if (other := pending.pop()) in reached:
+                continue
+            reached.add(other)
+            if other not in done:
+                pending += sees[other]
+            elif world in done[other]:  # each reaches the other
+                row = done[other]
+            else:
+                reached.update(done[other])
+        done[world] = tuple(reached) if row is None else row
+        yield world, done[world]
+
+
+def _euclidean(sees: Sequence[set[int]], transitive: bool) -> Iterator[tuple[int, _Row]]:
+    """Each world with its successors in the least Euclidean relation, perhaps also transitive.
+
+    The worlds that are seen fall into clusters, in which all see all. A world's successors share
+    one, and it is among them if it is seen itself.
+    """
+    clusters = {world: [world] for world in set[int]().union(*sees)}
+    for world, successors in enumerate(sees):
+        for one, other in pairwise([*successors, *[world] * (world in clusters)]):
+            if clusters[one] is not clusters[other]:
+                smaller, larger = sorted([clusters[one], clusters[other]], key=len)
+                larger += smaller
+                clusters.update(dict.fromkeys(smaller, larger))
+    for world, successors in enumerate(sees):
+        if world in clusters:
+            yield world, clusters[world]
+        else:
+            yield world, clusters[min(successors)] if transitive and successors else successors
 
 
 ALL_FRAMES = Frames(FrameClass(), ())

@@ -37,7 +37,7 @@ def random_model(
     rng, size = random_from(seed), whole_number(worlds, "worlds", least=1)
     degree, names = whole_number(max_degree, "max_degree"), proposition_names(props)
     frames = Frames(FrameClass.of(frame), relation_names(relations))
-    return random_sketch(size, rng, degree, names, frames).model()
+    return frames.closed_model(_unclosed(size, rng, degree, names, frames))
 
 
 def random_tree(
@@ -71,6 +71,12 @@ def random_sketch(
     size: int, rng: Random, max_degree: int, props: Sequence[str], frames: Frames
 ) -> Sketch:
     """`random_model`, as a sketch."""
+    return frames.closed(_unclosed(size, rng, max_degree, props, frames))
+
+
+def _unclosed(
+    size: int, rng: Random, max_degree: int, props: Sequence[str], frames: Frames
+) -> Sketch:
     edges = [
         (world, target, relation)
         for relation in frames.relations
@@ -102,9 +108,7 @@ def tree_sketch(
 
 
 def _led_into(frames: Frames, size: int, edges: Sequence[Edge], rng: Random) -> Sequence[Edge]:
-    """The edges of a frame in the class, grown from some of these."""
-    if frames.unrestricted:
-        return edges
+    """Edges whose closure is a frame in the class: some of these, and one for each dead end."""
     if frames.kind.transitive or frames.kind.euclidean:
         # Closing would make one cluster of most graphs. So few edges stay, and few lead back.
         forth, back = rng.random(), rng.random() ** 3
@@ -113,7 +117,7 @@ def _led_into(frames: Frames, size: int, edges: Sequence[Edge], rng: Random) -> 
         leaving = {(source, relation) for source, _, relation in edges}
         stuck = (end for end in product(range(size), frames.relations) if end not in leaving)
         edges = [*edges, *((world, rng.randrange(size), relation) for world, relation in stuck)]
-    return frames.closed(Sketch.new([()] * size, edges)).edges
+    return edges
 
 
 def _labeled(size: int, edges: Sequence[Edge], props: Sequence[str], rng: Random) -> Sketch:

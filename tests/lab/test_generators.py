@@ -9,6 +9,9 @@ import pytest
 
 import qlogic as ql
 from qlogic import lab
+from qlogic.decide import FrameClass
+from qlogic.lab.frames import Frames
+from qlogic.lab.sketch import Sketch
 from tests import oracle
 from tests.lab.frame_classes import FRAME_CLASSES, in_class
 
@@ -181,3 +184,31 @@ def test_a_tree_does_not_depend_on_how_its_vacancies_are_stored(monkeypatch):
     whole = lab.random_tree(200, seed=3)
     monkeypatch.setattr("qlogic.lab.random_models._BLOCK", 4)
     assert lab.random_tree(200, seed=3) == whole
+
+
+@pytest.mark.parametrize("frame", FRAME_CLASSES)
+def test_closing_a_sketch_adds_the_least_edges(frame):
+    rng, frames = random.Random(frame), Frames(FrameClass.of(frame), ("a", "b"))
+    for _ in range(25):
+        worlds = range(rng.randint(1, 9))
+        edges = {(*rng.choices(worlds, k=2), rng.choice("ab")) for _ in range(rng.randrange(16))}
+        sketch, axioms, more = Sketch.new([()] * len(worlds), edges), FRAME_CLASSES[frame], True
+        edges |= {(w, w, r) for w in worlds for r in "ab" if "T" in axioms}
+        while more:
+            two = [(*e[:2], *f) for e, f in itertools.product(edges, repeat=2) if e[2] == f[2]]
+            more = {(v, w, r) for w, v, r in edges if "B" in axioms}
+            more |= {(w, u, r) for w, v, x, u, r in two if v == x and "4" in axioms}
+            more |= {(v, u, r) for w, v, x, u, r in two if w == x and "5" in axioms}
+            more -= edges
+            edges |= more
+        dead_ends = set(itertools.product(worlds, "ab")) - {(w, r) for w, _, r in edges}
+        edges |= {(w, w, r) for w, r in dead_ends if "D" in axioms}
+        assert frames.closed(sketch) == sketch.with_edges(edges)
+        assert frames.closed_model(sketch) == sketch.with_edges(edges).model()
+
+
+def test_a_large_random_model_in_a_class_costs_only_its_edges(monkeypatch):
+    assert ql.is_frame(lab.random_model(20_000, frame="K4"), "K4")
+    monkeypatch.setattr("qlogic.lab.frames.MAX_CLOSED_EDGES", 10_000)
+    with pytest.raises(ql.LimitError, match="in S5, this model of 2,000 worlds"):
+        lab.random_model(2_000, frame="S5")
