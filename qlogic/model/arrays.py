@@ -1,6 +1,8 @@
 """The arrays behind a model, and their one normal form."""
 
+import itertools
 import operator
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
@@ -35,6 +37,7 @@ MAX_EDGES = 500_000_000
 Ints = NDArray[np.signedinteger[Any]]
 T = TypeVar("T")
 
+_COLLECTION, _TEXT = (frozenset, list), {str}
 _FLOAT = (float, np.floating)
 _NUMBER = (int, np.integer, np.bool_, *_FLOAT)
 
@@ -44,6 +47,14 @@ class Labels(NamedTuple):
 
     ids: Ints
     sets: tuple[frozenset[str], ...]
+
+    def at(self, worlds: Ints) -> "Labels":
+        """The labels of these worlds, which may repeat. The sets that are left stay in order."""
+        ids = self.ids[worlds]
+        used = _used(ids, len(self.sets))
+        renumbered = np.zeros(len(self.sets), dtype=np.int32)
+        renumbered[used] = np.arange(len(used))
+        return Labels(renumbered[ids], tuple(map(self.sets.__getitem__, used)))
 
 
 class Edges(NamedTuple):
@@ -112,8 +123,8 @@ def ranges(starts: Ints, sizes: Ints) -> Ints:
 
 def encode(values: Iterable[T]) -> tuple[Ints, list[T]]:
     """Number values by first appearance. Returns each one's number, and the distinct values."""
-    numbers: dict[T, int] = {}
-    ids = np.fromiter((numbers.setdefault(value, len(numbers)) for value in values), np.int32)
+    numbers: dict[T, int] = defaultdict(itertools.count().__next__)
+    ids = np.fromiter(map(numbers.__getitem__, values), np.int32)
     return ids, list(numbers)
 
 
@@ -136,7 +147,7 @@ def propositions_of(label: Any, source: str = "a world's label") -> frozenset[st
         return frozenset()
     if type(label) is str:
         return frozenset([label])
-    if isinstance(label, frozenset | list) and {str}.issuperset(map(type, label)):
+    if isinstance(label, _COLLECTION) and _TEXT.issuperset(map(type, label)):
         return frozenset(label)
     if isinstance(label, dict):
         raise ModelError(f"a world's propositions must be a list of names, not {label!r}")

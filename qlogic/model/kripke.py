@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from operator import itemgetter, length_hint
+from types import NoneType
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -263,7 +264,7 @@ class KripkeModel(Displayed):
         kept = heads >= 0
         return self.from_packed(
             range(len(indices)),
-            pack_labels(self.labels.ids[indices], self.labels.sets),
+            self.labels.at(indices),
             pack_edges(len(indices), tails[kept], heads[kept], relations[edges][kept], names),
         )
 
@@ -372,11 +373,9 @@ class KripkeModel(Displayed):
         except (KeyError, TypeError):
             self._check_edges(edges)
             raise
-        return (
-            sources,
-            targets,
-            *encode(relation_name(e[2]) if len(e) == 3 else None for e in edges),
-        )
+        names = [edge[2] if len(edge) == 3 else None for edge in edges]
+        are_names = {str, NoneType}.issuperset(map(type, names))
+        return sources, targets, *encode(names if are_names else map(relation_name, names))
 
     def _check_edges(self, edges: list[Any]) -> None:
         for edge in edges:

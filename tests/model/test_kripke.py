@@ -22,6 +22,16 @@ def test_unnamed_edges_among_named_ones_get_the_empty_name():
     assert model.merge_relations().edges == [(0, 0), (0, 1)]
 
 
+def test_a_submodel_equals_one_built_anew():
+    rng = random.Random(7)
+    for _ in range(100):
+        model = oracle.random_model(rng, 9, 3, "pqr", "ab")
+        kept = rng.sample(model.worlds, rng.randint(0, len(model.worlds)))
+        edges = [edge for edge in model.edges if edge[0] in kept and edge[1] in kept]
+        anew = ql.KripkeModel({world: model.propositions(world) for world in kept}, edges)
+        assert model.restrict(kept).with_start(None) == anew
+
+
 def test_arrays():
     sources = np.array([2, 0, 0])
     model = ql.KripkeModel.from_arrays(3, sources, [0, 1, 1], np.array([7, 7, -1]), [5, 6, 6])
