@@ -1,5 +1,6 @@
 """Asks a quantifier about many neighborhoods at once."""
 
+from collections import deque
 from collections.abc import Sequence
 from functools import cached_property, reduce
 from itertools import pairwise
@@ -21,6 +22,7 @@ FEW_SETS = 200  # A built-in answers about so many as quickly as a table would.
 MANY_MEMBERS = 20_000
 BLOCK_MEMBERS = 2**16
 FEW_CHANGES = 64  # at most one point in so many
+PAST_COUNTS = 8
 _UNASKED = 2
 
 
@@ -30,8 +32,10 @@ class Neighborhoods:
     def __init__(self, offsets: Ints, members: Ints, of: Ints | None) -> None:
         self.offsets, self.members, self.of = offsets, members, of
         self._known: Recent[Quantifier, NDArray[np.uint8]] = Recent(8 * len(offsets) + 100_000)
-        self._last: tuple[Mask, Ints] | None = None
-        self._chances = 0  # how often `_last` could have served
+        self.passes = 0  # how often all members were gone through, to count them
+        self._past: deque[tuple[Mask, Ints]] = deque(maxlen=PAST_COUNTS)  # the latest first
+        self._lag = 0  # which of them was last of use
+        self._chances = 0  # how often one could have served
         self._containing: tuple[Ints, Ints] | None = None
 
     @cached_property
@@ -80,26 +84,33 @@ class Neighborhoods:
     def count(self, chosen: Mask) -> Ints:
         """How many members of each set are chosen. Change neither array afterward."""
         if len(self.members) < MANY_MEMBERS:
+            self.passes += 1
             return _counted(self.offsets, self.members, chosen)
         if not chosen.any():  # as a Venn cell often is
             return np.zeros(len(self.sizes), dtype=np.int32)
         if (counts := self._updated(chosen)) is None:
+            self.passes += 1
             counts = np.concatenate([_counted(*block, chosen) for block in self._blocks])
-        self._last = chosen, counts
+        self._past.appendleft((chosen, counts))
         return counts
 
     def _updated(self, chosen: Mask) -> Ints | None:
-        """The counts from the last ones, if nearly the same or nearly the others are chosen.
+        """The counts from recent ones, for which nearly the same or nearly the others were chosen.
 
-        So it goes in a deep formula, whose truth spreads by a step with each modality.
+        So it goes in a deep formula, whose truth spreads by a step with each modality. The like
+        choice may be some way back: a level can have several modalities, and on a bipartite graph
+        the levels take turns. It is then as far back the next time.
         """
-        if self._last is None:
+        for lag in sorted(range(len(self._past)), key=self._lag.__ne__):
+            changed, counts = chosen != self._past[lag][0], self._past[lag][1]
+            changes = np.count_nonzero(changed)
+            if min(changes, len(chosen) - changes) * FEW_CHANGES <= len(chosen):
+                break
+        else:
             return None
-        changed, counts = chosen != self._last[0], self._last[1]
-        if is_opposite := 2 * np.count_nonzero(changed) > len(chosen):
+        if is_opposite := 2 * changes > len(chosen):
             changed = ~changed
-        if np.count_nonzero(changed) * FEW_CHANGES > len(chosen):
-            return None
+        self._lag = lag
         self._chances += 1
         if self._chances < FEW_CHANGES:  # finding `containing` would not pay yet
             return None

@@ -1,5 +1,6 @@
 """Evaluates a formula at all worlds at once."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from types import GeneratorType
@@ -40,6 +41,7 @@ from qlogic.semantics.variables import Packed, Table, Tables, batches, is_first_
 __all__ = [
     "Evaluator",
     "Mask",
+    "OutOfPasses",
     "check_closed",
     "check_names",
     "check_relations",
@@ -102,6 +104,10 @@ def check_relations(model: KripkeModel, relations: Iterable[Relation]) -> None:
         )
 
 
+class OutOfPasses(Exception):
+    """An evaluator has gone through all edges more often than it was allowed to."""
+
+
 class Evaluator:
     """`truth_values` for many formulas on one model. Results are shared, so do not change them.
 
@@ -113,6 +119,7 @@ class Evaluator:
         self._is_model = isinstance(self._structure, Graphs)
         self._prepared: Recent[Relation, Neighborhoods] = Recent(int(share * PREPARED_BYTES))
         self.recent: Recent[_Item, Any] = Recent(int(share * REMEMBERED_BYTES))  # known values
+        self.passes_left = math.inf
         # For tables: the sizes of the last batches, and each one's evaluator and worlds.
         self._batches: tuple[list[int], list[tuple[Evaluator, Ints]]] = [], []
 
@@ -218,7 +225,7 @@ class Evaluator:
         if (sets := self._prepared.get(relation)) is None:
             sets = Neighborhoods(*self._structure.neighborhoods(relation))
             # There may be thousands of relations. A few are kept, however large they are.
-            size = 24 * self._structure.size + 8 * len(sets.members) + 1000
+            size = 64 * self._structure.size + 8 * len(sets.members) + 1000
             self._prepared.keep(relation, sets, min(size, PREPARED_BYTES // 4))
         return sets
 
@@ -271,9 +278,9 @@ class Evaluator:
             case Modality() if parts is not node.children:  # it was put in single steps
                 return operands[0]
             case Box():
-                return ~self.neighborhoods(node.relation).quantify(node.quantifier, [~operands[0]])
+                return ~self._quantify(node, [~operands[0]])
             case Modality():
-                return self.neighborhoods(node.relation).quantify(node.quantifier, operands)
+                return self._quantify(node, operands)
             case Constant():
                 return np.full(self._structure.size, node.value)
             case Fixpoint():
@@ -281,6 +288,15 @@ class Evaluator:
                 return Network(node, inputs, self.graphs, self).solve()
         assert isinstance(node, Announcement)
         return self._announce(node, operands[0])
+
+    def _quantify(self, node: Modality, arguments: list[Mask]) -> Mask:
+        sets = self.neighborhoods(node.relation)
+        before = sets.passes
+        answers = sets.quantify(node.quantifier, arguments)
+        self.passes_left -= sets.passes - before
+        if self.passes_left < 0:
+            raise OutOfPasses
+        return answers
 
     def _announce(self, node: Announcement, news: Mask) -> Nested[Mask]:
         holds = np.full(len(news), isinstance(node, AnnouncedBox))

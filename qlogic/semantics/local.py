@@ -29,8 +29,14 @@ from qlogic.logic import (
 from qlogic.model import GraphCollection, KripkeModel, Pointed
 from qlogic.model.kripke import pointed
 from qlogic.recursion import drive, run
-from qlogic.semantics.counting import venn_cells
-from qlogic.semantics.extension import Evaluator, check_closed, check_names, check_relations
+from qlogic.semantics.counting import FEW_CHANGES, venn_cells
+from qlogic.semantics.extension import (
+    Evaluator,
+    OutOfPasses,
+    check_closed,
+    check_names,
+    check_relations,
+)
 from qlogic.semantics.graphs import Graphs, as_structure
 from qlogic.semantics.structure import CONNECTIVES, Mask, Structure
 from qlogic.semantics.terms import needs_no_count
@@ -173,25 +179,39 @@ class Checker:
                 raise _Evaluated
 
     def _evaluates_within(self, formula: Formula, budget: float) -> bool:
-        """Evaluate it everywhere, if that is known to cost no more than so many questions."""
-        seen, pending = {formula}, [formula]
+        """Evaluate it everywhere, if that costs no more than so many questions.
+
+        A modality costs a pass over all edges or, if it can update earlier counts, about as much
+        as a connective. Only trying shows which, and that is worth it for a deep formula.
+        """
+        seen, pending, modalities = {formula}, [formula], 0
         while pending:
             if (node := pending.pop()) in self.evaluator.recent:
                 continue
-            budget -= self._modal_price if isinstance(node, Modality) else self._price
+            budget -= self._price
+            modalities += isinstance(node, Modality)
             if budget < 0 or not self._takes_one_pass(node):
                 return False
             pending += (child for child in node.children if child not in seen)
             seen.update(node.children)
-        return self._evaluates(formula)
+        price_of_pass = self._modal_price - self._price
+        if not modalities or budget >= modalities * price_of_pass:
+            return self._evaluates(formula)
+        passes = budget / price_of_pass
+        return passes > 2 * FEW_CHANGES and self._evaluates(formula, passes)
 
-    def _evaluates(self, formula: Formula) -> bool:
-        """Evaluate it everywhere, if that can be done."""
+    def _evaluates(self, formula: Formula, passes: float = math.inf) -> bool:
+        """Evaluate it everywhere, if that can be done, and in so many passes."""
+        self.evaluator.passes_left = passes
         try:
             self.evaluator.remember(formula, self._everywhere(formula))
+        except OutOfPasses:
+            return False
         except (LimitError, QuantifierError):  # perhaps only at worlds that do not matter
             self._price = self._modal_price = math.inf
             return False
+        finally:
+            self.evaluator.passes_left = math.inf
         return True
 
     def _takes_one_pass(self, node: Formula) -> bool:

@@ -59,6 +59,34 @@ def test_indexes_and_updated_counts_equal_brute_force(monkeypatch):
         assert set(np.flatnonzero(evaluator(formula))) == oracle.extension(model, formula)
 
 
+@pytest.mark.parametrize("level", ["[]{}", "<>~<>~{}", "(p | <>{})", "<even>{}", "<more>({}, p)"])
+@pytest.mark.parametrize("steps", [(1, -1), (1,), (1, 4, -2)])
+def test_deep_formulas_equal_brute_force(level, steps, monkeypatch):
+    monkeypatch.setattr(counting, "MANY_MEMBERS", 0)
+    monkeypatch.setattr(counting, "FEW_CHANGES", 6)
+    monkeypatch.setattr(local, "FEW_CHANGES", 1)
+    monkeypatch.setattr(local, "SIZE_PER_MODAL_QUESTION", 2)
+    labels = {w: ["p"] * (w == 0) for w in range(60)}
+    model = ql.KripkeModel(labels, [(w, (w + step) % 60) for w in labels for step in steps])
+    text = "~p" if level == "[]{}" else "p"
+    for _ in range(40):
+        text = level.format(text)
+    expected = oracle.extension(model, formula := ql.parse(text))
+    assert ql.extension(model, formula) == expected
+    for world in range(0, 60, 7):
+        assert ql.holds(model.at(world), formula) == (world in expected)
+
+
+def test_a_deep_formula_on_a_ring_takes_few_passes_and_questions():
+    size, depth = 30_000, 2_000
+    edges = [(w, (w + 1) % size) for w in range(size)]
+    ring = ql.KripkeModel(range(size), edges, directed=False).with_proposition("p", [0])
+    checker = Checker(ring)
+    assert checker.values(ql.parse("<>" * depth + "p"), [10, 11]) == [True, False]
+    assert checker.evaluator.neighborhoods(None).passes < depth / 10
+    assert len(checker._known) < 15 * depth
+
+
 @pytest.mark.parametrize(
     "text", ["<more>(p, <>q)", "<more>(<>q, p)", "[majority]<>p", "[even](p | q)", "[]~<>q"]
 )
