@@ -12,9 +12,10 @@ from qlogic.errors import LimitError
 from qlogic.logic.quantifier import CellTable, Quantifier
 from qlogic.progress import checkpoint
 
-__all__ = ["Diagrams", "diagrams"]
+__all__ = ["Diagrams", "are_few", "diagrams"]
 
 MAX_CELLS = 20_000_000  # of all the diagrams together
+_BRIEF_CELLS = 200_000
 _FEW_CELLS = 20_000
 
 _Rows = NDArray[np.signedinteger[Any]]
@@ -33,7 +34,7 @@ class Diagrams:
 
     def __init__(self, quantifier: Quantifier, degrees: tuple[int, ...]) -> None:
         cells = 2**quantifier.width
-        count = sum(math.comb(n + cells - 1, n) for n in degrees)
+        count = sum(_counts(cells, degrees))
         if count * cells > MAX_CELLS:
             raise LimitError(
                 f"to see whether {quantifier} is monotone at out-degrees up to {max(degrees):,} "
@@ -52,7 +53,7 @@ class _Layout:
     """What `Diagrams` has that is the same for all quantifiers of one width."""
 
     def __init__(self, cells: int, degrees: tuple[int, ...]) -> None:
-        counts = [math.comb(n + cells - 1, n) for n in degrees]
+        counts = _counts(cells, degrees)
         self._first_rows = np.zeros(max(degrees, default=0) + 1, dtype=np.int64)
         self._first_rows[list(degrees)] = np.cumsum(counts) - counts
         self.table = np.zeros((sum(counts), cells), dtype=np.int32)
@@ -78,6 +79,17 @@ class _Layout:
 
 diagrams = functools.lru_cache(maxsize=2)(Diagrams)
 _shared_layout = functools.lru_cache(maxsize=128)(_Layout)
+
+
+def are_few(quantifier: Quantifier, degrees: tuple[int, ...]) -> bool:
+    """Whether its `diagrams` take only a moment."""
+    cells = 1 << quantifier.width
+    return cells * sum(_counts(cells, degrees)) <= _BRIEF_CELLS
+
+
+def _counts(cells: int, degrees: tuple[int, ...]) -> list[int]:
+    """How many diagrams there are at each out-degree."""
+    return [math.comb(n + cells - 1, n) for n in degrees]
 
 
 def _spreads(n: int, cells: int) -> CellTable:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from qlogic.errors import FormulaSyntaxError
 from qlogic.logic.builtin import Builtin
-from qlogic.logic.diagrams import diagrams
+from qlogic.logic.diagrams import are_few, diagrams
 from qlogic.logic.formula import (
     Announcement,
     Fixpoint,
@@ -19,12 +19,13 @@ from qlogic.logic.formula import (
     Prop,
     SetVariable,
 )
+from qlogic.logic.inequalities import inequalities_in, linear_condition
 from qlogic.logic.printing import ASCII, write
 from qlogic.logic.quantifier import Quantifier
 from qlogic.logic.relations import Relation
 from qlogic.logic.syntax import SyntaxFault
 
-__all__ = ["Occurrence", "Trend", "bad_occurrence", "trend"]
+__all__ = ["Occurrence", "Trend", "bad_occurrence", "linear_trend", "trend"]
 
 # Whether the answer can rise, and whether it can fall, as each argument grows.
 _RISES, _FALLS, _BOTH = (True, False), (False, True), (True, True)
@@ -47,12 +48,17 @@ class Trend(NamedTuple):
 def trend(quantifier: Quantifier, argument: int, degrees: Callable[[], Sequence[int]]) -> Trend:
     """A built-in quantifier's trend at all out-degrees, and any other's at the `degrees()`.
 
+    Where those have many Venn diagrams, a `linear_trend` serves instead.
+
     >>> from qlogic.logic.builtin import PLAIN
     >>> print(trend(PLAIN["odd"], 0, list).counts)
     at n=4 it is false for k=0 and true for k=1; at n=4 it is true for k=1 and false for k=2
     """
     if not isinstance(quantifier, Builtin):
-        return _observed(quantifier, argument, tuple(degrees()))
+        found = tuple(degrees())
+        if not are_few(quantifier, found) and (read := linear_trend(quantifier, argument)):
+            return read
+        return _observed(quantifier, argument, found)
     if known := _BUILTIN.get(quantifier.text) or _BUILTIN.get(quantifier.kind):
         if known[argument] != _BOTH:
             return Trend(*known[argument])
@@ -61,6 +67,19 @@ def trend(quantifier: Quantifier, argument: int, degrees: Callable[[], Sequence[
         counts = f"at n={c + 1} it is false for k={c - 1}, true for k={c} and false for k={c + 1}"
         return Trend(True, True, counts)
     return _observed(quantifier, argument, (4,))
+
+
+@functools.lru_cache(maxsize=256)
+def linear_trend(quantifier: Quantifier, argument: int) -> Trend | None:
+    """What the coefficients of a linear condition allow at any out-degree, unless that is both.
+
+    >>> linear_trend(Quantifier(None, "k1 > 2 * k2"), 1)
+    Trend(rises=False, falls=True, counts='')
+    """
+    if (condition := linear_condition(quantifier, True)) is None:
+        return None
+    gains = [0, *(gain for part in inequalities_in(condition) for gain in part.gains(argument))]
+    return None if min(gains) < 0 < max(gains) else Trend(max(gains) > 0, min(gains) < 0)
 
 
 @functools.lru_cache(maxsize=64)

@@ -25,6 +25,7 @@ __all__ = [
     "diagrams_with",
     "distinct_cells",
     "independent",
+    "linear_form",
     "sums_in",
     "true_diagram",
 ]
@@ -73,31 +74,32 @@ def independent(sums: Iterable[Iterable[Fraction | int]], width: int) -> tuple[S
 def sums_in(term: Term, width: int) -> tuple[Sum, ...]:
     """Those of a condition: its largest linear parts, and the differences that it compares."""
     found: list[_Form] = []
-    nothing = [Fraction()] * 2**width
-
-    def linear(term: Term) -> _Form | None:
-        kind, value, operands = term
-        if kind == "constant":
-            return [*nothing, Fraction(value)]
-        if kind == "count":
-            return [*(Fraction(value >> cell & 1) for cell in range(2**width)), Fraction()]
-        parts = list(map(linear, operands))
-        forms = [part for part in parts if part is not None]
-        if len(forms) == len(parts):
-            a, b, zero = forms[0], forms[-1], [*nothing, Fraction()]
-            if kind in ("+", "-"):
-                return _combined(a, b, Fraction(1 if kind == "+" else -1))
-            if kind == "*" and nothing in (a[:-1], b[:-1]):
-                return _combined(zero, *((b, a[-1]) if a[:-1] == nothing else (a, b[-1])))
-            if kind == "/" and b[:-1] == nothing and b[-1]:
-                return _combined(zero, a, 1 / b[-1])
-            if kind == "chain":
-                forms = [_combined(left, right, Fraction(-1)) for left, right in pairwise(forms)]
-        found.extend(forms)
-        return None
-
-    linear(term)
+    linear_form(term, width, found)
     return independent((form[:-1] for form in found), width)
+
+
+def linear_form(term: Term, width: int, found: list[_Form]) -> _Form | None:
+    """A term's weights and constant. If it is not linear, its `sums_in` are added to `found`."""
+    kind, value, operands = term
+    nothing = [Fraction()] * 2**width
+    if kind == "constant":
+        return [*nothing, Fraction(value)]
+    if kind == "count":
+        return [*(Fraction(value >> cell & 1) for cell in range(2**width)), Fraction()]
+    parts = [linear_form(operand, width, found) for operand in operands]
+    forms = [part for part in parts if part is not None]
+    if len(forms) == len(parts):
+        a, b, zero = forms[0], forms[-1], [*nothing, Fraction()]
+        if kind in ("+", "-"):
+            return _combined(a, b, Fraction(1 if kind == "+" else -1))
+        if kind == "*" and nothing in (a[:-1], b[:-1]):
+            return _combined(zero, *((b, a[-1]) if a[:-1] == nothing else (a, b[-1])))
+        if kind == "/" and b[:-1] == nothing and b[-1]:
+            return _combined(zero, a, 1 / b[-1])
+        if kind == "chain":
+            forms = [_combined(left, right, Fraction(-1)) for left, right in pairwise(forms)]
+    found.extend(forms)
+    return None
 
 
 def distinct_cells(sums: Sequence[Sum]) -> list[int]:

@@ -27,7 +27,8 @@ class Wire(NamedTuple):
     A wire with a `bit` brings one of several arguments, which no single count can follow. Its
     target's cells hold states instead, and state s becomes `moves[s + column + c]`, where c is the
     Venn cell that the source's world leaves. The gate after the target holds NEVER + c for each
-    world, and the wire flips that bit of it.
+    world, and the wire flips that bit of it. If the wire is `weighted`, the target's cells still
+    count, and go down by `moves[column + c]`.
     """
 
     source: int
@@ -35,6 +36,7 @@ class Wire(NamedTuple):
     links: tuple[Ints, Ints] | None = None
     bit: int = 0
     column: int = 0
+    weighted: bool = False
 
 
 class Circuit:
@@ -59,10 +61,10 @@ class Circuit:
             raise LimitError(
                 f"a fixpoint is past the limit of {2 * MAX_CELLS:,} counters and links"
             )
-        table = [(wire.target, starts[id(wire.links)], wire.bit, wire.column) for wire in wires]
+        table = [(wire.target, starts[id(wire.links)], *wire[3:]) for wire in wires]
         self._wiring = (
             np.searchsorted([wire.source for wire in wires], np.arange(len(missing) + 1)),
-            np.array(table, dtype=np.int64).reshape(-1, 4),
+            np.array(table, dtype=np.int64).reshape(-1, 5),
             _joined(offsets),
             _joined(cells),
             _joined(moves),
@@ -141,10 +143,12 @@ def _propagate(
             head += 1
         for wire in range(first_wires[gate], first_wires[gate + 1]):
             target, links, bit = wires[wire, 0], wires[wire, 1], wires[wire, 2]
-            first, last, move = 0, 1, 0
+            weighted, first, last, move, weight = wires[wire, 4], 0, 1, 0, 1
             if bit:
                 move = wires[wire, 3] + missing[first_cells[target + 1] + cell] - NEVER
                 missing[first_cells[target + 1] + cell] ^= bit
+            if weighted:
+                weight = moves[move]
             if links >= 0:
                 first, last = link_offsets[links + cell], link_offsets[links + cell + 1]
             for link in range(first, last):
@@ -152,10 +156,10 @@ def _propagate(
                 place = first_cells[target] + reached
                 if missing[place] == 0:
                     continue
-                if bit:
+                if bit and not weighted:
                     missing[place] = moves[missing[place] + move]
                 else:
-                    missing[place] -= 1
+                    missing[place] = max(missing[place] - weight, 0)
                 if missing[place] != 0:
                     continue
                 if target == 0:

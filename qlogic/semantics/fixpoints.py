@@ -28,6 +28,7 @@ from qlogic.logic import (
     Mu,
     Not,
     Or,
+    Quantifier,
     Relation,
     SetVariable,
     Term,
@@ -35,7 +36,8 @@ from qlogic.logic import (
 from qlogic.logic.builtin import PLAIN
 from qlogic.logic.diagrams import diagrams
 from qlogic.logic.formula import substitute
-from qlogic.logic.monotonicity import bad_occurrence, trend
+from qlogic.logic.inequalities import Inequality, Junction, inequalities_in, linear_condition
+from qlogic.logic.monotonicity import bad_occurrence, linear_trend, trend
 from qlogic.model.arrays import Ints, offsets_of
 from qlogic.progress import checkpoint
 from qlogic.recursion import Nested
@@ -67,6 +69,16 @@ class _Change(NamedTuple):
     node: Formula
     value: bool
     bindings: _Bindings
+
+
+class _Venn(NamedTuple):
+    """A modality with several arguments, before any of them has moved."""
+
+    change: _Change
+    sets: Neighborhoods
+    wanted: Mapping[int, bool]  # the value that each moving argument moves toward
+    cells: Ints  # for each world, NEVER + the Venn cell that it lies in
+    sizes: Ints  # for each set, a row of the sizes of its cells
 
 
 class Network:
@@ -252,45 +264,82 @@ class Network:
             rises, falls, _ = trend(node.quantifier, i, lambda: sets.distinct_sizes.tolist())
             if rises != falls:
                 wanted[i] = value == rises
-        is_count = node.quantifier.width == 1 or node.quantifier == _MORE
-        if is_count:
-            cells = [_threshold(node, value, sets)]
+        size, quantifier = self._graphs.size, node.quantifier
+        if quantifier.width == 1 or quantifier == _MORE:
+            missing = _threshold(node, value, sets)
+            counter = gate if sets.of is None else self._add_gate(change, missing)
+            for i in wanted:
+                source = self._gate(node.children[i], wanted[i], bindings)
+                self._wires.append(Wire(source, counter, sets.containing(size)))
+            if counter == gate:
+                return missing
         else:
             wanted = {i: wanted[i] for i in wanted if node.children[i] not in self._inputs}
-            cells = self._states(node, value, sets, wanted)
-        counter, missing = gate, cells[0]
-        if sets.of is not None or not is_count:  # gates for the sets, which tell their worlds
-            counter, missing = len(self._changes), np.ones(self._graphs.size, dtype=np.int32)
-            for extra in cells:
-                self._set(len(self._changes), extra)
-                self._changes.append(change)
-            self._wires.append(Wire(counter, gate, None if sets.of is None else sets.sharers))
-        for i in wanted:
-            source = self._gate(node.children[i], wanted[i], bindings)
-            move = () if is_count else (1 << i, i * 2**node.quantifier.width)
-            self._wires.append(Wire(source, counter, sets.containing(self._graphs.size), *move))
-        return missing
+            at_first = venn_cells(
+                [
+                    self._inputs.get(argument, np.full(size, not wanted.get(i)))
+                    for i, argument in enumerate(node.children)
+                ]
+            )
+            sizes = np.column_stack([sets.count(cell) for cell in at_first])
+            venn = _Venn(change, sets, wanted, NEVER + np.argmax(at_first, axis=0), sizes)
+            condition = linear_condition(quantifier, value)
+            if condition and _can_weigh(quantifier, condition, venn):
+                counter = self._weighing(condition, venn)
+            else:
+                counter = self._following(quantifier, venn)
+        # That gate has a cell for each set, which tells its worlds.
+        self._wires.append(Wire(counter, gate, None if sets.of is None else sets.sharers))
+        return np.ones(size, dtype=np.int32)
 
-    def _states(
-        self, node: Modality, value: bool, sets: Neighborhoods, wanted: Mapping[int, bool]
-    ) -> list[Ints]:
-        """The two gates of a `Wire` with a bit. A set's state is its Venn diagram."""
-        table = diagrams(node.quantifier, tuple(sets.distinct_sizes.tolist()))
-        width, cells = node.quantifier.width, np.arange(2**node.quantifier.width)
+    def _add_gate(self, change: _Change, missing: Ints) -> int:
+        """A further gate that serves this change."""
+        self._set(len(self._changes), missing)
+        self._changes.append(change)
+        return len(self._changes) - 1
+
+    def _watching(self, venn: _Venn, missing: Ints, start: int, weighted: bool) -> int:
+        """The two gates of `Wire`s with a bit, whose columns lie side by side from `start`."""
+        (node, _, bindings), links = venn.change, venn.sets.containing(self._graphs.size)
+        counter = self._add_gate(venn.change, missing)
+        self._add_gate(venn.change, venn.cells)
+        for i, value in venn.wanted.items():
+            source, column = self._gate(node.children[i], value, bindings), i * venn.sizes.shape[1]
+            self._wires.append(Wire(source, counter, links, 1 << i, start + column, weighted))
+        return counter
+
+    def _weighing(self, condition: Junction | Inequality, venn: _Venn) -> int:
+        """The gate of a linear condition. A set counts how far an inequality's sum falls short."""
+        if isinstance(condition, Junction):
+            parts = [self._weighing(part, venn) for part in condition.parts]
+            needed = len(parts) if condition.needs_all else 1
+            gate = self._add_gate(venn.change, np.full(len(venn.sizes), needed, dtype=np.int32))
+            self._wires += [Wire(part, gate) for part in parts]
+            return gate
+        start, arguments = sum(map(len, self._moves)), range(len(venn.change.node.children))
+        self._moves.append(np.abs([gain for i in arguments for gain in condition.gains(i)]))
+        least = max(-NEVER, min(condition.least, NEVER))  # no sum gets that far
+        short = least - venn.sizes @ np.array(condition.weights)
+        return self._watching(venn, short.clip(0, NEVER), start, weighted=True)
+
+    def _following(self, quantifier: Quantifier, venn: _Venn) -> int:
+        """The gate of any quantifier. A set's state is its Venn diagram."""
+        table = diagrams(quantifier, tuple(venn.sets.distinct_sizes.tolist()))
+        width, cells = quantifier.width, np.arange(2**quantifier.width)
         moves = np.zeros((len(table.answers), width, len(cells)), dtype=np.int32)
         states = sum(map(len, self._moves)) + np.arange(len(moves)) * width * len(cells)
-        states[table.answers == value] = 0
-        for i in wanted:
+        states[table.answers == venn.change.value] = 0
+        for i in venn.wanted:
             moves[table.alike, i, cells[:, None]] = states[table.alike[cells ^ 1 << i]]
         self._moves.append(moves.ravel())
-        at_first = venn_cells(
-            [
-                self._inputs.get(argument, np.full(self._graphs.size, not wanted.get(i)))
-                for i, argument in enumerate(node.children)
-            ]
-        )
-        rows = table.rows(np.column_stack([sets.count(cell) for cell in at_first]))
-        return [states[rows], NEVER + np.argmax(at_first, axis=0)]
+        return self._watching(venn, states[table.rows(venn.sizes)], 0, weighted=False)
+
+
+def _can_weigh(quantifier: Quantifier, condition: Junction, venn: _Venn) -> bool:
+    """Whether the sums only grow as the arguments move, and stay within the counters' range."""
+    weights = (abs(weight) for part in inequalities_in(condition) for weight in part.weights)
+    fits = 2 * max(weights, default=0) * int(venn.sets.sizes.max(initial=1)) < NEVER
+    return fits and all(linear_trend(quantifier, i) for i in venn.wanted)
 
 
 def _threshold(node: Modality, value: bool, sets: Neighborhoods) -> Ints:

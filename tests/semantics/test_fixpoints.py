@@ -8,7 +8,7 @@ import pytest
 
 import qlogic as ql
 from qlogic.logic import Diamond, Mu, Scope, SetVariable, Variable, relation_text
-from qlogic.logic.monotonicity import trend
+from qlogic.logic.monotonicity import _observed, linear_trend, trend
 from qlogic.logic.parser import as_quantifier
 from qlogic.semantics import Evaluator, fixpoints, terms
 from tests import oracle
@@ -240,6 +240,54 @@ def test_wide_quantifiers_and_announcements_in_a_fixpoint_equal_naive_iteration(
     for body, kind, _ in itertools.product(bodies, ["mu", "nu"], range(12)):
         model, formula = oracle.random_model(rng, 9, 3, "pq", "ab"), ql.parse(f"{kind} X. {body}")
         assert ql.extension(model, formula) == oracle.iterates(model, formula)[-1]
+
+
+def random_linear_condition(rng, size):
+    if size > 1:
+        left, right = (random_linear_condition(rng, size - 1) for _ in range(2))
+        return rng.choice([f"({left} and {right})", f"({left} or {right})", f"(not {left})"])
+    counts = ["k1", "k2", "k1", "k2", "n", "count(1 & 2)", "count(1 & ~2)", "count(1 | 2)"]
+    sides = [f"{rng.choice(['1', '2', '0.5', '7/3'])} * {rng.choice(counts)}" for _ in range(2)]
+    sides[1] = rng.choice([sides[1], f"{sides[1]} - 1", f"{sides[1]} + 1/2", "0", "2", "9" * 20])
+    chained = rng.choice(["", "", "", " < 4"])
+    return f"({rng.choice(['<', '<=', '>', '>=', '==', '!=']).join(sides)}{chained})"
+
+
+@pytest.mark.parametrize("are_few", [True, False])
+def test_linear_conditions_in_a_fixpoint_equal_naive_iteration(are_few, monkeypatch):
+    monkeypatch.setattr(ql.logic.monotonicity, "are_few", lambda *_: are_few)
+    rng, x, moved = random.Random(are_few), SetVariable("X"), 0
+    for i in range(300):
+        q = ql.Quantifier(f"q{i}", random_linear_condition(rng, rng.choice([1, 1, 2, 3])), 2)
+        arguments = []
+        for argument in range(2):
+            read, seen = linear_trend(q, argument), _observed(q, argument, (0, 1, 2, 3, 4, 5))
+            assert read is None or (read.rises >= seen.rises and read.falls >= seen.falls)
+            moving = rng.choice([x, x & ql.parse("q"), Diamond(ql.logic.SOME, x)])
+            arguments.append(ql.parse("q") if read is None else ~moving if read.falls else moving)
+        step = Diamond(q, *arguments, relation=rng.choice([None, None, Scope.ALL_WORLDS]))
+        model, p = oracle.random_model(rng, 10, 5, "pq"), ql.parse("p")
+        for formula in Mu("X", p | step), ql.logic.Nu("X", ~p & step):
+            iterates = oracle.iterates(model, formula)
+            assert ql.extension(model, formula) == iterates[-1]
+            moved += len(set(map(frozenset, iterates))) > 2
+    assert moved > 30
+
+
+@pytest.mark.parametrize(
+    "condition", ["k1 > 2 * k2", "k1 >= 2 and k1 / 3 > k2 or k1 == n", "count(2 & ~1) == 0"]
+)
+def test_a_linear_condition_in_a_fixpoint_has_no_limit_on_out_degrees(condition):
+    rng, size = random.Random(6), 1500
+    labels = {w: [p for p in "pq" if rng.random() < 0.2] for w in range(size)}
+    edges = [(w, rng.randrange(size)) for w in [*labels] * 4 + [0, 1] * size]
+    model, found = ql.KripkeModel(labels, edges), set()
+    body = f"p | <{{{condition}}}>(x, q)"
+    while (more := ql.extension(model.with_proposition("x", found), body)) != found:
+        found = more
+    assert ql.extension(model, f"mu x. {body}") == found
+    with pytest.raises(ql.FormulaSyntaxError, match="antitone"):
+        ql.extension(model, f"mu X. p | <{{{condition}}}>(q, X)")
 
 
 def test_built_in_trends_are_the_real_ones():
