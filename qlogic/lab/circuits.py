@@ -6,13 +6,13 @@ from itertools import chain
 from qlogic import asp
 from qlogic.errors import LimitError
 
-__all__ = ["OFF", "ON", "Circuit", "Clause", "Literal", "check_size"]
+__all__ = ["OFF", "ON", "Circuit", "Law", "Literal", "check_size"]
 
 # A node's number, or its negative for the node's negation.
 Literal = int
 ON, OFF = 1, -1
-# Some of these, which are inputs, their negations or OFF, must be true.
-Clause = tuple[Literal, Literal, Literal]
+# Three inputs. If the first two are true, the third must be.
+Law = tuple[Literal, Literal, Literal]
 
 MAX_WIRES = 5_000_000
 # Below both of these, any circuit is solved in a moment, by its truth table.
@@ -74,23 +74,27 @@ class Circuit:
     def solve(
         self,
         goal: Literal,
-        clauses: Iterable[Clause] = (),
+        laws: Iterable[Law] = (),
+        shifts: Sequence[int] = (0,),
         pruning: Sequence[str] = (),
         facts: Iterable[asp.Fact] = (),
     ) -> set[Literal] | None:
-        """The inputs to set so that the goal and the clauses are true, or None if none will do.
+        """The inputs to set so that the goal and the laws hold, or None if none will do.
 
+        A law stands for its copies, which have one of the `shifts` added to all three numbers.
         Further encodings of the lab's, with their facts, may spare clingo some of the settings.
         """
         if goal == OFF:
             return None
         if self._nodes - ON - len(self._gates) <= _BRIEF_INPUTS and self._wires <= _BRIEF_WIRES:
-            return self._by_truth_table(goal, clauses)
-        facts = chain(self._facts(goal), (("clause", *clause) for clause in clauses), facts)
+            copies = ((a + s, b + s, c + s) for a, b, c in laws for s in shifts)
+            return self._by_truth_table(goal, copies)
+        shifted = (("shift", shift) for shift in shifts)
+        facts = chain(self._facts(goal), (("law", *law) for law in laws), shifted, facts)
         answer = asp.solve(asp.encoding("qlogic.lab", "circuit.lp", *pruning), facts)
         return None if answer is None else {node for (node,) in answer["chosen"]}
 
-    def _by_truth_table(self, goal: Literal, clauses: Iterable[Clause]) -> set[Literal] | None:
+    def _by_truth_table(self, goal: Literal, laws: Iterable[Law]) -> set[Literal] | None:
         """Bit s of a node's column is its value under the setting whose inputs are s's bits."""
         inputs = [node for node in range(ON + 1, self._nodes + 1) if node not in self._gates]
         columns, settings = {ON: -1}, 1
@@ -109,8 +113,8 @@ class Circuit:
                     at_least[k] |= at_least[k - 1] & true
             columns[node] = at_least[count]
         fitting = column(goal) & (1 << settings) - 1
-        for a, b, c in clauses:
-            fitting &= column(a) | column(b) | column(c)
+        for a, b, c in laws:
+            fitting &= ~(columns[a] & columns[b]) | columns[c]
         if not fitting:
             return None
         first = (fitting & -fitting).bit_length() - 1

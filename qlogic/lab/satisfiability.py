@@ -7,7 +7,7 @@ from qlogic import asp
 from qlogic.decide import FrameClass
 from qlogic.decide.relations import followed_by, unused
 from qlogic.errors import SelfCheckError, whole_number
-from qlogic.lab.circuits import OFF, Circuit, Clause
+from qlogic.lab.circuits import Circuit, Law
 from qlogic.lab.frames import FrameLike, Frames
 from qlogic.lab.shrinking import without_spare_facts
 from qlogic.lab.sketch import Sketch
@@ -115,26 +115,30 @@ class ModelSearch:
         goal = [translation.holds(self.formula, 0)]
         if self._frame.serial:
             goal += (circuit.any(row.values()) for rows in edges for row in rows.values())
-        clauses = (c for r in relations for c in _clauses(self._frame, [of[r] for of in edges]))
-        if (chosen := circuit.solve(circuit.all(goal), clauses, ["model.lp"], facts)) is None:
+        if self._frame.reflexive:
+            goal += (row[w] for w in worlds for row in edges[w].values())
+        # The laws are written for the first relation. Each next one's inputs are `size` further on.
+        laws = _laws(self._frame, [rows[relations[0]] for rows in edges])
+        shifts = range(0, size * len(relations), size)
+        if (chosen := circuit.solve(circuit.all(goal), laws, shifts, ["model.lp"], facts)) is None:
             return None
         found = (edge for literal, edge in stands_for.items() if literal in chosen)
         return Sketch.new(translation.labels(chosen), [(w, v, relations[r]) for r, w, v in found])
 
 
-def _clauses(frame: FrameClass, sees: Sequence[Row]) -> Iterator[Clause]:
-    """The conditions of the class on one relation, but for being serial."""
+def _laws(frame: FrameClass, sees: Sequence[Row]) -> Iterator[Law]:
+    """How the edges of one relation follow from each other in the class."""
     for w, successors in enumerate(sees):
         checkpoint()
-        if frame.reflexive:
-            yield successors[w], OFF, OFF
         for v, edge in successors.items():
+            if v == w:  # a loop would only lead from an edge to that same edge
+                continue
             if frame.symmetric:
-                yield -edge, sees[v][w], OFF
+                yield edge, edge, sees[v][w]
             if frame.transitive:
-                yield from ((-edge, -sees[v][u], successors[u]) for u in successors)
+                yield from ((edge, sees[v][u], successors[u]) for u in successors if u != v)
             if frame.euclidean:
-                yield from ((-edge, -successors[u], sees[v][u]) for u in successors)
+                yield from ((edge, successors[u], sees[v][u]) for u in successors)
 
 
 def rejected(formula: Formula) -> SelfCheckError:
