@@ -1,6 +1,7 @@
-"""Reading and writing each format, building models in Python, and parsing formulas."""
+"""Reading and writing each format, building models in Python, and checking formulas on them."""
 
 import gzip
+import random
 from collections.abc import Callable
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import networkx as nx
 
 from benchmarks.commands import Input, command, snippet
 from benchmarks.commands.startup import TINY, random_system
+from qlogic import KripkeModel
 
 EDGES = 100_000
 
@@ -27,6 +29,31 @@ def table(_: Path) -> str:
 
 def blank_lines(path: Path) -> None:
     path.write_bytes(gzip.compress(b"source,target\na,b" + b"\n" * 20_000_000 + b"b,c\n"))
+
+
+def ring(size: int, cut: bool = False) -> Input:
+    """Cut, it differs from the whole ring at world 0 only by a formula of depth size / 3."""
+
+    def make(_: Path) -> KripkeModel:
+        edges = [(w, (w + 1) % size) for w in range(size) if not (cut and w == size // 3)]
+        return KripkeModel(range(size), edges, directed=False)
+
+    return make
+
+
+def scattered(size: int, label: Callable[[int], object], names: str = "", hub: int = 0) -> Input:
+    """Four random edges for each world, perhaps named, and `hub` more that leave world 0."""
+
+    def make(_: Path) -> KripkeModel:
+        rng, worlds = random.Random(size), range(size)
+        sources = rng.choices(worlds, k=4 * size) + [0] * hub
+        targets = rng.choices(worlds, k=len(sources))
+        relations = rng.choices(names.split(), k=len(sources)) if names else None
+        return KripkeModel.from_arrays(
+            size, sources, targets, map(label, worlds), relations, start=0
+        )
+
+    return make
 
 
 WRITTEN = ["aut", "json", "graphml", "dot"]
@@ -63,4 +90,32 @@ CASES = [
         for s in WRITTEN
     ),
     *(snippet(name, code, SYSTEM, setup=SETUP) for name, code in CALLS.items()),
+    command(
+        "read 100,000 worlds from .json",
+        "check large.json true",
+        {"large.json": scattered(100_000, lambda w: "pq"[w % 2])},
+    ),
+    command(
+        "300 announcements, a label for each world",
+        f"check own.json '{' & '.join(f'[!~p{i}]<>true' for i in range(300))}'",
+        {"own.json": scattered(10_000, "p{}".format)},
+    ),
+    *(
+        command(
+            f"deep witness: ring of {n}",
+            f"compare ring_{n}.json cut_{n}.json --at 0 0 --logic graded",
+            {f"ring_{n}.json": ring(n), f"cut_{n}.json": ring(n, cut=True)},
+        )
+        for n in (10_000, 40_000)
+    ),
+    command(
+        "fixpoint: linear condition at a hub",
+        "check hub.json 'mu X. p | <{k1 > 2 * k2}>(X, q)'",
+        {"hub.json": scattered(20_000, lambda w: "pqrrr"[w % 5], hub=20_000)},
+    ),
+    command(
+        "weak steps: a third are hidden",
+        "refine hidden.aut --logic 'basic with weak'",
+        {"hidden.aut": scattered(4_000, lambda _: None, "a b tau")},
+    ),
 ]

@@ -43,6 +43,7 @@ PROOFS = {
     "sat: prime": "sat '<prime>p & <prime>~p & <prime>true'",
     "sat: 8 pigeons": f"sat '{pigeons(8)}'",
     "sat: depth 500": f"sat '{'<>(p & ' * 500}q{')' * 500}'",
+    "sat: T, counting 200 deep": f"sat '{'<atleast(2)>' * 200}p' --frame T",
     "separate: ratio": "separate ratio 'ratio(10)'",
     "separate: more": "separate more ratio",
     "separate: diagram of 8": "separate basic graded ratio majority even more doubling 'graded(2)'",
@@ -102,9 +103,18 @@ CASES = [
     ),
     call("find_model: 6 worlds", "lab.find_model('<exactly(3)>p & <exactly(3)>~p & <><>q')"),
     call("find_model: none", "lab.find_model('<majority>p & <majority>~p')"),
+    *(
+        call(
+            f"find_model: any edge, {frame}",
+            f"lab.find_model('<@a>p & [@_]~p', 5, frame={frame!r})",
+        )
+        for frame in ("S4", "KD45")
+    ),
     call("all_models: 4 worlds", "list(lab.all_models(4, props=1))"),
     call("random_model: 300,000", "lab.random_model(300_000)"),
     call("random_model: S4, 1,000", "lab.random_model(1000, frame='S4')"),
+    call("random_model: K4, 4,000", "lab.random_model(4000, frame='K4')"),
+    call("random_model: S5, 2,000", "lab.random_model(2000, frame='S5')"),
     call("random_tree: 300,000", "lab.random_tree(300_000)"),
     call("random_regular_graph: 30,000", "lab.random_regular_graph(30_000, 4)"),
     call("hard_pair: 2,000 pairs", "[lab.hard_pair(seed) for seed in range(2000)]"),

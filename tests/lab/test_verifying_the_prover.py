@@ -1,6 +1,7 @@
 """`verify` holds the prover against the bounded search and random models."""
 
 import gc
+import threading
 
 import pytest
 import z3
@@ -8,7 +9,7 @@ import z3
 import qlogic as ql
 from qlogic import lab
 from qlogic.collector import collector_paused
-from qlogic.decide import FrameClass, decide
+from qlogic.decide import FrameClass, arithmetic, decide
 from qlogic.errors import SelfCheckError
 from qlogic.lab.checks import prover
 from qlogic.lab.satisfiability import ModelSearch
@@ -83,6 +84,7 @@ def test_the_prover_leaves_no_solver_to_the_garbage_collector():
     def contexts():
         return sum(type(item) is z3.Context for item in gc.get_objects())
 
+    arithmetic._scratch_context(threading.get_ident())  # the one that is meant to stay
     with collector_paused():
         before = contexts()
         assert lab.verify(models=75, checks="prover").tallies["prover"]["unknown"]
