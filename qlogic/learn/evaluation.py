@@ -195,9 +195,8 @@ def estimator_for(data: Dataset, given: Any = None, **settings: Any) -> Any:
 
 def _run(labeled: Labeled, classifier: Any, plan: tuple[int, Split]) -> tuple[Run, NDArray[Any]]:
     seed, split = plan
-    fitted = trained(
-        estimator_for(labeled.data, classifier, random_state=seed), labeled.data, split.train
-    )
+    estimator = estimator_for(labeled.data, classifier, random_state=seed)
+    fitted = trained(estimator, labeled.data, split.train)
     scores = partial(labeled.scores, fitted, train=split.train)
     valid = scores(split.valid).overall if len(split.valid) else None
     test, without_twins, twins, predictions = scores(split.test)

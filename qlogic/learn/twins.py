@@ -22,14 +22,11 @@ _SIFTING_DEPTH = 2
 def equal_rows(offsets: Ints, colors: Ints | Coloring, groups: Ints | None = None) -> Ints:
     """Numbers the graphs, as they first occur, by their group and their counts of the colors."""
     if groups is None:
-        groups, worlds = (
-            np.zeros(len(offsets) - 1, dtype=np.int32),
-            np.arange(offsets[-1], dtype=np.int32),
-        )
+        groups = np.zeros(len(offsets) - 1, dtype=np.int32)
+        worlds = np.arange(offsets[-1], dtype=np.int32)
     else:
-        sizes = np.diff(offsets) * (
-            np.bincount(groups)[groups] > 1
-        )  # a graph alone needs no counts
+        is_in_company = np.bincount(groups)[groups] > 1  # a graph alone needs no counts
+        sizes = np.diff(offsets) * is_in_company
         offsets, worlds = offsets_of(sizes), ranges(offsets[:-1], sizes)
     own = colors.at(worlds) if isinstance(colors, Coloring) else colors[worlds]
     rows = Adjacency.of(offsets, np.arange(len(worlds), dtype=np.int32))

@@ -65,11 +65,9 @@ def characteristic_formula(
         graphs = GraphCollection.of([model, KripkeModel([0], [(0, 0, name) for name in named])])
     with time_limit(timeout):
         frame = frame_to_refine(graphs, logic, uniform=True)
-        wording = Wording(
-            logic, language, language.relations if logic.is_plain else frame.own_relations
-        )
+        own = language.relations if logic.is_plain else frame.own_relations
         history = Splitter(frame, logic).run(max(depth - 1, 0))  # enough for the neighbors
-        builder = _Builder(frame, history, wording, depth)
+        builder = _Builder(frame, history, Wording(logic, language, own), depth)
         with task("building a formula"):
             formula = drive(builder.formula((frame.point(point.index), depth)), builder.formula, {})
         if not Checker(model).holds(formula, point.index):

@@ -50,8 +50,11 @@ class Contrasts:
 
     def outline(self, depth: int, color: int) -> tuple[Shape, list[int]]:
         """The shape of the formula, and the types of one depth less that it mentions."""
-        mentions, statements = [self._table.examples[depth - 1].own.parent.item(color)], []
-        colors, siblings = self._siblings(depth, mentions[0])
+        parent = self._table.examples[depth - 1].own.parent.item(color)
+        mentions, statements, starts = [parent], [], self._by_parent(depth)[1]
+        if starts[parent + 1] - starts[parent] == 1:
+            return self._shape(_conjuncts, ()), mentions
+        colors, siblings = self._siblings(depth, parent)
         for (quantifier, relation, kinds, cells), answer in siblings.answers(colors[color]):
             mentions += kinds
             statements.append((quantifier, relation, cells, answer))
@@ -59,10 +62,8 @@ class Contrasts:
 
     def _children(self, depth: int, parent: int) -> "tuple[dict[int, int], _Siblings]":
         """The types that refine one: the place of each, and all of them."""
-        (own, shared, links), (order, starts) = (
-            self._table.examples[depth - 1],
-            self._by_parent(depth),
-        )
+        own, shared, links = self._table.examples[depth - 1]
+        order, starts = self._by_parent(depth)
         colors = order[starts[parent] : starts[parent + 1]].tolist()
         neighbors = [own.neighbors(color, self._relations) for color in colors]
         of_shared = functools.cache(lambda row: shared.neighbors(row, self._relations))
@@ -71,9 +72,9 @@ class Contrasts:
                 each |= of_shared(row)
         return {color: i for i, color in enumerate(colors)}, _Siblings(neighbors, self._cut)
 
-    def _sorted_by_parent(self, depth: int) -> tuple[Ints, Ints]:
+    def _sorted_by_parent(self, depth: int) -> tuple[Ints, list[int]]:
         parents = self._table.examples[depth - 1].own.parent
-        return np.argsort(parents, kind="stable"), offsets_of(np.bincount(parents))
+        return np.argsort(parents, kind="stable"), offsets_of(np.bincount(parents)).tolist()
 
     def _find_cut(self, first: Counts, second: Counts) -> _Cut | None:
         """The last count of each is that of all other kinds."""

@@ -88,9 +88,8 @@ class Exemplars:
             links.append(linked + first_neighborhood)
             first_neighborhood += len(members.parent)
             own.append(seen._replace(color=seen.color + below))
-            shared.append(
-                members._replace(color=members.color + below, relation=0 * members.relation)
-            )
+            in_a_block = 0 * members.relation  # each shared relation is one of its own
+            shared.append(members._replace(color=members.color + below, relation=in_a_block))
         return _stacked(own), _stacked(shared), np.concatenate(links)
 
     def _adjacency(self, examples: Layer) -> Adjacency:

@@ -52,10 +52,8 @@ class Layer(NamedTuple):
 
     def neighbors(self, color: int, relations: Sequence[T]) -> dict[T, dict[int, int]]:
         """In each relation where one example has neighbors, how many it has of each color."""
-        span, found = (
-            slice(self.offsets[color], self.offsets[color + 1]),
-            dict[int, dict[int, int]](),
-        )
+        span = slice(self.offsets[color], self.offsets[color + 1])
+        found: dict[int, dict[int, int]] = {}
         for relation, kind, number in zip(*(c[span].tolist() for c in self[2:]), strict=True):
             found.setdefault(relation, {})[kind] = number
         return {relations[relation]: counts for relation, counts in found.items()}
@@ -66,9 +64,8 @@ class Layer(NamedTuple):
         result: NDArray[np.bool_] = np.full(len(lengths), colors >= 0)
         if 0 < colors < lengths.max(initial=0):
             rows, step = np.arange(len(lengths)).repeat(lengths), int(colors)
-            is_alike = (rows[step:] == rows[:-step]) & (
-                self.relation[step:] == self.relation[:-step]
-            )
+            is_alike = rows[step:] == rows[:-step]
+            is_alike &= self.relation[step:] == self.relation[:-step]
             result[rows[step:][is_alike]] = False
         return result
 

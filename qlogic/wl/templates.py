@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from qlogic.logic import TRUE, And, Formula, Prop, printing
+from qlogic.logic import TRUE, And, Equal, Formula, Not, Prop, printing
 from qlogic.model.arrays import Ints, offsets_of, ranges
 from qlogic.progress import checkpoint
 from qlogic.wl.rows import Ragged, Rows, add_rows
@@ -27,8 +27,9 @@ Shape = Callable[[Sequence[Formula]], list[Formula]]
 
 BLOCK = 2_000_000  # definitions that are gathered at a time
 
-# All that a text's surroundings depend on: whether it is `true`, a conjunction or anything tighter.
-_TRUE, _TIGHT, _CONJUNCTION = range(3)
+# All that a text's surroundings depend on: whether it is `true`, and whether it needs parentheses
+# under a modality, as a conjunction or an equation does.
+_TRUE, _TIGHT, _LOOSE = range(3)
 _MARK = "\0"  # no formula's text has one
 
 
@@ -173,8 +174,9 @@ class Texts:
             uses[place] += 1
             size -= mentioned[place].size
         pieces[1::2] = map("{{{}}}".format, pieces[1::2])
-        is_conjunction = len(conjuncts) > 1 or isinstance(conjuncts[0], And)
-        form = _CONJUNCTION if is_conjunction else _TRUE if conjuncts[0] is TRUE else _TIGHT
+        first = conjuncts[0].children[0] if isinstance(conjuncts[0], Not) else conjuncts[0]
+        is_loose = len(conjuncts) > 1 or isinstance(conjuncts[0], And) or isinstance(first, Equal)
+        form = _LOOSE if is_loose else _TRUE if conjuncts[0] is TRUE else _TIGHT
         self._templates[shape, forms] = _Template("".join(pieces), form, size, uses)
         return self._templates[shape, forms]
 

@@ -72,9 +72,8 @@ class TypeTable:
         relations = len(self.own_relations) + np.arange(count)
         for own, shared, linked in (map(Layer.of, steps) for steps in self.rounds):
             own, relations = own.rows(linked.parent) if count else own, relations[shared.parent]
-            shared = shared._replace(
-                parent=relations, relation=relations.repeat(np.diff(shared.offsets))
-            )
+            of_members = relations.repeat(np.diff(shared.offsets))
+            shared = shared._replace(parent=relations, relation=of_members)
             links = linked.color.reshape(len(own.parent), count)
             links = np.take_along_axis(links, np.argsort(relations[links]), axis=1)
             found.append(Examples(own, shared, links))

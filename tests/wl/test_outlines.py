@@ -73,3 +73,10 @@ def test_more_says_only_what_is_not_implied():
     star = ql.KripkeModel({"w": [], "a": ["p"], "b": []}, [("w", "a"), ("w", "b")])
     # Each kind is more than none, and neither is more than the other; nor are all others.
     assert str(ql.characteristic_formula(star.at("w"), "more", 1)).count("<more>") == 5
+
+
+def test_an_equation_alone_keeps_its_parentheses():
+    graphs = GraphCollection.of(ql.KripkeModel(range(n), []) for n in (1, 3))
+    vocabulary, _ = Vocabulary.learn(graphs, "graded with 2 variables", 1)
+    *_, text = vocabulary.texts(np.arange(3))
+    assert text == str(vocabulary.formula(1, 1)) and "(x != y)" in text
