@@ -102,6 +102,7 @@ CASES = [
     game("marked_grid", "marked_grid", "ratio"),
     game("marked_grid", "marked_grid_cut", "majority", "--rounds 30"),
     game("marked_grid", "marked_grid_cut", "graded", "--rounds 30 --without spill"),
+    game("marked_grid", "marked_grid_cut", "basic with global"),
     game("one_way_grid", "one_way_grid_cut", "graded"),
     *(game("random", "random", logic) for logic in ("basic", "graded", "majority", "ratio")),
     game("random", "random_cut", "graded", "--rounds 6"),

@@ -201,13 +201,15 @@ def _sums(numbers: Iterable[int]) -> set[int]:
     return sums
 
 
-def _made_of(sizes: Iterable[int], cells: int) -> list[VennDiagram]:
+def _made_of(sizes: Sequence[int], cells: int) -> list[VennDiagram]:
     """The Venn diagrams that arise when each class, of these sizes, lies within one cell."""
-    made = {(0,) * cells}
+    base = sum(sizes) + 1  # a diagram is kept as a number, with a digit for each cell
+    places, made = [base**cell for cell in reversed(range(cells))], {0}
     for size in filter(None, sizes):
         checkpoint()
-        made = {grown(venn, cell, size) for venn in made for cell in range(cells)}
-    return sorted(made)
+        steps = [size * place for place in places]
+        made = {venn + step for step in steps for venn in made}
+    return [tuple([venn // place % base for place in places]) for venn in sorted(made)]
 
 
 def _check_size(shape: Shape, rules: int) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import lru_cache, partial
-from itertools import accumulate, chain
+from itertools import chain
 
 from qlogic import asp
 from qlogic.errors import LimitError, OutOfTimeError
@@ -71,7 +71,7 @@ class Outcomes(dict[bytes, Value]):
         if not shape.is_equivalence:
             self.all_forced = False
         if self._may_force and shape.is_equivalence:
-            outcome = EITHER if any(map(self._wins_forced, _coarsenings(shape))) else NEITHER
+            outcome = EITHER if self.winning_part(shape) or self._wins_forced(shape) else NEITHER
         elif self._rules.unfinished == "defender":  # the rules treat both players alike
             outcome = EITHER if self._wins(shape, 1) else NEITHER
         else:
@@ -84,6 +84,11 @@ class Outcomes(dict[bytes, Value]):
             self._answers.clear()
         self[text] = outcome
         return outcome
+
+    def winning_part(self, shape: Shape) -> list[int]:
+        """Some classes of a forced round that the attacker can win by as one; or none."""
+        parts = _promising_parts(shape)
+        return next((part for part in parts if self._wins_forced(shape.merged(part))), [])
 
     def _wins_forced(self, shape: Shape) -> bool:
         if (won := self._forced.get(shape)) is None:
@@ -161,21 +166,19 @@ class Outcomes(dict[bytes, Value]):
 _remembered = lru_cache(maxsize=128)(Outcomes)
 
 
-def _coarsenings(shape: Shape) -> Iterator[Shape]:
-    """Some forced rounds in which the classes are merged into two; and then this one.
+def _promising_parts(shape: Shape) -> Iterator[list[int]]:
+    """Some classes of a forced round, to be tried with these `merged` and the others too.
 
     That only takes moves from the attacker: forced.lp gives what is left the same counts in
-    both rounds. So what he wins there, he wins here. There are many shapes but few
-    coarsenings. Against the rest stands each class, and then those that lean most to pebble 1.
+    both rounds. So what he wins there, he wins here. There are many shapes but few such rounds.
+    Against the rest stands each class, and then those that lean most to pebble 1.
     """
-    n, m = shape.degrees
-    if len(shape.sizes) > 2:
-        by_share = sorted(shape.sizes, key=lambda size: size[1] / sum(size))
-        leading = zip(*map(accumulate, zip(*by_share, strict=True)), strict=True)
-        for a, b in chain(dict.fromkeys(shape.sizes), leading):
-            if 0 < a + b < n + m and (a, n) != (b, m):  # like pebbles are a poor bet
-                yield Shape(((a, b), (n - a, m - b)))
-    yield shape
+    sizes = shape.sizes
+    if len(sizes) <= 2 or all(n == m for n, m in sizes):  # like pebbles are a poor bet
+        return
+    alone = ([k] for k in {size: k for k, size in enumerate(sizes)}.values())
+    by_share = sorted(range(len(sizes)), key=lambda k: sizes[k][1] / sum(sizes[k]))
+    yield from chain(alone, (by_share[:end] for end in range(2, len(sizes) - 1)))
 
 
 def _standardized(shape: Shape) -> Shape:

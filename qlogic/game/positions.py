@@ -27,7 +27,7 @@ from qlogic.game.induction import solve_positions
 from qlogic.game.outcomes import Outcomes, outcomes_under, patience
 from qlogic.game.reach import Reach, reach_of
 from qlogic.game.round_problem import RoundProblem, find_twins
-from qlogic.game.rounds import RoundSolver
+from qlogic.game.rounds import Plan, RoundSolver
 from qlogic.game.values import NEITHER, Pair, Values, wins
 from qlogic.logic import Relation
 from qlogic.progress import Task, checkpoint, task
@@ -39,6 +39,7 @@ __all__ = ["Positions"]
 _GROWTH, _SMALL = 4, 10_000
 # A leap waits for a large round so many seconds, or as long as the search has taken so far.
 _PATIENCE = 0.3
+_FEW_CLASSES = 12  # among which clingo soon finds an attack by itself
 _AFFORDABLE = 20_000_000  # about a second's work
 
 
@@ -126,6 +127,12 @@ class Positions:
         both = first + second
         twins, shape = find_twins(first, second, self.values.table(both, both, rounds - 1))
         return RoundProblem((w, v), relation, self.game.quantifiers(w, v, relation), twins, shape)
+
+    def plan(self, problem: RoundProblem, attacker: int) -> Plan | None:
+        """How the attacker wins a round, if there is a way."""
+        has_many_classes = self.solver.is_forced(problem) and len(problem.twins) > _FEW_CLASSES
+        part = self._outcomes().winning_part(problem.shape) if has_many_classes else []
+        return self.solver.plan(problem, attacker, part)
 
     @contextmanager
     def _solving(self) -> Iterator[tuple[Reach, Task]]:

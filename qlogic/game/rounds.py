@@ -44,11 +44,14 @@ class RoundSolver:
         """Whether the shortcut of forced.lp applies."""
         return self.may_force and problem.shape.is_equivalence
 
-    def plan(self, problem: RoundProblem, attacker: int) -> Plan | None:
-        """How the attacker wins this round, if there is a way."""
+    def plan(self, problem: RoundProblem, attacker: int, part: Sequence[int] = ()) -> Plan | None:
+        """How the attacker wins this round, if there is a way.
+
+        In a forced round he may be held to treat a `part` of the classes as one, and the rest too.
+        """
         if (key := (problem.shape, attacker)) not in self._attacks:
             widths = sorted({q.width for q in problem.quantifiers})
-            found = (self._attack(problem, attacker, width) for width in widths)
+            found = (self._attack(problem, attacker, width, part) for width in widths)
             self._attacks[key] = next(filter(None, found), None)
         return self._read_plan(problem, self._attacks[key])
 
@@ -56,10 +59,10 @@ class RoundSolver:
         """Sets P that win, once the defender has accepted this attack's X."""
         width = attack.quantifier.width
         if self.is_forced(problem):
-            answer = _solve(FORCED, _forced_facts_after(problem, attack), problem, width)
+            answer = _solve(FORCED, _forced_facts_after(problem, attack), problem.shape, width)
         else:
             facts = self._facts_after(problem, attacker, attack, None)
-            answer = _solve(SATURATION, facts, problem, width)
+            answer = _solve(SATURATION, facts, problem.shape, width)
         plan = self._read_plan(problem, answer)
         return None if plan is None else plan.spill
 
@@ -77,15 +80,22 @@ class RoundSolver:
             forced = sets_of(cells, width)
             return forced if attack.quantifier.holds(venn_sizes(cells, forced)) else None
         facts = self._facts_after(problem, attacker, attack, spill)
-        answer = _solve(_REPLY, facts, problem, width)
+        answer = _solve(_REPLY, facts, problem.shape, width)
         return None if answer is None else _read_sets(problem, answer["reply"], width)
 
-    def _attack(self, problem: RoundProblem, attacker: int, width: int) -> asp.AnswerSet | None:
+    def _attack(
+        self, problem: RoundProblem, attacker: int, width: int, part: Sequence[int]
+    ) -> asp.AnswerSet | None:
         numbered = [(i, q) for i, q in enumerate(problem.quantifiers) if q.width == width]
-        instance = Instance([problem.shape], [numbered])
-        if self.is_forced(problem):
-            return _solve(FORCED, forced_facts(instance), problem, width)
-        return _solve(SATURATION, round_facts(instance, self.rules, attacker), problem, width)
+        shape = problem.shape.merged(part) if part else problem.shape
+        instance = Instance([shape], [numbered])
+        if not self.is_forced(problem):
+            return _solve(SATURATION, round_facts(instance, self.rules, attacker), shape, width)
+        answer = _solve(FORCED, forced_facts(instance), shape, width)
+        if answer is None or not part:
+            return answer
+        merged = list(part), sorted(set(range(len(problem.twins))).difference(part))
+        return answer | {"class": [(k, cell) for i, cell in answer["class"] for k in merged[i]]}
 
     def _read_plan(self, problem: RoundProblem, answer: asp.AnswerSet | None) -> Plan | None:
         if answer is None:
@@ -141,9 +151,9 @@ def is_brief(files: tuple[str, ...], facts: list[asp.Fact], shape: Shape, width:
 
 
 def _solve(
-    files: tuple[str, ...], facts: list[asp.Fact], problem: RoundProblem, width: int
+    files: tuple[str, ...], facts: list[asp.Fact], shape: Shape, width: int
 ) -> asp.AnswerSet | None:
-    if is_brief(files, facts, problem.shape, width):
+    if is_brief(files, facts, shape, width):
         return _solve_briefly(files, tuple(facts))
     return asp.solve(asp.encoding("qlogic.game", *files), facts)
 

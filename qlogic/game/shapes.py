@@ -6,7 +6,7 @@ has, and by the values between the sets.
 """
 
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -52,6 +52,11 @@ class Shape(NamedTuple):
     @property
     def is_equivalence(self) -> bool:
         return not self.values
+
+    def merged(self, part: Sequence[int]) -> "Shape":
+        """The equivalence of two classes: the union of these, and the rest."""
+        (n, m), (a, b) = self.degrees, Shape(tuple([self.sizes[i] for i in part])).degrees
+        return Shape(((a, b), (n - a, m - b)))
 
     def value(self, i: int, j: int) -> Value:
         if self.is_equivalence:

@@ -72,7 +72,7 @@ def _attack(positions: Positions, state: State) -> Advice:
 
 def _winning_attacks(positions: Positions, state: State, rounds: int) -> Iterator[Attack]:
     for problem in positions.problems(*state.pebbles, rounds):
-        if plan := positions.solver.plan(problem, state.attacker):
+        if plan := positions.plan(problem, state.attacker):
             yield plan.attack
 
 

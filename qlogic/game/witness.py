@@ -41,7 +41,7 @@ def _separating(positions: Positions, covering: Covering, w: int, v: int) -> Ask
     rounds = int(positions.least_rounds(w, v, 1))
     if rounds == 0:
         return positions.game.frame.literal(w, v)
-    plans = (positions.solver.plan(problem, 1) for problem in positions.problems(w, v, rounds))
+    plans = (positions.plan(problem, 1) for problem in positions.problems(w, v, rounds))
     attack, spill = next(filter(None, plans))
     seen = {u for pebble in (w, v) for u in positions.game.successors(pebble, attack.relation)}
     arguments = []

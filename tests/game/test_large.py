@@ -36,7 +36,8 @@ def assert_all_positions_are_right(model, w, v, logic, rounds, variant):
 # For each shortcut, the thresholds at which small games take it, or are denied it.
 THRESHOLDS = {
     "wins last": {"positions._SMALL": 0},
-    "no coarser rounds": {"outcomes._coarsenings": lambda shape: [shape]},
+    "no coarser rounds": {"outcomes._promising_parts": lambda _: []},
+    "attacks by merged classes": {"positions._FEW_CLASSES": 0},
     "no stand-ins": {"small_rounds._FEW_ARRANGEMENTS": 0},
     "no shared grounding": {"small_rounds._FEW_CHOICES": 0, "small_rounds._FEW_CELLS": 0},
     "long searches": {
@@ -217,7 +218,7 @@ def test_a_long_game_on_models_that_differ_early_is_not_played_out(monkeypatch):
 @pytest.mark.parametrize("coarsens", [True, False])
 def test_a_forced_round_is_won_if_some_union_of_classes_gets_two_answers(monkeypatch, coarsens):
     if not coarsens:
-        monkeypatch.setattr(outcomes, "_coarsenings", lambda shape: [shape])
+        monkeypatch.setattr(outcomes, "_promising_parts", lambda _: [])
     rng, seen = random.Random(2), set()
     for trial in range(60):
         logic = ql.Logic(rng.choice(["basic", "even", "majority", "ratio", random_logic(rng)]))
