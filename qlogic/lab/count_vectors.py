@@ -12,7 +12,7 @@ from typing import cast
 import numpy as np
 
 from qlogic.logic import Logic, Quantifier
-from qlogic.logic.venn import spreads
+from qlogic.logic.diagrams import spread_table
 from qlogic.model.arrays import Ints
 from qlogic.progress import checkpoint, task
 
@@ -49,7 +49,7 @@ def separating_counts(
     classes: dict[bytes, dict[bytes, Counts]] = {}
     with task("comparing count vectors", max_degree + 1) as progress:
         for degree in range(max_degree + 1):
-            vectors = np.array(list(spreads(degree, _colors(telling))))
+            vectors = spread_table(degree, _colors(telling))[:, ::-1]
             rows = vectors.tolist(), every.on_all_sets(vectors), direct.on_propositions(vectors)
             found = []
             for vector, signature, answer in zip(*rows, strict=True):

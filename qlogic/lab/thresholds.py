@@ -10,7 +10,7 @@ import numpy as np
 from qlogic.errors import LimitError
 from qlogic.lab.circuits import OFF, ON, Circuit, Literal
 from qlogic.logic import SOME, Quantifier
-from qlogic.model.arrays import Ints, ranges
+from qlogic.logic.diagrams import spread_table
 from qlogic.progress import checkpoint
 
 __all__ = ["quantify"]
@@ -64,9 +64,9 @@ def _diagram(quantifier: Quantifier, worlds: int, all_count: bool) -> tuple[list
             f"the quantifier {quantifier} over {worlds:,} worlds is past the limit of "
             f"{MAX_TABLE:,} numbers in the table of its cells' sizes"
         )
-    table = _sizes(asked, worlds)
-    if all_count:
-        table[:, 0] = worlds - table.sum(axis=1)
+    # Unless all count, a last column has the worlds that do not.
+    order = [*asked, 0 if all_count else 2**quantifier.width]
+    table = spread_table(worlds, len(order))[:, np.argsort(order)[: 2**quantifier.width]]
     leads_to = np.zeros(len(table), dtype=np.int32)
     for start in range(0, len(table), _CHUNK):
         checkpoint()
@@ -83,14 +83,3 @@ def _diagram(quantifier: Quantifier, worlds: int, all_count: bool) -> tuple[list
             if last - first > 1:
                 leads_to[row] = nodes.setdefault((cell, tuple(changes[first:last])), len(nodes) + 2)
     return list(nodes), int(leads_to[0])
-
-
-def _sizes(cells: Sequence[int], most: int) -> Ints:
-    """A row for each way to put at most so many worlds in these cells, in dictionary order."""
-    table = np.zeros((1, max(cells) + 1), dtype=np.int32)
-    for cell in cells:
-        checkpoint()
-        choices = most + 1 - table.sum(axis=1)
-        table = np.repeat(table, choices, axis=0)
-        table[:, cell] = ranges(np.zeros_like(choices), choices)
-    return table

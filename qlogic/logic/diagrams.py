@@ -1,7 +1,6 @@
 """A quantifier's answers for all Venn diagrams at some out-degrees."""
 
 import functools
-import itertools
 import math
 from typing import Any
 
@@ -12,7 +11,7 @@ from qlogic.errors import LimitError
 from qlogic.logic.quantifier import CellTable, Quantifier
 from qlogic.progress import checkpoint
 
-__all__ = ["Diagrams", "are_few", "diagrams"]
+__all__ = ["Diagrams", "are_few", "diagrams", "spread_table"]
 
 MAX_CELLS = 20_000_000  # of all the diagrams together
 _BRIEF_CELLS = 200_000
@@ -59,7 +58,7 @@ class _Layout:
         self.table = np.zeros((sum(counts), cells), dtype=np.int32)
         alike = [np.empty((cells, 0), dtype=np.int32)]
         for n in filter(None, degrees):
-            others = _spreads(n - 1, cells)
+            others = spread_table(n - 1, cells)[::-1]
             alike.append(np.empty((cells, len(others)), dtype=np.int32))
             for cell, one in enumerate(np.eye(cells, dtype=np.int32)):
                 checkpoint()
@@ -92,7 +91,18 @@ def _counts(cells: int, degrees: tuple[int, ...]) -> list[int]:
     return [math.comb(n + cells - 1, n) for n in degrees]
 
 
-def _spreads(n: int, cells: int) -> CellTable:
-    """Each way to share n successors among the cells, by where the walls between them stand."""
-    walls = np.array(list(itertools.combinations(range(n + cells - 1), cells - 1)))
-    return np.diff(walls, prepend=-1, append=n + cells - 1)[::-1] - 1
+def spread_table(n: int, cells: int) -> CellTable:
+    """A row for each way to spread n successors over the cells, in dictionary order.
+
+    >>> spread_table(2, 2).tolist()
+    [[0, 2], [1, 1], [2, 0]]
+    """
+    table = np.zeros((1, cells), dtype=np.int32)
+    table[0, -1] = n
+    for cell in range(cells - 1):  # it takes any number of those in the last cell
+        checkpoint()
+        choices = table[:, -1] + 1
+        table = table.repeat(choices, axis=0)
+        table[:, cell] = np.arange(len(table)) - (choices.cumsum() - choices).repeat(choices)
+        table[:, -1] -= table[:, cell]
+    return table
