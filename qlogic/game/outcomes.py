@@ -121,7 +121,8 @@ class Outcomes(dict[bytes, Value]):
         return False
 
     def _wins_large(self, width: int, shape: Shape, attacker: int | None) -> bool:
-        instance = instances.Instance([shape], [self._quantifiers(shape.degrees[0])[width]])
+        numbered = self._quantifiers(shape.degrees[0])[width]
+        instance = instances.Instance([shape], [numbered], shape.pebbles)
         try:
             with time_limit(_patience.get()):
                 if attacker is None:

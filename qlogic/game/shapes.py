@@ -53,6 +53,12 @@ class Shape(NamedTuple):
     def is_equivalence(self) -> bool:
         return not self.values
 
+    @property
+    def pebbles(self) -> tuple[int, ...]:
+        """Those to attack at. One stands for both if the round is its own mirror image."""
+        is_mirrored = sorted(self.sizes) == sorted([(m, n) for n, m in self.sizes])
+        return (1,) if is_mirrored and self.is_equivalence else (1, 2)
+
     def merged(self, part: Sequence[int]) -> "Shape":
         """The equivalence of two classes: the union of these, and the rest."""
         (n, m), (a, b) = self.degrees, Shape(tuple([self.sizes[i] for i in part])).degrees

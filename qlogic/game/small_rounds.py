@@ -65,7 +65,8 @@ def wins_searched(
 ) -> bool | None:
     """Whether the attacker wins against all replies. The table is of `instances.all_diagrams`."""
     program = _searched_program(shape.degrees, width, rules)
-    return program.admits(table, instances.value_facts(shape, attacker))
+    sides = instances.side_facts(pebbles=shape.pebbles)
+    return program.admits(table, sides + instances.value_facts(shape, attacker))
 
 
 class _Program:
@@ -82,7 +83,7 @@ class _Program:
         self._diagrams = diagrams
         self._program = asp.OpenProgram(
             asp.encoding("qlogic.game", *files),
-            [*instances.side_facts(), ("width", 0, width), *fixed],
+            [("width", 0, width), *fixed],
             [*instances.accepts_facts(0, 0, diagrams, [True] * len(diagrams)), *possible],
         )
 
@@ -100,7 +101,7 @@ def _forced_program(counts: Multiplicities, width: int) -> _Program:
     sizes = list(accumulate([count + 1 for count in counts[:-1]], operator.mul, initial=1))
     classes = [(n, n) for n, count in zip(sizes, counts, strict=True) for _ in range(count)]
     diagrams = list(product((1, 2), _arrangements(sizes, counts, width)))
-    fixed = instances.class_facts(Shape(tuple(classes)))
+    fixed = instances.side_facts() + instances.class_facts(Shape(tuple(classes)))
     fixed += instances.diagram_facts(0, width, diagrams, gaps=[0])
     return _Program(FORCED, width, diagrams, fixed, [])
 
@@ -109,7 +110,7 @@ def _forced_program(counts: Multiplicities, width: int) -> _Program:
 def _searched_program(degrees: Degrees, width: int, rules: Rules) -> _Program:
     n, m = degrees
     fixed = instances.rule_facts(rules, {width: n}) + instances.successor_facts(degrees)
-    possible: list[asp.Fact] = [("twin", u, u + 1) for u in range(n + m - 1)]
+    possible = instances.side_facts() + [("twin", u, u + 1) for u in range(n + m - 1)]
     possible += product(["wins", "wins_swapped"], range(n + m), range(n + m))
     for first, degree in (0, n), (n, m):
         possible += (("peer", *pair) for pair in combinations(range(first, first + degree), 2))
