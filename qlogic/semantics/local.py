@@ -124,6 +124,7 @@ class Checker:
         self._price = LEAST_CROWD + size / SIZE_PER_QUESTION
         self._modal_price = LEAST_CROWD + size / SIZE_PER_MODAL_QUESTION
         self._foresight = 1.0
+        self._updates_served = False
         self._asked = 0.0  # questions since a formula was last evaluated everywhere
         self._patience = self._modal_price  # at how many to consider that again
 
@@ -182,7 +183,8 @@ class Checker:
         """Evaluate it everywhere, if that costs no more than so many questions.
 
         A modality costs a pass over all edges or, if it can update earlier counts, about as much
-        as a connective. Only trying shows which, and that is worth it for a deep formula.
+        as a connective. Only trying shows which. That is worth it if the budget has enough passes
+        for updates to begin, or if they served the last time.
         """
         seen, pending, modalities = {formula}, [formula], 0
         while pending:
@@ -194,11 +196,13 @@ class Checker:
                 return False
             pending += (child for child in node.children if child not in seen)
             seen.update(node.children)
-        price_of_pass = self._modal_price - self._price
-        if not modalities or budget >= modalities * price_of_pass:
+        passes = budget / (self._modal_price - self._price) if modalities else 0
+        if passes >= modalities:
             return self._evaluates(formula)
-        passes = budget / price_of_pass
-        return passes > 2 * FEW_CHANGES and self._evaluates(formula, passes)
+        if passes < 2 * FEW_CHANGES and not self._updates_served:
+            return False
+        self._updates_served = self._evaluates(formula, passes)
+        return self._updates_served
 
     def _evaluates(self, formula: Formula, passes: float = math.inf) -> bool:
         """Evaluate it everywhere, if that can be done, and in so many passes."""
