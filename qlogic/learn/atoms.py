@@ -12,6 +12,7 @@ import numpy as np
 
 from qlogic.jit import Kernel, inline, subroutine
 from qlogic.model.arrays import Ints, offsets_of
+from qlogic.wl.rows import Ragged, Rows, add_rows
 
 __all__ = ["Atom", "Structures", "structures_of"]
 
@@ -67,8 +68,9 @@ def structures_of(binaries: Sequence[bytes], chem: Any) -> Structures:
     codes, bonds = np.zeros(offsets[-1], np.int64), np.zeros((bond_offsets[-1], 3), np.int32)
     _read_all.sized(len(codes))(data, starts, offsets, bond_offsets, codes, bonds, is_known)
 
-    distinct, symbol = np.unique(codes), chem.GetPeriodicTable().GetElementSymbol
-    ids, kinds = np.searchsorted(distinct, codes), [_atom(c, symbol) for c in distinct.tolist()]
+    ids = add_rows(table := Rows.empty(len(codes), len(codes)), Ragged.of(codes[:, None]))
+    symbol = chem.GetPeriodicTable().GetElementSymbol
+    kinds = [_atom(code, symbol) for code in table.contents().data.tolist()]
     asked: dict[Atom, int] = {}
     for row in np.flatnonzero(~is_read & ~is_known).tolist():
         atoms, ends = _ask(chem.Mol(binaries[row]))

@@ -19,7 +19,7 @@ from qlogic.wl.plain_rounds import PlainRounds
 from qlogic.wl.rows import Ragged
 from qlogic.wl.signature import WHOLE, Signer, form_of
 from qlogic.wl.splitting import frame_to_refine
-from qlogic.wl.tally import COLOR_MASK, merge_pairs
+from qlogic.wl.tally import COLOR_MASK, merge_pairs, neighborhood_sizes
 from qlogic.wl.vocabulary import Vocabulary, check_depth
 
 __all__ = ["Coloring", "colorings"]
@@ -57,14 +57,16 @@ class _Graded:
     def __init__(self, graphs: GraphCollection, depth: int) -> None:
         logic = Logic("graded")
         self._frame = frame = frame_to_refine(graphs, logic, uniform=True)
-        rounds = PlainRounds(frame, logic, frame.label_of.copy(), frame.own, frame.max_degree)
+        rounds = PlainRounds(frame, logic, frame.label_of.copy(), frame.own, max_degree=0)
         self._tallies = [each.own for each in rounds.learn(check_depth(depth))]
         self._colorings = list(map(Coloring.of, rounds.colors))
 
     def coarsened(self, logic: Logic) -> list[Coloring]:
         if form_of(logic)[0] == WHOLE:
             return self._colorings
-        signer, found = Signer(logic, self._frame.max_degree), self._colorings[:1]
+        # The examples of depth 1 have every degree that a world has, and are far fewer.
+        degrees = [neighborhood_sizes(each).max(initial=0) for each in self._tallies[:1]]
+        signer, found = Signer(logic, int(max(degrees, default=0))), self._colorings[:1]
         for tallies, (finer, _) in zip(self._tallies, self._colorings[1:], strict=True):
             starts, data = recolored = Ragged(*map(np.empty_like, tallies))
             _recolor.sized(len(data))(tallies, found[-1].of_finer, recolored)
