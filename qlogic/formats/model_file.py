@@ -1,15 +1,14 @@
 """The model file, format 1: JSON with worlds, edges and perhaps a start."""
 
-import functools
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from contextlib import suppress
 from itertools import chain
-from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
-from qlogic.errors import FormatError, listing, suggestion
+from qlogic.errors import FormatError, ModelError, listing, suggestion
 from qlogic.formats.files import excerpt, read_text, watched
 from qlogic.formats.names import loose_text, world_texts
 from qlogic.formats.options import Notify, Options
@@ -44,19 +43,20 @@ def from_json(content: Any) -> KripkeModel:
     _expect(isinstance(worlds, dict | list), "'worlds' must be an object or a list", worlds)
     _expect(isinstance(edges, list), "'edges' must be a list", edges)
     _expect(isinstance(directed, bool), "'directed' must be true or false", directed)
-    if isinstance(worlds, dict):
-        worlds = {world: _propositions(world, given) for world, given in worlds.items()}
-    else:
+    if isinstance(worlds, list):
         worlds = [_name(world, "a world") for world in worlds]
+    elif not _are_lists_of({str}, worlds.values()):
+        worlds = {world: _propositions(world, given) for world, given in worlds.items()}
+    if _are_lists_of({str, int}, [*edges, [] if start is None else [start]]):
+        with suppress(ModelError):  # a world may be spelled otherwise than it was declared
+            return KripkeModel(worlds, edges, start, directed=directed)
     # JSON's keys are always text, so 1 and "1" are one world unless both are declared.
-    declared = set(worlds)
-    spelled = functools.cache(lambda: {loose_text(world): world for world in worlds})
+    declared, spelled = set(worlds), {loose_text(world): world for world in worlds}
 
     def world_of(name: Any) -> Any:
-        return name if _name(name, "a world") in declared else spelled().get(loose_text(name), name)
+        return name if _name(name, "a world") in declared else spelled.get(loose_text(name), name)
 
-    if not _are_exact(edges, declared):
-        edges = [[*map(world_of, edge[:2]), *edge[2:]] for edge in map(_edge, watched(edges))]
+    edges = [[*map(world_of, edge[:2]), *edge[2:]] for edge in map(_edge, watched(edges))]
     return KripkeModel(worlds, edges, None if start is None else world_of(start), directed=directed)
 
 
@@ -134,14 +134,9 @@ def _propositions(world: str, given: Any) -> list[str]:
     return [str(_name(name, f"a proposition of {world!r}")) for name in names]
 
 
-def _are_exact(edges: list[Any], declared: set[Any]) -> bool:
-    """Whether all edges are well formed, and spell their ends as these were declared."""
-    return (
-        {list}.issuperset(map(type, edges))
-        and {2, 3}.issuperset(map(len, edges))
-        and {str, int}.issuperset(map(type, chain.from_iterable(edges)))
-        and all(declared.issuperset(map(itemgetter(end), edges)) for end in (0, 1))
-    )
+def _are_lists_of(types: set[type], values: Collection[Any]) -> bool:
+    items = chain.from_iterable(values)
+    return {list}.issuperset(map(type, values)) and types.issuperset(map(type, items))
 
 
 def _edge(edge: Any) -> list[Any]:
