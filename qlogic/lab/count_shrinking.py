@@ -14,7 +14,7 @@ from qlogic.logic import Logic
 from qlogic.model.arrays import Ints, differences, offsets_of
 from qlogic.progress import checkpoint
 from qlogic.wl.decision_diagram import DecisionDiagrams
-from qlogic.wl.observer import Observer, remembered
+from qlogic.wl.observer import Observer
 from qlogic.wl.pairwise import Pairwise
 from qlogic.wl.rows import Ragged
 from qlogic.wl.tally import as_tallies
@@ -64,7 +64,15 @@ class Signatures:
 
     def first_alike(self, vector: Ints, candidates: Sequence[Ints]) -> Ints:
         """The first that is shown to be equivalent without a diagram, or else the vector."""
-        leaders = self._pairwise.sure_leaders(as_tallies(np.array([vector, *candidates])))
+        if not self._pairwise.finer.is_complete:
+            return vector
+        try:
+            leaders = self._pairwise.finer.leaders(as_tallies(np.array([vector, *candidates])))
+        except LimitError:
+            return vector
+        except QuantifierError:  # which may concern the size of just one of them
+            singly = (self.first_alike(vector, [c]) for c in candidates if len(candidates) > 1)
+            return next((c for c in singly if c is not vector), vector)
         return next((c for c, to in zip(candidates, leaders[1:], strict=True) if to == 0), vector)
 
     def of_candidates(self, vectors: Sequence[Vector]) -> Sequence[Signature | None]:
@@ -108,7 +116,7 @@ def shrunk(counts: Counts, logic: Logic, max_degree: int) -> Counts:
 
 def _lowest(vectors: list[Vector], signatures: Signatures) -> list[Vector]:
     """What each is lowered to. A hub's is first lowered as a whole, until its diagram is cheap."""
-    known = {v: remembered(signatures.observer, v) if len(v) <= SHORT else [] for v in vectors}
+    known = {v: signatures.observer.remembered(v) if len(v) <= SHORT else [] for v in vectors}
     if new := [vector for vector in vectors if not known[vector]]:
         reduced = [
             vector if is_cheap else _lowered_as_a_whole(vector, signatures)
@@ -135,6 +143,7 @@ def _lowered_as_a_whole(vector: Vector, signatures: Signatures) -> Vector:
         for bound in (1, 2, 3, 4):
             tries += [np.minimum(counts, bound), counts % bound]
             tries += [((counts - 1) % bound + 1) * (counts > 0)]
+        tries += [np.minimum(counts, cap) for cap in _caps(counts.max())]
         smaller = {lower.tobytes(): lower for lower in tries if lower.sum() < total}
         lower = signatures.first_alike(counts, sorted(smaller.values(), key=np.sum))
         if lower is counts:
@@ -179,6 +188,8 @@ def _steps(vector: Vector, floor: Sequence[int]) -> Iterator[Sequence[int]]:
     for bound in (2, 3, 4):
         yield [min(n, bound) for n in vector]
         yield [n and (n - 1) % bound + 1 for n in vector]
+    for cap in _caps(max(vector)):
+        yield [min(n, cap) for n in vector]
     if len(vector) * sum(vector) > MAX_EFFORT:
         return
     yield [n - 1 for n in vector]
@@ -188,3 +199,8 @@ def _steps(vector: Vector, floor: Sequence[int]) -> Iterator[Sequence[int]]:
         for lower in {*range(4), count // 2, *range(count - 4, count)} & {*range(count)}:
             yield [lower if n == count else n for n in vector]
             yield [lower if i == place else n for i, n in enumerate(vector)]
+
+
+def _caps(largest: int) -> list[int]:
+    """8, 16, 32, .. up to the largest count. One is close to any threshold that matters."""
+    return [1 << i for i in range(3, int(largest).bit_length())]

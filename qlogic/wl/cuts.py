@@ -4,7 +4,7 @@ import bisect
 import itertools
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ import numpy as np
 from qlogic.logic import Logic, Quantifier
 from qlogic.model.arrays import Ints
 from qlogic.wl.decision_diagram import DecisionDiagrams
-from qlogic.wl.observer import Observer, remembered
+from qlogic.wl.observer import Observer
 from qlogic.wl.pairwise import Pairwise
 from qlogic.wl.signature import DIAGRAM, form_of
 from qlogic.wl.tally import as_tallies
@@ -67,7 +67,7 @@ class CutFinder:
         self, first: Counts, second: Counts, sets: tuple[frozenset[int], ...]
     ) -> list[Cut]:
         """The distinct cuts `among` a few sets of a few colors. These questions recur."""
-        if not (known := remembered(self._observer, "cuts", first, second, sets)):
+        if not (known := self._observer.remembered("cuts", first, second, sets)):
             known.append(dict.fromkeys(self.among(first, second, sets)))
         return list(known[0])
 
@@ -128,9 +128,9 @@ class CutFinder:
 
     def _cut(self, sides: "_Sides", sets: Sequence[frozenset[int]]) -> Cut | None:
         ours, theirs = sides.venn(sets)
-        if (found := _separator(self._observer, ours, theirs)) is None:
+        if (quantifier := self._observer.separator(ours, theirs)) is None:
             return None
-        quantifier, at_first = found
+        at_first = quantifier.holds(ours)
         if len(sets) > 1:
             return Cut(quantifier, tuple(map(sides.parted_by, sets)), at_first)
         if (leeway := self._leeways.get((ours, theirs))) is None:
@@ -150,13 +150,6 @@ class CutFinder:
             changes = self._changes[quantifier, n] = [-1, *places, n]
         place = bisect.bisect_left(changes, k)
         return k - changes[place - 1] - 1, changes[place] - k
-
-
-@lru_cache(maxsize=2**14)
-def _separator(observer: Observer, ours: Counts, theirs: Counts) -> tuple[Quantifier, bool] | None:
-    """A quantifier that tells two Venn diagrams apart, and its answer about the first."""
-    quantifier = observer.separator(ours, theirs)
-    return None if quantifier is None else (quantifier, quantifier.holds(ours))
 
 
 class _Sides:

@@ -79,9 +79,9 @@ class DecisionDiagrams:
         )
 
     @property
-    def size(self) -> int:
-        """How many integers the nodes take."""
-        return next_start(self._nodes)
+    def capacity(self) -> int:
+        """How many integers the store of nodes has room for. It never falls."""
+        return len(self._nodes.data)
 
     def copy(self) -> "DecisionDiagrams":
         other = copy.copy(self)
@@ -184,7 +184,7 @@ class DecisionDiagrams:
 
     def _make_room(self, rows: int, items: int) -> None:
         checkpoint()
-        if self.size > MAX_STORED:
+        if next_start(self._nodes) > MAX_STORED:
             raise LimitError(
                 f"this logic's decision diagrams outgrew the limit of {MAX_STORED:,} entries. "
                 "Use a smaller depth, or one of basic, graded, graded(c) and ratio"

@@ -4,6 +4,7 @@ The built-in infinite families have closed forms here, so their representations,
 millions of quantifiers, are never listed.
 """
 
+from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from fractions import Fraction
 from functools import cached_property, lru_cache
@@ -20,7 +21,7 @@ from qlogic.logic.venn import Cells
 from qlogic.model.arrays import MAX_WORLDS, Ints
 from qlogic.progress import checkpoint
 
-__all__ = ["Observer", "remembered"]
+__all__ = ["Observer"]
 
 _Counting = Graded | Doubling | Ratio
 
@@ -28,20 +29,22 @@ _Counting = Graded | Doubling | Ratio
 class Observer:
     """A logic's view of Venn diagrams."""
 
-    def __init__(self, members: Sequence[Quantifier | _Counting]) -> None:
+    def __init__(self, members: Sequence[Quantifier | _Counting], is_shared: bool = False) -> None:
         # Simplest first, which is the order in which formulas try them.
         self._members = sorted(members, key=lambda member: (_width(member), member != SOME))
         self.widths = sorted({_width(member) for member in members} or {1})
+        self._is_shared, self._kept = is_shared, defaultdict[Hashable, list[Any]](list)
+        self.separator = lru_cache(maxsize=2**10)(self._separator)
 
     @classmethod
     def of(cls, logic: Logic, max_degree: int) -> "Observer":
         """For diagrams with at most so many elements.
 
-        Calls get the same one for the same quantifiers, and so share all that is remembered by
-        observer. Not so for a user's function, which may answer differently in a later call.
+        Calls get the same one for the same quantifiers, and so share all that it remembers.
+        Not so for a user's function, which may answer differently in a later call.
         """
         if all(isinstance(m, Builtin | _Counting) or _is_condition(m) for m in logic.members):
-            return _shared(logic.members)
+            return _shared(logic.members, True)
         members: list[Quantifier | _Counting] = []
         for member in logic.members:
             if isinstance(member, Family) and not isinstance(member, _Counting):
@@ -49,6 +52,14 @@ class Observer:
             else:
                 members.append(member)
         return cls(members)
+
+    def kept(self, *question: Hashable) -> list[Any]:
+        """A place for an answer about the logic, which lasts as long as this. It starts empty."""
+        return self._kept[question]
+
+    def remembered(self, *question: Hashable) -> list[Any]:
+        """The same for one of countless small questions. Shared observers forget the oldest."""
+        return _recent(self, *question) if self._is_shared else self._kept[question]
 
     @cached_property
     def sums(self) -> tuple[Sum, ...]:
@@ -93,7 +104,7 @@ class Observer:
             table[:, cell] = column
         return self.observe(table)
 
-    def separator(self, first: Cells, second: Cells) -> Quantifier | None:
+    def _separator(self, first: Cells, second: Cells) -> Quantifier | None:
         """The simplest quantifier, of these diagrams' width, that answers them differently."""
         found = []
         for member in self._members:
@@ -111,8 +122,7 @@ _shared = lru_cache(maxsize=128)(Observer)
 
 
 @lru_cache(maxsize=2**12)
-def remembered(observer: Observer, *question: Hashable) -> list[Any]:
-    """A place for the answer to a small question about a logic. It is empty if that is new."""
+def _recent(observer: Observer, *question: Hashable) -> list[Any]:
     return []
 
 

@@ -61,12 +61,13 @@ class Pairwise:
         That is the first on which all comparisons in its conditions agree, or else that is equal.
         """
         with suppress(QuantifierError, DiagramTooLarge):
-            if self._finer.is_complete:
-                return self._finer.leaders(tallies)
+            if self.finer.is_complete:
+                return self.finer.leaders(tallies)
         return first_equal(tallies)
 
     @cached_property
-    def _finer(self) -> "Pairwise":
+    def finer(self) -> "Pairwise":
+        """For the comparisons in the logic's conditions, each by itself."""
         return Pairwise(self._observer.finer())
 
     def telling_cells(self, counts: Ints, quick: bool = False) -> list[int] | None:

@@ -18,7 +18,7 @@ neighborhoods are. Otherwise it needs no signatures, and groups the tallies by `
 """
 
 import math
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -45,8 +45,8 @@ MISSING, NO_ROOM = -1, -2
 
 # What `pairwise` costs, in steps of a diagram: to set up, for each call, and for each integer.
 FIRST_CREDIT, CALL_CREDIT, ITEM_CREDIT = 50_000, 2_000, 0.25
-# Diagrams of up to so many integers are kept for later calls.
-SHARED_SIZE = 2**15
+# Tables with room for up to so many integers are kept for later calls.
+SHARED_SIZE = 2**16
 
 _GRADED, _RATIO = Graded(), Ratio()
 
@@ -82,7 +82,9 @@ class Signer:
         self.signing, self._max_degree = Signing(form, cap), max_degree
         if form == DIAGRAM:
             self._observer, self._credit = Observer.of(logic, max_degree), float(FIRST_CREDIT)
-            [(self._diagrams, signing)] = _starting_point(self._observer)
+            # Its one item may be replaced, and is never changed.
+            self._latest: list[tuple[DecisionDiagrams, Signing]] = self._observer.kept("diagrams")
+            [(self._diagrams, signing)] = self._latest or [_with_no_diagrams(self._observer)]
             vectors = signing.vectors.copy().with_room(256, max_degree)
             self.signing = signing._replace(vectors=vectors)
             # A test need not be defined at n = 0 if that never occurs.
@@ -165,23 +167,19 @@ class Signer:
         self._adopt(new)
 
     def _roots(self, vectors: Ragged) -> tuple[Ints, Ints]:
-        if self._diagrams.size <= SHARED_SIZE:  # then other signers may have them too
+        if self._diagrams.capacity <= SHARED_SIZE:  # then other signers may have them too
             self._diagrams = self._diagrams.copy()
         return self._diagrams.roots(vectors)
 
     def _adopt(self, signing: Signing) -> None:
         """Go on with it. While it is small, later signers of the same logic begin with it."""
         self.signing = signing
-        if max(self._diagrams.size, len(signing.vectors.data)) <= SHARED_SIZE:
-            latest = self._diagrams, signing._replace(vectors=signing.vectors.copy())
-            _starting_point(self._observer)[:] = [latest]
+        if max(self._diagrams.capacity, len(signing.vectors.data)) <= SHARED_SIZE:
+            self._latest[:] = [(self._diagrams, signing._replace(vectors=signing.vectors.copy()))]
 
 
-@lru_cache(maxsize=128)
-def _starting_point(observer: Observer) -> list[tuple[DecisionDiagrams, Signing]]:
-    """Its one item may be replaced, and is never changed."""
-    signing = Signing(DIAGRAM, MAX_WORLDS, vectors=Rows.empty(512, 8192))
-    return [(DecisionDiagrams(observer), signing)]
+def _with_no_diagrams(observer: Observer) -> tuple[DecisionDiagrams, Signing]:
+    return DecisionDiagrams(observer), Signing(DIAGRAM, MAX_WORLDS, vectors=Rows.empty(512, 8192))
 
 
 @subroutine

@@ -100,7 +100,7 @@ class TwoGraphs:
             """What the first graph says of these formulas and the second denies, if anything."""
             cell_of = sum(evaluate(a).astype(np.int32) << i for i, a in enumerate(arguments))
             ours, theirs = (
-                np.bincount(part, minlength=2 ** len(arguments)).tolist()
+                tuple(np.bincount(part, minlength=2 ** len(arguments)).tolist())
                 for part in np.split(np.asarray(cell_of), [self._border])
             )
             if (quantifier := observer.separator(ours, theirs)) is None:

@@ -201,6 +201,22 @@ def test_a_hub_needs_no_large_diagram(counts, logic, worlds, monkeypatch):
     assert len(ql.minimize(hub(counts), logic).model.worlds) == worlds
 
 
+@pytest.mark.parametrize(
+    "logic", ["{k / n > 1/2}", ql.Quantifier("half", lambda n, k: k / n > 0.5)]
+)
+def test_a_hub_is_lowered_by_a_quantifier_that_is_undefined_at_dead_ends(logic):
+    leaves = [(label, copy) for label in range(60) for copy in range(4)]
+    worlds = {"hub": []} | {leaf: [f"p{leaf[0]}"] for leaf in leaves}
+    edges = [(source, leaf) for leaf in leaves for source in ("hub", leaf)]
+    assert len(ql.minimize(ql.KripkeModel(worlds, edges, start="hub"), logic).model.worlds) == 61
+
+
+@pytest.mark.parametrize("colors", [3, 30])
+def test_large_counts_come_down_to_a_threshold(colors):
+    model = hub([5] + [200 + 7 * i for i in range(colors)])
+    assert len(ql.minimize(model, "atleast(7)").model.worlds) <= 6 + 8 * colors
+
+
 def test_a_hub_past_the_exact_search_is_refused_in_words(monkeypatch):
     monkeypatch.setattr(decision_diagram, "MAX_STEPS", 50_000)
     with pytest.raises(ql.LimitError, match="a world has 300 successors of 300 colors"):

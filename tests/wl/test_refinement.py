@@ -1,15 +1,18 @@
+import gc
 import itertools
 import json
 import pickle
 import random
 import subprocess
 import sys
+import weakref
 
 import numpy as np
 import pytest
 
 import qlogic as ql
 from qlogic.wl import decision_diagram, hubs, observer, signature, splitting, type_formula
+from qlogic.wl.rows import Ragged
 from tests import oracle
 from tests.wl.cases import assert_in_logic, cases, chain, reparsed, stars, with_near_copy
 
@@ -115,6 +118,27 @@ def test_diagrams_of_earlier_calls_change_nothing(monkeypatch):
             patch.setattr(decision_diagram, "STATES_PER_CALL", 1)
             patch.setattr(decision_diagram, "BATCH_STEPS", 50)
             assert [all_rounds(ql.refine(model, logic)) for model in models] == remembering
+
+
+def test_no_cache_keeps_a_users_function():
+    def odd(k):
+        return k % 2 == 1
+
+    model, alive = stars([1, 2], [2, 2]), weakref.ref(odd)
+    assert ql.refine(model, ql.Quantifier("own", odd)).parting_depth(0, 1) == 1
+    assert ql.minimize(model, ql.Quantifier("own", odd)).model.worlds
+    del odd
+    gc.collect()
+    assert alive() is None
+
+
+def test_a_large_table_is_not_kept_for_the_few_nodes_in_it():
+    logic = ql.Logic("{(k1 + k2) % 2 == 0}")
+    ql.refine(stars([1], [2]), logic)
+    signer = signature.Signer(logic, 2)
+    signer._roots(Ragged.of(np.array([[1 << i for i in range(15)]])))
+    signer._adopt(signer.signing)
+    assert signature.Signer(logic, 2)._diagrams.capacity <= signature.SHARED_SIZE
 
 
 def test_a_function_is_asked_anew_in_each_call():
