@@ -83,6 +83,7 @@ def solve_positions(
     # So once they are again what they were at a mark, they repeat. This is Brent's method.
     mark, marked, astray = 0, standing.value.copy(), 0
     left, due = 0, whole.encounters
+    is_closed = reach.closed and rounds > reach.rounds  # not if only a longer game found that out
     while left < rounds:
         left += 1
         report(left)
@@ -96,7 +97,7 @@ def solve_positions(
         )
         values.changes.append((standing.changed[:count].copy(), standing.changed_to[:count].copy()))
         astray += strayed
-        if reach.closed and needed is reach.extents[-1] and not (astray and count):
+        if is_closed and needed is whole and not (astray and count):
             values.period = left - mark if count else 1
             return values, math.inf
         if until_won and wins(standing.value.item(start), 1):

@@ -264,3 +264,12 @@ def test_solutions_of_one_game_share_only_what_was_finished(monkeypatch):
                 left = 3 if most is None else most
                 expected = winner(model.worlds[a], model.worlds[b], 1, left)
                 assert solution.winner_at(a, b, left) == expected
+
+
+def test_a_solution_does_not_depend_on_earlier_ones_of_its_game():
+    model = KripkeModel("abc", [("a", "b"), ("b", "c"), ("c", "c")])
+    for without, rounds in itertools.product([(), "spill"], range(1, 5)):
+        fresh, used = (Game(model.at("a"), model.at("b"), "even", without) for _ in range(2))
+        expected = Solution(fresh, rounds).solved_positions()
+        Solution(used, 9)
+        assert Solution(used, rounds).solved_positions() == expected
