@@ -62,7 +62,7 @@ class Outcomes(dict[bytes, Value]):
         self._by_width: dict[int, dict[int, instances.Numbered]] = {}
         self._answers: dict[tuple[int, int], dict[VennDiagram, bytes]] = {}
         self._tables: dict[tuple[Degrees, int], Tables] = {}
-        self._forced: dict[Shape, bool] = {}
+        self._merged: dict[Shape, bool] = {}
         self._bytes = 0
 
     def __missing__(self, text: bytes) -> Value:
@@ -71,7 +71,7 @@ class Outcomes(dict[bytes, Value]):
         if not shape.is_equivalence:
             self.all_forced = False
         if self._may_force and shape.is_equivalence:
-            outcome = EITHER if self.winning_part(shape) or self._wins_forced(shape) else NEITHER
+            outcome = EITHER if self.winning_part(shape) or self._wins(shape, None) else NEITHER
         elif self._rules.unfinished == "defender":  # the rules treat both players alike
             outcome = EITHER if self._wins(shape, 1) else NEITHER
         else:
@@ -80,7 +80,7 @@ class Outcomes(dict[bytes, Value]):
         if self._bytes > _MEMORY:
             self._bytes = 0
             self.clear()
-            self._forced.clear()
+            self._merged.clear()
             self._answers.clear()
         self[text] = outcome
         return outcome
@@ -88,11 +88,11 @@ class Outcomes(dict[bytes, Value]):
     def winning_part(self, shape: Shape) -> list[int]:
         """Some classes of a forced round that the attacker can win by as one; or none."""
         parts = _promising_parts(shape)
-        return next((part for part in parts if self._wins_forced(shape.merged(part))), [])
+        return next((part for part in parts if self._wins_merged(shape.merged(part))), [])
 
-    def _wins_forced(self, shape: Shape) -> bool:
-        if (won := self._forced.get(shape)) is None:
-            won = self._forced[shape] = self._wins(shape, None)
+    def _wins_merged(self, shape: Shape) -> bool:
+        if (won := self._merged.get(shape)) is None:
+            won = self._merged[shape] = self._wins(shape, None)
         return won
 
     def _wins(self, shape: Shape, attacker: int | None) -> bool:

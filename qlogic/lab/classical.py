@@ -85,12 +85,14 @@ def alike(colors: Iterable[Hashable]) -> Pairs:
 def wl_colors(points: Points) -> list[list[int]]:
     """The worlds' colors in each round of 1-WL until it is stable: by multisets."""
     rounds, keys, classes = [], points.labels, 0
+    distinct = {seen for sees in points.sees for seen in sees}
     while len(numbers := {key: i for i, key in enumerate(keys)}) > classes:
         colors, classes = [numbers[key] for key in keys], len(numbers)
         checkpoint()
         rounds.append(colors[: points.worlds])
+        multiset = {seen: tuple(sorted(map(colors.__getitem__, seen))) for seen in distinct}
         keys = [
-            (color, *(tuple(sorted(map(colors.__getitem__, seen))) for seen in sees))
+            (color, *map(multiset.__getitem__, sees))
             for color, sees in zip(colors, points.sees, strict=True)
         ]
     return rounds
