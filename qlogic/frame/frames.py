@@ -66,15 +66,17 @@ class Frame:
     @cached_property
     def max_degree(self) -> int:
         """The size of the largest neighborhood."""
-        degree = differences(run_bounds(self.own.offsets, self.own.relations)).max(initial=0)
-        return int(self.shared.members.lengths().max(initial=degree))
+        return int(self.shared.members.lengths().max(initial=self._own_degrees().max(initial=0)))
 
     @property
     def has_dead_end(self) -> bool:
-        """Whether a neighborhood may be empty."""
-        count = len(self.own_relations)
-        own = count > 1 or (count == 1 and not self.own.lengths().all())
-        return own or not self.shared.members.lengths().all()
+        """Whether a neighborhood is empty."""
+        own = len(self._own_degrees()) < self.size * len(self.own_relations)
+        return bool(own or not self.shared.members.lengths().all())
+
+    def _own_degrees(self) -> Ints:
+        """The size of each own neighborhood that is not empty."""
+        return differences(run_bounds(self.own.offsets, self.own.relations))
 
     def point(self, world: int) -> int:
         """The point of the world with this index."""

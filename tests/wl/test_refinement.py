@@ -256,3 +256,11 @@ def test_reference_cases(data, engine):
         refinement = ql.refine(ql.KripkeModel(**case["model"]), case["logic"])
         assert all_rounds(refinement) == [oracle.partition(c) for c in case["colors"]]
         assert np.issubdtype(refinement.colors().dtype, np.integer)
+
+
+def test_a_quantifier_is_asked_about_a_dead_end_only_if_some_relation_has_one():
+    labels, edges = {"a": ["p"], "b": [], "c": []}, [("a", "a", "r"), ("b", "a", "r")]
+    edges += [("c", "b", "r"), *((w, w, "s") for w in labels)]
+    assert ql.refine(ql.KripkeModel(labels, edges), "{k/n > 1/2}").count() == 3
+    with pytest.raises(ql.QuantifierError, match="n=0"):
+        ql.refine(ql.KripkeModel(labels, edges[:-1]), "{k/n > 1/2}")
