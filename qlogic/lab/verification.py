@@ -10,6 +10,7 @@ from itertools import chain
 from random import Random
 from typing import NamedTuple
 
+from qlogic.collector import collector_paused
 from qlogic.errors import ArgumentError, LimitError, whole_number
 from qlogic.forks import may_fork
 from qlogic.game.rules import Rules
@@ -189,6 +190,7 @@ def _plain_in_turn(number: int, rng: Random) -> tuple[str, Logic]:
     return kind, Logic(random_quantifier(rng, width=width, monotone=monotone))
 
 
+@collector_paused()
 def _outcome(settings: Settings, checks: Mapping[str, Check], number: int) -> _Outcome:
     name, case = _case(settings, number)
     found = {title: text for title, test in checks.items() if (text := complaint(test, case))}
