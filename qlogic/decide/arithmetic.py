@@ -17,8 +17,6 @@ from qlogic.progress import checkpoint
 __all__ = ["check", "condition_on", "is_linear", "value_in"]
 
 _POLL_SECONDS = 0.02
-# In z3's own measure of work. It takes a few hundredths of a second at most.
-_BRIEF_EFFORT = 20_000
 
 # Each context of z3 has 17 MB of tables, and getting these anew from the system takes longer than
 # most proofs. glibc keeps twice as much free memory as the largest block that it has seen freed.
@@ -83,23 +81,14 @@ def value_in(model: z3.ModelRef, term: z3.ArithRef) -> int:
 def check(solver: z3.Solver, *assumptions: z3.BoolRef, effort: int = 0) -> bool:
     """Whether the solver's constraints and the assumptions can all be met.
 
+    z3 works in a thread of its own, so this one hears Ctrl-C and the time limit, and then stops it.
+    No effort is small enough to do without that, since it does not count the digits of numbers.
     If z3 gives up, or spends an `effort` that is not 0, this raises `UndecidedError`.
     """
     checkpoint()
-    # The garbage collector may free terms in one thread while z3 works in another.
+    solver.set(ctrl_c=False, rlimit=effort)  # `ctrl_c` would take the signal away from Python
+    # The garbage collector may free terms in this thread while z3 works in the other.
     z3.Z3_enable_concurrent_dec_ref(solver.ctx.ref())
-    # With `ctrl_c`, z3 would take the signal away from Python.
-    solver.set(ctrl_c=False, rlimit=min(effort or _BRIEF_EFFORT, _BRIEF_EFFORT))
-    if (answer := solver.check(assumptions)) == z3.unknown and not 0 < effort <= _BRIEF_EFFORT:
-        solver.set(rlimit=effort)
-        answer = _checked_in_a_thread(solver, assumptions)
-    if answer == z3.unknown:
-        raise UndecidedError(f"unknown: z3 gave up on the arithmetic ({solver.reason_unknown()})")
-    return bool(answer == z3.sat)
-
-
-def _checked_in_a_thread(solver: z3.Solver, assumptions: Sequence[z3.BoolRef]) -> z3.CheckSatResult:
-    """Meanwhile this thread hears Ctrl-C and the time limit, and then stops z3."""
     answer: Future[z3.CheckSatResult] = Future()
 
     def solve() -> None:
@@ -117,4 +106,6 @@ def _checked_in_a_thread(solver: z3.Solver, assumptions: Sequence[z3.BoolRef]) -
         while not answer.cancel() and not answer.done():
             solver.interrupt()  # it is lost if z3 has not yet begun, so it is repeated
             wait([answer], _POLL_SECONDS)
-    return answer.result()
+    if answer.result() == z3.unknown:
+        raise UndecidedError(f"unknown: z3 gave up on the arithmetic ({solver.reason_unknown()})")
+    return bool(answer.result() == z3.sat)

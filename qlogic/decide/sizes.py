@@ -85,8 +85,10 @@ class Arithmetic:
     def solve(self, problem: Problem) -> list[dict[int, int]] | Unsolved:
         """For each region, the number of its successors that have each literal. They are few."""
         if (shape := problem.renumbered()) not in self._solved:
-            with self._solver:
-                self._solved[shape] = self._solve(shape)
+            # Not on the way out: after a second Ctrl-C, z3 may still be at work then.
+            self._solver.pop(self._solver.num_scopes())
+            self._solver.push()
+            self._solved[shape] = self._solve(shape)
         if isinstance(rows := self._solved[shape], Unsolved):
             return rows
         return [
@@ -150,11 +152,9 @@ class Arithmetic:
         """The number of successors that have it."""
         if literal < 0:
             return self._total(TRUE) - self._total(-literal)
-        return (
-            z3.FreshInt(ctx=self._context)
-            if literal == UNREAD
-            else self._number(f"total{literal}")[0]
-        )
+        if literal == UNREAD:
+            return z3.FreshInt(ctx=self._context)
+        return self._number(f"total{literal}")[0]
 
     def _number(self, name: str) -> tuple[z3.ArithRef, z3.BoolRef]:
         """An unknown, and that it is not negative."""

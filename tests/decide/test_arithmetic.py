@@ -131,11 +131,12 @@ def test_check_answers_or_says_that_it_cannot():
         check(limited, effort=1000)
 
 
-def test_check_goes_on_after_its_brief_try(monkeypatch):
-    monkeypatch.setattr("qlogic.decide.arithmetic._BRIEF_EFFORT", 1)
-    solver, (x, y) = z3.SimpleSolver(), z3.Ints("x y")
-    solver.add(3 * x + 5 * y == 7, x >= 0)
-    assert check(solver) and not check(solver, y >= 0)
+def test_even_a_small_effort_is_spent_where_it_can_be_stopped(monkeypatch):
+    """With coefficients of 900 digits, an effort of 20,000 takes seconds."""
+    threads, solver = [], z3.SimpleSolver()
+    monkeypatch.setattr(solver, "check", lambda *_: threads.append(threading.get_ident()) or z3.sat)
+    assert check(solver, effort=1) and check(solver)
+    assert len(threads) == 2 and threading.get_ident() not in threads
 
 
 def test_check_obeys_the_time_limit_in_any_thread():

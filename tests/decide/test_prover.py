@@ -248,6 +248,17 @@ def pigeons(count, holes, guard="true"):
     return ast.conjunction(map(parse, homes + alone))
 
 
+def test_a_first_order_proof_may_need_many_worlds():
+    only = (" & ".join(f"{'~' * (i != j)}p{j}(y{i})" for j in [i, *range(14)]) for i in range(14))
+    parts = [
+        *(f"<some y{i}>({text})" for i, text in enumerate(only)),
+        "[some a][some b][some c][some d][some e](r(a,b) & r(c,d) -> r(a,e) | r(e,d) | a = e)",
+        "[some y]<some z>r(y,z) & [some y]~r(y,y)",
+        "[some y][some z][some u](r(y,z) & r(z,u) -> r(y,u))",
+    ]
+    assert decide(parse(" & ".join(parts)), FrameClass()) is None
+
+
 def test_pigeons_are_counted():
     assert decide(pigeons(15, 14), K) is None
     assert decide(pigeons(15, 15), K) is not None

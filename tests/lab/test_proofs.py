@@ -81,6 +81,12 @@ def test_deep_counting_is_first_tried_on_one_world(frame):
     assert (worlds(answer), answer.proved_smallest) == (1, True)
 
 
+def test_counting_over_s4_finds_a_small_model_whatever_the_tableau_guesses():
+    two = "~<atmost(1)>(q | [atmost(1)]<most>(q & ~p, true))"
+    formula = f"[atmost(1)]~p & <exactly(1)>([atmost(1)]~p & [atmost(1)]~p) & {two}"
+    assert worlds(ql.satisfiable(formula, "S4")) == 2
+
+
 def test_no_time_for_shrinking_keeps_the_verdict(monkeypatch):
     monkeypatch.setattr(proofs, "seconds_left", lambda: 0)
     answer = ql.satisfiable("<atleast(3)>p & <>(q & []false)")
