@@ -11,10 +11,9 @@ from qlogic.errors import LimitError
 from qlogic.logic.quantifier import CellTable, Quantifier
 from qlogic.progress import checkpoint
 
-__all__ = ["Diagrams", "are_few", "diagrams", "spread_table"]
+__all__ = ["MAX_CELLS", "Diagrams", "cell_count", "diagrams", "spread_table"]
 
 MAX_CELLS = 20_000_000  # of all the diagrams together
-_BRIEF_CELLS = 200_000
 _FEW_CELLS = 20_000
 
 _Rows = NDArray[np.signedinteger[Any]]
@@ -80,10 +79,10 @@ diagrams = functools.lru_cache(maxsize=2)(Diagrams)
 _shared_layout = functools.lru_cache(maxsize=128)(_Layout)
 
 
-def are_few(quantifier: Quantifier, degrees: tuple[int, ...]) -> bool:
-    """Whether its `diagrams` take only a moment."""
+def cell_count(quantifier: Quantifier, degrees: tuple[int, ...]) -> int:
+    """The size of its `diagrams`."""
     cells = 1 << quantifier.width
-    return cells * sum(_counts(cells, degrees)) <= _BRIEF_CELLS
+    return cells * sum(_counts(cells, degrees))
 
 
 def _counts(cells: int, degrees: tuple[int, ...]) -> list[int]:

@@ -5,9 +5,11 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from qlogic.errors import FormulaSyntaxError
 from qlogic.logic.builtin import Builtin
-from qlogic.logic.diagrams import are_few, diagrams
+from qlogic.logic.diagrams import MAX_CELLS, cell_count, diagrams
 from qlogic.logic.formula import (
     Announcement,
     Fixpoint,
@@ -26,6 +28,8 @@ from qlogic.logic.relations import Relation
 from qlogic.logic.syntax import SyntaxFault
 
 __all__ = ["Occurrence", "Trend", "bad_occurrence", "linear_trend", "trend"]
+
+FEW_CELLS = 200_000  # Diagrams with so many in all take only a moment.
 
 # Whether the answer can rise, and whether it can fall, as each argument grows.
 _RISES, _FALLS, _BOTH = (True, False), (False, True), (True, True)
@@ -48,7 +52,8 @@ class Trend(NamedTuple):
 def trend(quantifier: Quantifier, argument: int, degrees: Callable[[], Sequence[int]]) -> Trend:
     """A built-in quantifier's trend at all out-degrees, and any other's at the `degrees()`.
 
-    Where those have many Venn diagrams, a `linear_trend` serves instead.
+    Where those have many Venn diagrams, a `linear_trend` serves if the answer is seen to change.
+    Past the limit on diagrams it serves in any case, though the answer may be constant.
 
     >>> from qlogic.logic.builtin import PLAIN
     >>> print(trend(PLAIN["odd"], 0, list).counts)
@@ -56,7 +61,9 @@ def trend(quantifier: Quantifier, argument: int, degrees: Callable[[], Sequence[
     """
     if not isinstance(quantifier, Builtin):
         found = tuple(degrees())
-        if not are_few(quantifier, found) and (read := linear_trend(quantifier, argument)):
+        size = cell_count(quantifier, found)
+        read = linear_trend(quantifier, argument) if size > FEW_CELLS else None
+        if read and (size > MAX_CELLS or _all_or_none_matters(quantifier, argument, found)):
             return read
         return _observed(quantifier, argument, found)
     if known := _BUILTIN.get(quantifier.text) or _BUILTIN.get(quantifier.kind):
@@ -80,6 +87,14 @@ def linear_trend(quantifier: Quantifier, argument: int) -> Trend | None:
         return None
     gains = [0, *(gain for part in inequalities_in(condition) for gain in part.gains(argument))]
     return None if min(gains) < 0 < max(gains) else Trend(max(gains) > 0, min(gains) < 0)
+
+
+def _all_or_none_matters(quantifier: Quantifier, argument: int, degrees: Sequence[int]) -> bool:
+    """Whether the argument can change the answer where all successors are in one cell."""
+    cells = np.arange(2**quantifier.width)
+    table = np.multiply.outer(degrees, cells[:, None] == cells).reshape(-1, len(cells))
+    answers = quantifier.holds_for_each(table).reshape(-1, len(cells))
+    return bool((answers != answers[:, cells ^ 1 << argument]).any())
 
 
 @functools.lru_cache(maxsize=64)

@@ -253,15 +253,17 @@ def random_linear_condition(rng, size):
     return f"({rng.choice(['<', '<=', '>', '>=', '==', '!=']).join(sides)}{chained})"
 
 
-@pytest.mark.parametrize("are_few", [True, False])
-def test_linear_conditions_in_a_fixpoint_equal_naive_iteration(are_few, monkeypatch):
-    monkeypatch.setattr(ql.logic.monotonicity, "are_few", lambda *_: are_few)
-    rng, x, moved = random.Random(are_few), SetVariable("X"), 0
+@pytest.mark.parametrize(("few", "most"), [(10**6, 10**6), (0, 10**6), (0, 0)])
+def test_linear_conditions_in_a_fixpoint_equal_naive_iteration(few, most, monkeypatch):
+    monkeypatch.setattr(ql.logic.monotonicity, "FEW_CELLS", few)
+    monkeypatch.setattr(ql.logic.monotonicity, "MAX_CELLS", most)
+    rng, x, moved = random.Random(few + most), SetVariable("X"), 0
     for i in range(300):
         q = ql.Quantifier(f"q{i}", random_linear_condition(rng, rng.choice([1, 1, 2, 3])), 2)
         arguments = []
         for argument in range(2):
-            read, seen = linear_trend(q, argument), _observed(q, argument, (0, 1, 2, 3, 4, 5))
+            read, seen = linear_trend(q, argument), _observed(q, argument, tuple(range(6)))
+            assert not most or trend(q, argument, lambda: range(6))[:2] == seen[:2]
             assert read is None or (read.rises >= seen.rises and read.falls >= seen.falls)
             moving = rng.choice([x, x & ql.parse("q"), Diamond(ql.logic.SOME, x)])
             arguments.append(ql.parse("q") if read is None else ~moving if read.falls else moving)
@@ -288,6 +290,12 @@ def test_a_linear_condition_in_a_fixpoint_has_no_limit_on_out_degrees(condition)
     assert ql.extension(model, f"mu x. {body}") == found
     with pytest.raises(ql.FormulaSyntaxError, match="antitone"):
         ql.extension(model, f"mu X. p | <{{{condition}}}>(q, X)")
+
+
+@pytest.mark.parametrize("condition", ["k1 < 100 and k2 > 0", "k2 > 0 or k1 < 3 and n > 100"])
+def test_an_argument_that_makes_no_difference_at_a_hub_may_have_any_sign(condition):
+    star = ql.KripkeModel({w: "p" * (w == 1) or [] for w in range(80)}, [(0, w) for w in range(80)])
+    assert ql.extension(star, f"mu X. p | <{{{condition}}}>(X, X)") == {0, 1}
 
 
 def test_built_in_trends_are_the_real_ones():
