@@ -1,4 +1,4 @@
-"""Finds a model of a formula with the fewest worlds, by clingo. It does not use the prover."""
+"""Finds a model of a formula with the fewest worlds, by a circuit. It does not use the prover."""
 
 from collections.abc import Iterator, Sequence
 from itertools import product

@@ -253,8 +253,9 @@ class KripkeModel(Displayed):
         indices = np.array(list(dict.fromkeys(map(self.index, worlds))), dtype=np.int64)
         return self._named_submodel(indices)
 
-    def submodel(self, indices: Ints) -> "KripkeModel":
+    def submodel(self, indices: Ints | list[int]) -> "KripkeModel":
         """`restrict`, by distinct world indices. The worlds of the result are 0, 1, .."""
+        indices = np.arange(len(self.worlds))[indices]
         renumbered = np.full(len(self.worlds), -1)
         renumbered[indices] = np.arange(len(indices))
         offsets, targets, relations, names = self.adjacency

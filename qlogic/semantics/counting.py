@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from qlogic.jit import Kernel
 from qlogic.logic import SOME, Quantifier
 from qlogic.logic.builtin import Builtin
-from qlogic.model.arrays import Ints, offsets_of, ranges
+from qlogic.model.arrays import Ints, differences, offsets_of, ranges
 from qlogic.semantics.recent import Recent
 from qlogic.semantics.structure import Mask
 
@@ -40,7 +40,7 @@ class Neighborhoods:
 
     @cached_property
     def sizes(self) -> Ints:
-        return self.offsets[1:] - self.offsets[:-1]
+        return differences(self.offsets)
 
     @cached_property
     def distinct_sizes(self) -> Ints:
@@ -160,7 +160,7 @@ class Neighborhoods:
 
 def owners(offsets: Ints) -> Ints:
     """The set that each member belongs to."""
-    return np.arange(len(offsets) - 1, dtype=np.int32).repeat(offsets[1:] - offsets[:-1])
+    return np.arange(len(offsets) - 1, dtype=np.int32).repeat(differences(offsets))
 
 
 def distinct_pairs(size: int, sources: Ints, targets: Ints) -> tuple[Ints, Ints]:
@@ -203,7 +203,7 @@ def _counted(offsets: Ints, members: Ints, chosen: Mask) -> Ints:
     running = np.zeros(len(members) + 1, dtype=np.int32)
     np.add.accumulate(chosen.take(members), dtype=np.int32, out=running[1:])
     ends = running.take(offsets)
-    return ends[1:] - ends[:-1]
+    return differences(ends)
 
 
 def _inverse(offsets: Ints, members: Ints, points: int) -> tuple[Ints, Ints]:

@@ -20,7 +20,7 @@ from qlogic.logic import (
     Scope,
     Variable,
 )
-from qlogic.model.arrays import Ints
+from qlogic.model.arrays import Ints, differences
 from qlogic.recursion import Nested
 from qlogic.semantics.counting import answers_for, venn_cells
 from qlogic.semantics.graphs import Given, Graphs
@@ -78,7 +78,7 @@ def _bound(node: Formula) -> str | None:
 def batches(graphs: Graphs, formulas: Iterable[Formula]) -> Iterator[Ints]:
     """The graphs that have worlds, largest first, in groups of one size whose tables are small."""
     widest = max(len(node.depends_on) + (_bound(node) is not None) for node in formulas)
-    sizes = graphs.offsets[1:] - graphs.offsets[:-1]
+    sizes = differences(graphs.offsets)
     for n in sorted(set(sizes.tolist()) - {0}, reverse=True):
         group = (sizes == n).nonzero()[0]
         step = 1 if n > LARGEST_DENSE and widest > 1 else max(1, BATCH_ROWS // n**widest)

@@ -117,3 +117,8 @@ def test_a_union_is_in_normal_form():
     assert union.relations == packed.names
     for ours, theirs in zip(union.adjacency[:3], packed[:3], strict=True):
         assert (ours.tolist(), ours.dtype) == (theirs.tolist(), theirs.dtype)
+
+
+def test_a_submodel_takes_a_list_of_indices():
+    model = ql.KripkeModel({"u": "p", "v": [], "w": "q"}, [("u", "v"), ("w", "u")])
+    assert model.submodel([2, 0]) == ql.KripkeModel({0: "q", 1: "p"}, [(0, 1)])
