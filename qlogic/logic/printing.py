@@ -134,11 +134,12 @@ class Printer:
         self._levels: dict[str, list[int]] = {}  # the open fixpoints that bind each variable
         self._fresh: Iterator[str] = iter(())
 
-    def text(self, formula: Formula) -> str:
+    def text(self, formula: Formula, lets: bool = True) -> str:
         texts, layouts = self.texts, self._layouts
         names: dict[Formula, str] = {}
         self._names, self._levels = [names], {}
-        stack, pieces = self._with_lets(formula, None)[::-1], list[str]()
+        stack: list[_Item] = self._with_lets(formula, None)[::-1] if lets else [formula]
+        pieces: list[str] = []
         plain_size = PLAIN_SIZE if len(stack) == 1 else SHARED_SIZE - 1
 
         def remember(node: Formula, start: int) -> None:
@@ -171,11 +172,11 @@ class Printer:
         return "".join(pieces)
 
     def conjunction_text(self, conjuncts: Sequence[Formula]) -> str:
-        """Their `conjunction`, without building it. Each conjunct has its own `let`, if any."""
-        texts = [self.texts.get(conjunct) or self.text(conjunct) for conjunct in conjuncts]
-        for i, conjunct in enumerate(conjuncts):
-            is_loose = _LOOSE.get(type(conjunct), _TIGHTEST) < _TIGHTNESS[And] + (i > 0)
-            if (is_loose and len(texts) > 1) or texts[i].startswith(self._notation.let[0]):
+        """Their `conjunction`, without building it. A `let` could hide a name in `texts`, so it
+        has none."""
+        texts = [self.texts.get(each) or self.text(each, lets=False) for each in conjuncts]
+        for i, conjunct in enumerate(conjuncts if len(conjuncts) > 1 else ()):
+            if _LOOSE.get(type(conjunct), _TIGHTEST) < _TIGHTNESS[And] + (i > 0):
                 texts[i] = f"({texts[i]})"
         return self._notation.connectives[And].join(texts)
 

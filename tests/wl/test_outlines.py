@@ -80,3 +80,18 @@ def test_an_equation_alone_keeps_its_parentheses():
     vocabulary, _ = Vocabulary.learn(graphs, "graded with 2 variables", 1)
     *_, text = vocabulary.texts(np.arange(3))
     assert text == str(vocabulary.formula(1, 1)) and "(x != y)" in text
+
+
+@pytest.mark.parametrize("logic", ["more", "equal"])
+def test_a_long_question_hides_no_proposition_behind_a_let(logic):
+    def star(leaves):
+        worlds = {"hub": ["hub"]} | {i: [name] for i, name in enumerate(leaves)}
+        return ql.KripkeModel(worlds, [("hub", i) for i in range(len(leaves))])
+
+    # Both arguments list half of the leaves, and x1 is the printer's first name for a shared part.
+    leaves = [*(f"a{i}" for i in range(149)), "x1"]
+    graphs = GraphCollection.of([star(leaves), star([*leaves, "x1"])])
+    vocabulary, colors = Vocabulary.learn(graphs, logic, 1)
+    hubs = graphs.offsets[:-1]
+    texts = vocabulary.texts(vocabulary.sizes[0] + colors[1][hubs])
+    assert [worlds_where(ql.parse(text), graphs) for text in texts] == [{hub} for hub in hubs]
