@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from qlogic import wl
 from qlogic.jobs import run_jobs
 from qlogic.learn.batches import assignment_counts, batches, check_frames
 from qlogic.learn.copies import originals
@@ -13,7 +14,6 @@ from qlogic.logic.families import Graded
 from qlogic.logic.modalities import Modalities
 from qlogic.model import GraphCollection
 from qlogic.model.arrays import Ints, encode, offsets_of
-from qlogic.wl import graph_classes, graphs_differ
 
 __all__ = ["split_groups"]
 
@@ -83,7 +83,7 @@ def _check_largest_pair(graphs: GraphCollection, groups: Ints, rows: Ints, logic
 def _classes(logic: Logic, depth: int | None, graphs: GraphCollection) -> Ints:
     """For each graph its leader: the first of its class. Only leaders meet the later batches."""
     if len(graphs) == 2:  # stops as soon as they differ
-        return np.array([0, int(graphs_differ(graphs[0], graphs[1], logic, depth))])
+        return np.array([0, int(wl.graphs_differ(graphs[0], graphs[1], logic, depth))])
     costs, leader_of = assignment_counts(graphs, logic), np.arange(len(graphs))
     leaders, done = leader_of[:0].copy(), 0
     while done < len(graphs):
@@ -91,7 +91,7 @@ def _classes(logic: Logic, depth: int | None, graphs: GraphCollection) -> Ints:
         stop = done + next(batches(costs[done:], budget)).stop
         rows = np.concatenate([leaders, np.arange(done, stop)])
         if len(rows) > 1:
-            classes = graph_classes(graphs[rows], logic, depth)
+            classes = wl.graph_classes(graphs[rows], logic, depth)
             _, first, number = np.unique(classes, return_index=True, return_inverse=True)
             leader_of[rows] = rows[first[number]]
         leaders, done = rows[leader_of[rows] == rows], stop

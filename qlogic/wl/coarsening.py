@@ -60,13 +60,13 @@ class _Graded:
         rounds = PlainRounds(frame, logic, frame.label_of.copy(), frame.own, max_degree=0)
         self._tallies = [each.own for each in rounds.learn(check_depth(depth))]
         self._colorings = list(map(Coloring.of, rounds.colors))
+        # The examples of depth 1 have every degree that a world has, and are far fewer.
+        self._max_degree = int(neighborhood_sizes(self._tallies[0]).max(initial=0)) if depth else 0
 
     def coarsened(self, logic: Logic) -> list[Coloring]:
         if form_of(logic)[0] == WHOLE:
             return self._colorings
-        # The examples of depth 1 have every degree that a world has, and are far fewer.
-        degrees = [neighborhood_sizes(each).max(initial=0) for each in self._tallies[:1]]
-        signer, found = Signer(logic, int(max(degrees, default=0))), self._colorings[:1]
+        signer, found = Signer(logic, self._max_degree), self._colorings[:1]
         for tallies, (finer, _) in zip(self._tallies, self._colorings[1:], strict=True):
             starts, data = recolored = Ragged(*map(np.empty_like, tallies))
             _recolor.sized(len(data))(tallies, found[-1].of_finer, recolored)

@@ -75,10 +75,9 @@ def _ranked(columns: Cuts) -> tuple[Ints, Cuts]:
         least = steps.argmax(axis=1)[:, None]
         quantiles = least + np.arange(MAX_CUTS) * (count - least) // MAX_CUTS
         first_equal = np.maximum.accumulate(steps * np.arange(count), axis=1)
+        places = np.take_along_axis(first_equal, quantiles, axis=1)
         is_cut[is_fine] = False
-        is_cut[np.flatnonzero(is_fine)[:, None], np.take_along_axis(first_equal, quantiles, 1)] = (
-            True
-        )
+        is_cut[np.flatnonzero(is_fine)[:, None], places] = True
     ranks = np.empty(values.shape, dtype=np.int32)
     np.put_along_axis(ranks, order, is_cut.cumsum(axis=1, dtype=np.int32), axis=1)
     below, above = values[:, :-1][is_cut[:, 1:]], values[is_cut]
