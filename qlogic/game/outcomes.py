@@ -14,9 +14,7 @@ from qlogic.game.rules import Rules
 from qlogic.game.shapes import Degrees, Shape
 from qlogic.game.values import EITHER, NEITHER, Value
 from qlogic.game.venn import VennDiagram, check_venn_count
-from qlogic.logic import Family, Logic, Quantifier
-from qlogic.logic.builtin import Builtin
-from qlogic.logic.quantifier import is_reserved
+from qlogic.logic import Logic, Quantifier
 from qlogic.logic.venn import spreads
 from qlogic.progress import checkpoint, time_limit
 
@@ -42,15 +40,8 @@ def patience(seconds: float | None) -> Iterator[None]:
 
 
 def outcomes_under(logic: Logic, rules: Rules, may_force: bool) -> "Outcomes":
-    """Those of earlier games, unless the logic has a user's function, whose answers may change."""
-    is_fixed = all(map(_is_fixed, logic.members))
-    return (_remembered if is_fixed else Outcomes)(logic.plain, rules, may_force)
-
-
-def _is_fixed(member: Quantifier | Family) -> bool:
-    if isinstance(member, Family):
-        return is_reserved(member.name)
-    return isinstance(member, Builtin) or member.condition is not None
+    """Those of earlier games, if the logic's answers cannot have changed."""
+    return (_remembered if logic.is_fixed else Outcomes)(logic.plain, rules, may_force)
 
 
 class Outcomes(dict[bytes, Value]):

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from typing import TypeAlias
 
 from qlogic.errors import ArgumentError, QuantifierError
-from qlogic.logic.families import Family, distinctly_named
+from qlogic.logic.builtin import Builtin
+from qlogic.logic.families import Doubling, Family, Graded, Ratio, distinctly_named
 from qlogic.logic.modalities import Modalities
 from qlogic.logic.parser import parse_logic
 from qlogic.logic.quantifier import Quantifier
@@ -58,6 +59,15 @@ class Logic:
     def is_plain(self) -> bool:
         """Whether it has no `with`."""
         return not self._clauses
+
+    @property
+    def is_fixed(self) -> bool:
+        """Whether it has no function or family of a user's, whose answers may change."""
+        return all(
+            isinstance(member, Builtin | Graded | Doubling | Ratio)
+            or (isinstance(member, Quantifier) and member.condition is not None)
+            for member in self.members
+        )
 
     @property
     def plain(self) -> "Logic":

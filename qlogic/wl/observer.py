@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from qlogic.logic import SOME, Family, Logic, Quantifier
-from qlogic.logic.builtin import Builtin, times
+from qlogic.logic.builtin import times
 from qlogic.logic.families import Doubling, Graded, Ratio, above, at_least
 from qlogic.logic.sums import Sum, cell_sums, independent
 from qlogic.logic.venn import Cells
@@ -43,7 +43,7 @@ class Observer:
         Calls get the same one for the same quantifiers, and so share all that it remembers.
         Not so for a user's function, which may answer differently in a later call.
         """
-        if all(isinstance(m, Builtin | _Counting) or _is_condition(m) for m in logic.members):
+        if logic.is_fixed:
             return _shared(logic.members, True)
         members: list[Quantifier | _Counting] = []
         for member in logic.members:
@@ -124,10 +124,6 @@ _shared = lru_cache(maxsize=128)(Observer)
 @lru_cache(maxsize=2**12)
 def _recent(observer: Observer, *question: Hashable) -> list[Any]:
     return []
-
-
-def _is_condition(member: Quantifier | Family) -> bool:
-    return isinstance(member, Quantifier) and member.term is not None
 
 
 def _width(member: Quantifier | Family) -> int:
