@@ -55,6 +55,8 @@ PROOFS = {
 CASES = [
     command("verify", "verify"),
     command("verify: games", "verify --check games"),
+    command("verify: 5,000 pairs", "verify --models 5000"),
+    command("verify: 5,000 pairs, games", "verify --models 5000 --check games"),
     command("verify: 1 pair", "verify --models 1"),
     TINY,
     *(command(name, line, yardstick=TINY) for name, line in PROOFS.items()),
