@@ -121,10 +121,9 @@ class Outcomes(dict[bytes, Value]):
                 else:
                     files = SATURATION
                     facts = instances.round_facts(instance, self._rules, attacker)
+                program = asp.encoding("qlogic.game", *files)
                 brief = is_brief(files, facts, shape, width)
-                return (
-                    asp.solve(asp.encoding("qlogic.game", *files), facts, brief=brief) is not None
-                )
+                return asp.solve(program, facts, brief=brief) is not None
         except OutOfTimeError as error:
             if _patience.get() is None:
                 raise

@@ -47,7 +47,8 @@ def renamed(shape: Shape, width: int) -> tuple[Multiplicities, list[VennDiagram]
     It is None if the classes can be put into cells in too many ways.
     """
     sizes, counts = zip(*Counter(shape.sizes).most_common() or [((0, 0), 0)], strict=True)
-    if math.prod([_count_spreads(count, width) for count in counts]) > _FEW_ARRANGEMENTS:
+    ways = math.prod([_count_spreads(count, width) for count in counts])
+    if ways > _FEW_ARRANGEMENTS or ways << width > _FEW_CELLS:
         return None
     first, second = zip(*sizes, strict=True)
     return counts, _arrangements(first, counts, width) + _arrangements(second, counts, width)

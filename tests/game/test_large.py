@@ -273,3 +273,10 @@ def test_a_solution_does_not_depend_on_earlier_ones_of_its_game():
         expected = Solution(fresh, rounds).solved_positions()
         Solution(used, 9)
         assert Solution(used, rounds).solved_positions() == expected
+
+
+def test_a_time_limit_holds_in_a_round_of_few_classes_and_many_cells():
+    model = KripkeModel("wv", [("w", "v")]).at("w")
+    assert small_rounds.renamed(Shape(((1, 1),)), width=8) is None  # so clingo can be stopped
+    with pytest.raises(ql.OutOfTimeError):
+        solve_game(model, model, "{k1 > k8}", timeout=0.3)
