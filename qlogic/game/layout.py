@@ -6,7 +6,7 @@ import numpy as np
 
 from qlogic.frame import Frame
 from qlogic.jit import inline
-from qlogic.model.arrays import Ints
+from qlogic.model.arrays import Ints, run_bounds
 
 __all__ = ["NOWHERE", "Layout", "are_equal", "degree", "successor"]
 
@@ -31,10 +31,7 @@ class Layout(NamedTuple):
     @classmethod
     def of(cls, frame: Frame) -> "Layout":
         (offsets, targets, relations), shared = frame.own, frame.shared
-        begins = np.zeros(len(targets) + 1, dtype=bool)
-        begins[1:-1] = relations[1:] != relations[:-1]
-        begins[offsets] = True
-        bounds = begins.nonzero()[0]
+        bounds = run_bounds(offsets, relations)
         starts = bounds[:-1]
         point = offsets.searchsorted(starts, side="right") - 1
         relation, neighborhood = relations[starts], np.arange(1, len(bounds))

@@ -7,7 +7,7 @@ import numpy as np
 from qlogic.jit import Kernel
 from qlogic.lab.class_counts import Counts
 from qlogic.model import KripkeModel
-from qlogic.model.arrays import Ints, differences, offsets_of, pack_edges, pack_labels
+from qlogic.model.arrays import Ints, differences, offsets_of, pack_edges
 
 __all__ = ["Copies", "copies_of"]
 
@@ -39,7 +39,7 @@ def copies_of(model: KripkeModel, classes: Ints, counts: Counts, start: int | No
     plan = firsts, relations.astype(np.int32, copy=False), values
     _connect.sized(size + int(total))(classes[originals], offsets, *plan, edges)
     sources, places, relations = edges
-    labels = pack_labels(model.labels.ids[originals], model.labels.sets)
+    labels = model.labels.at(originals)
     adjacency = pack_edges(size, sources, copy.take(places), relations, names)
     small = KripkeModel.from_packed(range(size), labels, adjacency)
     return Copies(small, originals, images)

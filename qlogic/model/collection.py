@@ -5,7 +5,7 @@ from typing import Any, overload
 
 import numpy as np
 
-from qlogic.model.arrays import Ints, differences, offsets_of, pack_edges, pack_labels, ranges
+from qlogic.model.arrays import Ints, differences, offsets_of, pack_edges, ranges
 from qlogic.model.kripke import KripkeModel
 from qlogic.model.union import concatenate
 
@@ -70,7 +70,7 @@ class GraphCollection:
         heads = targets[edges] + (sources - worlds[sources])
         union = KripkeModel.from_packed(
             range(len(worlds)),
-            pack_labels(self.union.labels.ids[worlds], self.union.labels.sets),
+            self.union.labels.at(worlds),
             pack_edges(len(worlds), sources, heads, relations[edges], names),
         )
         return GraphCollection(union, offsets_of(sizes))
