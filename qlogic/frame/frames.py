@@ -66,17 +66,21 @@ class Frame:
     @cached_property
     def max_degree(self) -> int:
         """The size of the largest neighborhood."""
-        return int(self.shared.members.lengths().max(initial=self._own_degrees().max(initial=0)))
+        _, largest = self._own_neighborhoods
+        return int(self.shared.members.lengths().max(initial=largest))
 
     @property
     def has_dead_end(self) -> bool:
         """Whether a neighborhood is empty."""
-        own = len(self._own_degrees()) < self.size * len(self.own_relations)
+        filled, _ = self._own_neighborhoods
+        own = filled < self.size * len(self.own_relations)
         return bool(own or not self.shared.members.lengths().all())
 
-    def _own_degrees(self) -> Ints:
-        """The size of each own neighborhood that is not empty."""
-        return differences(run_bounds(self.own.offsets, self.own.relations))
+    @cached_property
+    def _own_neighborhoods(self) -> tuple[int, int]:
+        """How many are not empty, and the size of the largest."""
+        degrees = differences(run_bounds(self.own.offsets, self.own.relations))
+        return len(degrees), int(degrees.max(initial=0))
 
     def point(self, world: int) -> int:
         """The point of the world with this index."""
