@@ -46,7 +46,7 @@ def renamed(shape: Shape, width: int) -> tuple[Multiplicities, list[VennDiagram]
 
     It is None if the classes can be put into cells in too many ways.
     """
-    sizes, counts = zip(*Counter(shape.sizes).most_common() or [((0, 0), 0)], strict=True)
+    sizes, counts = zip(*Counter(shape.sizes).most_common(), strict=True)
     ways = math.prod([_count_spreads(count, width) for count in counts])
     if ways > _FEW_ARRANGEMENTS or ways << width > _FEW_CELLS:
         return None
