@@ -2,7 +2,7 @@
 
 import threading
 import weakref
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from qlogic.asp.engine import Engine
 from qlogic.asp.facts import Fact, write_facts
@@ -23,14 +23,14 @@ class OpenProgram:
     (True, False)
     """
 
-    def __init__(self, program: str, facts: Iterable[Fact], possible: Sequence[Fact]) -> None:
+    def __init__(self, program: str, facts: Iterable[Fact], possible: Iterable[Fact]) -> None:
+        self._place = {fact: i for i, fact in enumerate(dict.fromkeys(possible))}
         self._engine, self._lock = Engine(), threading.Lock()
         weakref.finalize(self, self._engine.release)  # at exit, while clingo is still loaded
-        atoms = write_facts(possible).replace(".", "").split()
+        atoms = write_facts(self._place).replace(".", "").split()
         text = f"{write_facts(facts)}\n{{ {';'.join(atoms)} }}.\n{program}"
         self._engine.call("start", (text, [f"--solve-limit={_MOST_CONFLICTS}"]))
         literals = self._engine.call("literals", (atoms,))
-        self._place = {fact: i for i, fact in enumerate(possible)}
         self._all_false = [-literal for literal in literals]
 
     def admits(self, facts: Iterable[Fact]) -> bool | None:

@@ -1,5 +1,6 @@
 """The facts that go with each encoding. Pebbles are 1 and 2; all else is numbered from 0."""
 
+import functools
 import itertools
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -160,6 +161,7 @@ def value_facts(shape: Shape, attacker: int, first: int = 0) -> list[Fact]:
     return facts
 
 
+@functools.lru_cache(maxsize=256)
 def all_diagrams(degrees: tuple[int, int], width: int) -> Diagrams:
     return [(w, venn) for w, degree in enumerate(degrees, 1) for venn in spreads(degree, 2**width)]
 

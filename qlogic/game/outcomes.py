@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import chain
 
 from qlogic import asp
@@ -93,20 +93,22 @@ class Outcomes(dict[bytes, Value]):
         return any(self._wins_at(width, shape, attacker) for width in widths)
 
     def _wins_at(self, width: int, shape: Shape, attacker: int | None) -> bool:
-        degrees = shape.degrees
+        degree = shape.degrees[0]
         if attacker is None and (renamed := small_rounds.renamed(shape, width)):
             counts, diagrams = renamed
-            wins_by = partial(small_rounds.wins_forced, counts, width)
-            tables = self._tables_at(diagrams, degrees[0], width)
-        elif attacker is not None and small_rounds.is_small(degrees[0], width):
-            wins_by = partial(small_rounds.wins_searched, shape, width, self._rules, attacker)
-            if (degrees, width) not in self._tables:
-                diagrams = [venn for _, venn in instances.all_diagrams(degrees, width)]
-                self._tables[degrees, width] = self._tables_at(diagrams, degrees[0], width)
-            tables = self._tables[degrees, width]
+            verdicts = (
+                small_rounds.wins_forced(counts, width, table)
+                for table in self._tables_at(diagrams, degree, width)
+            )
+        elif attacker is not None and small_rounds.is_small(degree, width):
+            verdicts = (
+                small_rounds.wins_searched(turned, width, self._rules, attacker, table)
+                for turned in (shape, shape.mirrored())[: len(shape.pebbles)]
+                for table in self._whole_tables(turned.degrees, width)
+            )
         else:
             return self._wins_large(width, shape, attacker)
-        for won in map(wins_by, tables):
+        for won in verdicts:
             if won is not False:
                 return won or self._wins_large(width, shape, attacker)
         return False
@@ -139,6 +141,12 @@ class Outcomes(dict[bytes, Value]):
             check_venn_count(degree, max(found, default=1))
             self._by_width[degree] = dict(sorted(found.items()))
         return self._by_width[degree]
+
+    def _whole_tables(self, degrees: Degrees, width: int) -> Tables:
+        if (degrees, width) not in self._tables:
+            diagrams = [venn for _, venn in instances.all_diagrams(degrees, width)]
+            self._tables[degrees, width] = self._tables_at(diagrams, max(degrees), width)
+        return self._tables[degrees, width]
 
     def _tables_at(self, diagrams: Sequence[VennDiagram], degree: int, width: int) -> Tables:
         """Those of the quantifiers on offer at this out-degree."""
@@ -175,7 +183,7 @@ def _promising_parts(shape: Shape) -> Iterator[list[int]]:
 def _standardized(shape: Shape) -> Shape:
     """The same round, with the larger out-degree first; in an equivalence, large classes too."""
     n, m = shape.degrees
-    sizes = [shape.sizes] * (n >= m) + [tuple([(b, a) for a, b in shape.sizes])] * (n <= m)
+    sizes = [shape.sizes] * (n >= m) + [shape.mirrored().sizes] * (n <= m)
     if shape.is_equivalence:
         sizes = [tuple(sorted(each, key=lambda s: (-s[0] - s[1], s))) for each in sizes]
     return Shape(min(sizes), shape.values)

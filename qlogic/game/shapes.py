@@ -56,8 +56,12 @@ class Shape(NamedTuple):
     @property
     def pebbles(self) -> tuple[int, ...]:
         """Those to attack at. One stands for both if the round is its own mirror image."""
-        is_mirrored = sorted(self.sizes) == sorted([(m, n) for n, m in self.sizes])
+        is_mirrored = sorted(self.sizes) == sorted(self.mirrored().sizes)
         return (1,) if is_mirrored and self.is_equivalence else (1, 2)
+
+    def mirrored(self) -> "Shape":
+        """The same round, with the pebbles in the other order."""
+        return Shape(tuple([(m, n) for n, m in self.sizes]), self.values)
 
     def merged(self, part: Sequence[int]) -> "Shape":
         """The equivalence of two classes: the union of these, and the rest."""

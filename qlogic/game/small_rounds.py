@@ -9,7 +9,7 @@ import math
 import operator
 from collections import Counter
 from collections.abc import Sequence
-from itertools import accumulate, combinations, product
+from itertools import accumulate, combinations, compress, pairwise, product, repeat
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from qlogic import asp
 from qlogic.game import instances
 from qlogic.game.rounds import FORCED, SATURATION
 from qlogic.game.rules import Rules
-from qlogic.game.shapes import Degrees, Shape
+from qlogic.game.shapes import Shape
 from qlogic.game.venn import VennDiagram
 from qlogic.logic.venn import spreads
 from qlogic.model.arrays import Ints
@@ -57,65 +57,62 @@ def renamed(shape: Shape, width: int) -> tuple[Multiplicities, list[VennDiagram]
 @functools.lru_cache(maxsize=100_000)
 def wins_forced(counts: Multiplicities, width: int, table: bytes) -> bool | None:
     """Whether the attacker wins a `renamed` round, in which the reply is forced."""
-    return _forced_program(counts, width).admits(table, [])
+    program, accepts = _forced_program(counts, width)
+    return program.admits(compress(accepts, table))
 
 
 @functools.lru_cache(maxsize=100_000)
 def wins_searched(
     shape: Shape, width: int, rules: Rules, attacker: int, table: bytes
 ) -> bool | None:
-    """Whether the attacker wins against all replies. The table is of `instances.all_diagrams`."""
-    program = _searched_program(shape.degrees, width, rules)
-    sides = instances.side_facts(pebbles=shape.pebbles)
-    return program.admits(table, sides + instances.value_facts(shape, attacker))
+    """Whether the attacker wins at the first pebble, against all replies.
 
-
-class _Program:
-    """A round that is ground for one quantifier, with whatever answers to the `diagrams`."""
-
-    def __init__(
-        self,
-        files: tuple[str, ...],
-        width: int,
-        diagrams: instances.Diagrams,
-        fixed: list[asp.Fact],
-        possible: list[asp.Fact],
-    ) -> None:
-        self._diagrams = diagrams
-        self._program = asp.OpenProgram(
-            asp.encoding("qlogic.game", *files),
-            [("width", 0, width), *fixed],
-            [*instances.accepts_facts(0, 0, diagrams, [True] * len(diagrams)), *possible],
-        )
-
-    def admits(self, table: bytes, facts: list[asp.Fact]) -> bool | None:
-        return self._program.admits(facts + instances.accepts_facts(0, 0, self._diagrams, table))
+    The table is of `instances.all_diagrams`.
+    """
+    n, m = shape.degrees
+    facts = instances.accepts_facts(0, 0, instances.all_diagrams((n, m), width), table)
+    facts += _successor_facts(n, m) + instances.value_facts(shape, attacker, first=-n)
+    return _searched_program(max(n, m), width, rules).admits(facts)
 
 
 @functools.lru_cache(maxsize=256)
-def _forced_program(counts: Multiplicities, width: int) -> _Program:
-    """forced.lp uses the sizes of classes only to name the diagram that they make.
+def _forced_program(counts: Multiplicities, width: int) -> tuple[asp.OpenProgram, list[asp.Fact]]:
+    """The program, and the fact that each entry of a table stands for.
 
-    Here each size is more than all smaller classes together. They then make a different diagram in
-    each arrangement, and so theirs can serve as names for those of any other sizes.
+    forced.lp uses the sizes of classes only to name the diagram that they make. Here each size is
+    more than all smaller classes together. They then make a different diagram in each arrangement,
+    and so theirs can serve as names for those of any other sizes.
     """
     sizes = list(accumulate([count + 1 for count in counts[:-1]], operator.mul, initial=1))
     classes = [(n, n) for n, count in zip(sizes, counts, strict=True) for _ in range(count)]
     diagrams = list(product((1, 2), _arrangements(sizes, counts, width)))
     fixed = instances.side_facts() + instances.class_facts(Shape(tuple(classes)))
-    fixed += instances.diagram_facts(0, width, diagrams, gaps=[0])
-    return _Program(FORCED, width, diagrams, fixed, [])
+    fixed += [("width", 0, width), *instances.diagram_facts(0, width, diagrams, gaps=[0])]
+    accepts = instances.accepts_facts(0, 0, diagrams, repeat(1))
+    return asp.OpenProgram(asp.encoding("qlogic.game", *FORCED), fixed, accepts), accepts
 
 
 @functools.lru_cache(maxsize=256)
-def _searched_program(degrees: Degrees, width: int, rules: Rules) -> _Program:
-    n, m = degrees
-    fixed = instances.rule_facts(rules, {width: n}) + instances.successor_facts(degrees)
-    possible = instances.side_facts() + [("twin", u, u + 1) for u in range(n + m - 1)]
-    possible += product(["wins", "wins_swapped"], range(n + m), range(n + m))
-    for first, degree in (0, n), (n, m):
-        possible += (("peer", *pair) for pair in combinations(range(first, first + degree), 2))
-    return _Program(SATURATION, width, instances.all_diagrams(degrees, width), fixed, possible)
+def _searched_program(most: int, width: int, rules: Rules) -> asp.OpenProgram:
+    """For attacks at the first pebble, and out-degrees up to the `most`."""
+    near, far = range(-most, 0), range(most)
+    possible: list[asp.Fact] = [*product(["wins", "wins_swapped"], [*near, *far], [*near, *far])]
+    for successors in near, far:
+        possible += (("twin", *pair) for pair in pairwise(successors))
+        possible += (("peer", *pair) for pair in combinations(successors, 2))
+    for n in range(most + 1):
+        possible += _successor_facts(n, n)
+        possible += instances.accepts_facts(0, 0, instances.all_diagrams((n, n), width), repeat(1))
+    fixed = [("width", 0, width), *instances.side_facts(pebbles=[1])]
+    fixed += instances.rule_facts(rules, {width: most})
+    return asp.OpenProgram(asp.encoding("qlogic.game", *SATURATION), fixed, possible)
+
+
+def _successor_facts(n: int, m: int) -> list[asp.Fact]:
+    """They are numbered from -n up, so that the J-th has one number at every out-degree."""
+    near = [("succ", 1, 0, j + 1, -j - 1) for j in range(n)]
+    far = [("succ", 2, 0, j + 1, j) for j in range(m)]
+    return [("degree", 1, 0, n), ("degree", 2, 0, m), *near, *far]
 
 
 def _count_spreads(size: int, width: int) -> int:
