@@ -100,7 +100,10 @@ class Refinement(Displayed):
         return classes
 
     def formula(self, w: World, d: int | None = None) -> Formula:
-        """A formula of depth at most d that holds at exactly the worlds of w's round-d color."""
+        """A formula of depth at most d that holds at exactly the worlds of w's round-d color.
+
+        It may reuse parts of those that were asked for before, so its wording can depend on them.
+        """
         point = self._point(w)
         depth = self._tree.last_split(point, self._round(d))
         if (formula := self._formulas.get((point, depth))) is not None:

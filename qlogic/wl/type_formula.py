@@ -3,8 +3,11 @@
 import bisect
 import functools
 import itertools
+import math
 import operator
-from collections.abc import Callable
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,15 +15,31 @@ from qlogic.errors import SelfCheckError
 from qlogic.logic import Formula, conjunction
 from qlogic.model.arrays import Ints
 from qlogic.semantics.bitsets import as_bits, bits_at, lowest
-from qlogic.semantics.shorten import has_few_parts
 from qlogic.wl.witness import Witnesses
 
 __all__ = ["TypeFormulas"]
 
 # Shortening evaluates on the whole frame. It is skipped if depth times frame size exceeds this.
 MAX_SHORTENING_WORK = 5_000_000_000
-FEW_RIVALS = 500  # points in a class's last split. Against more, conjuncts are found one by one.
 REMEMBERED_BYTES = 64_000_000
+# So many conjuncts of each depth, of up to this size, are tried for later types too.
+REUSED_TESTS, REUSED_SIZE = 32, 50
+# No new one is made if one of those has this worth.
+GOOD_WORTH = 0.15
+
+
+class _Test(NamedTuple):
+    """A formula, its negation, and where it is true."""
+
+    yes: Formula
+    no: Formula
+    extension: int
+
+
+class _Choice(NamedTuple):
+    conjunct: Formula
+    extension: int
+    worth: float  # how often it halves the rivals, for each of its symbols
 
 
 class TypeFormulas:
@@ -33,6 +52,7 @@ class TypeFormulas:
         self._witnesses, self._frame, self._history = witnesses, witnesses.frame, witnesses.history
         self._truth = witnesses.truth
         self._conjuncts: dict[tuple[int, ...], list[Formula]] = {}
+        self._recent = defaultdict[int, deque[_Test]](lambda: deque(maxlen=REUSED_TESTS))
         size, history, cached = self._frame.size, self._history, functools.lru_cache
         colors = cached(1 + REMEMBERED_BYTES // (4 * size + 200))(
             lambda depth: history.colors(np.arange(size), depth)
@@ -55,25 +75,14 @@ class TypeFormulas:
         """
         candidates = self._candidates(depth)
         inside = candidates & self._alike(point, depth)
-        kept: list[tuple[Formula, int]] = []  # each conjunct, and the rivals that it excludes
+        excluding: dict[Formula, int] = {}  # each conjunct, and the rivals that it excludes
         unexcluded = rivals = candidates & ~inside
         while unexcluded:
-            closest = self._closest(point, depth, unexcluded)
-            if kept or closest.bit_count() > FEW_RIVALS:
-                conjuncts = self._witnesses.conjuncts(point, [lowest(closest)])
-            else:  # against all parts of the last split at once, which tends to be shorter
-                latest = (self._against(*split) for split in self._history.splits(point, depth))
-                conjuncts = next(filter(None, latest))
-            if not all(map(self.can_check, conjuncts)):
+            if (choice := self._choose(point, *self._closest(point, depth, unexcluded))) is None:
                 return self.full(point, depth)
-            for conjunct in reversed(conjuncts):
-                kept.append((conjunct, rivals & ~self._truth.extension(conjunct)))
-                unexcluded &= ~kept[-1][1]
-            # So that a wrong conjunct is caught below, and not looped on.
-            unexcluded &= ~(1 << lowest(closest))
-        formula = conjunction(conjunct for conjunct, _ in reversed(kept))
-        if not has_few_parts(formula):
-            formula = conjunction(reversed(_needed(dict(kept))))
+            excluding[choice.conjunct] = rivals & ~choice.extension
+            unexcluded &= choice.extension
+        formula = conjunction(reversed(_needed(excluding)))
 
         def is_exact(extension: int) -> bool:
             return extension & candidates == inside
@@ -87,6 +96,24 @@ class TypeFormulas:
         """Whether evaluating it on the whole frame is affordable."""
         return formula.depth * (self._frame.size + self._frame.edge_count) <= MAX_SHORTENING_WORK
 
+    def _choose(self, point: int, depth: int, rivals: int) -> _Choice | None:
+        """A conjunct against some rivals that part from the point at this depth, if one can be
+        checked. A new one takes far longer than trying all recent ones, and is seldom better."""
+        recent = self._recent[depth]
+        known = _best(recent, point, rivals)
+        if known and known.worth >= GOOD_WORTH:
+            return known
+        [formula] = self._witnesses.conjuncts(point, [lowest(rivals)])
+        if not self.can_check(formula):
+            return None
+        yes, no = self._truth.simplified.value(formula)
+        test = _Test(yes, no, self._truth.extension(yes))
+        if (new := _best([test], point, rivals)) is None:
+            raise SelfCheckError(f"the model checker rejected {yes!r} as a distinguishing formula")
+        if yes.size <= REUSED_SIZE and test not in recent:
+            recent.append(test)
+        return known if known and known.worth > new.worth else new
+
     def _against(self, member: int, rivals: list[int]) -> list[Formula]:
         if (key := (member, *rivals[:1])) not in self._conjuncts:  # no two splits share a rival
             if self._frame.variables:  # a formula is never asked about other variables
@@ -95,14 +122,25 @@ class TypeFormulas:
             self._conjuncts[key] = self._witnesses.conjuncts(member, rivals)
         return self._conjuncts[key]
 
-    def _closest(self, point: int, depth: int, rivals: int) -> int:
-        """Those rivals that keep the point's color longest."""
+    def _closest(self, point: int, depth: int, rivals: int) -> tuple[int, int]:
+        """The last round in which any rivals part from the point, and those that do so then."""
         alike = functools.partial(self._alike, point)
         parted = bisect.bisect(range(depth), False, key=lambda d: not rivals & alike(d))
-        return rivals & alike(parted - 1) if parted else rivals
+        return parted, rivals & alike(parted - 1) if parted else rivals
 
     def _alike(self, point: int, depth: int) -> int:
         return self._class(depth, self._history.color(point, depth))
+
+
+def _best(tests: Iterable[_Test], point: int, rivals: int) -> _Choice | None:
+    """The point's answer to the test that thins out the rivals most for its size, if any does."""
+    best, most, count, own = None, 0.0, rivals.bit_count(), 1 << point
+    for yes, no, extension in tests:
+        passing = (rivals & extension).bit_count()
+        answer, left = (yes, passing) if extension & own else (no, count - passing)
+        if (worth := math.log2((count + 1) / (left + 1)) / min(answer.size + 1, 1e9)) > most:
+            best, most = _Choice(answer, extension if answer is yes else ~extension, worth), worth
+    return best
 
 
 def _needed(excluding: dict[Formula, int]) -> list[Formula]:

@@ -1,7 +1,7 @@
 """The types of some training graphs, remembered so that other graphs get the same colors."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -170,7 +170,7 @@ class Vocabulary:
         exemplars = Exemplars(self._table, self._variables)
         witnesses = Witnesses(exemplars.frame, self.logic, exemplars)
         formulas = TypeFormulas(witnesses, lambda d: exemplars.points(d)[self._frame_colors[d]])
-        return lambda depth, color: formulas.short(exemplars.points(depth).item(color), depth)
+        return cache(lambda d, color: formulas.short(exemplars.points(d).item(color), d))
 
 
 def check_depth(depth: int) -> int:

@@ -13,6 +13,7 @@ import pytest
 import qlogic as ql
 from qlogic.wl import decision_diagram, hubs, observer, signature, splitting, type_formula
 from qlogic.wl.rows import Ragged
+from qlogic.wl.witness import Witnesses
 from tests import oracle
 from tests.wl.cases import assert_in_logic, cases, chain, reparsed, stars, with_near_copy
 
@@ -214,14 +215,35 @@ def test_a_long_chain_and_its_type_formulas():
     assert formula.size < 3100
 
 
-@pytest.mark.parametrize("few", [0, type_formula.FEW_RIVALS])
-def test_the_formulas_of_all_classes_equal_brute_force(few, monkeypatch):
-    monkeypatch.setattr(type_formula, "FEW_RIVALS", few)
-    monkeypatch.setattr(type_formula, "has_few_parts", lambda formula: bool(few))
+@pytest.mark.parametrize("worth", [1e-9, type_formula.GOOD_WORTH, 99])
+def test_the_formulas_of_all_classes_equal_brute_force(worth, monkeypatch):
+    monkeypatch.setattr(type_formula, "GOOD_WORTH", worth)
     for model, logic, _ in cases()[1::5]:
         refinement = ql.refine(model, logic)
         found = [oracle.extension(model, formula) for formula in refinement.formulas()]
         assert found == list(map(set, refinement.classes()))
+
+
+@pytest.mark.parametrize("logic", ["graded", "majority"])
+def test_the_types_of_a_random_graph_reuse_conjuncts_and_are_no_longer(logic, monkeypatch):
+    rng = np.random.default_rng(1)
+    model = ql.KripkeModel.from_arrays(
+        80, *rng.integers(80, size=(2, 300)), rng.integers(3, size=80)
+    )
+    made, conjuncts = [], Witnesses.conjuncts
+    monkeypatch.setattr(Witnesses, "conjuncts", lambda *a: made.append(a) or conjuncts(*a))
+    refinement = ql.refine(model, logic)
+    shared, made_for_shared = refinement.formulas(), len(made)
+    assert [oracle.extension(model, f) for f in shared] == list(map(set, refinement.classes()))
+    alone = [ql.refine(model, logic).formula(worlds[0]) for worlds in refinement.classes()]
+    assert 2 * made_for_shared < len(made) - made_for_shared
+    assert sum(f.size for f in shared) <= sum(f.size for f in alone)
+
+
+def test_a_conjunct_that_excludes_no_rival_is_caught(monkeypatch):
+    monkeypatch.setattr(Witnesses, "conjuncts", lambda *_: [ql.parse("true")])
+    with pytest.raises(ql.SelfCheckError, match="rejected"):
+        ql.refine(chain(3)).formula(0)
 
 
 def test_a_type_formula_too_deep_to_shorten_is_still_exact(monkeypatch):
