@@ -67,9 +67,10 @@ class CutFinder:
         self, first: Counts, second: Counts, sets: tuple[frozenset[int], ...]
     ) -> list[Cut]:
         """The distinct cuts `among` a few sets of a few colors. These questions recur."""
-        if not (known := self._observer.remembered("cuts", first, second, sets)):
-            known.append(dict.fromkeys(self.among(first, second, sets)))
-        return list(known[0])
+        [cuts] = self._observer.recalled(
+            [(first, second, sets)], lambda new: [dict.fromkeys(self.among(*new[0]))]
+        )
+        return list(cuts)
 
     def tells_apart(self, counts: Ints) -> bool:
         """Whether the logic sees any difference between two rows of counts."""

@@ -5,11 +5,11 @@ millions of quantifiers, are never listed.
 """
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from math import ceil
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -23,6 +23,8 @@ from qlogic.progress import checkpoint
 
 __all__ = ["Observer"]
 
+Q = TypeVar("Q", bound=Hashable)
+A = TypeVar("A")
 _Counting = Graded | Doubling | Ratio
 
 
@@ -34,6 +36,7 @@ class Observer:
         self._members = sorted(members, key=lambda member: (_width(member), member != SOME))
         self.widths = sorted({_width(member) for member in members} or {1})
         self._is_shared, self._kept = is_shared, defaultdict[Hashable, list[Any]](list)
+        self.diagrams: Any = None  # those that a `Signer` begins with. They are never changed
         self.separator = lru_cache(maxsize=2**10)(self._separator)
 
     @classmethod
@@ -53,12 +56,21 @@ class Observer:
                 members.append(member)
         return cls(members)
 
-    def kept(self, *question: Hashable) -> list[Any]:
-        """A place for an answer about the logic, which lasts as long as this. It starts empty."""
-        return self._kept[question]
+    def recalled(
+        self, questions: Sequence[Q], answers: Callable[[list[Q]], Iterable[A]]
+    ) -> list[A]:
+        """The `answers` to small questions about the logic, which is asked only the new ones.
+
+        There are countless such questions, so shared observers forget the oldest.
+        """
+        places = {question: self.remembered(question) for question in questions}
+        if new := [question for question, place in places.items() if not place]:
+            for question, answer in zip(new, answers(new), strict=True):
+                places[question].append(answer)
+        return [places[question][0] for question in questions]
 
     def remembered(self, *question: Hashable) -> list[Any]:
-        """The same for one of countless small questions. Shared observers forget the oldest."""
+        """A place for the answer to a question. It starts empty."""
         return _recent(self, *question) if self._is_shared else self._kept[question]
 
     @cached_property

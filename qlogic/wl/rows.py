@@ -12,7 +12,6 @@ from qlogic.model.arrays import Ints
 from qlogic.wl.counters import Counters, counters
 
 __all__ = [
-    "RUN",
     "Ragged",
     "Rows",
     "add_row",
@@ -20,8 +19,9 @@ __all__ = [
     "clear",
     "has_room",
     "intern",
-    "intern_run",
+    "intern_in_run",
     "next_start",
+    "start_in_run",
 ]
 
 # With 0 here every row collides, which is how the tests show that no hash is trusted.
@@ -128,11 +128,24 @@ def intern(table: Rows, end: int) -> int:
 
 
 @inline
-def intern_run(table: Rows, numbers: Ints, first: int, stop: int) -> None:
-    """`intern` for several rows, which were written and given `starts` as if all were new.
+def start_in_run(table: Rows, row: int) -> int:
+    """`next_start` for `intern_in_run`, which leaves rows where they are until their run ends."""
+    return int(table.starts[table.state["count"] + row % RUN])
 
-    Their slots are fetched first, so that the waits for memory overlap.
+
+@inline
+def intern_in_run(table: Rows, end: int, row: int, rows: int, numbers: Ints) -> None:
+    """`intern` for one of so many rows, taken in order. After the last, all have their `numbers`.
+
+    The slots of a whole run of rows are fetched first, so that the waits for memory overlap.
     """
+    table.starts[table.state["count"] + row % RUN + 1] = end
+    if (row + 1) % RUN == 0 or row + 1 == rows:
+        _intern_run(table, numbers, row - row % RUN, row + 1)
+
+
+@inline
+def _intern_run(table: Rows, numbers: Ints, first: int, stop: int) -> None:
     starts, shift, fetched = table.starts, table.state["count"] - first, 0
     for row in range(first, stop):
         numbers[row] = _first_slot(table, starts[shift + row], starts[shift + row + 1])

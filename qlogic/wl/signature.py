@@ -31,7 +31,7 @@ from qlogic.model.arrays import MAX_WORLDS, Ints
 from qlogic.wl.decision_diagram import DecisionDiagrams
 from qlogic.wl.observer import Observer
 from qlogic.wl.pairwise import Pairwise
-from qlogic.wl.rows import RUN, Ragged, Rows, intern, intern_run, next_start
+from qlogic.wl.rows import Ragged, Rows, intern, intern_in_run, next_start, start_in_run
 from qlogic.wl.tally import COLOR_MASK, first_with_each, relation_end, rows_of
 
 __all__ = ["CAPPED", "DIAGRAM", "WHOLE", "Signer", "Signing", "form_of", "sign_rows"]
@@ -82,9 +82,7 @@ class Signer:
         self.signing, self._max_degree = Signing(form, cap), max_degree
         if form == DIAGRAM:
             self._observer, self._credit = Observer.of(logic, max_degree), float(FIRST_CREDIT)
-            # Its one item may be replaced, and is never changed.
-            self._latest: list[tuple[DecisionDiagrams, Signing]] = self._observer.kept("diagrams")
-            [(self._diagrams, signing)] = self._latest or [_with_no_diagrams(self._observer)]
+            self._diagrams, signing = self._observer.diagrams or _with_no_diagrams(self._observer)
             vectors = signing.vectors.copy().with_room(256, max_degree)
             self.signing = signing._replace(vectors=vectors)
             # A test need not be defined at n = 0 if that never occurs.
@@ -175,7 +173,8 @@ class Signer:
         """Go on with it. While it is small, later signers of the same logic begin with it."""
         self.signing = signing
         if max(self._diagrams.capacity, len(signing.vectors.data)) <= SHARED_SIZE:
-            self._latest[:] = [(self._diagrams, signing._replace(vectors=signing.vectors.copy()))]
+            kept = signing._replace(vectors=signing.vectors.copy())
+            self._observer.diagrams = self._diagrams, kept
 
 
 def _with_no_diagrams(observer: Observer) -> tuple[DecisionDiagrams, Signing]:
@@ -186,18 +185,14 @@ def _with_no_diagrams(observer: Observer) -> tuple[DecisionDiagrams, Signing]:
 def sign_rows(signing: Signing, tallies: Ragged, count: int, table: Rows, numbers: Ints) -> bool:
     """Number the signatures of the first `count` tallies. False if diagrams are missing."""
     complete = True
-    for first in range(0, count, RUN):
-        stop, shift = min(first + RUN, count), table.state["count"] - first
-        for row in range(first, stop):
-            start = table.starts[shift + row]
-            end = _write_signature(signing, tallies, row, table, start)
-            if end == NO_ROOM:
-                return False
-            if end == MISSING:  # go on, to learn of all missing diagrams in one pass
-                complete, end = False, start
-            table.starts[shift + row + 1] = end
-        if complete:
-            intern_run(table, numbers, first, stop)
+    for row in range(count):
+        start = start_in_run(table, row)
+        end = _write_signature(signing, tallies, row, table, start)
+        if end == NO_ROOM:
+            return False
+        if end == MISSING:  # go on, to learn of all missing diagrams in one pass
+            complete, end = False, start
+        intern_in_run(table, end, row, count, numbers)
     return complete
 
 

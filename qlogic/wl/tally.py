@@ -9,7 +9,7 @@ import numpy as np
 from qlogic.frame import Adjacency
 from qlogic.jit import Kernel, inline
 from qlogic.model.arrays import Ints, offsets_of
-from qlogic.wl.rows import RUN, Ragged, Rows, add_rows, intern, intern_run, next_start
+from qlogic.wl.rows import Ragged, Rows, add_rows, intern, intern_in_run, next_start, start_in_run
 
 __all__ = [
     "COLOR_BITS",
@@ -166,13 +166,10 @@ def merge_pairs(data: Ints, start: int, end: int) -> int:
 def _tally_all(
     graph: Adjacency, own_colors: Ints, colors: Ints, last_seen: Ints, table: Rows, numbers: Ints
 ) -> None:
-    for first in range(0, len(numbers), RUN):
-        stop, shift = min(first + RUN, len(numbers)), table.state["count"] - first
-        for row in range(first, stop):
-            start = table.starts[shift + row] + 1
-            end = _write(graph, row, own_colors[row], colors, last_seen, table.data, start)
-            table.starts[shift + row + 1] = end
-        intern_run(table, numbers, first, stop)
+    for row in range(len(numbers)):
+        start = start_in_run(table, row) + 1
+        end = _write(graph, row, own_colors[row], colors, last_seen, table.data, start)
+        intern_in_run(table, end, row, len(numbers), numbers)
 
 
 @Kernel
