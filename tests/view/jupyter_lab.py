@@ -33,6 +33,11 @@ SWITCHED_OFF = [
     "@jupyterlab/apputils-extension:announcements",
     "@jupyterlab/extensionmanager-extension",
 ]
+# What JupyterLab 4.4 does by default, and is hardest on a widget, is asked of every version.
+SETTINGS = {
+    "apputils-extension/kernels-settings": {"commsOverSubshells": "perCommTarget"},
+    "notebook-extension/tracker": {"windowingMode": "full"},
+}
 
 
 def write_json(path, value):
@@ -52,6 +57,9 @@ def configure(home, port, token):
         home / "config/labconfig/page_config.json",
         {"disabledExtensions": dict.fromkeys(SWITCHED_OFF, True)},
     )
+    for plugin, values in SETTINGS.items():
+        path = f"config/lab/user-settings/@jupyterlab/{plugin}.jupyterlab-settings"
+        write_json(home / path, values)
     folders = {f"JUPYTER_{name}_DIR": name.lower() for name in ("CONFIG", "DATA", "RUNTIME")}
     folders["IPYTHONDIR"] = "ipython"
     return os.environ | {variable: str(home / name) for variable, name in folders.items()}
@@ -121,15 +129,17 @@ def wait_until_idle(page):
 
 
 def scrolled_to(page, index):
-    """A cell. Some versions of JupyterLab hide those that are far off, so scroll until it shows.
+    """A cell. JupyterLab may hide any that is out of sight, even one just shown, so scroll to it.
 
     The notebook's own `scrollToItem` would go on pulling the page back to the cell.
     """
     step = """index => {
         const notebook = window.jupyterapp.shell.currentWidget.content;
-        const shown = notebook.widgets.map(cell => cell.node.offsetHeight > 0);
-        if (!shown[index]) notebook.outerNode.scrollBy(0, index < shown.indexOf(true) ? -300 : 300);
-        return shown[index];
+        const view = notebook.outerNode.getBoundingClientRect();
+        const boxes = notebook.widgets.map(cell => cell.node.getBoundingClientRect());
+        const seen = boxes.map(box => box.bottom > view.top && box.top < view.bottom);
+        if (!seen[index]) notebook.outerNode.scrollBy(0, index < seen.indexOf(true) ? -300 : 300);
+        return seen[index];
     }"""
     page.wait_for_function(step, arg=index)
     return page.locator(f".jp-CodeCell[data-windowed-list-index='{index}']")

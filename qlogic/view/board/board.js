@@ -87,6 +87,12 @@ function drawBoard(view, { width, words }, enlarged, silence) {
   ];
 }
 
+// JupyterLab may send clicks to a second thread of the kernel. There they would close the plots of
+// a cell that is running, and the stop button could not reach them.
+function takeTurnsWithCells(comm) {
+  comm?.subshellStarted?.then(() => (comm.commsOverSubshells = "disabled"));
+}
+
 function render({ model, el }) {
   const board = html("div", {
     class: "ql-board tex2jax_ignore mathjax_ignore",
@@ -104,7 +110,7 @@ function render({ model, el }) {
   function draw() {
     const focused = board.contains(document.activeElement);
     const silence = gone() ? GONE : late ? LATE : "";
-    const width = board.clientWidth || WIDE;
+    const width = board.clientWidth || size.width || WIDE; // a hidden board has none
     if (width !== size.width) size = { width, words: WORDS_UNDER };
     update(board, drawBoard(model.get("view"), size, enlarged, silence));
     // The picture gives way to long words, but does not grow back, so that worlds stay put.
@@ -194,6 +200,7 @@ function render({ model, el }) {
   model.on("comm_live_update", draw);
   model.widget_manager?.get_model(model.get("view").id).then((found) => {
     own = found;
+    takeTurnsWithCells(own.comm?.jsServicesComm);
     draw();
   });
   return () => {
