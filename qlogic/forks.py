@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
-__all__ = ["forked", "forks_allowed", "may_fork"]
+__all__ = ["IdleThread", "forked", "forks_allowed", "may_fork"]
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -21,14 +21,19 @@ may_fork = ContextVar("may_fork", default=False)
 _work: Callable[[Any], Any]  # in a worker
 
 
+class IdleThread(threading.Thread):
+    """A thread that only waits, and so holds no lock that a fork could inherit."""
+
+
 @contextmanager
-def forks_allowed(idle_threads: int = 0) -> Iterator[None]:
-    """Let the jobs inside run in forks, if no thread but these could hold a lock meanwhile.
+def forks_allowed() -> Iterator[None]:
+    """Let the jobs inside run in forks, if no other thread could hold a lock meanwhile.
 
     It is for a command's own process: a user's program may have threads that Python does not know.
     On other systems than Linux, their own libraries do.
     """
-    token = may_fork.set(sys.platform == "linux" and threading.active_count() <= 1 + idle_threads)
+    working = sum(not isinstance(thread, IdleThread) for thread in threading.enumerate())
+    token = may_fork.set(sys.platform == "linux" and working == 1)
     try:
         yield
     finally:
@@ -54,7 +59,7 @@ def _begin(work: Callable[[Any], Any]) -> None:
     _work = work
     may_fork.set(False)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    IdleThread(target=_end_with_parent, daemon=True).start()
 
 
 def _end_with_parent() -> None:

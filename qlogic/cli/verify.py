@@ -60,7 +60,7 @@ def verify(
     from qlogic.forks import forks_allowed
 
     try:
-        with forks_allowed(idle_threads=timeout is not None):  # the watchdog has one
+        with forks_allowed():
             report = lab.verify(
                 logic,
                 models,

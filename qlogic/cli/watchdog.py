@@ -10,7 +10,6 @@ import math
 import os
 import signal
 import sys
-import threading
 import time
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
@@ -47,6 +46,8 @@ def watch(seconds: float | None) -> None:
         return
     from multiprocessing import Pipe
 
+    from qlogic.forks import IdleThread
+
     to_child, to_parent = Pipe()
     if child := os.fork():
         to_parent.close()
@@ -57,7 +58,7 @@ def watch(seconds: float | None) -> None:
     filters = os.environ.get("PYTHONWARNINGS"), "ignore:resource_tracker"
     os.environ["PYTHONWARNINGS"] = ",".join(filter(None, filters))
     _parent = to_parent
-    threading.Thread(target=_end_with_parent, args=[to_parent], daemon=True).start()
+    IdleThread(target=_end_with_parent, args=[to_parent], daemon=True).start()
 
 
 def extend(seconds: float) -> None:

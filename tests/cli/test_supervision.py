@@ -174,6 +174,15 @@ def test_a_result_that_is_not_delivered_is_no_verdict(line, status, message):
     assert "Exception ignored" not in result.stderr
 
 
+@posix
+@pytest.mark.parametrize("limit", [[], ["--timeout", "600"]])
+def test_verify_runs_in_forks_with_or_without_the_watchdog(limit):
+    code = "import sys; sys.modules['joblib'] = None; from qlogic.cli import main; main()"
+    line = ["verify", "--models", "2", "--jobs", "2", "--check", "games", *limit]
+    result = subprocess.run([sys.executable, "-c", code, *line], capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+
+
 def test_every_command_has_a_time_limit():
     for command in typer.main.get_command(app).commands.values():
         assert [p.opts for p in command.params].count(["--timeout"]) == 1
