@@ -26,7 +26,7 @@ from qlogic.model.arrays import Ints
 from qlogic.progress import checkpoint
 from qlogic.semantics.extension import Evaluator
 from qlogic.semantics.recent import Recent
-from qlogic.semantics.structure import CONNECTIVES, Mask, Structure
+from qlogic.semantics.structure import CONNECTIVES, Mask, Structure, pack
 
 __all__ = ["Bitsets", "as_bits", "bits_at", "lowest"]
 
@@ -37,7 +37,7 @@ _Operator = tuple[bool, Quantifier, Relation]  # of a modality: first, whether i
 
 def as_bits(mask: Mask) -> int:
     """The number whose bit i is `mask[i]`."""
-    return int.from_bytes(np.packbits(mask, bitorder="little").tobytes(), "little")
+    return int.from_bytes(pack(mask).tobytes(), "little")
 
 
 def bits_at(places: Ints | Sequence[int], size: int) -> int:
@@ -49,11 +49,6 @@ def bits_at(places: Ints | Sequence[int], size: int) -> int:
 def lowest(bits: int) -> int:
     """The place of the lowest bit that is set."""
     return (bits & -bits).bit_length() - 1
-
-
-def _as_mask(bits: int, size: int) -> Mask:
-    packed = np.frombuffer(bits.to_bytes(-(-size // 8), "little"), dtype=np.uint8)
-    return np.unpackbits(packed, count=size, bitorder="little").view(bool)
 
 
 class Bitsets:
@@ -103,6 +98,8 @@ def _apply(
 ) -> int:
     checkpoint()
     is_box, quantifier, relation = operators[number]
-    flip = (1 << size) - 1 if is_box else 0
-    arguments = [_as_mask(bits ^ flip, size) for bits in operands]
-    return as_bits(evaluator.neighborhoods(relation).quantify(quantifier, arguments)) ^ flip
+    everything = (1 << size) - 1
+    flip, length = everything * is_box, -(-size // 8)
+    arguments = [np.frombuffer((x ^ flip).to_bytes(length, "little"), np.uint8) for x in operands]
+    answers = evaluator.neighborhoods(relation).quantify(quantifier, arguments, size)
+    return int.from_bytes(answers.tobytes(), "little") & everything ^ flip

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Sequence
 from functools import cached_property, reduce
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,16 +14,28 @@ from qlogic.logic import SOME, Quantifier
 from qlogic.logic.builtin import Builtin
 from qlogic.model.arrays import Ints, differences, offsets_of, ranges
 from qlogic.semantics.recent import Recent
-from qlogic.semantics.structure import Mask
+from qlogic.semantics.structure import Bits, Mask, pack, unpack
 
 __all__ = ["Neighborhoods", "answers_for", "distinct_pairs", "owners", "venn_cells"]
 
 FEW_SETS = 200  # A built-in answers about so many as quickly as a table would.
 MANY_MEMBERS = 20_000
 BLOCK_MEMBERS = 2**16
-FEW_CHANGES = 64  # at most one point in so many
-PAST_COUNTS = 8
+PASSES_BEFORE_UPDATES = 32  # which cost some passes to prepare
+PAST_TALLIES = 16
+FEW_CHANGES = 16  # If at most one byte in so many differs from a tally's, a copy of it is updated.
+VERY_FEW_CHANGES = 256  # And then, the tally itself.
 _UNASKED = 2
+
+
+class _Tally(NamedTuple):
+    """What a quantifier was asked about, and what it said."""
+
+    quantifier: Quantifier
+    cells: list[Bits]  # of the Venn diagram, but for the one outside all arguments
+    counts: list[Ints]  # for each cell, how many members of each set are in it
+    answers: Bits  # for each set
+    unpacked: Mask  # the same, to the end of the last byte
 
 
 class Neighborhoods:
@@ -33,9 +45,7 @@ class Neighborhoods:
         self.offsets, self.members, self.of = offsets, members, of
         self._known: Recent[Quantifier, NDArray[np.uint8]] = Recent(8 * len(offsets) + 100_000)
         self.passes = 0  # how often all members were gone through, to count them
-        self._past: deque[tuple[Mask, Ints]] = deque(maxlen=PAST_COUNTS)  # the latest first
-        self._lag = 0  # which of them was last of use
-        self._chances = 0  # how often one could have served
+        self._past: deque[_Tally] = deque(maxlen=PAST_TALLIES)  # the latest first
         self._containing: tuple[Ints, Ints] | None = None
 
     @cached_property
@@ -71,9 +81,9 @@ class Neighborhoods:
         return _inverse(np.arange(len(self.of) + 1), self.of, len(self.sizes))
 
     def containing(self, points: int) -> tuple[Ints, Ints]:
-        """For each of so many points, the sets that it is in, as offsets and members."""
-        if self._containing is None:
-            self._containing = _inverse(self.offsets, self.members, points)
+        """For each of at least so many points, the sets that it is in, as offsets and members."""
+        if self._containing is None:  # with room for those that fill up a byte
+            self._containing = _inverse(self.offsets, self.members, points + 7)
         return self._containing
 
     def within(self, kept: Mask) -> "Neighborhoods":
@@ -82,44 +92,13 @@ class Neighborhoods:
         return Neighborhoods(offsets_of(self.count(kept)), members, self.of)
 
     def count(self, chosen: Mask) -> Ints:
-        """How many members of each set are chosen. Change neither array afterward."""
+        """How many members of each set are chosen."""
+        self.passes += 1
         if len(self.members) < MANY_MEMBERS:
-            self.passes += 1
             return _counted(self.offsets, self.members, chosen)
         if not chosen.any():  # as a Venn cell often is
             return np.zeros(len(self.sizes), dtype=np.int32)
-        if (counts := self._updated(chosen)) is None:
-            self.passes += 1
-            counts = np.concatenate([_counted(*block, chosen) for block in self._blocks])
-        self._past.appendleft((chosen, counts))
-        return counts
-
-    def _updated(self, chosen: Mask) -> Ints | None:
-        """The counts from recent ones, for which nearly the same or nearly the others were chosen.
-
-        So it goes in a deep formula, whose truth spreads by a step with each modality. The like
-        choice may be some way back: a level can have several modalities, and on a bipartite graph
-        the levels take turns. It is then as far back the next time.
-        """
-        for lag in sorted(range(len(self._past)), key=self._lag.__ne__):
-            changed, counts = chosen != self._past[lag][0], self._past[lag][1]
-            changes = np.count_nonzero(changed)
-            if min(changes, len(chosen) - changes) * FEW_CHANGES <= len(chosen):
-                break
-        else:
-            return None
-        if is_opposite := 2 * changes > len(chosen):
-            changed = ~changed
-        self._lag = lag
-        self._chances += 1
-        if self._chances < FEW_CHANGES:  # finding `containing` would not pay yet
-            return None
-        (offsets, sets), points = self.containing(len(chosen)), np.flatnonzero(changed)
-        lengths = offsets[points + 1] - offsets[points]
-        signs = np.repeat(np.where(chosen[points], 1, -1).astype(np.int32), lengths)
-        counts = np.subtract(self.sizes, counts, dtype=np.int32) if is_opposite else counts.copy()
-        np.add.at(counts, sets[ranges(offsets[points], lengths)], signs)
-        return counts
+        return np.concatenate([_counted(*block, chosen) for block in self._blocks])
 
     @cached_property
     def _blocks(self) -> list[tuple[Ints, Ints]]:
@@ -131,17 +110,69 @@ class Neighborhoods:
         spans = (self.offsets[first : last + 1] for first, last in bounds)
         return [(span - span[0], self.members[span[0] : span[-1]]) for span in spans]
 
-    def quantify(self, quantifier: Quantifier, arguments: Sequence[Mask]) -> Mask:
-        """The answer at each point. The quantifier is asked once about each diagram."""
-        is_quick = isinstance(quantifier, Builtin) and len(self.sizes) < FEW_SETS
-        if quantifier is SOME:
-            answers = self.count(arguments[0]) > 0
-        elif quantifier.width == 1 and not is_quick and self._has_few_diagrams:
-            answers = self._answers(quantifier, self._first_rows + self.count(arguments[0]))
+    def quantify(self, quantifier: Quantifier, arguments: list[Bits], points: int) -> Bits:
+        """The answer at each of so many points."""
+        cells = venn_cells(arguments)[1:] if len(arguments) > 1 else arguments
+        updates = self.passes > PASSES_BEFORE_UPDATES and len(self.members) >= MANY_MEMBERS
+        if not updates or (answers := self._updated(quantifier, cells)) is None:
+            counts = [self.count(unpack(cell, points)) for cell in cells]
+            answers = pack(self._ask(quantifier, counts))
+            if updates:
+                self._past.appendleft(_Tally(quantifier, cells, counts, answers, unpack(answers)))
+        return answers if self.of is None else pack(unpack(answers, len(self.sizes)).take(self.of))
+
+    def _updated(self, quantifier: Quantifier, cells: list[Bits]) -> Bits | None:
+        """The answers for the sets, from a past tally of nearly the same cells if there is one.
+
+        So it goes in a deep formula, whose truth spreads by a step with each modality. That tally
+        may be some way back: a level can have several modalities, and on a bipartite graph the
+        levels take turns. Then each of them comes to have a tally of its own.
+        """
+        length = len(cells[0])
+        nearest, fewest = None, length // FEW_CHANGES + 1
+        for lag, past in enumerate(self._past):
+            if past.quantifier == quantifier:
+                changed = list(map(np.not_equal, cells, past.cells))
+                if (changes := max(map(np.count_nonzero, changed))) < fewest:
+                    nearest, fewest, where = lag, changes, changed
+                if fewest * VERY_FEW_CHANGES <= length:
+                    break
+        if nearest is None:
+            return None
+        _, before, counts, answers, unpacked = self._past[nearest]
+        if fewest * VERY_FEW_CHANGES <= length:
+            del self._past[nearest]
         else:
-            cells = [self.count(cell) for cell in venn_cells(arguments)[1:]]
-            answers = answers_for(quantifier, [reduce(np.subtract, cells, self.sizes), *cells])
-        return answers if self.of is None else answers.take(self.of)
+            counts, unpacked = [row.copy() for row in counts], unpacked.copy()
+        sets = np.concatenate(list(map(self._recount, counts, before, cells, where)))
+        unpacked[sets] = self._ask(quantifier, [row.take(sets) for row in counts], sets)
+        answers, places = answers.copy(), sets >> 3
+        answers[places] = pack(unpacked.reshape(-1, 8).take(places, axis=0))
+        self._past.appendleft(_Tally(quantifier, cells, counts, answers, unpacked))
+        return answers
+
+    def _recount(self, counts: Ints, old: Bits, new: Bits, changed: Mask) -> Ints:
+        """Bring counts from old bits to new, given which bytes changed. Returns the sets moved."""
+        (offsets, sets), places = self.containing(8 * len(old)), changed.nonzero()[0]
+        gains = np.subtract(unpack(new.take(places)), unpack(old.take(places)), dtype=np.int32)
+        moved = gains.nonzero()[0]
+        points = places.take(moved >> 3) * 8 + (moved & 7)
+        starts = offsets.take(points)
+        lengths = offsets.take(points + 1) - starts
+        sets = sets.take(ranges(starts, lengths))
+        np.add.at(counts, sets, gains.take(moved).repeat(lengths))
+        return sets
+
+    def _ask(
+        self, quantifier: Quantifier, counts: list[Ints], sets: Ints | slice = slice(None)
+    ) -> Mask:
+        """The answers for sets that have these counts. Each diagram is asked about once."""
+        if quantifier is SOME:
+            return counts[0] > 0
+        is_quick = isinstance(quantifier, Builtin) and len(self.sizes) < FEW_SETS
+        if quantifier.width == 1 and not is_quick and self._has_few_diagrams:
+            return self._answers(quantifier, self._first_rows[sets] + counts[0])
+        return answers_for(quantifier, [reduce(np.subtract, counts, self.sizes[sets]), *counts])
 
     def _answers(self, quantifier: Quantifier, rows: Ints) -> Mask:
         """Those for these rows of `diagrams`."""
@@ -173,7 +204,7 @@ def distinct_pairs(size: int, sources: Ints, targets: Ints) -> tuple[Ints, Ints]
     return offsets_of(np.bincount(keys >> 32, minlength=size)), keys.astype(np.int32)
 
 
-def venn_cells(arguments: Sequence[Mask]) -> list[Mask]:
+def venn_cells(arguments: Sequence[NDArray[Any]]) -> list[NDArray[Any]]:
     """Cell i is where exactly those arguments hold whose bits are set in i."""
     cells = [~arguments[0], arguments[0]]
     for argument in arguments[1:]:

@@ -34,7 +34,7 @@ from qlogic.semantics.graphs import Given, Graphs, as_structure
 from qlogic.semantics.recent import Recent
 from qlogic.semantics.reductions import inputs_of
 from qlogic.semantics.sparse import atom_under
-from qlogic.semantics.structure import CONNECTIVES, Mask, Structure
+from qlogic.semantics.structure import CONNECTIVES, Bits, Mask, Structure, pack, unpack
 from qlogic.semantics.terms import in_single_steps
 from qlogic.semantics.variables import Packed, Table, Tables, batches, is_first_order
 
@@ -109,14 +109,14 @@ class OutOfPasses(Exception):
 
 
 class Evaluator:
-    """`truth_values` for many formulas on one model. Results are shared, so do not change them.
+    """`truth_values` for many formulas on one model.
 
-    It keeps values in this `share` of the usual room.
+    It works on `Bits`, and keeps values in this `share` of the usual room.
     """
 
     def __init__(self, model: KripkeModel | GraphCollection | Structure, share: float = 1) -> None:
         self._structure = as_structure(model)
-        self._is_model = isinstance(self._structure, Graphs)
+        self._is_model, self._size = isinstance(self._structure, Graphs), self._structure.size
         self._prepared: Recent[Relation, Neighborhoods] = Recent(int(share * PREPARED_BYTES))
         self.recent: Recent[_Item, Any] = Recent(int(share * REMEMBERED_BYTES))  # known values
         self.passes_left = math.inf
@@ -159,7 +159,7 @@ class Evaluator:
             elif not node.children and is_large(node):
                 values[node] = atom_under(self.graphs, node, assignment)
             else:
-                names, table = tables.table(node, run(self.evaluate(node)))
+                names, table = tables.table(node, self._unpacked(run(self.bits(node))))
                 values[node] = table[(0, *(assignment[name] for name in names))]
         shape = np.broadcast_shapes(*map(np.shape, assignment.values()))
         return np.broadcast_to(values[formula], shape)
@@ -190,14 +190,18 @@ class Evaluator:
 
     def evaluate(self, formula: Formula) -> Nested[Mask]:
         """The computation behind a call, for `run`. It takes the formula to be well formed."""
+        return unpack((yield from self.bits(formula)), self._size)
+
+    def bits(self, formula: Formula) -> Nested[Bits]:
+        """The same, packed. The result is shared, so do not change it."""
         plan, values = self._plan(formula, None)
         tables = None
         if self._is_model and any(_needs_tables(item) for item in plan if item not in values):
             if not self.graphs.size:
-                return np.zeros(0, dtype=bool)
+                return np.zeros(0, dtype=np.uint8)
             groups = list(batches(self.graphs, plan))  # type: ignore[arg-type]
             if len(groups[0]) < len(self.graphs.offsets) - 1:
-                return (yield from self._in_batches(formula, groups))
+                return pack((yield from self._in_batches(formula, groups)))
             tables = self._tables
             plan, values = self._plan(formula, tables)
         # A value is dropped after its last use, so a deep formula on a large model stays small.
@@ -208,30 +212,36 @@ class Evaluator:
             checkpoint()
             operands = list(map(values.__getitem__, parts))
             if tables is not None and _needs_tables(item):
-                value = tables.step(item, parts, operands)
+                value = tables.step(item, parts, list(map(self._unpacked, operands)))
             else:
                 value = self._step(item, parts, operands)  # type: ignore[arg-type]
-            values[item] = (yield value) if isinstance(value, GeneratorType) else value
+            if isinstance(value, GeneratorType):
+                value = yield value
+            is_packed = isinstance(value, Table) or value.dtype != bool
+            values[item] = value if is_packed else pack(value)
             is_atom = isinstance(item, Packed) and not item.formula.children
             if is_atom or isinstance(item, _COSTLY):
                 self.remember(item, values[item])
             for part in parts:
                 if last_use[part] == item:
                     values.pop(part, None)
-        result: Mask = values[formula]
+        result: Bits = values[formula]
         return result
 
     def neighborhoods(self, relation: Relation) -> Neighborhoods:
         if (sets := self._prepared.get(relation)) is None:
             sets = Neighborhoods(*self._structure.neighborhoods(relation))
             # There may be thousands of relations. A few are kept, however large they are.
-            size = 64 * self._structure.size + 8 * len(sets.members) + 1000
+            size = 100 * self._size + 8 * len(sets.members) + 1000
             self._prepared.keep(relation, sets, min(size, PREPARED_BYTES // 4))
         return sets
 
     @cached_property
     def _tables(self) -> Tables:
         return Tables(self.graphs, _evaluate_on)
+
+    def _unpacked(self, value: Bits | Table) -> Mask | Table:
+        return value if isinstance(value, Table) else unpack(value, self._size)
 
     def _check(self, formula: Formula, assigned: Iterable[str]) -> None:
         if self._is_model:
@@ -266,11 +276,11 @@ class Evaluator:
         return dependencies(formula, parts), known
 
     def _step(
-        self, node: Formula, parts: Sequence[Formula], operands: list[Mask]
-    ) -> Mask | Nested[Mask]:
+        self, node: Formula, parts: Sequence[Formula], operands: list[Bits]
+    ) -> Bits | Mask | Nested[Mask]:
         """The value of a formula from those of its parts, or a computation of it."""
         if (connective := CONNECTIVES.get(type(node))) is not None:
-            value: Mask = connective(*operands)
+            value: Bits = connective(*operands)
             return value
         if not node.children and not isinstance(node, Constant):
             return self._structure.atom_everywhere(node)
@@ -282,17 +292,17 @@ class Evaluator:
             case Modality():
                 return self._quantify(node, operands)
             case Constant():
-                return np.full(self._structure.size, node.value)
+                return np.full(self._size, node.value)
             case Fixpoint():
-                inputs = dict(zip(parts, operands, strict=True))
+                inputs = {f: unpack(o, self._size) for f, o in zip(parts, operands, strict=True)}
                 return Network(node, inputs, self.graphs, self).solve()
         assert isinstance(node, Announcement)
-        return self._announce(node, operands[0])
+        return self._announce(node, unpack(operands[0], self._size))
 
-    def _quantify(self, node: Modality, arguments: list[Mask]) -> Mask:
+    def _quantify(self, node: Modality, arguments: list[Bits]) -> Bits:
         sets = self.neighborhoods(node.relation)
         before = sets.passes
-        answers = sets.quantify(node.quantifier, arguments)
+        answers = sets.quantify(node.quantifier, arguments, self._size)
         self.passes_left -= sets.passes - before
         if self.passes_left < 0:
             raise OutOfPasses
@@ -313,7 +323,7 @@ class Evaluator:
             holds[worlds] = yield evaluator.evaluate(formula)
         return holds
 
-    def remember(self, node: _Item, value: Mask | Table) -> None:
+    def remember(self, node: _Item, value: Bits | Table) -> None:
         size = (value.values if isinstance(value, Table) else value).nbytes
         self.recent.keep(node, value, size + 200)
 

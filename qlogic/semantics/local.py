@@ -29,7 +29,7 @@ from qlogic.logic import (
 from qlogic.model import GraphCollection, KripkeModel, Pointed
 from qlogic.model.kripke import pointed
 from qlogic.recursion import drive, run
-from qlogic.semantics.counting import FEW_CHANGES, venn_cells
+from qlogic.semantics.counting import PASSES_BEFORE_UPDATES, venn_cells
 from qlogic.semantics.extension import (
     Evaluator,
     OutOfPasses,
@@ -38,7 +38,7 @@ from qlogic.semantics.extension import (
     check_relations,
 )
 from qlogic.semantics.graphs import Graphs, as_structure
-from qlogic.semantics.structure import CONNECTIVES, Mask, Structure
+from qlogic.semantics.structure import CONNECTIVES, Bits, Structure, values_at
 from qlogic.semantics.terms import needs_no_count
 from qlogic.semantics.variables import is_first_order
 
@@ -48,7 +48,7 @@ __all__ = ["Checker", "holds", "is_sentence"]
 # one more for so many worlds and edges: under a modality, and elsewhere.
 LEAST_CROWD = 3
 SIZE_PER_MODAL_QUESTION = 3_000
-SIZE_PER_QUESTION = 40_000
+SIZE_PER_QUESTION = 1_000_000
 # Among many worlds, a question stands for up to so many: more like it are on the way.
 FORESIGHT = 8
 # So many worlds get a search of their own along a term, whose whole closure may be too large.
@@ -145,7 +145,7 @@ class Checker:
             with suppress(_Evaluated):
                 self._count(len(worlds))
                 return [self._answer((formula, world)) for world in worlds]
-        values: list[bool] = self._everywhere(formula).take(worlds).tolist()
+        values: list[bool] = values_at(self._everywhere(formula), worlds).tolist()
         return values
 
     def went_everywhere_for(self, formula: Formula) -> bool:
@@ -199,7 +199,7 @@ class Checker:
         passes = budget / (self._modal_price - self._price) if modalities else 0
         if passes >= modalities:
             return self._evaluates(formula)
-        if passes < 2 * FEW_CHANGES and not self._updates_served:
+        if passes < 4 * PASSES_BEFORE_UPDATES and not self._updates_served:
             return False
         self._updates_served = self._evaluates(formula, passes)
         return self._updates_served
@@ -223,9 +223,12 @@ class Checker:
             return not self._is_model or not isinstance(node.relation, Term | Variable)
         return type(node) in CONNECTIVES or not node.children
 
-    def _everywhere(self, formula: Formula) -> Mask:
-        known: Mask | None = self.evaluator.recent.get(formula)
-        return run(self.evaluator.evaluate(formula)) if known is None else known
+    def _everywhere(self, formula: Formula) -> Bits:
+        known: Bits | None = self.evaluator.recent.get(formula)
+        return run(self.evaluator.bits(formula)) if known is None else known
+
+    def _looked_up(self, formula: Formula, world: int) -> bool:
+        return bool(self._everywhere(formula).item(world >> 3) >> (world & 7) & 1)
 
     def _evaluate(self, question: _Question) -> _Evaluation:
         node, world = question
@@ -238,7 +241,7 @@ class Checker:
         if not node.children:
             return bool(self._structure.atom_at(node, world))
         if type(node) not in CONNECTIVES:
-            return bool(self._everywhere(node)[world])
+            return self._looked_up(node, world)
         left = yield node.children[0], world
         match node:
             case Not():
@@ -258,7 +261,7 @@ class Checker:
         if self._is_model and isinstance(relation, Term | Variable):
             return self._along_a_term(node, world)
         if relation is Scope.ALL_WORLDS or node in self.evaluator.recent:
-            return bool(self._everywhere(node)[world])
+            return self._looked_up(node, world)
         successors = self._structure.neighborhood(world, relation)
         if (many := len(successors)) > self._modal_price and all(
             self._evaluates_within(argument, many) for argument in node.children
@@ -280,11 +283,13 @@ class Checker:
         self._searches[node] += 1
         counts = isinstance(node.relation, Term) and not needs_no_count(node)
         if not counts or self._searches[node] > SEARCHES:
-            return bool(self._everywhere(node)[world])
+            return self._looked_up(node, world)
         return self._among(node, self.successors(world, node.relation))
 
     def _among(self, node: Modality, worlds: Sequence[int]) -> bool:
         """Its answer about these worlds, from the values of its arguments everywhere."""
-        reached, negated = np.asarray(worlds, dtype=np.intp), isinstance(node, Box)
-        arguments = [self._everywhere(child)[reached] != negated for child in node.children]
+        negated = isinstance(node, Box)
+        arguments = [
+            values_at(self._everywhere(child), worlds) != negated for child in node.children
+        ]
         return node.quantifier.holds([int(cell.sum()) for cell in venn_cells(arguments)]) != negated

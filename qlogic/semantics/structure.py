@@ -9,9 +9,11 @@ from numpy.typing import NDArray
 from qlogic.logic import And, Formula, Iff, Implies, Not, Or, Relation
 from qlogic.model.arrays import Ints
 
-__all__ = ["CONNECTIVES", "Mask", "Structure"]
+__all__ = ["CONNECTIVES", "Bits", "Mask", "Structure", "pack", "unpack", "values_at"]
 
 Mask = NDArray[np.bool_]
+# Eight truth values in each byte, from its lowest bit. Those past the last point mean nothing.
+Bits = NDArray[np.uint8]
 
 # Each works on arrays of truth values, or of words that hold one in each bit.
 CONNECTIVES: dict[type[Formula], Callable[..., Any]] = {
@@ -21,6 +23,20 @@ CONNECTIVES: dict[type[Formula], Callable[..., Any]] = {
     Implies: lambda a, b: ~a | b,
     Iff: lambda a, b: ~(a ^ b),
 }
+
+
+def pack(mask: Mask) -> Bits:
+    return np.packbits(mask, None, "little")
+
+
+def unpack(bits: Bits, size: int | None = None) -> Mask:
+    return np.unpackbits(bits, None, size, "little").view(bool)
+
+
+def values_at(bits: Bits, points: Sequence[int]) -> Mask:
+    """`unpack(bits)[points]`, in time for those alone."""
+    places = np.asarray(points, dtype=np.intp)
+    return (bits.take(places >> 3) >> (places & 7) & 1).astype(bool)
 
 
 class Structure(Protocol):

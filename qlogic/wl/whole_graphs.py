@@ -83,16 +83,14 @@ class TwoGraphs:
             return None
         return bisect.bisect_left(range(last), True, key=lambda d: self._differ(tree, d))
 
+    @collector_paused()
     def sentence(self, logic: Logic, tree: SplitTree, parting_round: int) -> Formula:
         """A checked sentence that is true of the first graph and false of the second."""
         first, second = np.split(self._points, [self._border])
         contrast = Contrast.of(self._frame.whole_graph, first, second, tree, parting_round)
-        witnesses, observer = (
-            Witnesses(self._frame, logic, tree),
-            Observer.of(self._outer, self._largest),
-        )
-        with collector_paused():
-            arguments = witnesses.arguments(contrast, self._finder)
+        witnesses = Witnesses(self._frame, logic, tree)
+        observer = Observer.of(self._outer, self._largest)
+        arguments = witnesses.arguments(contrast, self._finder)
         # The frame of a plain logic is the model itself, on which these may have been evaluated.
         evaluate = witnesses.truth.at_worlds if logic.is_plain else Evaluator(self._graphs)
 

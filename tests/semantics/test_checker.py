@@ -44,7 +44,8 @@ def test_bitsets_equal_brute_force():
 
 def test_indexes_and_updated_counts_equal_brute_force(monkeypatch):
     monkeypatch.setattr(counting, "MANY_MEMBERS", 0)
-    monkeypatch.setattr(counting, "FEW_CHANGES", 3)
+    monkeypatch.setattr(counting, "PASSES_BEFORE_UPDATES", 0)
+    monkeypatch.setattr(counting, "FEW_CHANGES", 2)
     monkeypatch.setattr(counting, "BLOCK_MEMBERS", 3)
     rng = random.Random(4)
     labels = {w: [f"p{w}", f"p{rng.randrange(40)}"] for w in range(40)}
@@ -63,8 +64,10 @@ def test_indexes_and_updated_counts_equal_brute_force(monkeypatch):
 @pytest.mark.parametrize("steps", [(1, -1), (1,), (1, 4, -2)])
 def test_deep_formulas_equal_brute_force(level, steps, monkeypatch):
     monkeypatch.setattr(counting, "MANY_MEMBERS", 0)
-    monkeypatch.setattr(counting, "FEW_CHANGES", 6)
-    monkeypatch.setattr(local, "FEW_CHANGES", 1)
+    monkeypatch.setattr(counting, "PASSES_BEFORE_UPDATES", 1)
+    monkeypatch.setattr(counting, "FEW_CHANGES", 2)
+    monkeypatch.setattr(counting, "VERY_FEW_CHANGES", 4)
+    monkeypatch.setattr(local, "PASSES_BEFORE_UPDATES", 1)
     monkeypatch.setattr(local, "SIZE_PER_MODAL_QUESTION", 2)
     labels = {w: ["p"] * (w == 0) for w in range(60)}
     model = ql.KripkeModel(labels, [(w, (w + step) % 60) for w in labels for step in steps])
