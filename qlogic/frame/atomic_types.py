@@ -8,14 +8,15 @@ from typing import Any
 import numpy as np
 
 from qlogic.frame.assignments import Assignments
-from qlogic.logic import Edge, Equal, Formula, Predicate, Scope
+from qlogic.logic import Edge, Equal, Formula, Predicate, Scope, parse
 from qlogic.model import KripkeModel
 from qlogic.model.arrays import Ints, encode, offsets_of, run_bounds
 from qlogic.progress import checkpoint
 
-__all__ = ["atom_text", "atomic_types"]
+__all__ = ["atom_of", "atom_text", "atomic_types"]
 
 atom_text = functools.lru_cache(maxsize=4096)(str)
+atom_of = functools.lru_cache(maxsize=4096)(parse)
 
 
 def atomic_types(assignments: Assignments) -> tuple[Ints, Sequence[frozenset[str]]]:

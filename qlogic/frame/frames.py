@@ -1,6 +1,5 @@
 """A frame: labeled points, each with a neighborhood in each relation."""
 
-import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qlogic.frame.assignments import Assignments
-from qlogic.frame.atomic_types import atom_text
+from qlogic.frame.atomic_types import atom_of, atom_text
 from qlogic.frame.neighborhoods import Adjacency, Shared
-from qlogic.logic import Equal, Formula, Not, Prop, Relation, Scope, Variable, parse
+from qlogic.logic import Equal, Formula, Not, Prop, Relation, Scope, Variable
 from qlogic.model import GraphCollection
 from qlogic.model.arrays import Ints, differences, run_bounds
 from qlogic.model.indexes import SPARSE, Groups, Propositions
@@ -146,7 +145,7 @@ class Frame:
 
     def atom(self, name: str) -> Formula:
         """The atom that a label calls by this name."""
-        return _parsed(name) if self.variables else Prop(name)
+        return atom_of(name) if self.variables else Prop(name)
 
     def atoms_at(self, point: int) -> frozenset[str]:
         return self.labels[self.label_of.item(point)]
@@ -194,6 +193,3 @@ def assigned_in(label: frozenset[str], variables: Sequence[str]) -> frozenset[st
 
 def _name(atom: Formula) -> str:
     return atom.name if isinstance(atom, Prop) else atom_text(atom)
-
-
-_parsed = functools.lru_cache(maxsize=4096)(parse)

@@ -7,7 +7,7 @@ import numpy as np
 
 from qlogic.frame.neighborhoods import MAX_MEMBERS, Adjacency, check_members, check_sample
 from qlogic.jit import Kernel
-from qlogic.model.arrays import Ints, offsets_of
+from qlogic.model.arrays import Ints, distinct_pairs, offsets_of
 from qlogic.progress import checkpoint
 
 __all__ = ["function_of", "matrix_of", "product", "strong_components"]
@@ -17,10 +17,7 @@ FIRST_STEPS, STEPS_PER_BATCH = 1_000, 4_000_000
 
 def matrix_of(rows: Ints, columns: Ints, size: int) -> Adjacency:
     """The matrix of so many rows that is true at these places. Each row is sorted."""
-    keys = rows.astype(np.int64) << 32 | columns
-    keys.sort()
-    keys = np.concatenate([keys[:1], keys[1:][keys[1:] != keys[:-1]]])
-    return Adjacency.of(offsets_of(np.bincount(keys >> 32, minlength=size)), keys & 0xFFFFFFFF)
+    return Adjacency.of(*distinct_pairs(size, rows, columns))
 
 
 def function_of(values: Ints) -> Adjacency:

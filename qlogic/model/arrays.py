@@ -19,6 +19,7 @@ __all__ = [
     "Labels",
     "check_size",
     "differences",
+    "distinct_pairs",
     "encode",
     "label_text",
     "offsets_of",
@@ -121,6 +122,14 @@ def ranges(starts: Ints, sizes: Ints) -> Ints:
     return indices
 
 
+def distinct_pairs(size: int, sources: Ints, targets: Ints) -> tuple[Ints, Ints]:
+    """The targets of each source below `size`, in order and once each, as offsets and members."""
+    keys = np.left_shift(sources, 32, dtype=np.int64)
+    keys |= targets
+    keys = _rising(keys)
+    return offsets_of(np.bincount(keys >> 32, minlength=size)), keys.astype(np.int32)
+
+
 def encode(values: Iterable[T]) -> tuple[Ints, list[T]]:
     """Number values by first appearance. Returns each one's number, and the distinct values."""
     numbers: dict[T, int] = defaultdict(itertools.count().__next__)
@@ -214,13 +223,20 @@ def _sorted_set(
     keys |= relations
     keys <<= world_bits
     keys |= targets
-    if (keys[1:] > keys[:-1]).all():
+    if (rising := _rising(keys)) is keys:
         return sources, relations, targets
-    keys.sort()
-    keys = keys[np.concatenate([[True], keys[1:] != keys[:-1]])]
+    keys = rising
     targets = keys & ((1 << world_bits) - 1)
     keys >>= world_bits
     return keys >> relation_bits, keys & ((1 << relation_bits) - 1), targets
+
+
+def _rising(keys: Ints) -> Ints:
+    """The array itself if it rises, and else its distinct values. It is sorted on the way."""
+    if not np.count_nonzero(keys[1:] <= keys[:-1]):
+        return keys
+    keys.sort()
+    return keys.compress(np.concatenate([[True], keys[1:] != keys[:-1]]))
 
 
 def _used(ids: Ints, count: int) -> list[int]:

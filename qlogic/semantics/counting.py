@@ -16,7 +16,7 @@ from qlogic.model.arrays import Ints, differences, offsets_of, ranges
 from qlogic.semantics.recent import Recent
 from qlogic.semantics.structure import Bits, Mask, pack, unpack
 
-__all__ = ["Neighborhoods", "answers_for", "distinct_pairs", "owners", "venn_cells"]
+__all__ = ["Neighborhoods", "answers_for", "owners", "venn_cells"]
 
 FEW_SETS = 200  # A built-in answers about so many as quickly as a table would.
 MANY_MEMBERS = 20_000
@@ -192,16 +192,6 @@ class Neighborhoods:
 def owners(offsets: Ints) -> Ints:
     """The set that each member belongs to."""
     return np.arange(len(offsets) - 1, dtype=np.int32).repeat(differences(offsets))
-
-
-def distinct_pairs(size: int, sources: Ints, targets: Ints) -> tuple[Ints, Ints]:
-    """The set of targets of each source below `size`, as offsets and members."""
-    keys = np.left_shift(sources, 32, dtype=np.int64)
-    keys |= targets
-    if np.count_nonzero(keys[1:] <= keys[:-1]):
-        keys.sort()
-        keys = np.concatenate([keys[:1], keys[1:][keys[1:] != keys[:-1]]])
-    return offsets_of(np.bincount(keys >> 32, minlength=size)), keys.astype(np.int32)
 
 
 def venn_cells(arguments: Sequence[NDArray[Any]]) -> list[NDArray[Any]]:

@@ -28,9 +28,9 @@ from qlogic.logic import (
     disjunction,
 )
 from qlogic.logic.builtin import PLAIN, atleast, atmost, exactly, morethan
-from qlogic.model.arrays import Ints, offsets_of
+from qlogic.model.arrays import Ints, distinct_pairs, offsets_of
 from qlogic.progress import checkpoint
-from qlogic.semantics.counting import distinct_pairs, owners
+from qlogic.semantics.counting import owners
 
 __all__ = [
     "Paths",
