@@ -3,6 +3,7 @@
 import gzip
 import random
 from collections.abc import Callable
+from itertools import cycle, islice
 from pathlib import Path
 
 import networkx as nx
@@ -39,6 +40,12 @@ def ring(size: int, cut: bool = False) -> Input:
         return KripkeModel(range(size), edges, directed=False)
 
     return make
+
+
+def line(size: int, names: str = "") -> Input:
+    """A chain without a start, whose edges take these names in turn."""
+    relations = list(islice(cycle(names.split()), size - 1)) or None
+    return lambda _: KripkeModel.from_arrays(size, range(size - 1), range(1, size), None, relations)
 
 
 def scattered(size: int, label: Callable[[int], object], names: str = "", hub: int = 0) -> Input:
@@ -106,7 +113,20 @@ CASES = [
             f"compare ring_{n}.json cut_{n}.json --at 0 0 --logic graded",
             {f"ring_{n}.json": ring(n), f"cut_{n}.json": ring(n, cut=True)},
         )
-        for n in (10_000, 40_000)
+        for n in (10_000, 40_000, 160_000)
+    ),
+    *(
+        command(
+            f"deep witness: whole chains of {n}",
+            f"compare line_{n}.json line_{n + 1}.json --logic basic",
+            {f"line_{size}.json": line(size) for size in (n, n + 1)},
+        )
+        for n in (10_000, 80_000)
+    ),
+    command(
+        "deep witness: weak steps",
+        "compare weak_40000.json weak_40002.json --at 0 0 --logic 'basic with weak'",
+        {f"weak_{size}.json": line(size, "a tau") for size in (40_000, 40_002)},
     ),
     command(
         "fixpoint: linear condition at a hub",

@@ -34,7 +34,7 @@ class _Tally(NamedTuple):
     quantifier: Quantifier
     cells: list[Bits]  # of the Venn diagram, but for the one outside all arguments
     counts: list[Ints]  # for each cell, how many members of each set are in it
-    answers: Bits  # for each set
+    answers: Bits  # for each point
     unpacked: Mask  # the same, to the end of the last byte
 
 
@@ -116,13 +116,14 @@ class Neighborhoods:
         updates = self.passes > PASSES_BEFORE_UPDATES and len(self.members) >= MANY_MEMBERS
         if not updates or (answers := self._updated(quantifier, cells)) is None:
             counts = [self.count(unpack(cell, points)) for cell in cells]
-            answers = pack(self._ask(quantifier, counts))
+            of_sets = self._ask(quantifier, counts)
+            answers = pack(of_sets if self.of is None else of_sets.take(self.of))
             if updates:
                 self._past.appendleft(_Tally(quantifier, cells, counts, answers, unpack(answers)))
-        return answers if self.of is None else pack(unpack(answers, len(self.sizes)).take(self.of))
+        return answers
 
     def _updated(self, quantifier: Quantifier, cells: list[Bits]) -> Bits | None:
-        """The answers for the sets, from a past tally of nearly the same cells if there is one.
+        """The answers from a past tally of nearly the same cells if there is one.
 
         So it goes in a deep formula, whose truth spreads by a step with each modality. That tally
         may be some way back: a level can have several modalities, and on a bipartite graph the
@@ -133,7 +134,7 @@ class Neighborhoods:
         for lag, past in enumerate(self._past):
             if past.quantifier == quantifier:
                 changed = list(map(np.not_equal, cells, past.cells))
-                if (changes := max(map(np.count_nonzero, changed))) < fewest:
+                if (changes := int(max(map(np.count_nonzero, changed)))) < fewest:
                     nearest, fewest, where = lag, changes, changed
                 if fewest * VERY_FEW_CHANGES <= length:
                     break
@@ -145,23 +146,31 @@ class Neighborhoods:
         else:
             counts, unpacked = [row.copy() for row in counts], unpacked.copy()
         sets = np.concatenate(list(map(self._recount, counts, before, cells, where)))
-        unpacked[sets] = self._ask(quantifier, [row.take(sets) for row in counts], sets)
-        answers, places = answers.copy(), sets >> 3
+        points, news = sets, self._ask(quantifier, [row.take(sets) for row in counts], sets)
+        if self.of is not None:
+            points, news = self._sharing_news(sets, news, unpacked)
+        answers, places, unpacked[points] = answers.copy(), points >> 3, news
         answers[places] = pack(unpacked.reshape(-1, 8).take(places, axis=0))
         self._past.appendleft(_Tally(quantifier, cells, counts, answers, unpacked))
         return answers
 
     def _recount(self, counts: Ints, old: Bits, new: Bits, changed: Mask) -> Ints:
         """Bring counts from old bits to new, given which bytes changed. Returns the sets moved."""
-        (offsets, sets), places = self.containing(8 * len(old)), changed.nonzero()[0]
+        places = changed.nonzero()[0]
         gains = np.subtract(unpack(new.take(places)), unpack(old.take(places)), dtype=np.int32)
         moved = gains.nonzero()[0]
         points = places.take(moved >> 3) * 8 + (moved & 7)
-        starts = offsets.take(points)
-        lengths = offsets.take(points + 1) - starts
-        sets = sets.take(ranges(starts, lengths))
+        sets, lengths = _rows(*self.containing(8 * len(old)), points)
         np.add.at(counts, sets, gains.take(moved).repeat(lengths))
         return sets
+
+    def _sharing_news(self, sets: Ints, answers: Mask, known: Mask) -> tuple[Ints, Mask]:
+        """The points of those sets whose answers are not the `known` ones, each with its answer."""
+        offsets, points = self.sharers
+        is_news = known.take(points.take(offsets.take(sets), mode="clip")) != answers
+        sets, places = np.unique(sets[is_news], return_index=True)
+        points, lengths = _rows(offsets, points, sets)
+        return points, answers[is_news].take(places).repeat(lengths)
 
     def _ask(
         self, quantifier: Quantifier, counts: list[Ints], sets: Ints | slice = slice(None)
@@ -225,6 +234,13 @@ def _counted(offsets: Ints, members: Ints, chosen: Mask) -> Ints:
     np.add.accumulate(chosen.take(members), dtype=np.int32, out=running[1:])
     ends = running.take(offsets)
     return differences(ends)
+
+
+def _rows(offsets: Ints, members: Ints, chosen: Ints) -> tuple[Ints, Ints]:
+    """The members of the chosen sets, one set after another; and the size of each."""
+    starts = offsets.take(chosen)
+    lengths = offsets.take(chosen + 1) - starts
+    return members.take(ranges(starts, lengths)), lengths
 
 
 def _inverse(offsets: Ints, members: Ints, points: int) -> tuple[Ints, Ints]:

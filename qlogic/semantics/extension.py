@@ -1,14 +1,16 @@
 """Evaluates a formula at all worlds at once."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from types import GeneratorType
 from typing import Any
 
 import numpy as np
 
-from qlogic.errors import ArgumentError, ModelError, listing
+from qlogic.errors import ArgumentError, LimitError, ModelError, listing
 from qlogic.logic import (
     WORLD,
     AnnouncedBox,
@@ -20,6 +22,7 @@ from qlogic.logic import (
     Modality,
     Mu,
     Relation,
+    Term,
     check_constants,
     parse,
 )
@@ -35,7 +38,7 @@ from qlogic.semantics.recent import Recent
 from qlogic.semantics.reductions import inputs_of
 from qlogic.semantics.sparse import atom_under
 from qlogic.semantics.structure import CONNECTIVES, Bits, Mask, Structure, pack, unpack
-from qlogic.semantics.terms import in_single_steps
+from qlogic.semantics.terms import in_single_steps, is_single_step
 from qlogic.semantics.variables import Packed, Table, Tables, batches, is_first_order
 
 __all__ = [
@@ -52,6 +55,7 @@ __all__ = [
 REMEMBERED_BYTES = 64_000_000
 PREPARED_BYTES = 256_000_000
 SMALL_TABLE = 2**20
+SEARCHES_BEFORE_LISTING = 256
 
 _Item = Formula | Packed
 _COSTLY = Modality, Fixpoint, Announcement
@@ -120,6 +124,8 @@ class Evaluator:
         self._prepared: Recent[Relation, Neighborhoods] = Recent(int(share * PREPARED_BYTES))
         self.recent: Recent[_Item, Any] = Recent(int(share * REMEMBERED_BYTES))  # known values
         self.passes_left = math.inf
+        self._searches: Counter[Term] = Counter()
+        self._listed: set[Term] = set()
         # For tables: the sizes of the last batches, and each one's evaluator and worlds.
         self._batches: tuple[list[int], list[tuple[Evaluator, Ints]]] = [], []
 
@@ -269,11 +275,21 @@ class Evaluator:
             if isinstance(item, Announcement):
                 return item.children[:1]
             is_modal = self._is_model and not is_first_order(item)
-            if is_modal and (stepwise := in_single_steps(item)) is not None:
-                return [stepwise]
+            if is_modal and isinstance(term := item.relation, Term) and term not in self._listed:
+                self._count_search(term)
+                stepwise = in_single_steps(item)
+                return item.children if stepwise is None else [stepwise]
             return item.children
 
         return dependencies(formula, parts), known
+
+    def _count_search(self, term: Term) -> None:
+        """A deep formula gains by listing a term's neighborhoods, as counts can be updated."""
+        self._searches[term] += 1
+        if self._searches[term] == SEARCHES_BEFORE_LISTING and not is_single_step(term):
+            with suppress(LimitError):
+                self.graphs.paths(term).require_few()
+                self._listed.add(term)
 
     def _step(
         self, node: Formula, parts: Sequence[Formula], operands: list[Bits]

@@ -49,6 +49,7 @@ Transition = tuple[int, Step | None, int]
 MAX_MEMBERS = 100_000_000  # of all the distinct sets that one term gives
 MAX_SEARCH = 2_000_000_000  # edges followed to find them
 BATCH_MEMBERS = 1_000_000
+MEMBERS_PER_STEP = 4  # So many are counted while a fixpoint follows one edge.
 BRIEF_SEARCH = 20_000  # So many edges are followed sooner than components are found.
 
 # These are `some`, once the argument and the answer are negated or not.
@@ -185,21 +186,26 @@ class Paths:
         ends = np.arange(self._size, 2 * self._size)
         return np.sort(self._listed(np.array([world]), ends, *self._graph)[1]).data
 
-    def neighborhoods(self) -> tuple[Ints, Ints, Ints | None]:
-        """As in `Structure`. The worlds of a strongly connected component may share a set."""
+    def neighborhoods(self, share: float = 1) -> tuple[Ints, Ints, Ints | None]:
+        """As in `Structure`, within a share of the limits. A strong component may have one set."""
         size, graph = self._size, self._graph
         if size * len(graph[1]) <= BRIEF_SEARCH:
             return *self._listed(np.arange(size), np.arange(size, 2 * size), *graph), None
-        component, *condensed = self._condensed()
+        component, offsets, successors = self._condensed()
         starts, of = np.unique(component[:size], return_inverse=True)
         # In random order, the first few sets tell how large all of them are.
         order = np.random.default_rng(0).permutation(len(starts))
         place = np.empty_like(order)
         place[order] = np.arange(len(order))
-        return *self._listed(starts[order], component[size : 2 * size], *condensed), place[of]
+        ends = component[size : 2 * size]
+        return *self._listed(starts[order], ends, offsets, successors, share), place[of]
+
+    def require_few(self) -> None:
+        """Refuse `neighborhoods` that would take longer to go through than a fixpoint does."""
+        self.neighborhoods(min(1, MEMBERS_PER_STEP * len(self._graph[1]) / MAX_MEMBERS))
 
     def _listed(
-        self, starts: Ints, ends: Ints, offsets: Ints, successors: Ints
+        self, starts: Ints, ends: Ints, offsets: Ints, successors: Ints, share: float = 1
     ) -> tuple[Ints, Ints]:
         """The worlds that each start reaches in a graph, in which world w is the node `ends[w]`."""
         world_of, visitor, queue = np.full((3, len(offsets) - 1), -1, dtype=np.int32)
@@ -215,8 +221,8 @@ class Paths:
             searched, listed, steps = kernel(starts[batch], *graph, sizes[batch], room, self._size)
             batches.append(room[:listed].copy())
             done, found, work = done + searched, found + listed, work + steps
-            share = min(1, 4 * done / len(starts))  # of each limit, with room for bad luck
-            if found > share * MAX_MEMBERS or work > share * MAX_SEARCH:
+            due = share * min(1, 4 * done / len(starts))  # of each limit, with room for bad luck
+            if found > due * MAX_MEMBERS or work > due * MAX_SEARCH:
                 pairs, steps = (count * len(starts) // done for count in (found, work))
                 raise self._too_large(
                     f"about {pairs:,} pairs of worlds, found in {steps:,} steps, and the limits "

@@ -1,12 +1,13 @@
 import math
 import random
+import sys
 
 import numpy as np
 import pytest
 
 import qlogic as ql
 from qlogic.logic.parser import as_quantifier
-from qlogic.semantics import Checker, Evaluator, counting, local, shorten_separator
+from qlogic.semantics import Checker, Evaluator, counting, local, shorten_separator, terms
 from qlogic.semantics.bitsets import Bitsets, as_bits
 from qlogic.semantics.graphs import Graphs
 from qlogic.semantics.recent import Recent
@@ -78,6 +79,34 @@ def test_deep_formulas_equal_brute_force(level, steps, monkeypatch):
     assert ql.extension(model, formula) == expected
     for world in range(0, 60, 7):
         assert ql.holds(model.at(world), formula) == (world in expected)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_updated_tallies_along_terms_equal_brute_force(seed, monkeypatch):
+    for name, value in [("MANY_MEMBERS", 0), ("PASSES_BEFORE_UPDATES", 0), ("FEW_CHANGES", 1)]:
+        monkeypatch.setattr(counting, name, value)
+    monkeypatch.setattr(counting, "VERY_FEW_CHANGES", 1 + seed % 4)
+    monkeypatch.setattr(terms, "BRIEF_SEARCH", 0)  # so that sets are shared
+    monkeypatch.setattr(sys.modules[Evaluator.__module__], "SEARCHES_BEFORE_LISTING", 2)
+    rng, size = random.Random(seed), 17 + 2 * seed
+    edges = [(w, (w + rng.randint(-1, 2)) % size, r) for w in range(size) for r in "ab"]
+    model = ql.KripkeModel({w: ["p"] * (rng.random() < 0.2) for w in range(size)}, edges)
+    levels = ["<@b*;a;b*>{}", "[@b*](p | {})", "<even@b*>{}", "<more@a;b*>({}, p)", "~{}"]
+    levels += ["(p <-> <@b*;a;b*>{})", "(<majority@*>p <-> {})", "(p | <majority@*>{})"]
+    evaluator, text, expected = Evaluator(model), "true", set(model.worlds)
+    for level in rng.choices(levels, k=50):
+        so_far = model.with_proposition("q", expected)
+        text, expected = level.format(text), oracle.extension(so_far, ql.parse(level.format("q")))
+        assert set(np.flatnonzero(evaluator(ql.parse(text)))) == expected
+
+
+def test_a_deep_formula_along_weak_steps_takes_few_passes():
+    size, depth = 40_000, 1_000
+    chain = ql.KripkeModel(range(size), [(w, w + 1, "ah"[w % 2]) for w in range(size - 1)])
+    evaluator = Evaluator(chain)
+    formula = ql.parse("<@h*;a;h*>" * depth + "true")
+    assert np.flatnonzero(evaluator(formula)).tolist() == list(range(size - 2 * depth + 1))
+    assert 0 < evaluator.neighborhoods(formula.relation).passes < depth / 10
 
 
 def test_a_deep_formula_on_a_ring_takes_few_passes_and_questions():
