@@ -62,8 +62,11 @@ def random_regular_graph(
             f"no graph on {size} worlds is {degree}-regular: the degree must be less than the "
             "number of worlds, and their product even"
         )
-    graph = nx.random_regular_graph(degree, size, seed=rng).to_directed()
-    edges = [(s, t, None) for s, t in graph.edges]
+    # networkx starts over whenever it gets stuck, which in a dense graph is nearly always.
+    sparser = min(degree, size - 1 - degree)
+    graph = nx.random_regular_graph(sparser, size, seed=rng)
+    graph = graph if sparser == degree else nx.complement(graph)
+    edges = [edge for s, t in graph.edges for edge in ((s, t, None), (t, s, None))]
     return _labeled(size, edges, proposition_names(props), rng).model()
 
 

@@ -116,6 +116,13 @@ def test_trees_and_regular_graphs_have_their_shapes():
         lab.random_regular_graph(5, 3)
 
 
+@pytest.mark.parametrize(("worlds", "degree"), [(1, 0), (6, 5), (7, 4), (100, 94)])
+def test_dense_regular_graphs_are_drawn_too(worlds, degree):
+    graph = lab.random_regular_graph(worlds, degree)
+    assert [len(graph.successors(w)) for w in graph.worlds] == [degree] * worlds
+    assert all(s != t and s in graph.successors(t) for s, t in graph.edges)
+
+
 def test_random_formulas_stay_in_their_logic():
     for seed in range(40):
         formula = lab.random_formula("graded(2), most", seed % 4, seed, props=["x"], relations=2)
