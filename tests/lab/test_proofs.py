@@ -81,6 +81,12 @@ def test_deep_counting_is_first_tried_on_one_world(frame):
     assert (worlds(answer), answer.proved_smallest) == (1, True)
 
 
+def test_wide_counting_is_first_tried_on_a_few_worlds(monkeypatch):
+    monkeypatch.setattr(proofs, "decide", None)
+    answer = ql.satisfiable(" & ".join(f"<even>p{i} & <odd>(p{i} & p{i + 1})" for i in range(9)))
+    assert (worlds(answer), answer.proved_smallest) == (3, True)
+
+
 def test_counting_over_s4_finds_a_small_model_whatever_the_tableau_guesses():
     two = "~<atmost(1)>(q | [atmost(1)]<most>(q & ~p, true))"
     formula = f"[atmost(1)]~p & <exactly(1)>([atmost(1)]~p & [atmost(1)]~p) & {two}"
