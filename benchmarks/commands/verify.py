@@ -14,6 +14,11 @@ def diagonal(size: int) -> str:
     return "\n".join(f"w{i},w{i}" for i in range(size))
 
 
+def overlapping_counts(links: int) -> str:
+    link = "<exactly(10)>(p{0} | q{0}) & <atmost(6)>p{0} & <atmost(6)>q{0} & <>(q{0} & ~p{1})"
+    return " & ".join(link.format(i, i + 1) for i in range(links))
+
+
 def pigeons(count: int) -> str:
     """So many successors that differ, and one fewer in all."""
     kinds = [" & ".join(f"{'~' * (i != j)}p{j}" for j in range(count)) for i in range(count)]
@@ -42,6 +47,7 @@ PROOFS = {
     "sat: a million successors": "sat '<atleast(1000000)>p'",
     "sat: prime": "sat '<prime>p & <prime>~p & <prime>true'",
     "sat: 8 pigeons": f"sat '{pigeons(8)}'",
+    "sat: overlapping counts": f"sat '{overlapping_counts(24)}'",
     "sat: depth 500": f"sat '{'<>(p & ' * 500}q{')' * 500}'",
     "sat: T, counting 200 deep": f"sat '{'<atleast(2)>' * 200}p' --frame T",
     "separate: ratio": "separate ratio 'ratio(10)'",

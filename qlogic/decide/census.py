@@ -4,15 +4,17 @@ A successor matters only by its type: which of the measures, the literals that a
 There are exponentially many types, so they are listed only when few are possible. Otherwise the
 arithmetic works on regions, which are partial types. Within one it knows only how many successors
 have each measure, and that none has all literals of a known conflict. That is a relaxation, so if
-it has no solution then there is none. A solution is peeled into types, and where that fails, a
-conflict is added or the region is split. At worst, the regions end up as the types.
+it has no solution then there is none. A solution is peeled into types, and where that fails,
+conflicts are added or the region is split. At worst, the regions end up as the types.
 """
 
+from collections import Counter
 from collections.abc import Collection
 from typing import NamedTuple
 
 from qlogic.decide.circuit import TRUE, UNREAD, Circuit, Count
 from qlogic.decide.labels import Labeler
+from qlogic.decide.peeling import peeled
 from qlogic.decide.sizes import Arithmetic, Literals, Problem, Unsolved
 from qlogic.logic import SOME
 from qlogic.progress import checkpoint
@@ -90,9 +92,9 @@ class _Census:
                     self._given if sizes.doubt else self._blamed,
                     sizes.doubt,
                 )
-            types: dict[Literals, int] = {}
-            peeled = [self._peel(*pair, types) for pair in zip(problem.regions, sizes, strict=True)]
-            if all(peeled):
+            types = Counter[Literals]()
+            done = [self._peel(*pair, types) for pair in zip(problem.regions, sizes, strict=True)]
+            if all(done):
                 return types
 
     def _list_types(self, limit: int) -> None:
@@ -106,25 +108,29 @@ class _Census:
                 return
         self._regions, self._limits = types, []
 
-    def _peel(self, region: Literals, sizes: dict[int, int], types: dict[Literals, int]) -> bool:
+    def _peel(self, region: Literals, sizes: dict[int, int], types: Counter[Literals]) -> bool:
         """Add types in which each literal occurs as often as `sizes` says, or else refine."""
-        left = dict(sizes)
-        while left[TRUE]:
-            chosen = {literal for literal, size in left.items() if size == left[TRUE]}
-            free = [x for x in self._measures if 0 < left[x] < left[TRUE]]
-            wishes = sorted(free, key=lambda x: -left[x])
-            if self._conflict({*chosen, *wishes}) is None:
-                chosen.update(wishes)
-            elif self._conflict(chosen) is None:
-                for wish in wishes:
-                    chosen.add(wish if self._conflict({*chosen, wish}) is None else -wish)
-            if (conflict := self._conflict(chosen)) is not None:
-                self._refine(region, conflict)
-                return False
-            size = types[frozenset(chosen)] = min(left[literal] for literal in chosen)
-            for literal in chosen:
-                left[literal] -= size
-        return True
+        met: list[Literals] = []
+
+        def is_possible(literals: Literals) -> bool:
+            if (conflict := self._conflict(literals)) is not None:
+                met.append(conflict)
+            return conflict is None
+
+        for chosen, size in peeled(sizes, self._conflicts, is_possible):
+            if not is_possible(chosen):
+                break
+            types[chosen] += size
+        else:
+            return True
+        self._refine(region, met[-1])
+        # The arithmetic costs far more than a conflict, so it is told of all that are at hand.
+        while met[-1]:
+            chosen -= {max(met[-1], key=abs)}
+            if is_possible(chosen):
+                break
+        self._conflicts = list(dict.fromkeys([*self._conflicts, *met]))
+        return False
 
     def _refine(self, region: Literals, conflict: Literals) -> None:
         undecided = conflict - region
