@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from qlogic.frame.matrices import matrix_of, strong_components
+from qlogic.frame.matrices import matrix_of, product, strong_components
 from qlogic.frame.neighborhoods import Adjacency, Block, check_members
 from qlogic.frame.terms import TermSets
 from qlogic.logic import Composition, Converse, Relation, Scope, Star, Term, Union
@@ -20,7 +20,7 @@ SHARING_GAIN = 4
 def weak_blocks(
     model: KripkeModel, hidden: Sequence[str], *, backward: bool, may_share: bool
 ) -> Iterator[Block]:
-    """The weak relations, or their converses. All visible ones take two products of matrices."""
+    """The weak relations, or their converses. All visible ones are found together."""
     size = len(model.worlds)
     silent = Star(Union.of_all(hidden))
     terms = TermSets(model, silent)
@@ -38,33 +38,38 @@ def weak_blocks(
 
     edges = model.adjacency
     visible = ~_is_hidden(model, hidden)
-    sources, targets = edges.sources()[visible], edges.targets[visible]
+    sources, targets = edges.sources(), edges.targets
     sources, targets = (targets, sources) if backward else (sources, targets)
-    # An arrival is a visible relation, with the row of the closure in which its step ends.
-    keys = edges.relations[visible].astype(np.int64) << 32 | closure.row_of[targets]
+    # An arrival is a visible relation, with a world at which a step along it ends.
+    keys = edges.relations[visible].astype(np.int64) << 32 | targets[visible]
     arrivals, arrival = np.unique(keys, return_inverse=True)
-    arrives = terms.product(closure.matrix, matrix_of(sources, arrival, size), len(arrivals))
+    steps = matrix_of(sources[visible], arrival, size)
+    arrives = terms.product(closure.matrix, steps, len(arrivals))
     arrives = matrix_of(arrives.sources(), arrives.targets, arrives.size)  # sorted by relation
-    keys = arrivals[arrives.targets]
-    arrives = Adjacency.of(arrives.offsets, keys & 0xFFFFFFFF, keys >> 32)
-    # The closure is taken of each row's arrivals in each relation.
+    ends, names = arrivals.astype(np.int32), (arrivals >> 32).astype(np.int32)
+    arrives = Adjacency.of(arrives.offsets, ends[arrives.targets], names[arrives.targets])
+    # Hidden steps are followed from each row's arrivals in each relation.
     runs = run_bounds(arrives.offsets, arrives.relations)
-    after = terms.product(Adjacency.of(runs, arrives.targets), closure.matrix)
-    relations = arrives.relations[runs[:-1]].repeat(after.lengths())
+    silently = matrix_of(sources[~visible], targets[~visible], size)
+    after = product(Adjacency.of(runs, arrives.targets), silently, size, "weak steps", star=True)
+    relation_of = arrives.relations[runs[:-1]]
+    relations = relation_of.repeat(after.lengths())
     rows = Adjacency.of(after.offsets[runs.searchsorted(arrives.offsets)], after.targets, relations)
 
     count = len(edges.names)
     worlds_in_row = np.bincount(closure.row_of, minlength=rows.size)
-    as_own = np.bincount(rows.relations, worlds_in_row[rows.sources()], minlength=count)
-    as_shared = np.bincount(rows.relations, minlength=count) + size
+    sharers = worlds_in_row[arrives.offsets.searchsorted(runs[:-1], side="right") - 1]
+    as_own = np.bincount(relation_of, after.lengths() * sharers, minlength=count)
+    as_shared = np.bincount(relation_of, after.lengths(), minlength=count) + size
     is_shared = (as_own > SHARING_GAIN * as_shared) & may_share
     for number in is_shared.nonzero()[0]:
         alone = rows.where(np.flatnonzero(rows.relations == number))
         yield Block([weakly(edges.names[number])], Adjacency.of(*alone[:2]), closure.row_of)
     is_own = (as_own > 0) & ~is_shared
     check_members(as_own[is_own].sum(), "weak steps")
-    offsets, targets, numbers = rows.where(is_own[rows.relations].nonzero()[0])
-    renumbered = Adjacency.of(offsets, targets, (is_own.cumsum() - 1)[numbers])
+    if is_shared.any():
+        rows = rows.where(is_own[rows.relations].nonzero()[0])
+    renumbered = Adjacency.of(*rows[:2], (is_own.cumsum(dtype=np.int32) - 1)[rows.relations])
     own = [weakly(edges.names[number]) for number in is_own.nonzero()[0]]
     yield Block(own, renumbered.rows(closure.row_of))
 
