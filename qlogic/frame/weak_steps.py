@@ -9,22 +9,21 @@ from qlogic.frame.neighborhoods import Adjacency, Block, check_members
 from qlogic.frame.terms import TermSets
 from qlogic.logic import Composition, Converse, Relation, Scope, Star, Term, Union
 from qlogic.model import KripkeModel
-from qlogic.model.arrays import Ints, run_bounds
+from qlogic.model.arrays import Ints, differences, run_bounds
 
 __all__ = ["silently_equal", "weak_blocks"]
 
 # A visible relation is shared if that makes it this many times smaller.
 SHARING_GAIN = 4
+_WHAT = "weak steps"
 
 
 def weak_blocks(
     model: KripkeModel, hidden: Sequence[str], *, backward: bool, may_share: bool
 ) -> Iterator[Block]:
     """The weak relations, or their converses. All visible ones are found together."""
-    size = len(model.worlds)
     silent = Star(Union.of_all(hidden))
-    terms = TermSets(model, silent)
-    closure = terms.along(silent, backward)
+    closure = TermSets(model, silent).along(silent, backward)
     assert closure.row_of is not None
 
     def oriented(term: Term) -> Relation:
@@ -36,42 +35,44 @@ def weak_blocks(
 
     yield closure.block(oriented(silent))
 
-    edges = model.adjacency
-    visible = ~_is_hidden(model, hidden)
+    rows = _visible_steps(model, hidden, closure.matrix, backward)
+    names, size = model.relations, len(model.worlds)
+    runs = run_bounds(rows.offsets, rows.relations)
+    relation, length = rows.relations[runs[:-1]], differences(runs)
+    sharers = np.bincount(closure.row_of)[rows.offsets.searchsorted(runs[:-1], side="right") - 1]
+    as_own = np.bincount(relation, length * sharers, minlength=len(names))
+    as_shared = np.bincount(relation, length, minlength=len(names)) + size
+    is_shared = (as_own > SHARING_GAIN * as_shared) & may_share
+    for number in is_shared.nonzero()[0]:
+        alone = rows.where(np.flatnonzero(rows.relations == number))
+        yield Block([weakly(names[number])], Adjacency.of(*alone[:2]), closure.row_of)
+    is_own = (as_own > 0) & ~is_shared
+    check_members(as_own[is_own].sum(), _WHAT)
+    if is_shared.any():
+        rows = rows.where(is_own[rows.relations].nonzero()[0])
+    rows = Adjacency.of(*rows[:2], (is_own.cumsum(dtype=np.int32) - 1)[rows.relations])
+    yield Block([weakly(names[i]) for i in is_own.nonzero()[0]], rows.rows(closure.row_of))
+
+
+def _visible_steps(
+    model: KripkeModel, hidden: Sequence[str], starts: Adjacency, backward: bool
+) -> Adjacency:
+    """For each set of starts, where a;h* leads from it, in each visible relation a."""
+    edges, size, visible = model.adjacency, len(model.worlds), ~_is_hidden(model, hidden)
     sources, targets = edges.sources(), edges.targets
     sources, targets = (targets, sources) if backward else (sources, targets)
     # An arrival is a visible relation, with a world at which a step along it ends.
     keys = edges.relations[visible].astype(np.int64) << 32 | targets[visible]
     arrivals, arrival = np.unique(keys, return_inverse=True)
-    steps = matrix_of(sources[visible], arrival, size)
-    arrives = terms.product(closure.matrix, steps, len(arrivals))
-    arrives = matrix_of(arrives.sources(), arrives.targets, arrives.size)  # sorted by relation
-    ends, names = arrivals.astype(np.int32), (arrivals >> 32).astype(np.int32)
-    arrives = Adjacency.of(arrives.offsets, ends[arrives.targets], names[arrives.targets])
+    relations, ends = (arrivals >> 32).astype(np.int32), arrivals.astype(np.int32)
+    rows = product(starts, matrix_of(sources[visible], arrival, size), len(arrivals), _WHAT)
+    rows = matrix_of(rows.sources(), rows.targets, rows.size)  # sorted by relation
     # Hidden steps are followed from each row's arrivals in each relation.
-    runs = run_bounds(arrives.offsets, arrives.relations)
+    runs = run_bounds(rows.offsets, relations[rows.targets])
     silently = matrix_of(sources[~visible], targets[~visible], size)
-    after = product(Adjacency.of(runs, arrives.targets), silently, size, "weak steps", star=True)
-    relation_of = arrives.relations[runs[:-1]]
-    relations = relation_of.repeat(after.lengths())
-    rows = Adjacency.of(after.offsets[runs.searchsorted(arrives.offsets)], after.targets, relations)
-
-    count = len(edges.names)
-    worlds_in_row = np.bincount(closure.row_of, minlength=rows.size)
-    sharers = worlds_in_row[arrives.offsets.searchsorted(runs[:-1], side="right") - 1]
-    as_own = np.bincount(relation_of, after.lengths() * sharers, minlength=count)
-    as_shared = np.bincount(relation_of, after.lengths(), minlength=count) + size
-    is_shared = (as_own > SHARING_GAIN * as_shared) & may_share
-    for number in is_shared.nonzero()[0]:
-        alone = rows.where(np.flatnonzero(rows.relations == number))
-        yield Block([weakly(edges.names[number])], Adjacency.of(*alone[:2]), closure.row_of)
-    is_own = (as_own > 0) & ~is_shared
-    check_members(as_own[is_own].sum(), "weak steps")
-    if is_shared.any():
-        rows = rows.where(is_own[rows.relations].nonzero()[0])
-    renumbered = Adjacency.of(*rows[:2], (is_own.cumsum(dtype=np.int32) - 1)[rows.relations])
-    own = [weakly(edges.names[number]) for number in is_own.nonzero()[0]]
-    yield Block(own, renumbered.rows(closure.row_of))
+    after = product(Adjacency.of(runs, ends[rows.targets]), silently, size, _WHAT, star=True)
+    of_members = relations[rows.targets[runs[:-1]]].repeat(after.lengths())
+    return Adjacency.of(after.offsets[runs.searchsorted(rows.offsets)], after.targets, of_members)
 
 
 def silently_equal(model: KripkeModel, hidden: Sequence[str]) -> Ints:

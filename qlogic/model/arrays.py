@@ -118,7 +118,8 @@ def ranges(starts: Ints, sizes: Ints) -> Ints:
     [5, 6, 0, 1, 2]
     """
     offsets = offsets_of(sizes)
-    indices: Ints = (starts - offsets[:-1]).repeat(sizes) + np.arange(offsets[-1])
+    indices: Ints = (starts - offsets[:-1]).repeat(sizes)
+    indices += np.arange(offsets[-1])
     return indices
 
 
