@@ -13,7 +13,7 @@
 %   class(K,R,N1,N2)  the class K has N1 successors of the first pebble in R, and N2 of the second
 %   width(Q,M)        the quantifier Q takes M sets
 %   diagram(W,R,M,S)  S is a Venn diagram of width M that whole classes can make at the pebble W
-%   size(S,C,N)       the cell C of S has N worlds
+%   size(S,C,N)       the cell C of S has N worlds, if it has any
 %   gap(D)            whole classes can have D more successors of the second pebble than of the first
 %   accepts(Q,W,R,S)  Q holds at W in R of the diagram S
 %   given(K,C)        a move already made has put the class K in the cell C
@@ -35,6 +35,7 @@ cell(M,0..2**M-1) :- width(_,M).
 % Define. count(W,C,N): N successors of W are in the cell C. The second pebble's count is the first's
 % plus a surplus, so that classes of equal size on both sides need no search.
 occurs(C,N)    :- size(_,C,N).
+occurs(C,0)    :- cell(_,C).
 count(1,C,N)   :- occurs(C,N), N = #sum { N1,K : put(K,C), class(K,_,N1,_) }.
 surplus(C,D)   :- cell(_,C), gap(D), D = #sum { N2-N1,K : put(K,C), class(K,_,N1,N2) }.
 count(2,C,N+D) :- count(1,C,N), surplus(C,D), occurs(C,N+D).

@@ -116,7 +116,7 @@ def class_facts(shape: Shape, r: int = 0, first: int = 0) -> list[Fact]:
 def diagram_facts(r: int, width: int, diagrams: Diagrams, gaps: Iterable[int]) -> list[Fact]:
     return [
         *(("diagram", pebble, r, width, venn) for pebble, venn in diagrams),
-        *(("size", venn, *cell) for _, venn in diagrams for cell in enumerate(venn)),
+        *(("size", venn, *cell) for _, venn in diagrams for cell in enumerate(venn) if cell[1]),
         *(("gap", gap) for gap in gaps),
     ]
 

@@ -1,6 +1,6 @@
 """Has clingo decide who wins a round of each shape, once in the life of the process."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import lru_cache
@@ -8,20 +8,17 @@ from itertools import chain
 
 from qlogic import asp
 from qlogic.errors import LimitError, OutOfTimeError
-from qlogic.game import instances, small_rounds
+from qlogic.game import instances
 from qlogic.game.rounds import FORCED, SATURATION, is_brief
 from qlogic.game.rules import Rules
-from qlogic.game.shapes import Degrees, Shape
+from qlogic.game.shapes import Shape
+from qlogic.game.small_rounds import Offer, forced_verdicts, searched_verdicts
 from qlogic.game.values import EITHER, NEITHER, Value
-from qlogic.game.venn import VennDiagram, check_venn_count
+from qlogic.game.venn import check_venn_count
 from qlogic.logic import Logic, Quantifier
-from qlogic.logic.venn import spreads
 from qlogic.progress import checkpoint, time_limit
 
 __all__ = ["Outcomes", "outcomes_under", "patience"]
-
-# For each of some quantifiers of one width, its answers to all Venn diagrams at two out-degrees.
-Tables = tuple[bytes, ...]
 
 # The bytes that the shapes remembered for one logic may take, and what each takes beside its text.
 _MEMORY, _OVERHEAD = 64_000_000, 200
@@ -50,9 +47,8 @@ class Outcomes(dict[bytes, Value]):
     def __init__(self, logic: Logic, rules: Rules, may_force: bool) -> None:
         self._logic, self._rules, self._may_force = logic, rules, may_force
         self.all_forced = may_force  # whether every round so far has had a forced reply
-        self._by_width: dict[int, dict[int, instances.Numbered]] = {}
-        self._answers: dict[tuple[int, int], dict[VennDiagram, bytes]] = {}
-        self._tables: dict[tuple[Degrees, int], Tables] = {}
+        self._by_degree: dict[int, list[Offer]] = {}
+        self._by_quantifiers: dict[tuple[Quantifier, ...], list[Offer]] = {}
         self._merged: dict[Shape, bool] = {}
         self._bytes = 0
 
@@ -62,7 +58,9 @@ class Outcomes(dict[bytes, Value]):
         if not shape.is_equivalence:
             self.all_forced = False
         if self._may_force and shape.is_equivalence:
-            outcome = EITHER if self.winning_part(shape) or self._wins(shape, None) else NEITHER
+            # Classes of many sizes would seldom share a ground program with another round.
+            by_part = len(set(shape.sizes)) > 2 and self.winning_part(shape)
+            outcome = EITHER if by_part or self._wins(shape, None) else NEITHER
         elif self._rules.unfinished == "defender":  # the rules treat both players alike
             outcome = EITHER if self._wins(shape, 1) else NEITHER
         else:
@@ -70,9 +68,8 @@ class Outcomes(dict[bytes, Value]):
         self._bytes += len(text) + _OVERHEAD
         if self._bytes > _MEMORY:
             self._bytes = 0
-            self.clear()
-            self._merged.clear()
-            self._answers.clear()
+            for memory in self, self._merged, self._by_degree, self._by_quantifiers:
+                memory.clear()
         self[text] = outcome
         return outcome
 
@@ -88,34 +85,21 @@ class Outcomes(dict[bytes, Value]):
 
     def _wins(self, shape: Shape, attacker: int | None) -> bool:
         """Whether this attacker wins; with None, whether either does when the reply is forced."""
-        shape = _standardized(shape)
-        widths = self._quantifiers(shape.degrees[0])
-        return any(self._wins_at(width, shape, attacker) for width in widths)
-
-    def _wins_at(self, width: int, shape: Shape, attacker: int | None) -> bool:
-        degree = shape.degrees[0]
-        if attacker is None and (renamed := small_rounds.renamed(shape, width)):
-            counts, diagrams = renamed
-            verdicts = (
-                small_rounds.wins_forced(counts, width, table)
-                for table in self._tables_at(diagrams, degree, width)
-            )
-        elif attacker is not None and small_rounds.is_small(degree, width):
-            verdicts = (
-                small_rounds.wins_searched(turned, width, self._rules, attacker, table)
-                for turned in (shape, shape.mirrored())[: len(shape.pebbles)]
-                for table in self._whole_tables(turned.degrees, width)
-            )
-        else:
-            return self._wins_large(width, shape, attacker)
-        for won in verdicts:
-            if won is not False:
-                return won or self._wins_large(width, shape, attacker)
+        for offer in self._offers(max(shape.degrees)):
+            if attacker is None:
+                verdicts = forced_verdicts(shape, offer)
+            else:
+                verdicts = searched_verdicts(_standardized(shape), offer, self._rules, attacker)
+            won = next((won for won in verdicts if won is not False), False)
+            if won is None:
+                by_part = attacker is None and self.winning_part(shape)
+                won = bool(by_part) or self._wins_large(_standardized(shape), offer, attacker)
+            if won:
+                return True
         return False
 
-    def _wins_large(self, width: int, shape: Shape, attacker: int | None) -> bool:
-        numbered = self._quantifiers(shape.degrees[0])[width]
-        instance = instances.Instance([shape], [numbered], shape.pebbles)
+    def _wins_large(self, shape: Shape, offer: Offer, attacker: int | None) -> bool:
+        instance = instances.Instance([shape], [offer.numbered], shape.pebbles)
         try:
             with time_limit(_patience.get()):
                 if attacker is None:
@@ -124,7 +108,7 @@ class Outcomes(dict[bytes, Value]):
                     files = SATURATION
                     facts = instances.round_facts(instance, self._rules, attacker)
                 program = asp.encoding("qlogic.game", *files)
-                brief = is_brief(files, facts, shape, width)
+                brief = is_brief(files, facts, shape, offer.width)
                 return asp.solve(program, facts, brief=brief) is not None
         except OutOfTimeError as error:
             if _patience.get() is None:
@@ -132,34 +116,15 @@ class Outcomes(dict[bytes, Value]):
             checkpoint()  # the user's own limit comes first
             raise LimitError("a round took longer than it was given") from error
 
-    def _quantifiers(self, degree: int) -> dict[int, instances.Numbered]:
-        """Those on offer at this out-degree, by width."""
-        if degree not in self._by_width:
-            found: dict[int, list[tuple[int, Quantifier]]] = {}
-            for number, q in enumerate(self._logic.representation(degree)):
-                found.setdefault(q.width, []).append((number, q))
-            check_venn_count(degree, max(found, default=1))
-            self._by_width[degree] = dict(sorted(found.items()))
-        return self._by_width[degree]
-
-    def _whole_tables(self, degrees: Degrees, width: int) -> Tables:
-        if (degrees, width) not in self._tables:
-            diagrams = [venn for _, venn in instances.all_diagrams(degrees, width)]
-            self._tables[degrees, width] = self._tables_at(diagrams, max(degrees), width)
-        return self._tables[degrees, width]
-
-    def _tables_at(self, diagrams: Sequence[VennDiagram], degree: int, width: int) -> Tables:
-        """Those of the quantifiers on offer at this out-degree."""
-        numbered = self._quantifiers(degree)[width]
-        known = self._answers.setdefault((degree, width), {})
-        if missing := set(diagrams).difference(known):
-            for size in {sum(venn) for venn in missing}:
-                if small_rounds.has_few_diagrams(size, width):
-                    missing.update(spreads(size, 2**width))
-            batch = sorted(missing)
-            by_diagram = zip(*instances.answers(numbered, batch), strict=True)
-            known.update(zip(batch, map(bytes, by_diagram), strict=True))
-        return tuple(sorted(map(bytes, set(zip(*map(known.__getitem__, diagrams), strict=True)))))
+    def _offers(self, degree: int) -> list[Offer]:
+        """The quantifiers on offer at this out-degree, the narrowest first."""
+        if (offers := self._by_degree.get(degree)) is None:
+            found = self._logic.representation(degree)
+            widths = sorted({q.width for q in found})
+            check_venn_count(degree, max(widths, default=1))
+            new = [Offer([(i, q) for i, q in enumerate(found) if q.width == w]) for w in widths]
+            offers = self._by_degree[degree] = self._by_quantifiers.setdefault(found, new)
+        return offers
 
 
 _remembered = lru_cache(maxsize=128)(Outcomes)

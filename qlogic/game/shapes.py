@@ -16,7 +16,7 @@ from qlogic.game.containers import members_of, slot_of
 from qlogic.game.layout import Layout, degree, successor
 from qlogic.game.reach import BATCH, Extent, Web
 from qlogic.game.values import EITHER, NEITHER, Value
-from qlogic.jit import Kernel, inline
+from qlogic.jit import Kernel, inline, subroutine
 from qlogic.model.arrays import Ints
 from qlogic.progress import checkpoint
 
@@ -85,12 +85,13 @@ class _Desk(NamedTuple):
     """Room for one encounter, whose entries are numbered from 0."""
 
     point: Ints  # of each entry
-    table: Ints  # the value of each entry with each, row by row
-    digest: Ints  # of each row; twins have the same
-    open_pairs: Ints  # in each row, how many values are not EITHER
+    table: Ints  # the value of each entry with each, in rows that are filled up to whole words
+    words: Ints  # the same memory, eight values at a time
     leader: Ints  # the first entry of each set of twins
+    digest: Ints  # for each set, that of its row
     at_first: Ints  # for each leader, how many of its set are successors of each pebble
     at_second: Ints
+    open_pairs: Ints  # for each leader, how many values in its row are not EITHER
 
 
 class Shaper:
@@ -100,7 +101,8 @@ class Shaper:
         self._layout, self._web, self._extent = layout, web, extent
         widest = extent.widest
         point, *rest = np.empty((6, widest), np.int64)
-        self._desk = _Desk(point, np.empty(widest**2, np.int8), *rest)
+        words = np.empty(widest * _words(widest), np.int64)
+        self._desk = _Desk(point, words.view(np.int8), words, *rest)
         self._text = np.empty(min(8 * extent.pairs, _TEXT) + (widest + 1) ** 2, np.int32)
         self._ends = np.zeros(len(self._text) + 1, np.int64)
 
@@ -146,8 +148,8 @@ def _write_shapes(
         for i in range(size):
             leader = _leader_of(desk, i, sets, size)
             if leader == i:
-                desk.leader[sets] = i
                 desk.at_first[i] = desk.at_second[i] = 0
+                desk.open_pairs[i] = _open_pairs(desk, i, size)
                 sets += 1
             side = desk.at_first if i < degree(layout, first) else desk.at_second
             side[leader] += 1
@@ -158,35 +160,47 @@ def _write_shapes(
 
 
 @inline
+def _words(size: int) -> int:
+    return (size + 7) >> 3
+
+
+@subroutine
 def _fill_table(layout: Layout, web: Web, values: Ints, desk: _Desk, size: int) -> None:
+    row = 8 * _words(size)
     for i in range(size):
+        desk.words[(i + 1) * _words(size) - 1] = 0
         w = desk.point[i]
-        desk.digest[i] = desk.open_pairs[i] = 0
+        label = layout.label[w]
         for j in range(i + 1):
             v, value = desk.point[j], EITHER
-            if layout.label[w] == layout.label[v]:
+            if label == layout.label[v]:
                 value = int(values[slot_of(web.positions, w, v) if len(values) > 1 else 0])
-            desk.table[i * size + j] = desk.table[j * size + i] = value
-            if value != EITHER:
-                desk.digest[i] += (EITHER - value) * (j + 1) ** 2
-                desk.open_pairs[i] += 1
-                if j != i:
-                    desk.digest[j] += (EITHER - value) * (i + 1) ** 2
-                    desk.open_pairs[j] += 1
+            desk.table[i * row + j] = desk.table[j * row + i] = value
 
 
 @inline
 def _leader_of(desk: _Desk, i: int, sets: int, size: int) -> int:
-    """The leader whose row is the same as this entry's; the entry itself if there is none."""
+    """The leader whose row is the same as this entry's. If there is none, it becomes one."""
+    words, digest = _words(size), 0
+    for j in range(words):
+        digest = digest * 31 + desk.words[i * words + j]
     for k in range(sets):
-        leader = int(desk.leader[k])
-        if desk.digest[leader] == desk.digest[i]:
-            j = 0
-            while j < size and desk.table[leader * size + j] == desk.table[i * size + j]:
+        if desk.digest[k] == digest:
+            leader, j = int(desk.leader[k]), 0
+            while j < words and desk.words[leader * words + j] == desk.words[i * words + j]:
                 j += 1
-            if j == size:
+            if j == words:
                 return leader
+    desk.leader[sets], desk.digest[sets] = i, digest
     return i
+
+
+@inline
+def _open_pairs(desk: _Desk, i: int, size: int) -> int:
+    count = 0
+    for value in desk.table[8 * _words(size) * i :][:size]:
+        count += value != EITHER
+    return count
 
 
 @inline
@@ -209,18 +223,18 @@ def _rank(desk: _Desk, leader: int) -> int:
 
 @inline
 def _write_shape(desk: _Desk, sets: int, size: int, text: Ints, at: int) -> int:
-    text[at], is_equivalence = sets, True
+    text[at], is_equivalence, row = sets, True, 8 * _words(size)
     at += 1
     for k in range(sets):
         i = desk.leader[k]
         text[at], text[at + 1] = desk.at_first[i], desk.at_second[i]
         at += 2
         twins = desk.at_first[i] + desk.at_second[i]
-        if desk.table[i * size + i] != NEITHER or desk.open_pairs[i] != twins:
+        if desk.table[i * row + i] != NEITHER or desk.open_pairs[i] != twins:
             is_equivalence = False
     if not is_equivalence:
         for k in range(sets):
             for other in range(sets):
-                text[at] = desk.table[desk.leader[k] * size + desk.leader[other]]
+                text[at] = desk.table[desk.leader[k] * row + desk.leader[other]]
                 at += 1
     return at

@@ -1,14 +1,14 @@
 """Small rounds differ only in a few facts, and so share a ground program.
 
 A quantifier comes as a table: its answers to a list of Venn diagrams. Whether the attacker wins by
-it is None if that takes a long search.
+it is None if the round is not small, or takes a long search.
 """
 
 import functools
 import math
 import operator
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate, combinations, compress, pairwise, product, repeat
 
 import numpy as np
@@ -22,7 +22,7 @@ from qlogic.game.venn import VennDiagram
 from qlogic.logic.venn import spreads
 from qlogic.model.arrays import Ints
 
-__all__ = ["has_few_diagrams", "is_small", "renamed", "wins_forced", "wins_searched"]
+__all__ = ["Offer", "forced_verdicts", "searched_verdicts"]
 
 # For each size that some classes of a round have, how many have it.
 Multiplicities = tuple[int, ...]
@@ -32,31 +32,58 @@ _FEW_CHOICES = 16  # yes-or-no choices in one reply
 _FEW_ARRANGEMENTS = 256
 
 
-def has_few_diagrams(degree: int, width: int) -> bool:
-    return _count_spreads(degree, width) << width <= _FEW_CELLS
+class Offer:
+    """Some quantifiers of one width, and the answers that they have given."""
+
+    def __init__(self, numbered: instances.Numbered) -> None:
+        self.numbered, self.width = numbered, numbered[0][1].width
+        self._answers: dict[VennDiagram, bytes] = {}
+
+    def tables(self, counts: Multiplicities, sizes: Sequence[int]) -> tuple[bytes, ...]:
+        """Each one's answers to the `_arrangements` of so many classes of each size."""
+        diagrams, known = _arrangements(sizes, counts, self.width), self._answers
+        if missing := set(diagrams).difference(known):
+            if _has_few_diagrams(degree := sum(diagrams[0]), self.width):
+                missing.update(spreads(degree, 2**self.width))
+            batch = sorted(missing)
+            by_diagram = zip(*instances.answers(self.numbered, batch), strict=True)
+            known.update(zip(batch, map(bytes, by_diagram), strict=True))
+        return tuple(map(bytes, zip(*map(known.__getitem__, diagrams), strict=True)))
 
 
-def is_small(degree: int, width: int) -> bool:
-    """Whether `wins_searched` takes a round at this out-degree."""
-    return degree * width <= _FEW_CHOICES and has_few_diagrams(degree, width)
+_tables = functools.lru_cache(maxsize=1024)(Offer.tables)
 
 
-def renamed(shape: Shape, width: int) -> tuple[Multiplicities, list[VennDiagram]] | None:
-    """What `wins_forced` needs to know of a round, and the diagrams that its table is about.
-
-    It is None if the classes can be put into cells in too many ways.
-    """
+def forced_verdicts(shape: Shape, offer: Offer) -> Iterator[bool | None]:
+    """Whether the attacker wins by each quantifier, if the reply is forced."""
     sizes, counts = zip(*Counter(shape.sizes).most_common(), strict=True)
-    ways = math.prod([_count_spreads(count, width) for count in counts])
-    if ways > _FEW_ARRANGEMENTS or ways << width > _FEW_CELLS:
-        return None
+    ways = math.prod([_count_spreads(count, offer.width) for count in counts])
+    if ways > _FEW_ARRANGEMENTS or ways << offer.width > _FEW_CELLS:
+        yield None
+        return
     first, second = zip(*sizes, strict=True)
-    return counts, _arrangements(first, counts, width) + _arrangements(second, counts, width)
+    tables = zip(_tables(offer, counts, first), _tables(offer, counts, second), strict=True)
+    for one, other in dict.fromkeys(tables):
+        yield wins_forced(counts, offer.width, min(one + other, other + one))
+
+
+def searched_verdicts(
+    shape: Shape, offer: Offer, rules: Rules, attacker: int
+) -> Iterator[bool | None]:
+    """Whether the attacker wins by each quantifier and at each pebble, against all replies."""
+    degree = max(shape.degrees)
+    if degree * offer.width > _FEW_CHOICES or not _has_few_diagrams(degree, offer.width):
+        yield None
+        return
+    for turned in (shape, shape.mirrored())[: len(shape.pebbles)]:
+        near, far = (_tables(offer, (n,), (1,)) for n in turned.degrees)
+        for table in sorted(set(map(operator.add, near, far))):
+            yield wins_searched(turned, offer.width, rules, attacker, table)
 
 
 @functools.lru_cache(maxsize=100_000)
 def wins_forced(counts: Multiplicities, width: int, table: bytes) -> bool | None:
-    """Whether the attacker wins a `renamed` round, in which the reply is forced."""
+    """The table is of the `_arrangements` at one pebble, and then at the other."""
     program, accepts = _forced_program(counts, width)
     return program.admits(compress(accepts, table))
 
@@ -65,10 +92,7 @@ def wins_forced(counts: Multiplicities, width: int, table: bytes) -> bool | None
 def wins_searched(
     shape: Shape, width: int, rules: Rules, attacker: int, table: bytes
 ) -> bool | None:
-    """Whether the attacker wins at the first pebble, against all replies.
-
-    The table is of `instances.all_diagrams`.
-    """
+    """The attack is at the first pebble, and the table is of `instances.all_diagrams`."""
     n, m = shape.degrees
     facts = instances.accepts_facts(0, 0, instances.all_diagrams((n, m), width), table)
     facts += _successor_facts(n, m) + instances.value_facts(shape, attacker, first=-n)
@@ -113,6 +137,10 @@ def _successor_facts(n: int, m: int) -> list[asp.Fact]:
     near = [("succ", 1, 0, j + 1, -j - 1) for j in range(n)]
     far = [("succ", 2, 0, j + 1, j) for j in range(m)]
     return [("degree", 1, 0, n), ("degree", 2, 0, m), *near, *far]
+
+
+def _has_few_diagrams(degree: int, width: int) -> bool:
+    return _count_spreads(degree, width) << width <= _FEW_CELLS
 
 
 def _count_spreads(size: int, width: int) -> int:

@@ -277,6 +277,7 @@ def test_a_solution_does_not_depend_on_earlier_ones_of_its_game():
 
 def test_a_time_limit_holds_in_a_round_of_few_classes_and_many_cells():
     model = KripkeModel("wv", [("w", "v")]).at("w")
-    assert small_rounds.renamed(Shape(((1, 1),)), width=8) is None  # so clingo can be stopped
+    offer = small_rounds.Offer([(0, ql.Quantifier("wide", "k1 > k8"))])
+    assert [*small_rounds.forced_verdicts(Shape(((1, 1),)), offer)] == [None]  # it can be stopped
     with pytest.raises(ql.OutOfTimeError):
         solve_game(model, model, "{k1 > k8}", timeout=0.3)
