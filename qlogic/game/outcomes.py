@@ -6,10 +6,9 @@ from contextvars import ContextVar
 from functools import lru_cache
 from itertools import chain
 
-from qlogic import asp
 from qlogic.errors import LimitError, OutOfTimeError
 from qlogic.game import instances
-from qlogic.game.rounds import FORCED, SATURATION, is_brief
+from qlogic.game.rounds import FORCED, SATURATION, solve_round
 from qlogic.game.rules import Rules
 from qlogic.game.shapes import Shape
 from qlogic.game.small_rounds import Offer, forced_verdicts, searched_verdicts
@@ -107,9 +106,7 @@ class Outcomes(dict[bytes, Value]):
                 else:
                     files = SATURATION
                     facts = instances.round_facts(instance, self._rules, attacker)
-                program = asp.encoding("qlogic.game", *files)
-                brief = is_brief(files, facts, shape, offer.width)
-                return asp.solve(program, facts, brief=brief) is not None
+                return solve_round(files, facts, shape, offer.width) is not None
         except OutOfTimeError as error:
             if _patience.get() is None:
                 raise

@@ -1,8 +1,10 @@
 """Has clingo find the winning moves of one round, given who wins with one round fewer."""
 
 import functools
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import count
 from typing import NamedTuple
 
 from qlogic import asp
@@ -12,9 +14,9 @@ from qlogic.game.moves import Attack
 from qlogic.game.round_problem import RoundProblem
 from qlogic.game.rules import Rules
 from qlogic.game.shapes import Shape
-from qlogic.game.venn import Sets, cell_of, sets_of, venn_sizes
+from qlogic.game.venn import Sets, VennDiagram, cell_of, sets_of, venn_sizes
 
-__all__ = ["FORCED", "SATURATION", "Plan", "RoundSolver", "is_brief"]
+__all__ = ["FORCED", "SATURATION", "Plan", "RoundSolver", "solve_round"]
 
 FORCED: tuple[str, ...] = ("forced.lp",)
 SATURATION: tuple[str, ...] = ("round.lp", "attack.lp")
@@ -59,10 +61,10 @@ class RoundSolver:
         """Sets P that win, once the defender has accepted this attack's X."""
         width = attack.quantifier.width
         if self.is_forced(problem):
-            answer = _solve(FORCED, _forced_facts_after(problem, attack), problem.shape, width)
+            answer = solve_round(FORCED, _forced_facts_after(problem, attack), problem.shape, width)
         else:
             facts = self._facts_after(problem, attacker, attack, None)
-            answer = _solve(SATURATION, facts, problem.shape, width)
+            answer = solve_round(SATURATION, facts, problem.shape, width)
         plan = self._read_plan(problem, answer)
         return None if plan is None else plan.spill
 
@@ -80,7 +82,7 @@ class RoundSolver:
             forced = sets_of(cells, width)
             return forced if attack.quantifier.holds(venn_sizes(cells, forced)) else None
         facts = self._facts_after(problem, attacker, attack, spill)
-        answer = _solve(_REPLY, facts, problem.shape, width)
+        answer = solve_round(_REPLY, facts, problem.shape, width)
         return None if answer is None else _read_sets(problem, answer["reply"], width)
 
     def _attack(
@@ -90,8 +92,10 @@ class RoundSolver:
         shape = problem.shape.merged(part) if part else problem.shape
         instance = Instance([shape], [numbered])
         if not self.is_forced(problem):
-            return _solve(SATURATION, round_facts(instance, self.rules, attacker), shape, width)
-        answer = _solve(FORCED, forced_facts(instance), shape, width)
+            return solve_round(
+                SATURATION, round_facts(instance, self.rules, attacker), shape, width
+            )
+        answer = solve_round(FORCED, forced_facts(instance), shape, width)
         if answer is None or not part:
             return answer
         merged = list(part), sorted(set(range(len(problem.twins))).difference(part))
@@ -144,16 +148,16 @@ def _forced_facts_after(problem: RoundProblem, attack: Attack) -> list[asp.Fact]
     return facts
 
 
-def is_brief(files: tuple[str, ...], facts: list[asp.Fact], shape: Shape, width: int) -> bool:
-    n, m = shape.degrees
-    placed = {FORCED: len(shape.sizes), SATURATION: n + m + max(n, m), _REPLY: n + m}[files]
-    return len(facts) <= _BRIEF_FACTS and placed * width <= _BRIEF_CHOICES
-
-
-def _solve(
+def solve_round(
     files: tuple[str, ...], facts: list[asp.Fact], shape: Shape, width: int
 ) -> asp.AnswerSet | None:
-    if is_brief(files, facts, shape, width):
+    """An answer set of these encodings, for the facts of a round at one width."""
+    # A Venn diagram is only a name to clingo, and a number is a far shorter one.
+    number: defaultdict[VennDiagram, int] = defaultdict(count().__next__)
+    facts = [tuple([number[x] if type(x) is tuple else x for x in fact]) for fact in facts]
+    n, m = shape.degrees
+    placed = {FORCED: len(shape.sizes), SATURATION: n + m + max(n, m), _REPLY: n + m}[files]
+    if len(facts) <= _BRIEF_FACTS and placed * width <= _BRIEF_CHOICES:
         return _solve_briefly(files, tuple(facts))
     return asp.solve(asp.encoding("qlogic.game", *files), facts)
 
