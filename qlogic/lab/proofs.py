@@ -7,6 +7,8 @@ from math import inf, isqrt
 from time import thread_time
 
 from qlogic.decide import FrameClass, decide
+from qlogic.decide.relations import followed_by
+from qlogic.decide.translation import as_box
 from qlogic.errors import ArgumentError, LimitError, OutOfTimeError, UndecidedError, counted
 from qlogic.lab.answers import Answer
 from qlogic.lab.frames import FrameLike, model_of
@@ -14,7 +16,7 @@ from qlogic.lab.satisfiability import ModelSearch, find_model
 from qlogic.lab.shrinking import shrink, without_spare_facts
 from qlogic.lab.sketch import Sketch
 from qlogic.lab.valuations import find_valuation
-from qlogic.logic import SOME, Formula, Modality
+from qlogic.logic import Fixpoint, Formula, Modality, Star
 from qlogic.model import KripkeModel, Pointed
 from qlogic.progress import checkpoint, seconds_left, time_limit
 from qlogic.semantics import truth_values
@@ -26,8 +28,9 @@ __all__ = ["satisfiable", "settled", "valid"]
 SMALLEST_WORLDS, SMALLEST_WORK, SMALLEST_SECONDS = 6, 7_200, 5.0
 # A model of up to so many worlds then loses what it can spare, for so much CPU time.
 SHRUNK_WORLDS, SHRUNK_SECONDS = 16, 0.2
-# Counting among more modalities than this can be costly to decide, even if a few worlds satisfy it.
-MANY_MODALITIES = 8
+# A formula that counts or iterates among more modalities than this can be costly to decide, though
+# a few worlds satisfy it. So that search then goes first, with these bounds.
+MANY_MODALITIES, FIRST_WORLDS, FIRST_WORK = 8, 4, 36_000
 # Where the prover cannot tell, the search goes up to so many worlds in so many seconds, in turn.
 LAST_RESORT = (6, 10.0), (16, 1.0)
 # On a frame with more worlds than this, the prover has so long to settle the frame's whole class.
@@ -87,9 +90,9 @@ def settled(asked: Answer, max_worlds: int | None = None) -> Answer:
         return replace(asked, model=point, proved_smallest=point is not None)
     formula, frame = asked.sought, asked.frame
     search = ModelSearch(formula, frame)
-    if _counts_much(formula):
+    if _may_be_costly(formula):
         with _if_done_within(SMALLEST_SECONDS):
-            if (sketch := search.up_to(_worlds_in_reach(formula) or 1)) is not None:
+            if sketch := search.up_to(_within_reach(formula, FIRST_WORLDS, FIRST_WORK) or 1):
                 return _with_small_model(asked, search, sketch)
     try:
         satisfied = decide(formula, frame)
@@ -100,19 +103,21 @@ def settled(asked: Answer, max_worlds: int | None = None) -> Answer:
     return _improved(replace(asked, model=satisfied.model, counts=satisfied.counts), search)
 
 
-def _counts_much(formula: Formula) -> bool:
-    used = [part.quantifier for part in formula.subformulas() if isinstance(part, Modality)]
-    return len(used) > MANY_MODALITIES and set(used) != {SOME}
+def _may_be_costly(formula: Formula) -> bool:
+    parts = formula.subformulas()
+    modalities = [part for part in parts if isinstance(part, Modality)]
+    iterates = any(isinstance(part, Fixpoint | Star) for part in [*parts, *followed_by(formula)])
+    return len(modalities) > MANY_MODALITIES and (iterates or not all(map(as_box, modalities)))
 
 
-def _worlds_in_reach(formula: Formula) -> int:
-    return min(SMALLEST_WORLDS, isqrt(SMALLEST_WORK // len(formula.subformulas())))
+def _within_reach(formula: Formula, worlds: int, work: int) -> int:
+    return min(worlds, isqrt(work // len(formula.subformulas())))
 
 
 def _improved(answer: Answer, search: ModelSearch) -> Answer:
     """The prover's answer, with a smaller model if one is in reach."""
     size = inf if answer.model is None else len(answer.model.model.worlds)
-    if not (most := _worlds_in_reach(answer.sought)):
+    if not (most := _within_reach(answer.sought, SMALLEST_WORLDS, SMALLEST_WORK)):
         return replace(answer, proved_smallest=size == 1)
     sketch = None
     with _if_done_within(SMALLEST_SECONDS):

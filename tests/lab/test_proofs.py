@@ -81,10 +81,14 @@ def test_deep_counting_is_first_tried_on_one_world(frame):
     assert (worlds(answer), answer.proved_smallest) == (1, True)
 
 
-def test_wide_counting_is_first_tried_on_a_few_worlds(monkeypatch):
+@pytest.mark.parametrize(
+    ("link", "fewest"),
+    [("<even>p{0} & <odd>(p{0} & p{1})", 3), ("[@a*]<@a*>p{0} & <@a>~p{1}", 2)],
+)
+def test_wide_counting_or_iteration_is_first_tried_on_a_few_worlds(link, fewest, monkeypatch):
     monkeypatch.setattr(proofs, "decide", None)
-    answer = ql.satisfiable(" & ".join(f"<even>p{i} & <odd>(p{i} & p{i + 1})" for i in range(9)))
-    assert (worlds(answer), answer.proved_smallest) == (3, True)
+    answer = ql.satisfiable(" & ".join(link.format(i, i + 1) for i in range(9)))
+    assert (worlds(answer), answer.proved_smallest) == (fewest, True)
 
 
 def test_counting_over_s4_finds_a_small_model_whatever_the_tableau_guesses():
