@@ -18,6 +18,7 @@ __all__ = [
     "Table",
     "cells_of",
     "columns_of",
+    "csv_cell",
     "csv_lines",
     "is_number",
     "lines_of",
@@ -209,15 +210,15 @@ def csv_lines(header: Sequence[object], rows: Iterable[Iterable[object]]) -> Ite
     ['name,class\n', "'=1+1,-1\n", ',0.5\n']
     """
     for row in chain([header], rows):
-        cells = [_written(c) if isinstance(c, str) else "" if c is None else str(c) for c in row]
+        cells = [csv_cell(c) if isinstance(c, str) else "" if c is None else str(c) for c in row]
         yield '""\n' if cells == [""] else ",".join(cells) + "\n"
 
 
-def _written(text: str) -> str:
-    """csv.writer is slow on long cells, and a table has megabytes of formulas."""
+def csv_cell(text: str) -> str:
+    """Text as `csv_lines` writes it. csv.writer is slow on long cells, such as formulas."""
     active = text.startswith(("\t", "\r")) or text.lstrip().startswith(("=", "+", "-", "@"))
     if active and not is_number(text):
         text = f"'{text}"
     if '"' in text or "," in text or "\n" in text or "\r" in text:
-        return '"' + text.replace('"', '""') + '"'
+        return "".join(('"', text.replace('"', '""'), '"'))
     return text

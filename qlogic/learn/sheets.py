@@ -10,7 +10,7 @@ import numpy as np
 import scipy.sparse
 
 from qlogic.errors import LimitError, option
-from qlogic.formats.tables import csv_lines
+from qlogic.formats.tables import csv_cell, csv_lines
 from qlogic.formats.writing import atomic_write
 from qlogic.learn.data import Dataset
 from qlogic.learn.tabulator import Tabulator, distinct_names
@@ -54,8 +54,8 @@ class TypeTable:
         """Write the counts for `scipy.sparse.load_npz`, and their rows and columns as CSV."""
         rows, columns = self.companions(path)
         graphs = np.bincount(self.counts.indices, minlength=self.counts.shape[1]).tolist()
-        facts = self.tabulator.depths_.tolist(), graphs, self.tabulator.iter_headings()
-        described = zip(range(len(graphs)), *facts, strict=True)
+        headings = map(csv_cell, self.tabulator.iter_headings())
+        facts = enumerate(zip(self.tabulator.depths_.tolist(), graphs, headings, strict=True))
         # All three are opened first, so that none is written if one cannot be.
         with (
             atomic_write(path) as npz,
@@ -64,8 +64,8 @@ class TypeTable:
         ):
             scipy.sparse.save_npz(npz, self.counts)
             by_row.writelines(map(str.encode, csv_lines(*self._described())))
-            header = ["column", "depth", "graphs", "formula"]
-            by_column.writelines(map(str.encode, csv_lines(header, described)))
+            by_column.write(b"column,depth,graphs,formula\n")
+            by_column.writelines(f"{i},{d},{n},{text}\n".encode() for i, (d, n, text) in facts)
         return [path, rows, columns]
 
     @staticmethod

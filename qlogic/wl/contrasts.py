@@ -141,10 +141,11 @@ class _Siblings:
         """If possible one about our own kinds alone, since few rivals have those."""
         for names_theirs, relation in itertools.product((False, True), {**own, **other}):
             ours, theirs = own.get(relation, _NOBODY), other.get(relation, _NOBODY)
-            kinds = list({**ours, **theirs} if names_theirs else ours)
-            first = (*ours.values(), *[0] * (len(kinds) - len(ours) + 1))
-            second = [theirs.get(kind, 0) for kind in kinds]
-            if cut := self._cut(first, (*second, sum(theirs.values()) - sum(second))):
+            named = {**ours, **theirs} if names_theirs else ours
+            # In order of their counts, so that the same cuts are asked for again and again.
+            columns = sorted([(ours.get(kind, 0), theirs.get(kind, 0), kind) for kind in named])
+            first, second, kinds = zip(*columns, strict=True) if columns else ((), (), ())
+            if cut := self._cut((*first, 0), (*second, sum(theirs.values()) - sum(second))):
                 quantifier, places, cells, answer = cut
                 return (quantifier, relation, tuple([kinds[i] for i in places]), cells), answer
         raise SelfCheckError("two types differ, but no quantifier tells them apart")
