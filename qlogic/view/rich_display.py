@@ -1,7 +1,7 @@
 """How results show in a notebook: as LaTeX, HTML or a picture, and always as plain text too."""
 
 import math
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from qlogic.errors import LimitError, counted
 from qlogic.logic import Formula
@@ -14,7 +14,10 @@ from qlogic.view.excerpt import legible
 from qlogic.view.subjects import NotDrawableError, html_of, load_subject, text_of
 from qlogic.view.wording import brief, listed
 
-__all__ = ["bounded", "figure_html", "mime_bundle"]
+if TYPE_CHECKING:
+    from qlogic.view.render.figure import Drawing
+
+__all__ = ["bounded", "figure_html", "image_html", "mime_bundle"]
 
 # MathJax does not break lines, so a longer formula is shown as text.
 MAX_LATEX_SIZE = 60
@@ -50,10 +53,14 @@ def figure_html(subject: object, description: str = "", **options: Any) -> marku
     if width * height > MAX_SQUARE_INCHES:
         return markup.Html()
     figure.set_dpi(min(figure.dpi, math.sqrt(MAX_PIXELS / (width * height))))
+    return image_html(figure, description)
+
+
+def image_html(figure: "Drawing", description: str) -> markup.Html:
     return markup.element(
         "img",
         src="data:image/png;base64," + figure.inline_png(),
-        width=str(round(width * 96)),
+        width=str(round(figure.get_figwidth() * 96)),
         alt=description[:300],
         style="max-width: 100%; height: auto",
     )

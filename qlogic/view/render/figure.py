@@ -108,7 +108,9 @@ class Drawing(Figure):
 
     def inline_png(self) -> str:
         """A PNG in base 64. It has 256 colors, since a notebook keeps every picture in its file."""
-        image, stream = Image.open(io.BytesIO(self.encoded("png"))).convert("RGB"), io.BytesIO()
+        with matplotlib.rc_context(_SAVING):
+            pixels, size = FigureCanvasAgg(self).print_to_buffer()
+        image, stream = Image.frombuffer("RGBA", size, pixels).convert("RGB"), io.BytesIO()
         image.quantize(method=Image.Quantize.MAXCOVERAGE).save(stream, "png")
         return base64.b64encode(stream.getvalue()).decode()
 

@@ -9,7 +9,7 @@ from qlogic.view.excerpt import excerpt
 from qlogic.view.options import Options
 from qlogic.view.picture import Key, Line, Node, Picture, Tag
 from qlogic.view.prediction import LOWERS, RAISES, ledger, marks, shown_breakdown
-from qlogic.view.rich_display import bounded
+from qlogic.view.rich_display import bounded, image_html
 from qlogic.view.subjects import NotDrawableError, html_of, picture_of
 from qlogic.view.wording import shown
 
@@ -53,12 +53,5 @@ def _with_plot(subject: Reasons | Study) -> markup.Html | None:
 
     if isinstance(subject, Reasons) and subject.problem:
         return None
-    figure = plot(subject)
-    image = markup.element(
-        "img",
-        src="data:image/png;base64," + figure.inline_png(),
-        width=str(round(figure.get_figwidth() * 96)),
-        alt=subject.heading[:300],
-        style="max-width: 100%; height: auto",
-    )
+    image = image_html(plot(subject), subject.heading)
     return markup.join(image, markup.preformatted(bounded(str(subject))))
