@@ -1,5 +1,7 @@
 """Which relations a picture may show as equivalences, without their loops and arrowheads."""
 
+from functools import partial
+
 import numpy as np
 
 from qlogic.errors import ArgumentError, listing, option, suggestion
@@ -44,9 +46,10 @@ def _fault(model: KripkeModel, sources: Ints, targets: Ints) -> str | None:
         return shown(model.worlds[world])
 
     n = len(model.worlds)
-    if len(loopless := np.setdiff1d(np.arange(n), sources[sources == targets])):
+    without = partial(np.setdiff1d, assume_unique=True)
+    if len(loopless := without(np.arange(n), sources[sources == targets])):
         return f"it is not reflexive, as {name(loopless[0])} does not see itself"
-    if len(one_way := np.setdiff1d(sources * n + targets, targets * n + sources)):
+    if len(one_way := without(sources * n + targets, targets * n + sources)):
         u, v = map(name, divmod(one_way[0], n))
         return f"it is not symmetric, as {u} sees {v}, but {v} does not see {u}"
     # If neighbors agree in these two, then each world sees all that its least successor does.
@@ -58,6 +61,6 @@ def _fault(model: KripkeModel, sources: Ints, targets: Ints) -> str | None:
     if not differ.any():
         return None
     middle, first = sources[differ][0], targets[differ][0]
-    last = np.setdiff1d(targets[sources == middle], targets[sources == first])[0]
+    last = without(targets[sources == middle], targets[sources == first])[0]
     u, v, w = name(first), name(middle), name(last)
     return f"it is not transitive, as {u} sees {v} and {v} sees {w}, but {u} does not see {w}"

@@ -152,9 +152,10 @@ def neighborhood(model: KripkeModel, center: int, radius: int | None = None) -> 
     name = shown(model.worlds[center])
     near, frontier, steps = [center], [center], 0
     while frontier and steps != radius:
-        frontier = np.setdiff1d(
-            np.concatenate([_targets(model, i) for i in frontier]), near
-        ).tolist()
+        fresh = np.zeros(len(model.worlds), dtype=bool)
+        fresh[np.concatenate([_targets(model, i) for i in frontier])] = True
+        fresh[near] = False
+        frontier = np.flatnonzero(fresh).tolist()
         if len(near) + len(frontier) <= worlds and _edge_count(model, near + frontier) <= edges:
             near, steps = near + frontier, steps + bool(frontier)
         elif radius is not None:
