@@ -7,7 +7,7 @@ a relation in the high bits and a color in the low ones. No logic can see more t
 import numpy as np
 
 from qlogic.frame import Adjacency
-from qlogic.jit import Kernel, inline
+from qlogic.jit import Kernel, inline, subroutine
 from qlogic.model.arrays import Ints, offsets_of
 from qlogic.wl.rows import Ragged, Rows, add_rows, intern, intern_in_run, next_start, start_in_run
 
@@ -32,6 +32,8 @@ COLOR_MASK = (1 << COLOR_BITS) - 1
 
 # In a row longer than this, equal keys are added up as they come, so that fewer need sorting.
 LONG_ROW = 16
+# A row with more than one in so many of all colors is sorted sooner by going through them all.
+DENSE_ROW = 16
 
 
 def tally_all(graph: Adjacency, own_colors: Ints, colors: Ints) -> tuple[Ints, Ragged]:
@@ -137,7 +139,28 @@ def _write(
             last_seen[color] = end - start
         data[end], data[end + 1] = key, 1
         end += 2
+    first = start if is_long else end
+    while first < end:
+        stop = relation_end(data, first, end)
+        if (stop - first) // 2 * DENSE_ROW > len(last_seen):
+            _sort_by_scanning(data, first, stop, last_seen)
+        first = stop
     return merge_pairs(data, start, end)
+
+
+@subroutine
+def _sort_by_scanning(data: Ints, first: int, stop: int, place: Ints) -> None:
+    """Sort one relation's pairs by going through all colors. `place` is scratch, by color."""
+    for i in range(first, stop, 2):
+        place[data[i] & COLOR_MASK] = i - first
+    front = first
+    for color in range(len(place)):
+        i = first + place[color]
+        if front <= i < stop and data[i] & COLOR_MASK == color:
+            place[data[front] & COLOR_MASK] = i - first
+            data[front], data[i] = data[i], data[front]
+            data[front + 1], data[i + 1] = data[i + 1], data[front + 1]
+            front += 2
 
 
 @inline
