@@ -1,8 +1,9 @@
 """Lowers counts for as long as a logic sees no change. It finds a local minimum."""
 
+import bisect
 import math
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, compress, pairwise
 
 import numpy as np
@@ -108,7 +109,8 @@ def shrunk(counts: Counts, logic: Logic, max_degree: int) -> Counts:
         first, number = distinct_rows(keys >> 32)
         groups.append((keys & 0xFFFFFFFF, number, slice(len(distinct), len(distinct) + len(first))))
         distinct += map(tuple, (keys[first] >> 32).tolist())
-    lowest = _lowest(distinct, signatures)
+    short, lower = bisect.bisect(distinct, SHORT, key=len), partial(_lowest, signatures=signatures)
+    lowest = signatures.observer.recalled(distinct[:short], lower) + lower(distinct[short:])
     for places, number, span in groups:
         values[places] = np.array(lowest[span])[number]
     return counts.with_values(values)
@@ -116,20 +118,20 @@ def shrunk(counts: Counts, logic: Logic, max_degree: int) -> Counts:
 
 def _lowest(vectors: list[Vector], signatures: Signatures) -> list[Vector]:
     """What each is lowered to. A hub's is first lowered as a whole, until its diagram is cheap."""
-    known = {v: signatures.observer.remembered(v) if len(v) <= SHORT else [] for v in vectors}
-    if new := [vector for vector in vectors if not known[vector]]:
-        reduced = [
-            vector if is_cheap else _lowered_as_a_whole(vector, signatures)
-            for vector, is_cheap in zip(new, signatures.are_cheap(new), strict=True)
-        ]
-        left = list(filter(None, {tuple(filter(None, vector)) for vector in reduced}))
-        left = list(compress(left, signatures.are_cheap(left)))
-        lowered = dict(zip(left, _lowered(left, signatures), strict=True))
-        for vector, counts in zip(new, reduced, strict=True):
-            positive = tuple(filter(None, counts))
-            lower = iter(lowered.get(positive, positive))
-            known[vector].append(tuple(count and next(lower) for count in counts))
-    return [known[vector][0] for vector in vectors]
+    if not vectors:
+        return []
+    reduced = [
+        vector if is_cheap else _lowered_as_a_whole(vector, signatures)
+        for vector, is_cheap in zip(vectors, signatures.are_cheap(vectors), strict=True)
+    ]
+    left = list(filter(None, {tuple(filter(None, vector)) for vector in reduced}))
+    left = list(compress(left, signatures.are_cheap(left)))
+    lowered, lowest = dict(zip(left, _lowered(left, signatures), strict=True)), []
+    for counts in reduced:
+        positive = tuple(filter(None, counts))
+        lower = iter(lowered.get(positive, positive))
+        lowest.append(tuple(count and next(lower) for count in counts))
+    return lowest
 
 
 def _lowered_as_a_whole(vector: Vector, signatures: Signatures) -> Vector:

@@ -63,15 +63,11 @@ class Observer:
 
         There are countless such questions, so shared observers forget the oldest.
         """
-        places = {question: self.remembered(question) for question in questions}
+        places = {q: _recent(self, q) if self._is_shared else self._kept[q] for q in questions}
         if new := [question for question, place in places.items() if not place]:
             for question, answer in zip(new, answers(new), strict=True):
                 places[question].append(answer)
         return [places[question][0] for question in questions]
-
-    def remembered(self, *question: Hashable) -> list[Any]:
-        """A place for the answer to a question. It starts empty."""
-        return _recent(self, *question) if self._is_shared else self._kept[question]
 
     @cached_property
     def sums(self) -> tuple[Sum, ...]:
@@ -134,7 +130,8 @@ _shared = lru_cache(maxsize=128)(Observer)
 
 
 @lru_cache(maxsize=2**12)
-def _recent(observer: Observer, *question: Hashable) -> list[Any]:
+def _recent(observer: Observer, question: Hashable) -> list[Any]:
+    """A place for the answer. It starts empty."""
     return []
 
 

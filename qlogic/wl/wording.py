@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from qlogic.frame import assigned_in
+from qlogic.frame.atomic_types import atom_of
 from qlogic.logic import (
     TRUE,
     Edge,
@@ -19,7 +20,6 @@ from qlogic.logic import (
     Relation,
     Scope,
     conjunction,
-    parse,
     variable_names,
 )
 from qlogic.wl.descriptions import Describer
@@ -86,7 +86,7 @@ class Wording(Describer):
 
     def _of_assignment(self, label: frozenset[str]) -> Iterator[Formula]:
         """Variable by variable, so that labels begin alike. Of a repeated value, `=` says all."""
-        true, has_value = set(map(_atom, label)), assigned_in(label, self._variables)
+        true, has_value = set(map(atom_of, label)), assigned_in(label, self._variables)
         steps = [Scope.ANY_EDGE if name is None else name for name in self._language.relations]
         earlier: list[str] = []
         for y in filter(has_value.__contains__, self._variables):
@@ -100,9 +100,6 @@ class Wording(Describer):
             atoms += (Edge(step, *pair) for pair in pairs for step in steps)
             earlier.append(y)
             yield from (atom if atom in true else Not(atom) for atom in atoms)
-
-
-_atom = functools.lru_cache(maxsize=4096)(parse)
 
 
 @functools.lru_cache(maxsize=1024)
