@@ -29,7 +29,9 @@ class OpenProgram:
         weakref.finalize(self, self._engine.release)  # at exit, while clingo is still loaded
         atoms = write_facts(self._place).replace(".", "").split()
         text = f"{write_facts(facts)}\n{{ {';'.join(atoms)} }}.\n{program}"
-        self._engine.call("start", (text, [f"--solve-limit={_MOST_CONFLICTS}"]))
+        # Or each instance would leave its learned clauses behind, and slow the next ones.
+        options = [f"--solve-limit={_MOST_CONFLICTS}", "--forget-on-step=lemmas"]
+        self._engine.call("start", (text, options))
         literals = self._engine.call("literals", (atoms,))
         self._all_false = [-literal for literal in literals]
 

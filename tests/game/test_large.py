@@ -276,8 +276,8 @@ def test_a_solution_does_not_depend_on_earlier_ones_of_its_game():
 
 
 def test_a_time_limit_holds_in_a_round_of_few_classes_and_many_cells():
-    model = KripkeModel("wv", [("w", "v")]).at("w")
+    model = KripkeModel({"w": [], "a": ["p"], "b": []}, [("w", "a"), ("w", "b")]).at("w")
     offer = small_rounds.Offer([(0, ql.Quantifier("wide", "k1 > k8"))])
     assert [*small_rounds.forced_verdicts(Shape(((1, 1),)), offer)] == [None]  # it can be stopped
     with pytest.raises(ql.OutOfTimeError):
-        solve_game(model, model, "{k1 > k8}", timeout=0.3)
+        solve_game(model, model, "{k1 > k7}", timeout=0.1)
