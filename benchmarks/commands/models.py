@@ -48,6 +48,13 @@ def line(size: int, names: str = "") -> Input:
     return lambda _: KripkeModel.from_arrays(size, range(size - 1), range(1, size), None, relations)
 
 
+def stuttering(_: Path) -> KripkeModel:
+    """A chain in which every other world has p, and the rest have loops."""
+    size = 200_000
+    edges = [(w, w + 1) for w in range(size - 1)] + [(w, w) for w in range(1, size, 2)]
+    return KripkeModel({w: [] if w % 2 else ["p"] for w in range(size)}, edges, start=0)
+
+
 def scattered(size: int, label: Callable[[int], object], names: str = "", hub: int = 0) -> Input:
     """Four random edges for each world, perhaps named, and `hub` more that leave world 0."""
 
@@ -132,6 +139,11 @@ CASES = [
         "fixpoint: linear condition at a hub",
         "check hub.json 'mu X. p | <{k1 > 2 * k2}>(X, q)'",
         {"hub.json": scattered(20_000, lambda w: "pqrrr"[w % 5], hub=20_000)},
+    ),
+    command(
+        "fixpoint: alternation on a chain of loops",
+        "check stuttering.json 'nu X. mu Y. p & <>X | <>Y'",
+        {"stuttering.json": stuttering},
     ),
     command(
         "weak steps: a third are hidden",

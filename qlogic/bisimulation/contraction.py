@@ -8,9 +8,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from qlogic.bisimulation.neighborhoods import is_hidden, matrix
+from qlogic.bisimulation.neighborhoods import is_hidden
 from qlogic.model import KripkeModel
-from qlogic.model.arrays import Ints, differences, offsets_of, pack_edges, pack_labels
+from qlogic.model.arrays import Ints, differences, distinct_pairs, pack_edges, pack_labels
+from qlogic.semantics.terms import strong_components
 
 __all__ = ["contracted"]
 
@@ -22,17 +23,13 @@ def contracted(model: KripkeModel, blocks: Ints, hidden: Sequence[str]) -> Kripk
     component, one that no inert step leaves. So it suffices that every bottom component has all
     the other steps that its block has.
     """
-    from scipy.sparse.csgraph import connected_components
-
     size, count, edges = len(blocks), int(blocks.max(initial=-1)) + 1, model.adjacency
     labels = np.zeros(count, dtype=np.int32)
     labels[blocks] = model.labels.ids
     sources, targets = edges.sources(), edges.targets
     inert = is_hidden(model, hidden)[edges.relations] & (blocks[sources] == blocks[targets])
     tails, heads = sources[inert], targets[inert]
-    graph = matrix(offsets_of(inert)[edges.offsets], heads, size)
-    graph.sum_duplicates()
-    _, component = connected_components(graph, connection="strong")
+    component = strong_components(*distinct_pairs(size, tails, heads))
     is_bottom = np.ones(size, dtype=bool)
     is_bottom[component[tails[component[tails] != component[heads]]]] = False
 

@@ -17,7 +17,7 @@ from qlogic.semantics.counting import owners
 from qlogic.semantics.graphs import Graphs
 from qlogic.semantics.structure import Mask
 
-__all__ = ["Sets", "Worlds", "is_hidden", "matrix"]
+__all__ = ["Sets", "Worlds", "is_hidden"]
 
 MAX_WEAK_STEPS = 200_000_000
 STEPS_PER_PRODUCT = 20_000_000
@@ -104,11 +104,11 @@ class Worlds:
         # An arrival is a visible relation, with the row of the closure in which its step ends.
         keys = edges.relations[steps].astype(np.int64) << 32 | closure.rows(edges.targets[steps])
         arrivals, arrival = np.unique(keys, return_inverse=True)
-        arrives = matrix(steps.searchsorted(edges.offsets), arrival, len(arrivals))
+        arrives = _matrix(steps.searchsorted(edges.offsets), arrival, len(arrivals))
         offsets, after = closure.selected(arrivals & 0xFFFFFFFF)
         keys = (arrivals >> 32 << 32).repeat(differences(offsets)) | after
         ends, end = np.unique(keys, return_inverse=True)
-        reach, goes_on = matrix(*closure.selected(rows), size), matrix(offsets, end, len(ends))
+        reach, goes_on = _matrix(*closure.selected(rows), size), _matrix(offsets, end, len(ends))
         weak = _product(_product(reach, arrives), goes_on).tocsc().tocsr()  # sorted
 
         of = np.zeros(size, dtype=np.int32)
@@ -124,7 +124,7 @@ def is_hidden(model: KripkeModel, hidden: Sequence[str]) -> Mask:
     return np.array([name in hidden for name in model.relations], dtype=bool)
 
 
-def matrix(offsets: Ints, members: Ints, columns: int) -> Any:
+def _matrix(offsets: Ints, members: Ints, columns: int) -> Any:
     """The sparse Boolean matrix with these rows."""
     from scipy.sparse import csr_array
 

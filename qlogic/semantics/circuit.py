@@ -11,9 +11,11 @@ import numpy as np
 
 from qlogic.errors import LimitError
 from qlogic.jit import Kernel
-from qlogic.model.arrays import Ints, offsets_of
+from qlogic.model.arrays import Ints, distinct_pairs, offsets_of
 from qlogic.progress import checkpoint
+from qlogic.semantics.counting import owners
 from qlogic.semantics.structure import Mask
+from qlogic.semantics.terms import MAX_MEMBERS, strong_components
 
 __all__ = ["MAX_CELLS", "NEVER", "Circuit", "Wire"]
 
@@ -45,7 +47,7 @@ class Circuit:
     def __init__(self, missing: list[Ints], wires: Sequence[Wire], moves: list[Ints]) -> None:
         self._first_cells = offsets_of([len(cells) for cells in missing])
         self._missing = _joined(missing)
-        wires = sorted(wires, key=lambda wire: wire.source)
+        self._wires = wires = sorted(wires, key=lambda wire: wire.source)
         starts: dict[int, int] = {id(None): -1}  # of each distinct links among the offsets
         offsets: list[Ints] = []
         cells: list[Ints] = []
@@ -72,6 +74,22 @@ class Circuit:
 
     def fired(self, gate: int) -> Mask:
         return np.equal(self._cells_of(gate), 0)
+
+    def on_cycles(self) -> Mask:
+        """Which cells of gate 0 may be inputs of themselves, by way of cells yet to fire."""
+        is_open, first, found = self._missing != 0, self._first_cells, []
+        for source, target, links, *_ in self._wires:
+            each = np.arange(first[source + 1] - first[source])
+            tails, heads = (each, each) if links is None else (owners(links[0]), links[1])
+            tails, heads = tails + first[source], heads + first[target]
+            found.append(np.array([tails, heads], np.int32)[:, is_open[tails] & is_open[heads]])
+            if found[-1].shape[1] * len(self._wires) > MAX_MEMBERS:
+                return ~self.fired(0)
+        tails, heads = np.concatenate(found, axis=1)
+        component = strong_components(*distinct_pairs(len(is_open), tails, heads))
+        is_on_cycle = np.zeros(len(is_open), dtype=bool)
+        is_on_cycle[tails[component[tails] == component[heads]]] = True
+        return is_on_cycle[: first[1]]
 
     def start(self) -> tuple[Ints, Ints]:
         """Fire the cells that miss nothing, and all that follows. Returns gate 0's, with stages."""

@@ -9,6 +9,7 @@ Inner fixpoints are more gates of the same network. What cannot be counted is *d
 evaluated afresh whenever the network has come to rest, until that adds nothing. Those are a
 quantifier over a variable that `guards` cannot turn into a modality, and a fixpoint that moves the
 other way. The latter is equal to its body, so its counters miss only the changes around a cycle.
+Where those come one after another, as on a chain of cycles, `_flipped` finds them all at once.
 """
 
 from collections.abc import Mapping
@@ -27,6 +28,7 @@ from qlogic.logic import (
     Modality,
     Mu,
     Not,
+    Nu,
     Or,
     Quantifier,
     Relation,
@@ -52,6 +54,7 @@ from qlogic.semantics.terms import is_single_step
 __all__ = ["Network"]
 
 _MORE = PLAIN["more"]
+SWEEPS_PER_FLIP = 16  # evaluations of what is deferred
 
 # The gate of each set variable that is free in a subformula.
 _Bindings = frozenset[tuple[str, int]]
@@ -100,6 +103,7 @@ class Network:
         self._moves: list[Ints] = [np.zeros(1, dtype=np.int32)]  # state 0 has fired
         self._deferred: dict[int, _Change] = {}
         self._covered: set[int] = set()  # deferred gates, and fixpoints that depend on them
+        self._can_flip = True  # while all is wired, and all inner fixpoints move the other way
         self._cells = 0
         for gate, change in enumerate(self._changes):  # which grows meanwhile
             checkpoint()
@@ -123,7 +127,11 @@ class Network:
         read = {binding for change in self._deferred.values() for binding in change.bindings}
         given: dict[tuple[str, int], Given] = {}
         stale = self._deferred  # those that read a set which has changed
+        sweeps = 0
         while stale:
+            if (sweeps := sweeps + 1) % SWEEPS_PER_FLIP == 0 and self._can_flip:
+                flipped = self._flipped(circuit.on_cycles(), value_of(0))
+                circuit.fire(0, (yield self._evaluator.evaluate(flipped)) == self._changes[0].value)
             moved = set()
             for name, bound in read:
                 holds = value_of(bound)
@@ -136,6 +144,19 @@ class Network:
                     node = substitute(node, name, given[name, bound])
                 circuit.fire(gate, (yield self._evaluator.evaluate(node)) == value)
         return value_of(0)
+
+    def _flipped(self, on_cycles: Mask, so_far: Mask) -> Formula:
+        """A formula without alternation that lies between the fixpoint and its value so far.
+
+        Least and greatest differ only at a world whose value depends on itself. So there the
+        variable is held as it is, and elsewhere it is bound the other way, like the inner ones.
+        """
+        fixpoint = self._changes[0].node
+        assert isinstance(fixpoint, Fixpoint)
+        name = fixpoint.variable
+        held, free = (Given(name, at, self._graphs) for at in (on_cycles & so_far, ~on_cycles))
+        body = substitute(fixpoint.body, name, held | (free & SetVariable(name)))
+        return Nu(name, body) if isinstance(fixpoint, Mu) else Mu(name, body)
 
     def stages(self) -> Ints:
         """After `solve`, if it is linear: the stage at which each world changed, or else 0."""
@@ -182,6 +203,7 @@ class Network:
         if node not in self._inputs and isinstance(node, Fixpoint):
             if isinstance(node, Mu) != value or self._is_covered(change):
                 self._defer(gate, change)
+            self._can_flip &= gate == 0 or isinstance(node, Mu) != value
             bindings = frozenset({**dict(bindings), node.variable: gate}.items())
             node = node.body
         # An operand that never changes needs no gate: it settles some cells, and leaves the rest.
@@ -244,6 +266,7 @@ class Network:
             self._wires.append(Wire(self._gate(node, value, bindings), gate))
             return waiting_for(1)
         self._defer(gate, _Change(node, value, bindings))
+        self._can_flip = False
         return waiting_for(NEVER)
 
     def _defer(self, gate: int, change: _Change) -> None:

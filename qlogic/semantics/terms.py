@@ -40,6 +40,7 @@ __all__ = [
     "is_single_step",
     "needs_no_count",
     "product",
+    "strong_components",
     "witness_value",
 ]
 
@@ -164,6 +165,16 @@ def product(
     return (last_state + 1) * size, sources, targets
 
 
+def strong_components(offsets: Ints, successors: Ints) -> Ints:
+    """The number of each node's strongly connected component. No edge may come twice."""
+    from scipy.sparse import csgraph, csr_array
+
+    edges = np.ones(len(successors)), successors, offsets.astype(np.int32)
+    graph = csr_array(edges, (len(offsets) - 1,) * 2)
+    component: Ints = csgraph.connected_components(graph, connection="strong")[1]
+    return component
+
+
 class Paths:
     """The paths that a term describes, as the `product` of its automaton and the model.
 
@@ -236,10 +247,8 @@ class Paths:
         count = len(offsets) - 1
         if not self._has_stars:  # so it has no cycles
             return np.arange(count), offsets, heads
-        from scipy.sparse import csgraph, csr_array
-
-        matrix = csr_array((np.ones(len(heads)), heads, offsets.astype(np.int32)), (count, count))
-        count, component = csgraph.connected_components(matrix, connection="strong")
+        component = strong_components(offsets, heads)
+        count = int(component.max(initial=-1)) + 1
         tails, heads = component[owners(offsets)], component[heads]
         offsets, heads = distinct_pairs(count, tails[tails != heads], heads[tails != heads])
         # A component with one successor reaches the same worlds as that successor: skip ahead.

@@ -40,6 +40,46 @@ def test_fixpoints_and_their_stages_equal_naive_iteration():
     assert latest > 3
 
 
+ALTERNATING = [
+    "nu X. mu Y. p & <>X | <>Y",
+    "mu X. nu Y. (p -> []X) & []Y",
+    "nu X. <@_*>(p & <>X)",
+    "nu X. mu Y. p & <>X | q & []Y | ~q & <>Y",
+    "nu X. mu Y. p & <majority>X | <more>(Y, q) | <atleast(2)>Y",
+    "mu X. ~(mu Y. p & ~[]X | <{k1 + k2 >= 2}>(Y, ~X & q))",
+    "nu X. mu Y. p & <>X | <!~q | p><>Y | q & <majority@*>X",
+    "mu Z. nu X. mu Y. q & <>Z | p & <>X | ~q & <>Y",
+    "nu X. [@_*](q -> mu Y. p & <>X | <>Y)",
+    "nu X. mu Y. p & <some y>(_(x, y) & ~_(y, x) & <some x>(x = y & X)) | <>Y",
+]
+
+
+def test_flipped_fixpoints_equal_naive_iteration(monkeypatch):
+    monkeypatch.setattr(fixpoints, "SWEEPS_PER_FLIP", 1)
+    rng = random.Random(3)
+    cases = list(random_cases(4, 150))
+    for text in ALTERNATING * 15:
+        labels = {w: [p for p in "pq" if rng.random() < 0.4] for w in range(9)}
+        steps = [(w, w + step) for w in labels for step in rng.sample([-1, 0, 0, 1, 1, 2], 2)]
+        model = ql.KripkeModel(labels, [(w, v) for w, v in steps if v in labels])
+        cases.append((model, ql.parse(text)))
+    for model, formula in cases:
+        assert ql.extension(model, formula) == oracle.extension(model, formula), formula
+
+
+@pytest.mark.parametrize("text", ALTERNATING[:4])
+@pytest.mark.parametrize("cycle", [1, 3])
+def test_a_chain_of_cycles_takes_few_evaluations(text, cycle, monkeypatch):
+    solved, solve = [], fixpoints.Network.solve
+    monkeypatch.setattr(fixpoints.Network, "solve", lambda self: solved.append(1) or solve(self))
+    size, period = 300 * (cycle + 1), cycle + 1
+    edges = [(w, w + 1) for w in range(size - 1)]
+    edges += [(w + cycle, w + 1) for w in range(0, size, period)]
+    model = ql.KripkeModel({w: ["p"] * (w % period == 0) for w in range(size)}, edges)
+    assert len(ql.extension(model, text)) == (size if text.startswith("mu") else 0)
+    assert len(solved) < 2 * fixpoints.SWEEPS_PER_FLIP
+
+
 def test_fixpoints_simplify_and_hold_locally_and_in_collections():
     cases = list(random_cases(1, 150))
     for (model, formula), (other, _) in itertools.pairwise(cases):
