@@ -1,7 +1,8 @@
 """The cells of a Venn diagram of successors, whose sizes are all that a quantifier sees."""
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations_with_replacement, pairwise
+from itertools import combinations_with_replacement
+from operator import sub
 
 __all__ = ["Cells", "argument_size", "grown", "spreads"]
 
@@ -26,4 +27,5 @@ def spreads(size: int, cells: int) -> Iterator[tuple[int, ...]]:
     [(2, 0), (1, 1), (0, 2)]
     """
     for cuts in combinations_with_replacement(range(size, -1, -1), cells - 1):
-        yield tuple(b - a for a, b in pairwise((0, *reversed(cuts), size)))
+        rising = cuts[::-1]
+        yield tuple(map(sub, (*rising, size), (0, *rising)))
