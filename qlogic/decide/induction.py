@@ -5,7 +5,7 @@ from qlogic.decide.translation import Translation
 
 __all__ = ["Induction"]
 
-MAX_ATTEMPTS = 60
+MAX_ATTEMPTS = 60  # for each lemma
 MAX_WIDENINGS = 4
 MAX_GOALS = 16
 
@@ -18,8 +18,8 @@ class Induction:
 
     Take one that iteration adds to X first. The worlds added before it lack I, so it has
     f(X & ~I). If I & f(X & ~I) is unsatisfiable, then so is I & X (Kozen 1983). The invariants that
-    are tried are the goal of a world with X, and the formula's other fixpoints. One that fails is
-    widened by the goals of the worlds that X is passed on to.
+    are tried are the formula's other fixpoints, and the goal or the whole label of a world with X.
+    One that fails is widened by the goals of the worlds that X is passed on to.
     """
 
     def __init__(self, translation: Translation, tableau: Tableau) -> None:
@@ -29,10 +29,13 @@ class Induction:
         self._attempts_left = MAX_ATTEMPTS
         self._given = list(translation.eventualities)
 
-    def refutes_one_of(self, worlds: list[World], fixpoints: set[int] | None = None) -> bool:
+    def refutes_one_of(self, worlds: list[World]) -> bool:
         """Whether a lemma was proved, which the tableau has then learned."""
-        chosen = set(self._given) if fixpoints is None else fixpoints
-        for attempt in self._attempts(worlds, chosen):
+        self._attempts_left = MAX_ATTEMPTS
+        return self._refutes_one_of(worlds, set(self._given))
+
+    def _refutes_one_of(self, worlds: list[World], fixpoints: set[int]) -> bool:
+        for attempt in self._attempts(worlds, fixpoints):
             if attempt not in self._proved | self._failed and self._attempts_left:
                 self._attempts_left -= 1
                 if self._refutes(*attempt):
@@ -50,6 +53,7 @@ class Induction:
             *((x, frozenset([-y])) for x, world in open_at for y in others if -y in world.label),
             *((x, world.goal) for x, world in open_at),
             *((x, frozenset([y])) for x in dict(open_at) for y in others if x != y),
+            *((x, frozenset(world.label)) for x, world in open_at),
         ]
 
     def _refutes(self, fixpoint: int, first_goal: frozenset[int]) -> bool:
@@ -61,7 +65,7 @@ class Induction:
             step = [invariant, eventualities[fixpoint](earlier)]
             # Those that were written for a step need inductions of their own.
             inner = eventualities.keys() - {fixpoint, *self._given}
-            while (worlds := self._tableau.search(step)) and self.refutes_one_of(worlds, inner):
+            while (worlds := self._tableau.search(step)) and self._refutes_one_of(worlds, inner):
                 pass
             if worlds is None:
                 self._tableau.require(fixpoint, -invariant)

@@ -170,6 +170,7 @@ def test_each_axiom_is_valid_exactly_under_its_condition(frame):
         ("K", "[@(a|b)*]p <-> [@(a*;b*)*]p", True),
         ("K", "[@a*]p -> p & [@a][@a*]p", True),
         ("K", "p & [@a*](p -> [@a]p) -> [@a*]p", True),
+        ("K", " & ".join(f"({p} & [@a*]({p} -> [@a]{p}) -> [@a*]{p})" for p in "pqrstuvw"), True),
         ("K", "[@(a;a)*](p & [@a]p) <-> [@a*]p", True),
         ("K", "<@a*>p -> p | <@a>p | <@a;a>p", False),
         ("K", "(mu X. p | <@a>X) <-> <@a*>p", True),
