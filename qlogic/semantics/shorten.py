@@ -101,7 +101,7 @@ class Shortener(Generic[V]):
                 if trials.steps > left:
                     return formula
                 tried.add(cut)
-                if (value := trials.after(*cut)) is not None and works(value):
+                if (value := trials.after(cut)) is not None and works(value):
                     shorter = self._simplified(trials.made(*cut))
                     if shorter.size < formula.size and shorter.free_variables <= free:
                         formula, improved = shorter, True
@@ -132,7 +132,7 @@ class _Trials(Generic[V]):
                 self._parents[child] |= 1 << i
         self._values = list(map(algebra.value, nodes))
         self._operations = [algebra.operation(node) for node in nodes]
-        self._seen: set[tuple[int, V]] = set()
+        self._first: dict[tuple[int, V], _Cut] = {}  # the trial that gave a node a value
         self.steps = len(nodes)
         self._spine = set(_spine(nodes)) if keep_depth else ()
 
@@ -143,16 +143,15 @@ class _Trials(Generic[V]):
                 if node not in self._spine or smaller.depth == node.depth:
                     yield node, smaller
 
-    def after(self, old: Formula, new: Formula) -> V | None:
+    def after(self, cut: _Cut) -> V | None:
         """The formula's value after a cut; or None, if an earlier trial is known to have had it."""
-        values, i, value = self._values.copy(), self._number[old], self._algebra.value(new)
+        values, i, value = self._values.copy(), self._number[cut[0]], self._algebra.value(cut[1])
         pending = 0  # the nodes with a changed child, as bits
         while True:
             if value != values[i]:
-                if not pending:  # so the rest depends on this value alone
-                    if (i, value) in self._seen:
-                        return None
-                    self._seen.add((i, value))
+                # With nothing else pending, the rest depends on this value alone.
+                if not pending and self._first.setdefault((i, value), cut) is not cut:
+                    return None
                 values[i] = value
                 pending |= self._parents[i]
             if not pending:
