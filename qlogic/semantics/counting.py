@@ -23,7 +23,7 @@ MANY_MEMBERS = 20_000
 BLOCK_MEMBERS = 2**16
 PASSES_BEFORE_UPDATES = 32  # which cost some passes to prepare
 PAST_TALLIES = 16
-FEW_CHANGES = 16  # If at most one byte in so many differs from a tally's, a copy of it is updated.
+FEW_CHANGES = 4  # If at most one byte in so many differs from a tally's, a copy of it is updated.
 VERY_FEW_CHANGES = 256  # And then, the tally itself.
 _UNASKED = 2
 

@@ -123,7 +123,7 @@ class Evaluator:
         self._is_model, self._size = isinstance(self._structure, Graphs), self._structure.size
         self._prepared: Recent[Relation, Neighborhoods] = Recent(int(share * PREPARED_BYTES))
         self.recent: Recent[_Item, Any] = Recent(int(share * REMEMBERED_BYTES))  # known values
-        self.passes_left = math.inf
+        self.passes, self.most_passes = 0, math.inf  # over all edges
         self._searches: Counter[Term] = Counter()
         self._listed: set[Term] = set()
         # For tables: the sizes of the last batches, and each one's evaluator and worlds.
@@ -319,8 +319,8 @@ class Evaluator:
         sets = self.neighborhoods(node.relation)
         before = sets.passes
         answers = sets.quantify(node.quantifier, arguments, self._size)
-        self.passes_left -= sets.passes - before
-        if self.passes_left < 0:
+        self.passes += sets.passes - before
+        if self.passes > self.most_passes:
             raise OutOfPasses
         return answers
 

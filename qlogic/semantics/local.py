@@ -7,6 +7,7 @@ from contextlib import suppress
 
 import numpy as np
 
+from qlogic.collector import collector_paused
 from qlogic.errors import LimitError, ModelError, QuantifierError
 from qlogic.logic import (
     SOME,
@@ -59,6 +60,7 @@ _Question = tuple[Formula, int]
 _Evaluation = Generator[_Question, bool, bool]
 
 
+@collector_paused()
 def holds(point: Pointed | KripkeModel, formula: Formula | str) -> bool:
     """Whether a formula is true at a world. A sentence needs no world, only a model.
 
@@ -197,16 +199,16 @@ class Checker:
             pending += (child for child in node.children if child not in seen)
             seen.update(node.children)
         passes = budget / (self._modal_price - self._price) if modalities else 0
-        if passes >= modalities:
-            return self._evaluates(formula)
-        if passes < 4 * PASSES_BEFORE_UPDATES and not self._updates_served:
+        if passes < min(modalities, 4 * PASSES_BEFORE_UPDATES) and not self._updates_served:
             return False
-        self._updates_served = self._evaluates(formula, passes)
-        return self._updates_served
+        before = self.evaluator.passes
+        is_done = self._evaluates(formula, math.inf if passes >= modalities else passes)
+        self._updates_served = is_done and 2 * (self.evaluator.passes - before) < modalities
+        return is_done
 
     def _evaluates(self, formula: Formula, passes: float = math.inf) -> bool:
         """Evaluate it everywhere, if that can be done, and in so many passes."""
-        self.evaluator.passes_left = passes
+        self.evaluator.most_passes = self.evaluator.passes + passes
         try:
             self.evaluator.remember(formula, self._everywhere(formula))
         except OutOfPasses:
@@ -215,7 +217,7 @@ class Checker:
             self._price = self._modal_price = math.inf
             return False
         finally:
-            self.evaluator.passes_left = math.inf
+            self.evaluator.most_passes = math.inf
         return True
 
     def _takes_one_pass(self, node: Formula) -> bool:
