@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 
+from qlogic.collector import collector_paused
 from qlogic.display import Displayed
 from qlogic.errors import LimitError, counted, whole_number
 from qlogic.logic import WORLD, Formula, Not, SetVariable, parse
@@ -113,6 +114,7 @@ class Account(Displayed):
         return step
 
 
+@collector_paused()
 def why(
     point: Pointed | KripkeModel, formula: Formula | str, steps: int = DEFAULT_STEPS
 ) -> Account:

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 __all__ = ["draw"]
 
 
+@collector_paused()
 def draw(
     subject: object,
     formula: Formula | str | None = None,
@@ -74,8 +75,7 @@ def draw(
     if title is not None:
         lines = str(title).split("\n")
         picture = replace(picture, heading=[Line(shown(line, 400), "title") for line in lines])
-    with collector_paused():
-        return Drawing(picture)
+    return Drawing(picture)
 
 
 def _relations(asked: object) -> bool | frozenset[str]:

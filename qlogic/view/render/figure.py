@@ -109,7 +109,7 @@ class Drawing(Figure):
     def inline_png(self) -> str:
         """A PNG in base 64. It has 256 colors, since a notebook keeps every picture in its file."""
         with matplotlib.rc_context(_SAVING):
-            pixels, size = FigureCanvasAgg(self).print_to_buffer()
+            pixels, size = FigureCanvasAgg(self).print_to_buffer()  # type: ignore[no-untyped-call]
         image, stream = Image.frombuffer("RGBA", size, pixels).convert("RGB"), io.BytesIO()
         image.quantize(method=Image.Quantize.MAXCOVERAGE).save(stream, "png")
         return base64.b64encode(stream.getvalue()).decode()
