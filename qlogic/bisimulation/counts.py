@@ -19,7 +19,14 @@ from qlogic.logic import SOME, Family, Logic, Quantifier, Relation
 from qlogic.logic.builtin import PLAIN
 from qlogic.logic.families import Graded, Ratio, above, at_least
 from qlogic.logic.sums import Sum, cell_sums
-from qlogic.model.arrays import MAX_WORLDS, Ints, differences, offsets_of, ranges
+from qlogic.model.arrays import (
+    MAX_WORLDS,
+    Ints,
+    differences,
+    entries_of,
+    offsets_of,
+    owners,
+)
 
 __all__ = ["Disagreement", "first_disagreement", "is_basic"]
 
@@ -103,8 +110,7 @@ class _Cases(NamedTuple):
     @classmethod
     def of(cls, sets: Sets, classes: Ints, left: Ints, right: Ints) -> "_Cases":
         rows = np.concatenate([left, right])
-        lengths = sets.offsets[rows + 1] - sets.offsets[rows]
-        entries = ranges(sets.offsets[rows], lengths)
+        entries, lengths = entries_of(sets.offsets, rows)
         case, cases = (np.arange(len(rows)) % len(left)).repeat(lengths), None
         if sets.relations is not None:
             case = case * len(sets.names) + sets.relations[entries]
@@ -152,7 +158,7 @@ class _Cases(NamedTuple):
 def _by_counts(sets: Sets, classes: Ints, left: int, right: int, cap: int) -> Disagreement:
     """Under `graded`, `graded(c)` and `ratio`, a single class shows how two rows differ."""
     cases = _Cases.of(sets, classes, np.array([left]), np.array([right]))
-    case_of = np.repeat(np.arange(len(cases.pair)), differences(cases.offsets))
+    case_of = owners(cases.offsets)
     totals = np.maximum(np.add.reduceat(cases.counts, cases.offsets[:-1]), 1)[case_of]
     seen = cases.counts * totals[:, ::-1] if cap == AS_SHARES else np.minimum(cases.counts, cap)
     entry = int(np.argmax(seen[:, 0] != seen[:, 1]))
@@ -180,8 +186,8 @@ def _by_choices(
                 by_sums.setdefault(quantifier.sums, []).append(quantifier)
     cases = _Cases.of(sets, classes, left, right)
     chosen = cases.worth_checking()
-    lengths = differences(cases.offsets)[chosen]
-    counts = cases.counts[ranges(cases.offsets[chosen], lengths)]
+    entries, lengths = entries_of(cases.offsets, chosen)
+    counts = cases.counts[entries]
     for sums, askers in by_sums.items():
         if choice := first_choice(offsets_of(lengths), counts, askers, sums):
             yield cases.shown(sets, chosen[choice.case], choice.quantifier, choice.cells)

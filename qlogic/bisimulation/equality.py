@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from qlogic.jit import Kernel, inline
-from qlogic.model.arrays import Ints, differences, run_bounds
+from qlogic.model.arrays import Ints, owners, run_bounds
 
 __all__ = ["Generated", "distinct_rows", "generated", "neighbors_in_class", "runs"]
 
@@ -24,7 +24,7 @@ def distinct_rows(table: Ints) -> tuple[Ints, Ints]:
         keys = np.ascontiguousarray(table).view(f"V{table.itemsize * len(bounds)}").ravel()
     order = keys.argsort(kind="stable")
     bounds, number = runs(keys[order]), np.empty_like(order)
-    number[order] = np.arange(len(bounds) - 1).repeat(differences(bounds))
+    number[order] = owners(bounds)
     return order[bounds[:-1]], number
 
 

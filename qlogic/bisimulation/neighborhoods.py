@@ -11,9 +11,16 @@ from qlogic.frame import frame_of
 from qlogic.logic import Composition, Converse, Logic, Relation, Scope, Star, Step, Union
 from qlogic.logic.modalities import Modalities
 from qlogic.model import GraphCollection, KripkeModel
-from qlogic.model.arrays import Edges, Ints, differences, offsets_of, pack_edges, ranges
+from qlogic.model.arrays import (
+    Edges,
+    Ints,
+    differences,
+    entries_of,
+    offsets_of,
+    owners,
+    pack_edges,
+)
 from qlogic.progress import checkpoint
-from qlogic.semantics.counting import owners
 from qlogic.semantics.graphs import Graphs
 from qlogic.semantics.structure import Mask
 
@@ -45,8 +52,8 @@ class Sets(NamedTuple):
 
     def selected(self, rows: Ints) -> tuple[Ints, Ints]:
         """The offsets and members of these rows, in this order."""
-        lengths = self.offsets[rows + 1] - self.offsets[rows]
-        return offsets_of(lengths), self.members[ranges(self.offsets[rows], lengths)]
+        entries, lengths = entries_of(self.offsets, rows)
+        return offsets_of(lengths), self.members[entries]
 
     def groups(self) -> Ints:
         """For each entry, its row times the number of relations, plus its relation."""

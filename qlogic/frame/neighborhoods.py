@@ -7,7 +7,7 @@ import numpy as np
 
 from qlogic.errors import LimitError
 from qlogic.logic import Relation
-from qlogic.model.arrays import Ints, differences, offsets_of, ranges
+from qlogic.model.arrays import Ints, differences, entries_of, offsets_of, owners, ranges
 
 __all__ = [
     "NO_ROWS",
@@ -54,14 +54,11 @@ class Adjacency(NamedTuple):
 
     def sources(self) -> Ints:
         """The row of each entry."""
-        if not len(self.targets):  # spares a pass over the rows
-            return np.zeros(0, dtype=np.int32)
-        return np.arange(self.size, dtype=np.int32).repeat(self.lengths())
+        return owners(self.offsets if len(self.targets) else NO_ROWS.offsets)  # which spares a pass
 
     def rows(self, chosen: Ints) -> "Adjacency":
         """These rows, in this order. They may repeat."""
-        lengths = self.offsets[chosen + 1] - self.offsets[chosen]
-        entries = ranges(self.offsets[chosen], lengths)
+        entries, lengths = entries_of(self.offsets, chosen)
         return Adjacency.of(offsets_of(lengths), self.targets[entries], self.relations[entries])
 
     def where(self, kept: Ints) -> "Adjacency":
@@ -91,7 +88,7 @@ class Shared(NamedTuple):
 
     def relation_of_each(self) -> Ints:
         """For each neighborhood, the place of its relation among the shared ones."""
-        return np.arange(len(self.first) - 1, dtype=np.int32).repeat(differences(self.first))
+        return owners(self.first)
 
 
 class Block(NamedTuple):

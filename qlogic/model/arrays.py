@@ -21,8 +21,10 @@ __all__ = [
     "differences",
     "distinct_pairs",
     "encode",
+    "entries_of",
     "label_text",
     "offsets_of",
+    "owners",
     "pack_edges",
     "pack_labels",
     "propositions_of",
@@ -71,7 +73,7 @@ class Edges(NamedTuple):
     names: tuple[str | None, ...]
 
     def sources(self) -> Ints:
-        return np.arange(len(self.offsets) - 1, dtype=np.int32).repeat(differences(self.offsets))
+        return owners(self.offsets)
 
     def rows(self) -> Iterator[tuple[int, int, int]]:
         """The numbers of each edge's source, target and relation."""
@@ -99,6 +101,11 @@ def differences(offsets: Ints) -> Ints:
     return offsets[1:] - offsets[:-1]
 
 
+def owners(offsets: Ints) -> Ints:
+    """The block that each entry belongs to."""
+    return np.arange(len(offsets) - 1, dtype=np.int32).repeat(differences(offsets))
+
+
 def run_bounds(offsets: Ints, relations: Ints) -> Ints:
     """Where each row's entries of each relation start, and where the last ones end.
 
@@ -121,6 +128,13 @@ def ranges(starts: Ints, sizes: Ints) -> Ints:
     indices: Ints = (starts - offsets[:-1]).repeat(sizes)
     indices += np.arange(offsets[-1])
     return indices
+
+
+def entries_of(offsets: Ints, blocks: Ints) -> tuple[Ints, Ints]:
+    """The places of the entries of these blocks, one block after another; and each one's size."""
+    starts = offsets.take(blocks)
+    sizes = offsets.take(blocks + 1) - starts
+    return ranges(starts, sizes), sizes
 
 
 def distinct_pairs(size: int, sources: Ints, targets: Ints) -> tuple[Ints, Ints]:

@@ -11,9 +11,8 @@ import numpy as np
 
 from qlogic.errors import LimitError
 from qlogic.jit import Kernel
-from qlogic.model.arrays import Ints, distinct_pairs, offsets_of
+from qlogic.model.arrays import Ints, distinct_pairs, offsets_of, owners
 from qlogic.progress import checkpoint
-from qlogic.semantics.counting import owners
 from qlogic.semantics.structure import Mask
 from qlogic.semantics.terms import MAX_MEMBERS, strong_components
 

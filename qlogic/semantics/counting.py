@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 from qlogic.jit import Kernel
 from qlogic.logic import SOME, Quantifier
 from qlogic.logic.builtin import Builtin
-from qlogic.model.arrays import Ints, differences, offsets_of, ranges
+from qlogic.model.arrays import Ints, differences, entries_of, offsets_of
 from qlogic.semantics.recent import Recent
 from qlogic.semantics.structure import Bits, Mask, pack, unpack
 
-__all__ = ["Neighborhoods", "answers_for", "owners", "venn_cells"]
+__all__ = ["Neighborhoods", "answers_for", "venn_cells"]
 
 FEW_SETS = 200  # A built-in answers about so many as quickly as a table would.
 MANY_MEMBERS = 20_000
@@ -160,8 +160,9 @@ class Neighborhoods:
         gains = np.subtract(unpack(new.take(places)), unpack(old.take(places)), dtype=np.int32)
         moved = gains.nonzero()[0]
         points = places.take(moved >> 3) * 8 + (moved & 7)
-        sets, lengths = _rows(*self.containing(8 * len(old)), points)
-        np.add.at(counts, sets, gains.take(moved).repeat(lengths))
+        offsets, sets = self.containing(8 * len(old))
+        entries, lengths = entries_of(offsets, points)
+        np.add.at(counts, sets := sets.take(entries), gains.take(moved).repeat(lengths))
         return sets
 
     def _sharing_news(self, sets: Ints, answers: Mask, known: Mask) -> tuple[Ints, Mask]:
@@ -169,8 +170,8 @@ class Neighborhoods:
         offsets, points = self.sharers
         is_news = known.take(points.take(offsets.take(sets), mode="clip")) != answers
         sets, places = np.unique(sets[is_news], return_index=True)
-        points, lengths = _rows(offsets, points, sets)
-        return points, answers[is_news].take(places).repeat(lengths)
+        entries, lengths = entries_of(offsets, sets)
+        return points.take(entries), answers[is_news].take(places).repeat(lengths)
 
     def _ask(
         self, quantifier: Quantifier, counts: list[Ints], sets: Ints | slice = slice(None)
@@ -196,11 +197,6 @@ class Neighborhoods:
             known[is_new] = quantifier.holds_for_each(table[is_new])
             answers = known.take(rows)
         return answers.view(bool)
-
-
-def owners(offsets: Ints) -> Ints:
-    """The set that each member belongs to."""
-    return np.arange(len(offsets) - 1, dtype=np.int32).repeat(differences(offsets))
 
 
 def venn_cells(arguments: Sequence[NDArray[Any]]) -> list[NDArray[Any]]:
@@ -234,13 +230,6 @@ def _counted(offsets: Ints, members: Ints, chosen: Mask) -> Ints:
     np.add.accumulate(chosen.take(members), dtype=np.int32, out=running[1:])
     ends = running.take(offsets)
     return differences(ends)
-
-
-def _rows(offsets: Ints, members: Ints, chosen: Ints) -> tuple[Ints, Ints]:
-    """The members of the chosen sets, one set after another; and the size of each."""
-    starts = offsets.take(chosen)
-    lengths = offsets.take(chosen + 1) - starts
-    return members.take(ranges(starts, lengths)), lengths
 
 
 def _inverse(offsets: Ints, members: Ints, points: int) -> tuple[Ints, Ints]:

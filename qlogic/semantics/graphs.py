@@ -23,9 +23,8 @@ from qlogic.logic import (
     Variable,
 )
 from qlogic.model import GraphCollection, KripkeModel
-from qlogic.model.arrays import Ints, distinct_pairs, ranges
+from qlogic.model.arrays import Ints, distinct_pairs, owners, ranges
 from qlogic.model.indexes import Groups, Propositions
-from qlogic.semantics.counting import owners
 from qlogic.semantics.structure import Mask, Structure
 from qlogic.semantics.terms import Paths, is_single_step
 

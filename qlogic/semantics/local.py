@@ -46,9 +46,10 @@ from qlogic.semantics.variables import is_first_order
 __all__ = ["Checker", "holds", "is_sentence"]
 
 # Evaluating a subformula at all worlds costs as much as so many questions about one world, and
-# one more for so many worlds and edges: under a modality, and elsewhere.
+# one more for so many worlds and edges: under a modality, at an atom, and elsewhere.
 LEAST_CROWD = 3
 SIZE_PER_MODAL_QUESTION = 3_000
+SIZE_PER_ATOMIC_QUESTION = 40_000
 SIZE_PER_QUESTION = 1_000_000
 # Among many worlds, a question stands for up to so many: more like it are on the way.
 FORESIGHT = 8
@@ -124,6 +125,7 @@ class Checker:
         self.evaluator = Evaluator(structure)
         size = structure.size + structure.edge_count
         self._price = LEAST_CROWD + size / SIZE_PER_QUESTION
+        self._atomic_price = LEAST_CROWD + size / SIZE_PER_ATOMIC_QUESTION
         self._modal_price = LEAST_CROWD + size / SIZE_PER_MODAL_QUESTION
         self._foresight = 1.0
         self._updates_served = False
@@ -192,7 +194,7 @@ class Checker:
         while pending:
             if (node := pending.pop()) in self.evaluator.recent:
                 continue
-            budget -= self._price
+            budget -= self._price if node.children else self._atomic_price
             modalities += isinstance(node, Modality)
             if budget < 0 or not self._takes_one_pass(node):
                 return False

@@ -7,8 +7,8 @@ import numpy as np
 
 from qlogic.errors import LimitError
 from qlogic.logic import FALSE, Box, Edge, Equal, Formula, Modality, Prop, simplify
-from qlogic.model.arrays import Ints, distinct_pairs
-from qlogic.semantics.counting import answers_for, owners, venn_cells
+from qlogic.model.arrays import Ints, distinct_pairs, owners
+from qlogic.semantics.counting import answers_for, venn_cells
 from qlogic.semantics.graphs import Graphs
 from qlogic.semantics.structure import CONNECTIVES, Mask
 

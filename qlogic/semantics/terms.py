@@ -28,9 +28,8 @@ from qlogic.logic import (
     disjunction,
 )
 from qlogic.logic.builtin import PLAIN, atleast, atmost, exactly, morethan
-from qlogic.model.arrays import Ints, distinct_pairs, offsets_of
+from qlogic.model.arrays import Ints, distinct_pairs, offsets_of, owners
 from qlogic.progress import checkpoint
-from qlogic.semantics.counting import owners
 
 __all__ = [
     "Paths",

@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from qlogic.logic import Step, Union
-from qlogic.model.arrays import Ints, ranges
+from qlogic.model.arrays import Ints, entries_of, owners
 from qlogic.progress import checkpoint
-from qlogic.semantics.counting import owners
 from qlogic.semantics.graphs import Graphs
 from qlogic.semantics.structure import Mask
 from qlogic.semantics.terms import Transition, product
@@ -119,8 +118,7 @@ class Walks:
             followed = self._graphs.followed(Union.of_all(steps))
             for way in (1, 0):  # forward comes last, so it wins where both would do
                 tails, heads = worlds[moves + way], worlds[moves + 1 - way]
-                degrees = offsets[tails + 1] - offsets[tails]
-                edges = ranges(offsets[tails], degrees)
+                edges, degrees = entries_of(offsets, tails)
                 fits = (targets[edges] == heads.repeat(degrees)) & followed[way, numbers[edges]]
                 found = moves.repeat(degrees)[fits]
                 relations[found], backward[found] = numbers[edges[fits]], way

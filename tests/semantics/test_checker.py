@@ -1,6 +1,7 @@
 import math
 import random
 import sys
+from functools import partial
 
 import numpy as np
 import pytest
@@ -93,11 +94,13 @@ def test_updated_tallies_along_terms_equal_brute_force(seed, monkeypatch):
     model = ql.KripkeModel({w: ["p"] * (rng.random() < 0.2) for w in range(size)}, edges)
     levels = ["<@b*;a;b*>{}", "[@b*](p | {})", "<even@b*>{}", "<more@a;b*>({}, p)", "~{}"]
     levels += ["(p <-> <@b*;a;b*>{})", "(<majority@*>p <-> {})", "(p | <majority@*>{})"]
+    levels += ["<{{k1 * k2 > 0}}@a>({}, ~p)", "<tied@a;b*>({}, p)"]
+    parse = partial(ql.parse, quantifiers=[ql.Quantifier("tied", lambda n, k1, k2: k1 == k2)])
     evaluator, text, expected = Evaluator(model), "true", set(model.worlds)
     for level in rng.choices(levels, k=50):
         so_far = model.with_proposition("q", expected)
-        text, expected = level.format(text), oracle.extension(so_far, ql.parse(level.format("q")))
-        assert set(np.flatnonzero(evaluator(ql.parse(text)))) == expected
+        text, expected = level.format(text), oracle.extension(so_far, parse(level.format("q")))
+        assert set(np.flatnonzero(evaluator(parse(text)))) == expected
 
 
 def test_a_deep_formula_along_weak_steps_takes_few_passes():
