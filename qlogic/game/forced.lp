@@ -46,6 +46,13 @@ holds(W) :- relation(R), quantifier(Q), makes(W,S), accepts(Q,W,R,S).
 :- attack(W,_,_), not holds(W).
 :- attack(_,V,_), holds(V).
 
+% These follow from the definitions, but clingo would try exponentially many attacks to find that out.
+uneven :- gap(D), D != 0.
+:- uneven, cell(_,C), not 1 { surplus(C,D) } 1.
+:- uneven, cell(_,C), W = 1..2, not 1 { count(W,C,N) } 1.
+:- uneven, W = 1..2, not 1 { makes(W,S) } 1.
+:- uneven, count(2,C,N), N != #sum { N2,K : put(K,C), class(K,_,_,N2) }.
+
 % Classes of the same sizes are interchangeable, so it is enough to try them in order of their cells.
 :- class(K,R,N1,N2), class(K+1,R,N1,N2), put(K,C), put(K+1,C'), C > C', not given(K,C).
 

@@ -10,7 +10,7 @@ import pytest
 
 import qlogic as ql
 from qlogic import KripkeModel, asp, jit, solve_game
-from qlogic.game import Game, Rules, Solution, outcomes, positions, reach, small_rounds
+from qlogic.game import Game, Rules, Solution, instances, outcomes, positions, reach, small_rounds
 from qlogic.game.shapes import Shape
 from qlogic.game.values import EITHER, NEITHER
 from tests import oracle
@@ -239,6 +239,22 @@ def test_a_forced_round_is_won_if_some_union_of_classes_gets_two_answers(monkeyp
         assert outcomes.Outcomes(logic, Rules(), True)[text] == (EITHER if won else NEITHER)
         seen.add(won)
     assert seen == {True, False}
+
+
+@pytest.mark.parametrize(
+    ("logic", "size"),
+    [
+        ("even", lambda i: (i % 7 + 1, i % 5 * 2 + (i % 7 + 1) % 2)),
+        ("majority", lambda i: (i % 6 + 1, 2 * (i % 6 + 1))),
+        ("basic", lambda i: (i % 7 + 1, i % 4 + 1)),
+    ],
+)
+def test_a_lost_round_of_many_uneven_classes_takes_few_conflicts(logic, size):
+    shape = Shape(tuple(sorted(map(size, range(40)))))
+    offered = list(enumerate(ql.Logic(logic).representation(max(shape.degrees))))
+    facts = instances.forced_facts(instances.Instance([shape], [offered]))
+    program = asp.encoding("qlogic.game", "forced.lp")
+    assert asp.OpenProgram(program, facts, [("unused",)]).admits([]) is False
 
 
 def test_solutions_of_one_game_share_only_what_was_finished(monkeypatch):
