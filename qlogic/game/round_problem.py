@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qlogic.game.shapes import Shape
-from qlogic.game.values import EITHER
+from qlogic.game.values import EITHER, wins
 from qlogic.logic import Quantifier, Relation
 
 __all__ = ["RoundProblem", "Twins", "find_twins"]
@@ -24,6 +24,13 @@ class RoundProblem(NamedTuple):
     quantifiers: tuple[Quantifier, ...]
     twins: Sequence[Twins]
     shape: Shape
+
+    def unlike(self, worlds: frozenset[int]) -> list[int]:
+        """The successors from which Player 1 wins against each of these, a round later."""
+        sets = [first + second for first, second in self.twins]
+        met = [j for j, twins in enumerate(sets) if not worlds.isdisjoint(twins)]
+        won = (i for i in range(len(sets)) if all(wins(self.shape.value(i, j), 1) for j in met))
+        return sorted({u for i in won for u in sets[i]})
 
 
 def find_twins(

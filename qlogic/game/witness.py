@@ -41,18 +41,11 @@ def _separating(positions: Positions, covering: Covering, w: int, v: int) -> Ask
     rounds = int(positions.least_rounds(w, v, 1))
     if rounds == 0:
         return positions.game.frame.literal(w, v)
-    plans = (positions.plan(problem, 1) for problem in positions.problems(w, v, rounds))
-    attack, spill = next(filter(None, plans))
-    seen = {u for pebble in (w, v) for u in positions.game.successors(pebble, attack.relation)}
+    plans = ((each, positions.plan(each, 1)) for each in positions.problems(w, v, rounds))
+    problem, (attack, spill) = next((problem, plan) for problem, plan in plans if plan)
     arguments = []
     for x, p in zip(attack.sets, spill, strict=True):
-        inside = sorted(x | p)
-        outside = [
-            u
-            for u in sorted(seen)
-            if all(positions.winner(u, chosen, 1, rounds - 1) == 1 for chosen in inside)
-        ]
-        arguments.append((yield from covering.separating(inside, outside)))
+        arguments.append((yield from covering.separating(sorted(x | p), problem.unlike(x | p))))
     formula = Diamond(attack.quantifier, *arguments, relation=attack.relation)
     return formula if attack.pebble == w else Not(formula)
 
