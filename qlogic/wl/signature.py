@@ -77,6 +77,8 @@ class Signing(NamedTuple):
 class Signer:
     """Holds a logic's `Signing`, and numbers the tallies that kernels cannot sign."""
 
+    _diagrams: DecisionDiagrams
+
     def __init__(self, logic: Logic, max_degree: int, dead_ends: bool = True) -> None:
         form, cap = form_of(logic)
         self.signing, self._max_degree = Signing(form, cap), max_degree

@@ -26,6 +26,7 @@ REMEMBERED_BYTES = 64_000_000
 REUSED_TESTS, REUSED_SIZE = 32, 50
 # No new one is made if one of those has this worth.
 GOOD_WORTH = 0.15
+HUGE_SIZE = 10**9  # sizes can outgrow a float
 
 
 class _Test(NamedTuple):
@@ -138,7 +139,8 @@ def _best(tests: Iterable[_Test], point: int, rivals: int) -> _Choice | None:
     for yes, no, extension in tests:
         passing = (rivals & extension).bit_count()
         answer, left = (yes, passing) if extension & own else (no, count - passing)
-        if (worth := math.log2((count + 1) / (left + 1)) / min(answer.size + 1, 1e9)) > most:
+        symbols = answer.size + 1 if answer.size < HUGE_SIZE else HUGE_SIZE
+        if left < count and (worth := math.log2((count + 1) / (left + 1)) / symbols) > most:
             best, most = _Choice(answer, extension if answer is yes else ~extension, worth), worth
     return best
 

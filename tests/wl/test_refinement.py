@@ -234,7 +234,7 @@ def test_the_types_of_a_random_graph_reuse_conjuncts_and_are_no_longer(logic, mo
     monkeypatch.setattr(Witnesses, "conjuncts", lambda *a: made.append(a) or conjuncts(*a))
     refinement = ql.refine(model, logic)
     shared, made_for_shared = refinement.formulas(), len(made)
-    assert [oracle.extension(model, f) for f in shared] == list(map(set, refinement.classes()))
+    assert [ql.extension(model, f) for f in shared] == list(map(set, refinement.classes()))
     alone = [ql.refine(model, logic).formula(worlds[0]) for worlds in refinement.classes()]
     assert 2 * made_for_shared < len(made) - made_for_shared
     assert sum(f.size for f in shared) <= sum(f.size for f in alone)
