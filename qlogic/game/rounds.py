@@ -11,7 +11,7 @@ from qlogic import asp
 from qlogic.errors import ArgumentError
 from qlogic.game.instances import Instance, Numbered, forced_facts, round_facts, slots
 from qlogic.game.moves import Attack
-from qlogic.game.round_problem import RoundProblem
+from qlogic.game.round_problem import RoundProblem, Twins
 from qlogic.game.rules import Rules
 from qlogic.game.shapes import Shape
 from qlogic.game.venn import Sets, VennDiagram, cell_of, sets_of, venn_sizes
@@ -61,6 +61,7 @@ class RoundSolver:
         """Sets P that win, once the defender has accepted this attack's X."""
         width = attack.quantifier.width
         if self.is_forced(problem):
+            problem = _merged_by(attack, problem)
             answer = solve_round(FORCED, _forced_facts_after(problem, attack), problem.shape, width)
         else:
             facts = self._facts_after(problem, attacker, attack, None)
@@ -132,6 +133,18 @@ class RoundSolver:
             elif spill is not None:
                 facts.append(("given", "p", u, cell_of(world, spill)))
         return facts
+
+
+def _merged_by(attack: Attack, problem: RoundProblem) -> RoundProblem:
+    """A forced round with one class for all that X has put in one cell. Those of P stay apart."""
+    side = _pebble(problem, attack) - 1
+    merged: defaultdict[int, Twins] = defaultdict(lambda: ([], []))
+    for k, twins in enumerate(problem.twins):
+        into = merged[_class_cell(twins[side], attack.sets) if twins[side] else ~k]
+        into[0].extend(twins[0])
+        into[1].extend(twins[1])
+    shape = Shape(tuple([(len(first), len(second)) for first, second in merged.values()]))
+    return problem._replace(twins=list(merged.values()), shape=shape)
 
 
 def _forced_facts_after(problem: RoundProblem, attack: Attack) -> list[asp.Fact]:
