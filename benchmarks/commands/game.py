@@ -49,6 +49,20 @@ def rings(worlds: int, count: int) -> KripkeModel:
     return KripkeModel(range(worlds), edges, directed=False)
 
 
+def order(worlds: int, cut: bool = False) -> KripkeModel:
+    """A strict linear order. `cut` drops an edge from an early world to a middle one."""
+    edges = [(w, v) for v in range(worlds) for w in range(v)]
+    if cut:
+        edges.remove((worlds // 5, worlds // 2))
+    return KripkeModel(range(worlds), edges, start=0)
+
+
+def hub(sizes: list[int]) -> KripkeModel:
+    """The start sees so many worlds with each of some propositions."""
+    labels = [[], *([f"p{k}"] for k, size in enumerate(sizes) for _ in range(size))]
+    return KripkeModel(dict(enumerate(labels)), [(0, w) for w in range(1, len(labels))], start=0)
+
+
 MODELS = {
     "grid": lambda: grid(20),
     "grid_cut": lambda: grid(20, cut=True),
@@ -69,6 +83,12 @@ MODELS = {
     "larger_tree": lambda: tree(1001, 3),
     "star": lambda: tree(1000, 1000),
     "larger_star": lambda: tree(1001, 1000),
+    "order": lambda: order(60),
+    "order_cut": lambda: order(60, cut=True),
+    "hub": lambda: hub([k % 7 + 1 for k in range(40)]),
+    "fuller_hub": lambda: hub([k % 7 + 1 + k % 3 * 2 for k in range(40)]),
+    "edge": lambda: hub([1]),
+    "other_edge": lambda: hub([0, 1]),
     "ring": lambda: rings(10, 1),
     "two_rings": lambda: rings(10, 2),
 }
@@ -117,5 +137,8 @@ CASES = [
     game("tree", "larger_tree", "graded"),
     game("star", "larger_star", "graded"),
     game("star", "larger_star", "majority"),
+    *(game("order", "order_cut", logic) for logic in ("basic", "majority")),
+    *(game("hub", "fuller_hub", logic) for logic in ("basic", "even")),
+    game("edge", "other_edge", "{k1 > k8}"),
     game("ring", "two_rings", "graded with 3 variables"),
 ]

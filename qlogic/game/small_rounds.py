@@ -8,7 +8,7 @@ import functools
 import math
 import operator
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, combinations, compress, pairwise, product, repeat
 
 import numpy as np
@@ -37,21 +37,26 @@ class Offer:
 
     def __init__(self, numbered: instances.Numbered) -> None:
         self.numbered, self.width = numbered, numbered[0][1].width
-        self._answers: dict[VennDiagram, bytes] = {}
+        self._known: dict[VennDiagram, bytes] = {}
 
-    def tables(self, counts: Multiplicities, sizes: Sequence[int]) -> tuple[bytes, ...]:
-        """Each one's answers to the `_arrangements` of so many classes of each size."""
-        diagrams, known = _arrangements(sizes, counts, self.width), self._answers
+    def tables(self, at_first: list[bytes], at_second: list[bytes]) -> Iterable[bytes]:
+        """The different tables that they have, given their `answers` at each pebble."""
+        rows, count = b"".join(at_first + at_second), len(self.numbered)
+        return dict.fromkeys([rows[i::count] for i in range(count)])
+
+    def answers(self, counts: Multiplicities, sizes: Sequence[int]) -> list[bytes]:
+        """Those of all, to each of the `_arrangements` of so many classes of each size."""
+        diagrams, known = _arrangements(sizes, counts, self.width), self._known
         if missing := set(diagrams).difference(known):
             if _has_few_diagrams(degree := sum(diagrams[0]), self.width):
                 missing.update(spreads(degree, 2**self.width))
             batch = sorted(missing)
             by_diagram = zip(*instances.answers(self.numbered, batch), strict=True)
             known.update(zip(batch, map(bytes, by_diagram), strict=True))
-        return tuple(map(bytes, zip(*map(known.__getitem__, diagrams), strict=True)))
+        return list(map(known.__getitem__, diagrams))
 
 
-_tables = functools.lru_cache(maxsize=1024)(Offer.tables)
+_answers = functools.lru_cache(maxsize=1024)(Offer.answers)
 
 
 def forced_verdicts(shape: Shape, offer: Offer) -> Iterator[bool | None]:
@@ -62,9 +67,9 @@ def forced_verdicts(shape: Shape, offer: Offer) -> Iterator[bool | None]:
         yield None
         return
     first, second = zip(*sizes, strict=True)
-    tables = zip(_tables(offer, counts, first), _tables(offer, counts, second), strict=True)
-    for one, other in dict.fromkeys(tables):
-        yield wins_forced(counts, offer.width, min(one + other, other + one))
+    for table in offer.tables(_answers(offer, counts, first), _answers(offer, counts, second)):
+        mirrored = table[ways:] + table[:ways]
+        yield wins_forced(counts, offer.width, min(table, mirrored))
 
 
 def searched_verdicts(
@@ -76,8 +81,7 @@ def searched_verdicts(
         yield None
         return
     for turned in (shape, shape.mirrored())[: len(shape.pebbles)]:
-        near, far = (_tables(offer, (n,), (1,)) for n in turned.degrees)
-        for table in sorted(set(map(operator.add, near, far))):
+        for table in offer.tables(*(_answers(offer, (n,), (1,)) for n in turned.degrees)):
             yield wins_searched(turned, offer.width, rules, attacker, table)
 
 
