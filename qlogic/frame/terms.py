@@ -98,14 +98,15 @@ class TermSets:
         return Sets(self.product(both, stacked([first.matrix, second.matrix])), row_of)
 
     def _closed(self, step: Sets) -> Sets:
-        """The worlds of a strongly connected component share what they reach."""
+        """A strongly connected component has one row. Rows are in order of their first worlds."""
         graph, size = step.matrix, self._size
         if step.row_of is not None:  # the shared sets become nodes, after the worlds
             graph = stacked([function_of(step.row_of + size), graph])
         count, component = strong_components(graph)
         between = matrix_of(component[graph.sources()], component[graph.targets], count)
         members = matrix_of(component[:size], np.arange(size), count)
-        has_worlds = members.lengths() > 0
-        starts = function_of(has_worlds.nonzero()[0])
-        reached = product(starts, between, count, self._text, star=True)
-        return Sets(self.product(reached, members), has_worlds.cumsum()[component[:size]] - 1)
+        firsts = np.sort(members.targets[members.offsets[:-1][members.lengths() > 0]])
+        row = np.empty(count, dtype=np.int64)
+        row[component[firsts]] = np.arange(len(firsts))
+        reached = product(function_of(component[firsts]), between, count, self._text, star=True)
+        return Sets(self.product(reached, members), row[component[:size]])

@@ -24,7 +24,7 @@ def weak_blocks(
     """The weak relations, or their converses. All visible ones are found together."""
     silent = Star(Union.of_all(hidden))
     closure = TermSets(model, silent).along(silent, backward)
-    assert closure.row_of is not None
+    assert closure.row_of is not None  # which is the identity if no row is shared
 
     def oriented(term: Term) -> Relation:
         return Converse(term) if backward else term
@@ -51,7 +51,8 @@ def weak_blocks(
     if is_shared.any():
         rows = rows.where(is_own[rows.relations].nonzero()[0])
     rows = Adjacency.of(*rows[:2], (is_own.cumsum(dtype=np.int32) - 1)[rows.relations])
-    yield Block([weakly(names[i]) for i in is_own.nonzero()[0]], rows.rows(closure.row_of))
+    own = [weakly(names[number]) for number in is_own.nonzero()[0]]
+    yield Block(own, rows if rows.size == size else rows.rows(closure.row_of))
 
 
 def _visible_steps(

@@ -251,7 +251,7 @@ def _rising(keys: Ints) -> Ints:
     if not np.count_nonzero(keys[1:] <= keys[:-1]):
         return keys
     keys.sort()
-    return keys.compress(np.concatenate([[True], keys[1:] != keys[:-1]]))
+    return np.concatenate([keys[:1], keys[1:][keys[1:] != keys[:-1]]])
 
 
 def _used(ids: Ints, count: int) -> list[int]:
