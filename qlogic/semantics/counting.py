@@ -227,9 +227,8 @@ def answers_for(quantifier: Quantifier, cells: Sequence[Ints]) -> Mask:
 
 def _counted(offsets: Ints, members: Ints, chosen: Mask) -> Ints:
     running = np.zeros(len(members) + 1, dtype=np.int32)
-    np.add.accumulate(chosen.take(members), dtype=np.int32, out=running[1:])
-    ends = running.take(offsets)
-    return differences(ends)
+    running[1:] = chosen.take(members)
+    return differences(np.add.accumulate(running, 0, np.int32, running).take(offsets))
 
 
 def _inverse(offsets: Ints, members: Ints, points: int) -> tuple[Ints, Ints]:

@@ -1,7 +1,7 @@
 """Evaluates a formula at all worlds at once."""
 
 import math
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -124,7 +124,7 @@ class Evaluator:
         self._prepared: Recent[Relation, Neighborhoods] = Recent(int(share * PREPARED_BYTES))
         self.recent: Recent[_Item, Any] = Recent(int(share * REMEMBERED_BYTES))  # known values
         self.passes, self.most_passes = 0, math.inf  # over all edges
-        self._searches: Counter[Term] = Counter()
+        self._searches: dict[Term, int] = defaultdict(int)
         self._listed: set[Term] = set()
         # For tables: the sizes of the last batches, and each one's evaluator and worlds.
         self._batches: tuple[list[int], list[tuple[Evaluator, Ints]]] = [], []
@@ -219,12 +219,11 @@ class Evaluator:
             operands = list(map(values.__getitem__, parts))
             if tables is not None and _needs_tables(item):
                 value = tables.step(item, parts, list(map(self._unpacked, operands)))
+                value = (yield value) if isinstance(value, GeneratorType) else value
+                values[item] = value if isinstance(value, Table) else pack(value)
             else:
                 value = self._step(item, parts, operands)  # type: ignore[arg-type]
-            if isinstance(value, GeneratorType):
-                value = yield value
-            is_packed = isinstance(value, Table) or value.dtype != bool
-            values[item] = value if is_packed else pack(value)
+                values[item] = pack((yield value)) if isinstance(value, GeneratorType) else value
             is_atom = isinstance(item, Packed) and not item.formula.children
             if is_atom or isinstance(item, _COSTLY):
                 self.remember(item, values[item])
@@ -274,8 +273,9 @@ class Evaluator:
                 return inputs_of(item)
             if isinstance(item, Announcement):
                 return item.children[:1]
-            is_modal = self._is_model and not is_first_order(item)
-            if is_modal and isinstance(term := item.relation, Term) and term not in self._listed:
+            if not isinstance(term := item.relation, Term) or term in self._listed:
+                return item.children
+            if self._is_model and not is_first_order(item):
                 self._count_search(term)
                 stepwise = in_single_steps(item)
                 return item.children if stepwise is None else [stepwise]
@@ -293,13 +293,13 @@ class Evaluator:
 
     def _step(
         self, node: Formula, parts: Sequence[Formula], operands: list[Bits]
-    ) -> Bits | Mask | Nested[Mask]:
+    ) -> Bits | Nested[Mask]:
         """The value of a formula from those of its parts, or a computation of it."""
         if (connective := CONNECTIVES.get(type(node))) is not None:
             value: Bits = connective(*operands)
             return value
         if not node.children and not isinstance(node, Constant):
-            return self._structure.atom_everywhere(node)
+            return pack(self._structure.atom_everywhere(node))
         match node:
             case Modality() if parts is not node.children:  # it was put in single steps
                 return operands[0]
@@ -308,7 +308,7 @@ class Evaluator:
             case Modality():
                 return self._quantify(node, operands)
             case Constant():
-                return np.full(self._size, node.value)
+                return pack(np.full(self._size, node.value))
             case Fixpoint():
                 inputs = {f: unpack(o, self._size) for f, o in zip(parts, operands, strict=True)}
                 return Network(node, inputs, self.graphs, self).solve()

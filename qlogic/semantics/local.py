@@ -1,7 +1,7 @@
 """Evaluates a formula at one world, looking only at the worlds that it needs."""
 
 import math
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Generator, Sequence
 from contextlib import suppress
 
@@ -118,7 +118,7 @@ class Checker:
         self._structure = structure = as_structure(model)
         self._known: dict[_Question, bool] = {}
         self._is_model = isinstance(structure, Graphs)
-        self._searches: Counter[Modality] = Counter()
+        self._searches: dict[Modality, int] = defaultdict(int)
         self._last: tuple[Formula | None, bool] = None, False
         self._formula = TRUE  # the one at hand
         self._evaluated: Formula | None = None  # the last one that was evaluated everywhere
@@ -293,7 +293,6 @@ class Checker:
     def _among(self, node: Modality, worlds: Sequence[int]) -> bool:
         """Its answer about these worlds, from the values of its arguments everywhere."""
         negated = isinstance(node, Box)
-        arguments = [
-            values_at(self._everywhere(child), worlds) != negated for child in node.children
-        ]
-        return node.quantifier.holds([int(cell.sum()) for cell in venn_cells(arguments)]) != negated
+        values = [values_at(self._everywhere(child), worlds) for child in node.children]
+        cells = venn_cells([~values[0]] if negated else values)
+        return node.quantifier.holds([int(np.count_nonzero(cell)) for cell in cells]) != negated

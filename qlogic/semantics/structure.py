@@ -15,6 +15,8 @@ Mask = NDArray[np.bool_]
 # Eight truth values in each byte, from its lowest bit. Those past the last point mean nothing.
 Bits = NDArray[np.uint8]
 
+FEW_BYTES = 4_000  # So many are unpacked as soon as one bit is picked out.
+
 # Each works on arrays of truth values, or of words that hold one in each bit.
 CONNECTIVES: dict[type[Formula], Callable[..., Any]] = {
     Not: lambda a: ~a,
@@ -35,6 +37,8 @@ def unpack(bits: Bits, size: int | None = None) -> Mask:
 
 def values_at(bits: Bits, points: Sequence[int]) -> Mask:
     """`unpack(bits)[points]`, in time for those alone."""
+    if len(bits) < len(points) + FEW_BYTES:
+        return unpack(bits).take(points)
     places = np.asarray(points, dtype=np.intp)
     return (bits.take(places >> 3) >> (places & 7) & 1).astype(bool)
 

@@ -8,7 +8,15 @@ import pytest
 
 import qlogic as ql
 from qlogic.logic.parser import as_quantifier
-from qlogic.semantics import Checker, Evaluator, counting, local, shorten_separator, terms
+from qlogic.semantics import (
+    Checker,
+    Evaluator,
+    counting,
+    local,
+    shorten_separator,
+    structure,
+    terms,
+)
 from qlogic.semantics.bitsets import Bitsets, as_bits
 from qlogic.semantics.graphs import Graphs
 from qlogic.semantics.recent import Recent
@@ -70,6 +78,7 @@ def test_deep_formulas_equal_brute_force(level, steps, monkeypatch):
     monkeypatch.setattr(counting, "FEW_CHANGES", 2)
     monkeypatch.setattr(counting, "VERY_FEW_CHANGES", 4)
     monkeypatch.setattr(local, "PASSES_BEFORE_UPDATES", 1)
+    monkeypatch.setattr(structure, "FEW_BYTES", -100)
     monkeypatch.setattr(local, "SIZE_PER_MODAL_QUESTION", 2)
     labels = {w: ["p"] * (w == 0) for w in range(60)}
     model = ql.KripkeModel(labels, [(w, (w + step) % 60) for w in labels for step in steps])
