@@ -16,7 +16,7 @@ from qlogic.lab.satisfiability import ModelSearch, find_model
 from qlogic.lab.shrinking import shrink, without_spare_facts
 from qlogic.lab.sketch import Sketch
 from qlogic.lab.valuations import find_valuation
-from qlogic.logic import Fixpoint, Formula, Modality, Star
+from qlogic.logic import WORLD, Fixpoint, Formula, Modality, Star
 from qlogic.model import KripkeModel, Pointed
 from qlogic.progress import checkpoint, seconds_left, time_limit
 from qlogic.semantics import truth_values
@@ -92,7 +92,7 @@ def settled(asked: Answer, max_worlds: int | None = None) -> Answer:
     search = ModelSearch(formula, frame)
     if _may_be_costly(formula):
         with _if_done_within(SMALLEST_SECONDS):
-            if sketch := search.up_to(_within_reach(formula, FIRST_WORLDS, FIRST_WORK) or 1):
+            if sketch := search.up_to(_first_worlds(formula)):
                 return _with_small_model(asked, search, sketch)
     try:
         satisfied = decide(formula, frame)
@@ -110,14 +110,18 @@ def _may_be_costly(formula: Formula) -> bool:
     return len(modalities) > MANY_MODALITIES and (iterates or not all(map(as_box, modalities)))
 
 
-def _within_reach(formula: Formula, worlds: int, work: int) -> int:
-    return min(worlds, isqrt(work // len(formula.subformulas())))
+def _first_worlds(formula: Formula) -> int:
+    """The search copies a part for each value of its variables, and each round of its fixpoints."""
+    parts, sizes = formula.subformulas(), range(FIRST_WORLDS, 1, -1)
+    nestings = [len(part.free_variables - {WORLD}) + len(part.free_set_variables) for part in parts]
+    return next((n for n in sizes if sum(n ** (2 + k) for k in nestings) <= FIRST_WORK), 1)
 
 
 def _improved(answer: Answer, search: ModelSearch) -> Answer:
     """The prover's answer, with a smaller model if one is in reach."""
     size = inf if answer.model is None else len(answer.model.model.worlds)
-    if not (most := _within_reach(answer.sought, SMALLEST_WORLDS, SMALLEST_WORK)):
+    most = min(SMALLEST_WORLDS, isqrt(SMALLEST_WORK // len(answer.sought.subformulas())))
+    if not most:
         return replace(answer, proved_smallest=size == 1)
     sketch = None
     with _if_done_within(SMALLEST_SECONDS):

@@ -91,6 +91,15 @@ def test_wide_counting_or_iteration_is_first_tried_on_a_few_worlds(link, fewest,
     assert (worlds(answer), answer.proved_smallest) == (fewest, True)
 
 
+def test_a_quick_proof_does_not_wait_for_nested_fixpoints_to_be_unrolled(monkeypatch):
+    asked = []
+    monkeypatch.setattr(proofs.ModelSearch, "up_to", lambda _, worlds: asked.append(worlds))
+    binders = "".join(f"nu X{i}. mu Y{i}. " for i in range(4))
+    body = " | ".join(f"p{i} & <>X{i} | q{i} & <>Y{i}" for i in range(4))
+    assert ql.valid(f"({binders}{body}) & [][]r -> [][]r")
+    assert asked == [2]
+
+
 def test_counting_over_s4_finds_a_small_model_whatever_the_tableau_guesses():
     two = "~<atmost(1)>(q | [atmost(1)]<most>(q & ~p, true))"
     formula = f"[atmost(1)]~p & <exactly(1)>([atmost(1)]~p & [atmost(1)]~p) & {two}"
