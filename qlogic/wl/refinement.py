@@ -102,20 +102,21 @@ class Refinement(Displayed):
     def formula(self, w: World, d: int | None = None) -> Formula:
         """A formula of depth at most d that holds at exactly the worlds of w's round-d color.
 
-        It may reuse parts of those that were asked for before, so its wording can depend on them.
+        All worlds of a class get the same one. It may reuse parts of those that were asked for
+        before, so its wording can depend on them.
         """
         point = self._point(w)
         depth = self._tree.last_split(point, self._round(d))
-        if (formula := self._formulas.get((point, depth))) is not None:
+        color = self._tree.color(point, depth)
+        if (formula := self._formulas.get((color, depth))) is not None:
             return formula
         formula = self._type_formulas.short(point, depth)
         # That was checked on the frame, which is the model itself only for a plain logic.
         if not self.logic.is_plain and self._type_formulas.can_check(formula):
-            colors = self._tree.colors(self._world_points, depth)
-            of_color = colors == self._tree.color(point, depth)
+            of_color = self._tree.colors(self._world_points, depth) == color
             if not np.array_equal(self._on_the_model(formula), of_color):
                 raise SelfCheckError(f"the model checker rejected {formula!r} as a type formula")
-        self._formulas[point, depth] = formula
+        self._formulas[color, depth] = formula
         return formula
 
     def formulas(self, d: int | None = None) -> list[Formula]:

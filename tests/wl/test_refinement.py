@@ -240,6 +240,15 @@ def test_the_types_of_a_random_graph_reuse_conjuncts_and_are_no_longer(logic, mo
     assert sum(f.size for f in shared) <= sum(f.size for f in alone)
 
 
+def test_the_worlds_of_a_class_share_one_formula():
+    rng = np.random.default_rng(1)
+    edges, labels = rng.integers(60, size=(2, 150)), rng.integers(3, size=60)
+    twice = ql.KripkeModel.from_arrays(120, *np.c_[edges, edges + 60], np.tile(labels, 2))
+    refinement = ql.refine(twice)
+    for formula, worlds in zip(refinement.formulas(), refinement.classes(), strict=True):
+        assert set(map(refinement.formula, worlds)) == {formula}
+
+
 def test_a_conjunct_that_excludes_no_rival_is_caught(monkeypatch):
     monkeypatch.setattr(Witnesses, "conjuncts", lambda *_: [ql.parse("true")])
     with pytest.raises(ql.SelfCheckError, match="rejected"):
