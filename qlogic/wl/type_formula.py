@@ -1,11 +1,11 @@
 """Type formulas: each holds at exactly the points of one color."""
 
 import bisect
+import copy
 import functools
 import itertools
 import math
 import operator
-from collections import defaultdict, deque
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
@@ -53,7 +53,7 @@ class TypeFormulas:
         self._witnesses, self._frame, self._history = witnesses, witnesses.frame, witnesses.history
         self._truth = witnesses.truth
         self._conjuncts: dict[tuple[int, ...], list[Formula]] = {}
-        self._recent = defaultdict[int, deque[_Test]](lambda: deque(maxlen=REUSED_TESTS))
+        self._recent: dict[int, tuple[_Test, ...]] = {}
         size, history, cached = self._frame.size, self._history, functools.lru_cache
         colors = cached(1 + REMEMBERED_BYTES // (4 * size + 200))(
             lambda depth: history.colors(np.arange(size), depth)
@@ -93,6 +93,13 @@ class TypeFormulas:
             raise SelfCheckError(f"the model checker rejected {formula!r} as a type formula")
         return formula
 
+    def branch(self) -> "TypeFormulas":
+        """One that reuses what this has made so far, and has no effect on what this makes next."""
+        other = copy.copy(self)
+        other._witnesses, other._conjuncts = self._witnesses.branch(), dict(self._conjuncts)
+        other._recent = dict(self._recent)
+        return other
+
     def can_check(self, formula: Formula) -> bool:
         """Whether evaluating it on the whole frame is affordable."""
         return formula.depth * (self._frame.size + self._frame.edge_count) <= MAX_SHORTENING_WORK
@@ -100,7 +107,7 @@ class TypeFormulas:
     def _choose(self, point: int, depth: int, rivals: int) -> _Choice | None:
         """A conjunct against some rivals that part from the point at this depth, if one can be
         checked. A new one takes far longer than trying all recent ones, and is seldom better."""
-        recent = self._recent[depth]
+        recent = self._recent.get(depth, ())
         known = _best(recent, point, rivals)
         if known and known.worth >= GOOD_WORTH:
             return known
@@ -112,7 +119,7 @@ class TypeFormulas:
         if (new := _best([test], point, rivals)) is None:
             raise SelfCheckError(f"the model checker rejected {yes!r} as a distinguishing formula")
         if yes.size <= REUSED_SIZE and test not in recent:
-            recent.append(test)
+            self._recent[depth] = (*recent, test)[-REUSED_TESTS:]
         return known if known and known.worth > new.worth else new
 
     def _against(self, member: int, rivals: list[int]) -> list[Formula]:

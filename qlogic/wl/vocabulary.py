@@ -1,6 +1,7 @@
 """The types of some training graphs, remembered so that other graphs get the same colors."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -26,6 +27,9 @@ __all__ = ["Vocabulary", "check_depth"]
 MAX_DEPTH = 1_000
 MAX_ASSIGNMENT_ROUNDS = 100_000_000  # each takes up to about 100 bytes
 FEW_PROPOSITIONS = 3
+# Parts of other formulas make a short one shorter. It is given those of the first so many types of
+# its depth, and not of the ones asked for before, on which an explanation must not depend.
+PRIMING_TYPES = 16
 
 
 class Vocabulary:
@@ -109,9 +113,15 @@ class Vocabulary:
     def short_formula(self, depth: int, color: int) -> Formula:
         """A formula without idle parts that holds at exactly the training worlds of one color.
 
-        It takes passes over the whole vocabulary.
+        The same worlds always get the same one. It takes passes over the whole vocabulary.
         """
-        return self._shortened(depth, self._in_frame(depth, color))
+        color = self._in_frame(depth, color)
+        while depth:  # back to the round that last split them from others
+            parents = self._table.parents(depth)
+            if np.count_nonzero(parents == parents[color]) > 1:
+                break
+            depth, color = depth - 1, int(parents[color])
+        return self._shortened(depth, color)
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         """Everything but the logic, as integer arrays. This is part of a stored format."""
@@ -169,8 +179,21 @@ class Vocabulary:
 
         exemplars = Exemplars(self._table, self._variables)
         witnesses = Witnesses(exemplars.frame, self.logic, exemplars)
-        formulas = TypeFormulas(witnesses, lambda d: exemplars.points(d)[self._frame_colors[d]])
-        return cache(lambda d, color: formulas.short(exemplars.points(d).item(color), d))
+
+        def of_worlds(depth: int) -> Ints:
+            return exemplars.points(depth)[self._frame_colors[depth]]
+
+        blank = TypeFormulas(witnesses, of_worlds)
+
+        @cache
+        def primed(depth: int) -> TypeFormulas:
+            formulas = blank.branch()
+            for point in of_worlds(depth)[:PRIMING_TYPES].tolist():
+                with suppress(LimitError):
+                    formulas.short(point, depth)
+            return formulas
+
+        return cache(lambda d, color: primed(d).branch().short(exemplars.points(d).item(color), d))
 
 
 def check_depth(depth: int) -> int:

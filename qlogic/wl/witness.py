@@ -4,6 +4,7 @@ If two points part in round d + 1, some quantifier and sets of round-d colors sh
 arguments need only be right on the two points' neighbors, which part by round d.
 """
 
+import copy
 from collections.abc import Sequence
 from functools import partial
 from typing import TypeVar
@@ -73,6 +74,12 @@ class Witnesses:
         if not formula.depth or not limits.allow(formula):
             return formula
         return self.truth.separating(formula, first, second, limits)
+
+    def branch(self) -> "Witnesses":
+        """One that reuses what this has made so far, and has no effect on what this makes next."""
+        other = copy.copy(self)
+        other._by_colors = dict(self._by_colors)
+        return other
 
     def _run(self, computation: Asking[T]) -> T:
         with task("building a formula"):

@@ -83,6 +83,17 @@ def test_a_world_of_a_new_type_is_said_not_to_count():
     assert "not counted, being of a new type: 0" in str(reasons)
 
 
+def test_reasons_do_not_depend_on_the_other_graphs_that_are_explained():
+    rng = random.Random(0)
+    graphs = [random_graph(rng) for _ in range(60)]
+    y = [i % 2 for i in range(40)]
+    forward, backward = (
+        QWLClassifier(depth=2, random_state=0).fit(graphs[:40], y).why(graphs[::order])[::order]
+        for order in (1, -1)
+    )
+    assert [each.breakdowns for each in forward] == [each.breakdowns for each in backward]
+
+
 def test_a_wrong_formula_is_caught(monkeypatch):
     classifier = QWLClassifier(depth=1, trees=5).fit(GRAPHS, Y)
     monkeypatch.setattr(QWLVectorizer, "formula", lambda *_, **__: ql.parse("true"))

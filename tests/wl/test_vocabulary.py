@@ -5,7 +5,7 @@ import pytest
 
 import qlogic as ql
 from qlogic.logic import printing
-from qlogic.wl import Vocabulary, count_table
+from qlogic.wl import Vocabulary, count_table, type_formula
 from tests import oracle
 from tests.wl.cases import assert_in_logic, cases, stars
 
@@ -41,6 +41,25 @@ def test_each_color_has_an_exact_formula():
             if short:
                 assert_in_logic(formula, logic, model)
             assert ql.extension(model, formula) == set(np.flatnonzero(colors[depth] == color))
+
+
+@pytest.mark.parametrize("work", [0, 1500, type_formula.MAX_SHORTENING_WORK])
+@pytest.mark.parametrize("logic", ["graded", "majority with global"])
+def test_a_short_formula_depends_only_on_the_worlds_of_its_type(logic, work, monkeypatch):
+    monkeypatch.setattr(type_formula, "MAX_SHORTENING_WORK", work)
+    rng = np.random.default_rng(1)
+    model = ql.KripkeModel.from_arrays(
+        60, *rng.integers(60, size=(2, 150)), rng.integers(3, size=60)
+    )
+    by_worlds = {}
+    for order in (1, -1):
+        vocabulary, colors = Vocabulary.learn(model, logic, 3)
+        types = [(d, color) for d, size in enumerate(vocabulary.sizes) for color in range(size)]
+        for depth, color in types[::order]:
+            formula = vocabulary.short_formula(depth, color)
+            worlds = frozenset(np.flatnonzero(colors[depth] == color))
+            assert by_worlds.setdefault(worlds, formula) is formula
+    assert all(ql.extension(model, formula) == worlds for worlds, formula in by_worlds.items())
 
 
 @pytest.mark.parametrize("plain_size", [printing.PLAIN_SIZE, 20])
