@@ -10,8 +10,8 @@ __all__ = ["collector_paused"]
 @contextmanager
 def collector_paused() -> Iterator[None]:
     """For work that makes millions of objects without cycles, which Python would scan in vain."""
-    was_enabled = gc.isenabled()
-    gc.disable()
+    if was_enabled := gc.isenabled():  # or else it is for another thread to resume, at any moment
+        gc.disable()
     try:
         yield
     finally:
