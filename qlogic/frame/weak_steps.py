@@ -6,7 +6,7 @@ import numpy as np
 
 from qlogic.frame.matrices import matrix_of, product, strong_components
 from qlogic.frame.neighborhoods import Adjacency, Block, check_members
-from qlogic.frame.terms import TermSets
+from qlogic.frame.terms import Sets, TermSets
 from qlogic.logic import Composition, Converse, Relation, Scope, Star, Term, Union
 from qlogic.model import KripkeModel
 from qlogic.model.arrays import Ints, differences, run_bounds
@@ -35,7 +35,7 @@ def weak_blocks(
 
     yield closure.block(oriented(silent))
 
-    rows = _visible_steps(model, hidden, closure.matrix, backward)
+    rows = _visible_steps(model, hidden, closure, backward)
     names, size = model.relations, len(model.worlds)
     runs = run_bounds(rows.offsets, rows.relations)
     relation, length = rows.relations[runs[:-1]], differences(runs)
@@ -56,22 +56,25 @@ def weak_blocks(
 
 
 def _visible_steps(
-    model: KripkeModel, hidden: Sequence[str], starts: Adjacency, backward: bool
+    model: KripkeModel, hidden: Sequence[str], closure: Sets, backward: bool
 ) -> Adjacency:
-    """For each set of starts, where a;h* leads from it, in each visible relation a."""
+    """For each row of the closure h*, where a;h* leads from it, in each visible relation a."""
     edges, size, visible = model.adjacency, len(model.worlds), ~_is_hidden(model, hidden)
     sources, targets = edges.sources(), edges.targets
     sources, targets = (targets, sources) if backward else (sources, targets)
-    # An arrival is a visible relation, with a world at which a step along it ends.
-    keys = edges.relations[visible].astype(np.int64) << 32 | targets[visible]
+    component, count = closure.rows(), closure.matrix.size  # of hidden steps: each has a row
+    # An arrival is a visible relation, with a component in which a step along it ends.
+    keys = edges.relations[visible].astype(np.int64) << 32 | component[targets[visible]]
     arrivals, arrival = np.unique(keys, return_inverse=True)
     relations, ends = (arrivals >> 32).astype(np.int32), arrivals.astype(np.int32)
-    rows = product(starts, matrix_of(sources[visible], arrival, size), len(arrivals), _WHAT)
+    rows = product(closure.matrix, matrix_of(sources[visible], arrival, size), len(arrivals), _WHAT)
     rows = matrix_of(rows.sources(), rows.targets, rows.size)  # sorted by relation
-    # Hidden steps are followed from each row's arrivals in each relation.
+    # Hidden steps between components are followed from each row's arrivals in each relation.
     runs = run_bounds(rows.offsets, relations[rows.targets])
-    silently = matrix_of(sources[~visible], targets[~visible], size)
-    after = product(Adjacency.of(runs, ends[rows.targets]), silently, size, _WHAT, star=True)
+    between = matrix_of(component[sources[~visible]], component[targets[~visible]], count)
+    after = product(Adjacency.of(runs, ends[rows.targets]), between, count, _WHAT, star=True)
+    if count < size:
+        after = product(after, matrix_of(component, np.arange(size), count), size, _WHAT)
     of_members = relations[rows.targets[runs[:-1]]].repeat(after.lengths())
     return Adjacency.of(after.offsets[runs.searchsorted(rows.offsets)], after.targets, of_members)
 

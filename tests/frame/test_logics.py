@@ -228,3 +228,13 @@ def test_a_few_long_neighborhoods_are_not_taken_for_typical(term, monkeypatch):
         children = np.arange(1, 1023)
         tree = ql.KripkeModel.from_arrays(1023, name[(children - 1) // 2], name[children])
         assert frame_of(tree, ql.Logic(f"graded with @{term}")).size == 1023
+
+
+def test_hidden_steps_within_a_component_are_not_followed_for_each_world(monkeypatch):
+    searches, checkpoint = [], matrices.checkpoint  # one for each batch of steps
+    monkeypatch.setattr(matrices, "checkpoint", lambda: searches.append(checkpoint()))
+    monkeypatch.setattr(matrices, "STEPS_PER_BATCH", 0)
+    clique, others = range(40), range(40, 240)
+    edges = [(w, v, "tau") for w in clique for v in clique] + [(w, w % 40, "a") for w in others]
+    assert ql.refine(ql.KripkeModel(range(240), edges), "graded with weak").count() == 2
+    assert len(searches) < 40
