@@ -78,6 +78,7 @@ class Circuit:
         """Which cells of gate 0 may be inputs of themselves, by way of cells yet to fire."""
         is_open, first, found = self._missing != 0, self._first_cells, []
         for source, target, links, *_ in self._wires:
+            checkpoint()
             each = np.arange(first[source + 1] - first[source])
             tails, heads = (each, each) if links is None else (owners(links[0]), links[1])
             tails, heads = tails + first[source], heads + first[target]

@@ -54,7 +54,7 @@ from qlogic.semantics.terms import is_single_step
 __all__ = ["Network"]
 
 _MORE = PLAIN["more"]
-SWEEPS_PER_FLIP = 16  # evaluations of what is deferred
+SWEEPS_PER_FLIP = 16  # evaluations of what is deferred; more while flips settle less than those
 
 # The gate of each set variable that is free in a subformula.
 _Bindings = frozenset[tuple[str, int]]
@@ -127,11 +127,15 @@ class Network:
         read = {binding for change in self._deferred.values() for binding in change.bindings}
         given: dict[tuple[str, int], Given] = {}
         stale = self._deferred  # those that read a set which has changed
-        sweeps = 0
+        due = wait = SWEEPS_PER_FLIP
+        settled = 0  # worlds, after the last flip
         while stale:
-            if (sweeps := sweeps + 1) % SWEEPS_PER_FLIP == 0 and self._can_flip:
-                flipped = self._flipped(circuit.on_cycles(), value_of(0))
-                circuit.fire(0, (yield self._evaluator.evaluate(flipped)) == self._changes[0].value)
+            if (due := due - 1) == 0 and self._can_flip:
+                swept = np.count_nonzero(circuit.fired(0))
+                holds = yield self._evaluator.evaluate(self._flipped(circuit.on_cycles()))
+                circuit.fire(0, holds == self._changes[0].value)
+                by_sweeps, settled = swept - settled, np.count_nonzero(circuit.fired(0))
+                due = wait = SWEEPS_PER_FLIP if settled - swept > by_sweeps else 2 * wait
             moved = set()
             for name, bound in read:
                 holds = value_of(bound)
@@ -145,18 +149,22 @@ class Network:
                 circuit.fire(gate, (yield self._evaluator.evaluate(node)) == value)
         return value_of(0)
 
-    def _flipped(self, on_cycles: Mask, so_far: Mask) -> Formula:
-        """A formula without alternation that lies between the fixpoint and its value so far.
+    def _flipped(self, on_cycles: Mask) -> Formula:
+        """A formula without alternation that implies `mu X. a`, or follows from `nu X. a`.
 
-        Least and greatest differ only at a world whose value depends on itself. So there the
-        variable is held as it is, and elsewhere it is bound the other way, like the inner ones.
+        Let C have each unsettled world at which X depends on itself through what is unsettled.
+        The formula is `nu X. a[X & ~C]`, or dually `mu X. a[X | C]`. For let the verifier follow
+        a winning strategy for it until play comes to something settled, which she wins in
+        `mu X. a` too. Until then play avoids X at C, so it meets X at no world twice. So who wins
+        does not depend on how X is bound.
         """
         fixpoint = self._changes[0].node
         assert isinstance(fixpoint, Fixpoint)
-        name = fixpoint.variable
-        held, free = (Given(name, at, self._graphs) for at in (on_cycles & so_far, ~on_cycles))
-        body = substitute(fixpoint.body, name, held | (free & SetVariable(name)))
-        return Nu(name, body) if isinstance(fixpoint, Mu) else Mu(name, body)
+        name, body = fixpoint.variable, fixpoint.body
+        variable, cyclic = SetVariable(name), Given(name, on_cycles, self._graphs)
+        if isinstance(fixpoint, Mu):
+            return Nu(name, substitute(body, name, variable & ~cyclic))
+        return Mu(name, substitute(body, name, variable | cyclic))
 
     def stages(self) -> Ints:
         """After `solve`, if it is linear: the stage at which each world changed, or else 0."""

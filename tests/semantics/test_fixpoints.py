@@ -80,6 +80,17 @@ def test_a_chain_of_cycles_takes_few_evaluations(text, cycle, monkeypatch):
     assert len(solved) < 2 * fixpoints.SWEEPS_PER_FLIP
 
 
+def test_flips_that_settle_little_become_rare(monkeypatch):
+    flips, flipped = [], fixpoints.Network._flipped
+    monkeypatch.setattr(fixpoints.Network, "_flipped", lambda *a: flips.append(a) or flipped(*a))
+    size = 1000
+    edges = [(w, w + 1, "a") for w in range(size - 1)] + [(w, w, "a") for w in range(1, size, 2)]
+    edges += [(w, w, "b") for w in range(size)]  # so each world depends on itself
+    model = ql.KripkeModel({w: ["p"] * (w % 2 == 0) for w in range(size)}, edges)
+    assert not ql.extension(model, "nu X. <@b>X & mu Y. p & <@a>X | <@a>Y")
+    assert 0 < len(flips) < 8
+
+
 def test_fixpoints_simplify_and_hold_locally_and_in_collections():
     cases = list(random_cases(1, 150))
     for (model, formula), (other, _) in itertools.pairwise(cases):
