@@ -114,49 +114,49 @@ class Neighborhoods:
         """The answer at each of so many points."""
         cells = venn_cells(arguments)[1:] if len(arguments) > 1 else arguments
         updates = self.passes > PASSES_BEFORE_UPDATES and len(self.members) >= MANY_MEMBERS
-        if not updates or (answers := self._updated(quantifier, cells)) is None:
+        past = self._nearest(quantifier, cells) if updates else None
+        if past is None:
             counts = [self.count(unpack(cell, points)) for cell in cells]
-            of_sets = self._ask(quantifier, counts)
-            answers = pack(of_sets if self.of is None else of_sets.take(self.of))
-            if updates:
-                self._past.appendleft(_Tally(quantifier, cells, counts, answers, unpack(answers)))
+        else:
+            counts = past.counts
+            moved = np.concatenate(list(map(self._recount, counts, past.cells, cells)))
+            if past.quantifier == quantifier:
+                return self._asked_again(past, cells, moved)
+        of_sets = self._ask(quantifier, counts)
+        answers = pack(of_sets if self.of is None else of_sets.take(self.of))
+        if updates:
+            self._past.appendleft(_Tally(quantifier, cells, counts, answers, unpack(answers)))
         return answers
 
-    def _updated(self, quantifier: Quantifier, cells: list[Bits]) -> Bits | None:
-        """The answers from a past tally of nearly the same cells if there is one.
+    def _nearest(self, quantifier: Quantifier, cells: list[Bits]) -> _Tally | None:
+        """A past tally of nearly the same cells, if possible by this quantifier, to be changed.
 
-        So it goes in a deep formula, whose truth spreads by a step with each modality. That tally
-        may be some way back: a level can have several modalities, and on a bipartite graph the
-        levels take turns. Then each of them comes to have a tally of its own.
+        A deep formula has such, as its truth spreads by a step with each modality. The tally may
+        be some way back: a level can have several modalities, and on a bipartite graph the levels
+        take turns. Then each of them comes to have a tally of its own. One that is being changed
+        is not among the past ones, so an interruption leaves those right.
         """
         length = len(cells[0])
-        nearest, fewest = None, length // FEW_CHANGES + 1
-        for lag, past in enumerate(self._past):
-            if past.quantifier == quantifier:
-                changed = list(map(np.not_equal, cells, past.cells))
-                if (changes := int(max(map(np.count_nonzero, changed)))) < fewest:
-                    nearest, fewest, where = lag, changes, changed
-                if fewest * VERY_FEW_CHANGES <= length:
-                    break
-        if nearest is None:
-            return None
-        _, before, counts, answers, unpacked = self._past[nearest]
-        if fewest * VERY_FEW_CHANGES <= length:
-            del self._past[nearest]
-        else:
-            counts, unpacked = [row.copy() for row in counts], unpacked.copy()
-        sets = np.concatenate(list(map(self._recount, counts, before, cells, where)))
-        points, news = sets, self._ask(quantifier, [row.take(sets) for row in counts], sets)
-        if self.of is not None:
-            points, news = self._sharing_news(sets, news, unpacked)
-        answers, places, unpacked[points] = answers.copy(), points >> 3, news
-        answers[places] = pack(unpacked.reshape(-1, 8).take(places, axis=0))
-        self._past.appendleft(_Tally(quantifier, cells, counts, answers, unpacked))
-        return answers
+        for is_alike in (True, False):
+            nearest, fewest = None, length // FEW_CHANGES + 1
+            for lag, past in enumerate(self._past):
+                if (past.quantifier == quantifier) == is_alike and len(past.cells) == len(cells):
+                    changes = max(map(np.count_nonzero, map(np.not_equal, cells, past.cells)))
+                    if is_alike and changes * VERY_FEW_CHANGES <= length:
+                        del self._past[lag]
+                        return past
+                    if changes < fewest:
+                        nearest, fewest = past, changes
+                    if not changes:
+                        break
+            if nearest is not None:
+                counts = [row.copy() for row in nearest.counts]
+                return nearest._replace(counts=counts, unpacked=nearest.unpacked.copy())
+        return None
 
-    def _recount(self, counts: Ints, old: Bits, new: Bits, changed: Mask) -> Ints:
-        """Bring counts from old bits to new, given which bytes changed. Returns the sets moved."""
-        places = changed.nonzero()[0]
+    def _recount(self, counts: Ints, old: Bits, new: Bits) -> Ints:
+        """Bring counts from old bits to new. Returns the sets whose counts moved."""
+        places = (old != new).nonzero()[0]
         gains = np.subtract(unpack(new.take(places)), unpack(old.take(places)), dtype=np.int32)
         moved = gains.nonzero()[0]
         points = places.take(moved >> 3) * 8 + (moved & 7)
@@ -164,6 +164,18 @@ class Neighborhoods:
         entries, lengths = entries_of(offsets, points)
         np.add.at(counts, sets := sets.take(entries), gains.take(moved).repeat(lengths))
         return sets
+
+    def _asked_again(self, tally: _Tally, cells: list[Bits], sets: Ints) -> Bits:
+        """A tally's answers, once its counts have moved to those of the cells, in these sets."""
+        quantifier, _, counts, answers, unpacked = tally
+        points, news = sets, self._ask(quantifier, [row.take(sets) for row in counts], sets)
+        if self.of is not None:
+            points, news = self._sharing_news(sets, news, unpacked)
+        unpacked[points] = news
+        answers, places = answers.copy(), points >> 3
+        answers[places] = pack(unpacked.reshape(-1, 8).take(places, axis=0))
+        self._past.appendleft(_Tally(quantifier, cells, counts, answers, unpacked))
+        return answers
 
     def _sharing_news(self, sets: Ints, answers: Mask, known: Mask) -> tuple[Ints, Mask]:
         """The points of those sets whose answers are not the `known` ones, each with its answer."""
@@ -178,7 +190,7 @@ class Neighborhoods:
     ) -> Mask:
         """The answers for sets that have these counts. Each diagram is asked about once."""
         if quantifier is SOME:
-            return counts[0] > 0
+            return counts[0].astype(bool)
         is_quick = isinstance(quantifier, Builtin) and len(self.sizes) < FEW_SETS
         if quantifier.width == 1 and not is_quick and self._has_few_diagrams:
             return self._answers(quantifier, self._first_rows[sets] + counts[0])

@@ -67,7 +67,7 @@ def extension(model: KripkeModel, formula: Formula | str) -> set[World]:
     >>> extension(KripkeModel(["w", "v"], [("w", "v")]), "[]false")
     {'v'}
     """
-    indices = np.flatnonzero(truth_values(model, formula)).tolist()
+    indices = truth_values(model, formula).nonzero()[0].tolist()
     if model.worlds == range(len(model.worlds)):
         return set(indices)
     return set(map(model.worlds.__getitem__, indices))
@@ -121,11 +121,12 @@ class Evaluator:
     def __init__(self, model: KripkeModel | GraphCollection | Structure, share: float = 1) -> None:
         self._structure = as_structure(model)
         self._is_model, self._size = isinstance(self._structure, Graphs), self._structure.size
-        self._prepared: Recent[Relation, Neighborhoods] = Recent(int(share * PREPARED_BYTES))
+        self._room = int(share * PREPARED_BYTES)
+        self._prepared: Recent[Relation, Neighborhoods] = Recent(self._room)
         self.recent: Recent[_Item, Any] = Recent(int(share * REMEMBERED_BYTES))  # known values
         self.passes, self.most_passes = 0, math.inf  # over all edges
         self._searches: dict[Term, int] = defaultdict(int)
-        self._listed: set[Term] = set()
+        self._listed: dict[Relation, Neighborhoods] = {}  # never dropped, as plans rely on them
         # For tables: the sizes of the last batches, and each one's evaluator and worlds.
         self._batches: tuple[list[int], list[tuple[Evaluator, Ints]]] = [], []
 
@@ -224,8 +225,7 @@ class Evaluator:
             else:
                 value = self._step(item, parts, operands)  # type: ignore[arg-type]
                 values[item] = pack((yield value)) if isinstance(value, GeneratorType) else value
-            is_atom = isinstance(item, Packed) and not item.formula.children
-            if is_atom or isinstance(item, _COSTLY):
+            if isinstance(item, _COSTLY) or (type(item) is Packed and not item.formula.children):
                 self.remember(item, values[item])
             for part in parts:
                 if last_use[part] == item:
@@ -234,12 +234,14 @@ class Evaluator:
         return result
 
     def neighborhoods(self, relation: Relation) -> Neighborhoods:
-        if (sets := self._prepared.get(relation)) is None:
+        if (sets := self._prepared.get(relation) or self._listed.get(relation)) is None:
             sets = Neighborhoods(*self._structure.neighborhoods(relation))
-            # There may be thousands of relations. A few are kept, however large they are.
-            size = 100 * self._size + 8 * len(sets.members) + 1000
-            self._prepared.keep(relation, sets, min(size, PREPARED_BYTES // 4))
+            self._prepared.keep(relation, sets, self._bytes_for(sets))
         return sets
+
+    def _bytes_for(self, sets: Neighborhoods) -> int:
+        """There may be thousands of relations. A few are kept, however large they are."""
+        return min(100 * self._size + 8 * len(sets.members) + 1000, PREPARED_BYTES // 4)
 
     @cached_property
     def _tables(self) -> Tables:
@@ -286,10 +288,11 @@ class Evaluator:
     def _count_search(self, term: Term) -> None:
         """A deep formula gains by listing a term's neighborhoods, as counts can be updated."""
         self._searches[term] += 1
-        if self._searches[term] == SEARCHES_BEFORE_LISTING and not is_single_step(term):
+        if self._searches[term] != SEARCHES_BEFORE_LISTING or is_single_step(term):
+            return
+        if sum(map(self._bytes_for, self._listed.values())) < self._room:
             with suppress(LimitError):
-                self.graphs.paths(term).require_few()
-                self._listed.add(term)
+                self._listed[term] = Neighborhoods(*self.graphs.paths(term).few_neighborhoods())
 
     def _step(
         self, node: Formula, parts: Sequence[Formula], operands: list[Bits]
@@ -298,31 +301,26 @@ class Evaluator:
         if (connective := CONNECTIVES.get(type(node))) is not None:
             value: Bits = connective(*operands)
             return value
-        if not node.children and not isinstance(node, Constant):
-            return pack(self._structure.atom_everywhere(node))
         match node:
-            case Modality() if parts is not node.children:  # it was put in single steps
-                return operands[0]
-            case Box():
-                return ~self._quantify(node, [~operands[0]])
-            case Modality():
-                return self._quantify(node, operands)
+            case Modality():  # whose part may be the same in single steps
+                return self._quantify(node, operands) if parts is node.children else operands[0]
             case Constant():
                 return pack(np.full(self._size, node.value))
             case Fixpoint():
                 inputs = {f: unpack(o, self._size) for f, o in zip(parts, operands, strict=True)}
                 return Network(node, inputs, self.graphs, self).solve()
-        assert isinstance(node, Announcement)
-        return self._announce(node, unpack(operands[0], self._size))
+            case Announcement():
+                return self._announce(node, unpack(operands[0], self._size))
+        return pack(self._structure.atom_everywhere(node))
 
-    def _quantify(self, node: Modality, arguments: list[Bits]) -> Bits:
-        sets = self.neighborhoods(node.relation)
+    def _quantify(self, node: Modality, values: list[Bits]) -> Bits:
+        sets, is_box = self.neighborhoods(node.relation), isinstance(node, Box)
         before = sets.passes
-        answers = sets.quantify(node.quantifier, arguments, self._size)
+        answers = sets.quantify(node.quantifier, [~values[0]] if is_box else values, self._size)
         self.passes += sets.passes - before
         if self.passes > self.most_passes:
             raise OutOfPasses
-        return answers
+        return ~answers if is_box else answers
 
     def _announce(self, node: Announcement, news: Mask) -> Nested[Mask]:
         holds = np.full(len(news), isinstance(node, AnnouncedBox))

@@ -198,8 +198,10 @@ class Checker:
             modalities += isinstance(node, Modality)
             if budget < 0 or not self._takes_one_pass(node):
                 return False
-            pending += (child for child in node.children if child not in seen)
-            seen.update(node.children)
+            for child in node.children:
+                if child not in seen:
+                    seen.add(child)
+                    pending.append(child)
         passes = budget / (self._modal_price - self._price) if modalities else 0
         if passes < min(modalities, 4 * PASSES_BEFORE_UPDATES) and not self._updates_served:
             return False

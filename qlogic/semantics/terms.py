@@ -210,9 +210,9 @@ class Paths:
         ends = component[size : 2 * size]
         return *self._listed(starts[order], ends, offsets, successors, share), place[of]
 
-    def require_few(self) -> None:
-        """Refuse `neighborhoods` that would take longer to go through than a fixpoint does."""
-        self.neighborhoods(min(1, MEMBERS_PER_STEP * len(self._graph[1]) / MAX_MEMBERS))
+    def few_neighborhoods(self) -> tuple[Ints, Ints, Ints | None]:
+        """The same, but refused if they would take longer to go through than a fixpoint does."""
+        return self.neighborhoods(min(1, MEMBERS_PER_STEP * len(self._graph[1]) / MAX_MEMBERS))
 
     def _listed(
         self, starts: Ints, ends: Ints, offsets: Ints, successors: Ints, share: float = 1

@@ -121,6 +121,40 @@ def test_a_deep_formula_along_weak_steps_takes_few_passes():
     assert 0 < evaluator.neighborhoods(formula.relation).passes < depth / 10
 
 
+def test_more_terms_than_there_is_room_for_are_not_listed_over_and_over(monkeypatch):
+    module, listed, listing = sys.modules[Evaluator.__module__], [], terms.Paths.neighborhoods
+    monkeypatch.setattr(module, "SEARCHES_BEFORE_LISTING", 2)
+    monkeypatch.setattr(module, "PREPARED_BYTES", 400)
+    monkeypatch.setattr(terms.Paths, "neighborhoods", lambda *a: listed.append(a) or listing(*a))
+    names = "abcdefg" * 6
+    chain = ql.KripkeModel(range(43), [(w, w + 1, name) for w, name in enumerate(names)])
+    assert ql.extension(chain, "".join(f"<@h*;{name}>" for name in names) + "true") == {0}
+    assert 0 < len(listed) <= 7
+
+
+def test_many_quantifiers_share_the_counts_of_one_argument():
+    size, has_p = 300, np.arange(300) % 3 == 0
+    sources, targets = np.tril_indices(size)
+    model = ql.KripkeModel.from_arrays(size, sources, targets, np.where(has_p, "p", "q"))
+    evaluator = Evaluator(model)
+    for k in range(100):
+        assert (evaluator(ql.parse(f"<exactly({k})>p")) == (has_p.cumsum() == k)).all()
+    assert evaluator.passes < 50
+
+
+def test_an_interrupted_update_leaves_later_answers_right(monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    size = 30_001
+    evaluator = Evaluator(ql.KripkeModel(range(size), [(w, w + 1) for w in range(size - 1)]))
+    evaluator(ql.parse("<>" * 50 + "true"))
+    with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
+        patched.setattr(counting.Neighborhoods, "_ask", interrupt)
+        evaluator(ql.parse("<>" * 51 + "true"))
+    assert evaluator(ql.parse("<>" * 60 + "true")).tolist() == [True] * (size - 60) + [False] * 60
+
+
 def test_a_deep_formula_on_a_ring_takes_few_passes_and_questions():
     size, depth = 30_000, 2_000
     edges = [(w, (w + 1) % size) for w in range(size)]
