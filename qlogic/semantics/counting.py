@@ -146,7 +146,7 @@ class Neighborhoods:
                         del self._past[lag]
                         return past
                     if changes < fewest:
-                        nearest, fewest = past, changes
+                        nearest, fewest = past, int(changes)
                     if not changes:
                         break
             if nearest is not None:

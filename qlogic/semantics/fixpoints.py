@@ -131,10 +131,10 @@ class Network:
         settled = 0  # worlds, after the last flip
         while stale:
             if (due := due - 1) == 0 and self._can_flip:
-                swept = np.count_nonzero(circuit.fired(0))
+                swept = int(circuit.fired(0).sum())
                 holds = yield self._evaluator.evaluate(self._flipped(circuit.on_cycles()))
                 circuit.fire(0, holds == self._changes[0].value)
-                by_sweeps, settled = swept - settled, np.count_nonzero(circuit.fired(0))
+                by_sweeps, settled = swept - settled, int(circuit.fired(0).sum())
                 due = wait = SWEEPS_PER_FLIP if settled - swept > by_sweeps else 2 * wait
             moved = set()
             for name, bound in read:
