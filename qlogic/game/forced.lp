@@ -34,6 +34,7 @@ cell(M,0..2**M-1) :- width(_,M).
 
 % Define. count(W,C,N): N successors of W are in the cell C. The second pebble's count is the first's
 % plus a surplus, so that classes of equal size on both sides need no search.
+% makes(W,S): the cells of S that have worlds hold all of N(W), so the others need no test.
 occurs(C,N)    :- size(_,C,N).
 occurs(C,0)    :- cell(_,C).
 count(1,C,N)   :- occurs(C,N), N = #sum { N1,K : put(K,C), class(K,_,N1,_) }.
@@ -46,7 +47,8 @@ holds(W) :- relation(R), quantifier(Q), makes(W,S), accepts(Q,W,R,S).
 :- attack(W,_,_), not holds(W).
 :- attack(_,V,_), holds(V).
 
-% These follow from the definitions, but clingo would try exponentially many attacks to find that out.
+% Every gap and diagram that can arise is listed, so each attack has one surplus, count and diagram.
+% These say only that, but clingo would try exponentially many attacks to find it out.
 uneven :- gap(D), D != 0.
 :- uneven, cell(_,C), not 1 { surplus(C,D) } 1.
 :- uneven, cell(_,C), W = 1..2, not 1 { count(W,C,N) } 1.

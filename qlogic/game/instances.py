@@ -1,6 +1,5 @@
 """The facts that go with each encoding. Pebbles are 1 and 2; all else is numbered from 0."""
 
-import functools
 import itertools
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -128,6 +127,7 @@ def rule_facts(rules: Rules, degrees: dict[int, int]) -> list[Fact]:
     for width, degree in degrees.items():
         facts.append(("empty", width, (0,) * 2**width))
         for venn in itertools.chain(*(spreads(size, 2**width) for size in range(degree))):
+            checkpoint()
             facts += (("add", venn, cell, grown(venn, cell)) for cell in range(2**width))
     return facts
 
@@ -161,7 +161,6 @@ def value_facts(shape: Shape, attacker: int, first: int = 0) -> list[Fact]:
     return facts
 
 
-@functools.lru_cache(maxsize=256)
 def all_diagrams(degrees: tuple[int, int], width: int) -> Diagrams:
     return [(w, venn) for w, degree in enumerate(degrees, 1) for venn in spreads(degree, 2**width)]
 

@@ -167,12 +167,12 @@ def solve_round(
     """An answer set of these encodings, for the facts of a round at one width."""
     # A Venn diagram is only a name to clingo, and a number is a far shorter one.
     number: defaultdict[VennDiagram, int] = defaultdict(count().__next__)
-    facts = [tuple([number[x] if type(x) is tuple else x for x in fact]) for fact in facts]
+    named = (tuple([number[x] if type(x) is tuple else x for x in fact]) for fact in facts)
     n, m = shape.degrees
     placed = {FORCED: len(shape.sizes), SATURATION: n + m + max(n, m), _REPLY: n + m}[files]
     if len(facts) <= _BRIEF_FACTS and placed * width <= _BRIEF_CHOICES:
-        return _solve_briefly(files, tuple(facts))
-    return asp.solve(asp.encoding("qlogic.game", *files), facts)
+        return _solve_briefly(files, tuple(named))
+    return asp.solve(asp.encoding("qlogic.game", *files), named)
 
 
 @functools.lru_cache(maxsize=4096)

@@ -57,6 +57,7 @@ class Offer:
 
 
 _answers = functools.lru_cache(maxsize=1024)(Offer.answers)
+_all_diagrams = functools.lru_cache(maxsize=256)(instances.all_diagrams)
 
 
 def forced_verdicts(shape: Shape, offer: Offer) -> Iterator[bool | None]:
@@ -68,7 +69,7 @@ def forced_verdicts(shape: Shape, offer: Offer) -> Iterator[bool | None]:
         return
     first, second = zip(*sizes, strict=True)
     for table in offer.tables(_answers(offer, counts, first), _answers(offer, counts, second)):
-        mirrored = table[ways:] + table[:ways]
+        mirrored = table[ways:] + table[:ways]  # he may pick either pebble, so it has one verdict
         yield wins_forced(counts, offer.width, min(table, mirrored))
 
 
@@ -98,7 +99,7 @@ def wins_searched(
 ) -> bool | None:
     """The attack is at the first pebble, and the table is of `instances.all_diagrams`."""
     n, m = shape.degrees
-    facts = instances.accepts_facts(0, 0, instances.all_diagrams((n, m), width), table)
+    facts = instances.accepts_facts(0, 0, _all_diagrams((n, m), width), table)
     facts += _successor_facts(n, m) + instances.value_facts(shape, attacker, first=-n)
     return _searched_program(max(n, m), width, rules).admits(facts)
 
@@ -130,7 +131,7 @@ def _searched_program(most: int, width: int, rules: Rules) -> asp.OpenProgram:
         possible += (("peer", *pair) for pair in combinations(successors, 2))
     for n in range(most + 1):
         possible += _successor_facts(n, n)
-        possible += instances.accepts_facts(0, 0, instances.all_diagrams((n, n), width), repeat(1))
+        possible += instances.accepts_facts(0, 0, _all_diagrams((n, n), width), repeat(1))
     fixed = [("width", 0, width), *instances.side_facts(pebbles=[1])]
     fixed += instances.rule_facts(rules, {width: most})
     return asp.OpenProgram(asp.encoding("qlogic.game", *SATURATION), fixed, possible)

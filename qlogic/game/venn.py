@@ -71,13 +71,13 @@ def accepted_supersets(q: Quantifier, domain: Sequence[int], least: Sets) -> Ite
 
     Worlds that come early in the domain are put in the sets first.
     """
-    groups: dict[int, list[int]] = {}
+    groups: dict[int, list[int]] = {} if domain else {0: []}
     for world in domain:
         groups.setdefault(cell_of(world, least), []).append(world)
     targets = [_cells_above(cell, q.width) for cell in groups]
-    ways = [spreads(len(g), len(t)) for g, t in zip(groups.values(), targets, strict=True)]
+    first, *rest = [spreads(len(g), len(t)) for g, t in zip(groups.values(), targets, strict=True)]
     # Most callers want only one, and `product` would list all ways of the first group at once.
-    first, others = ways[0] if ways else [()], list(map(list, ways[1:]))
+    others = list(map(tuple, rest))
     seen = set()
     for spread in (each for way in first for each in itertools.product([way], *others)):
         checkpoint()
@@ -86,7 +86,7 @@ def accepted_supersets(q: Quantifier, domain: Sequence[int], least: Sets) -> Ite
             sizes[cell] += size
         if (venn := tuple(sizes)) not in seen and q.holds(venn):
             cells: dict[int, int] = {}
-            for group, above, part in zip(groups.values(), targets, spread, strict=False):
+            for group, above, part in zip(groups.values(), targets, spread, strict=True):
                 filled = [c for c, size in zip(above, part, strict=True) for _ in range(size)]
                 cells.update(zip(group, reversed(filled), strict=True))
             yield sets_of(cells, q.width)

@@ -11,8 +11,10 @@ import pytest
 import qlogic as ql
 from qlogic import KripkeModel, asp, jit, solve_game
 from qlogic.game import Game, Rules, Solution, instances, outcomes, positions, reach, small_rounds
+from qlogic.game.rounds import FORCED, solve_round
 from qlogic.game.shapes import Shape
 from qlogic.game.values import EITHER, NEITHER
+from qlogic.progress import time_limit
 from tests import oracle
 from tests.game.brute_force import VARIANTS, near_copies, player, random_game, random_logic
 from tests.game.test_frames import by_hand, games, sides
@@ -88,6 +90,27 @@ def test_peers_are_interchangeable(variant):
         model, q = KripkeModel(labels, edges), oracle.random_quantifier(rng)
         solution = solve_game(model.at("w"), model.at("v"), q, 1, **variant, method="saturation")
         assert solution.winner == player(model, q, **variant)("w", "v", 1, 1)
+
+
+@pytest.mark.parametrize("variant", [{}, {"without": "spill"}], ids=str)
+def test_twins_are_told_apart_by_rows_of_several_words(variant, monkeypatch):
+    """The kernel's shape of the first round is the one that `find_twins` gives."""
+
+    def outline(shape):
+        return sorted(shape.sizes), sorted(shape.values)
+
+    rng, written = random.Random(8), []
+    monkeypatch.setattr(outcomes, "_remembered", outcomes.Outcomes)
+    monkeypatch.setattr(Shape, "read", lambda t, read=Shape.read: written.append(t) or read(t))
+    for degree in range(4, 13):
+        labels = {u: [f"p{u // 4}"] for u in range(14)} | {"w": [], "v": []}
+        edges = [(u, x) for u in range(14) for x in rng.sample(range(4), rng.randrange(4))]
+        edges += [(w, u) for w in "wv" for u in rng.sample(range(14), degree)]
+        model = KripkeModel(labels, edges)
+        solution = solve_game(model.at("w"), model.at("v"), "even", 2, **variant)
+        [problem] = solution._positions.problems(*solution.game.start, 2)
+        assert outline(problem.shape) in [outline(Shape.read(text)) for text in written.copy()]
+        written.clear()
 
 
 def test_neighborhoods_with_the_same_members_share_a_round(monkeypatch):
@@ -297,3 +320,15 @@ def test_a_time_limit_holds_in_a_round_of_few_classes_and_many_cells():
     assert [*small_rounds.forced_verdicts(Shape(((1, 1),)), offer)] == [None]  # it can be stopped
     with pytest.raises(ql.OutOfTimeError):
         solve_game(model, model, "{k1 > k7}", timeout=0.1)
+
+
+def test_a_time_limit_holds_while_the_facts_of_a_round_are_made():
+    class Unread(list):
+        def __iter__(self):
+            yield from itertools.repeat(("gap", 0), 20_000)
+            pytest.fail("all facts were read after time had run out")
+
+    with pytest.raises(ql.OutOfTimeError), time_limit(0):
+        solve_round(FORCED, Unread(), Shape(((1, 1),) * 20), width=1)
+    with pytest.raises(ql.OutOfTimeError), time_limit(0):
+        instances.rule_facts(Rules(), {2: 5})
