@@ -109,15 +109,20 @@ def shrunk(counts: Counts, logic: Logic, max_degree: int) -> Counts:
         first, number = distinct_rows(keys >> 32)
         groups.append((keys & 0xFFFFFFFF, number, slice(len(distinct), len(distinct) + len(first))))
         distinct += map(tuple, (keys[first] >> 32).tolist())
-    short, lower = bisect.bisect(distinct, SHORT, key=len), partial(_lowest, signatures=signatures)
-    lowest = signatures.observer.recalled(distinct[:short], lower) + lower(distinct[short:])
+    lowest = _lowest(distinct, signatures)
     for places, number, span in groups:
         values[places] = np.array(lowest[span])[number]
     return counts.with_values(values)
 
 
 def _lowest(vectors: list[Vector], signatures: Signatures) -> list[Vector]:
-    """What each is lowered to. A hub's is first lowered as a whole, until its diagram is cheap."""
+    """What each is lowered to. They come by rising length, and the short ones are remembered."""
+    short, anew = bisect.bisect(vectors, SHORT, key=len), partial(_anew, signatures=signatures)
+    return signatures.observer.recalled(vectors[:short], anew) + anew(vectors[short:])
+
+
+def _anew(vectors: list[Vector], signatures: Signatures) -> list[Vector]:
+    """The same, worked out. A hub's is first lowered as a whole, until its diagram is cheap."""
     if not vectors:
         return []
     reduced = [
