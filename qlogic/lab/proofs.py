@@ -106,8 +106,10 @@ def settled(asked: Answer, max_worlds: int | None = None) -> Answer:
 def _may_be_costly(formula: Formula) -> bool:
     parts = formula.subformulas()
     modalities = [part for part in parts if isinstance(part, Modality)]
+    if len(modalities) <= MANY_MODALITIES:
+        return False
     iterates = any(isinstance(part, Fixpoint | Star) for part in [*parts, *followed_by(formula)])
-    return len(modalities) > MANY_MODALITIES and (iterates or not all(map(as_box, modalities)))
+    return iterates or not all(map(as_box, modalities))
 
 
 def _first_worlds(formula: Formula) -> int:
