@@ -5,7 +5,7 @@ from typing import Any, overload
 
 import numpy as np
 
-from qlogic.model.arrays import Ints, differences, offsets_of, pack_edges, ranges
+from qlogic.model.arrays import Ints, differences, entries_of, offsets_of, pack_edges
 from qlogic.model.kripke import KripkeModel
 from qlogic.model.union import concatenate
 
@@ -60,12 +60,9 @@ class GraphCollection:
         return f"<GraphCollection: {len(self):,} graphs, {len(self.union.worlds):,} worlds>"
 
     def _select(self, graphs: Ints) -> "GraphCollection":
-        starts = self.offsets[graphs]
-        sizes = self.offsets[graphs + 1] - starts
-        worlds = ranges(starts, sizes)
+        worlds, sizes = entries_of(self.offsets, graphs)
         offsets, targets, relations, names = self.union.adjacency
-        degrees = offsets[worlds + 1] - offsets[worlds]
-        edges = ranges(offsets[worlds], degrees)
+        edges, degrees = entries_of(offsets, worlds)
         sources = np.repeat(np.arange(len(worlds)), degrees)
         heads = targets[edges] + (sources - worlds[sources])
         union = KripkeModel.from_packed(

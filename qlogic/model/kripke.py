@@ -22,10 +22,10 @@ from qlogic.model.arrays import (
     check_size,
     differences,
     encode,
+    entries_of,
     pack_edges,
     pack_labels,
     propositions_of,
-    ranges,
     run_bounds,
 )
 from qlogic.model.inputs import column, endpoints, index_worlds, relation_name
@@ -259,8 +259,7 @@ class KripkeModel(Displayed):
         renumbered = np.full(len(self.worlds), -1)
         renumbered[indices] = np.arange(len(indices))
         offsets, targets, relations, names = self.adjacency
-        degrees = offsets[indices + 1] - offsets[indices]
-        edges = ranges(offsets[indices], degrees)
+        edges, degrees = entries_of(offsets, indices)
         tails, heads = np.repeat(np.arange(len(indices)), degrees), renumbered[targets[edges]]
         kept = heads >= 0
         return self.from_packed(
